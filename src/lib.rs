@@ -1,0 +1,10 @@
+//! Stochastic optimizers that race on image registration and CRF training.
+
+mod error;
+pub mod imaging;
+pub mod optim;
+pub mod race;
+pub mod random;
+pub mod settings;
+
+pub use error::{Error, Result};

@@ -1,0 +1,115 @@
+//! Stochastic meta-descent (Schraudolph 1999; Vishwanathan, Schraudolph, Schmidt and Murphy 2006).
+//!
+//! It takes two iterations for each draw. The first steps. The second asks about the same draw a
+//! little way along `v`, which gives the Hessian times `v` as a finite difference.
+
+use super::vector::{add_scaled, largest};
+use super::{Answer, Batch, Family, Kind, Needs, Rule, Status, Term, Turn};
+use crate::Result;
+use crate::settings::Form;
+
+pub const KIND: Kind = Kind {
+    key: "smd",
+    label: "Meta-descent",
+    help: "Gives each parameter its own step, and learns those steps by gradient descent too.",
+    family: Family::Adapted,
+    needs: Needs { smooth: true, ..Needs::GRADIENT },
+    new: |shape| {
+        let (gain, v) = (vec![1.0; shape.dimension], vec![0.0; shape.dimension]);
+        Box::new(Smd { meta_step: 0.0, decay: 0.0, gain, v, stepped: None })
+    },
+};
+
+/// How far the second question moves. It must stand well clear of the tolerance of approximate inference.
+const REACH: f64 = 1e-3;
+
+#[derive(Clone)]
+struct Smd {
+    meta_step: f64,
+    decay: f64,
+    /// Each parameter's step, as a multiple of λ.
+    gain: Vec<f64>,
+    /// How the parameters have responded to the logarithms of the gains.
+    v: Vec<f64>,
+    stepped: Option<Stepped>,
+}
+
+/// The step whose curvature is asked about next.
+#[derive(Clone)]
+struct Stepped {
+    from: Vec<f64>,
+    gradient: Vec<f64>,
+    batch: Batch,
+}
+
+impl Smd {
+    fn epsilon(&self) -> f64 {
+        REACH / largest(&self.v).max(1e-100)
+    }
+}
+
+impl Rule for Smd {
+    fn configure(&mut self, form: &mut Form) -> Result<()> {
+        self.meta_step = form
+            .field("metaStep", "Meta-step μ", "How fast the gains adapt.")
+            .log_slider(1e-4, 1.0)
+            .number(0.0..=1e6, 0.002)?;
+        self.decay = form
+            .field("decay", "Decay d", "How long the effect of a gain is remembered.")
+            .slider(0.0, 1.0)
+            .number(0.0..=1.0, 0.99)?;
+        Ok(())
+    }
+
+    fn ask(&self, point: &mut [f64], turn: &Turn) -> Batch {
+        let Some(stepped) = &self.stepped else {
+            return Batch::Draw { number: turn.iteration, size: turn.batch_size };
+        };
+        point.copy_from_slice(&stepped.from);
+        add_scaled(point, self.epsilon(), &self.v);
+        stepped.batch
+    }
+
+    fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
+        if let Some(Stepped { gradient, .. }) = self.stepped.take() {
+            let epsilon = self.epsilon();
+            for (i, g) in gradient.iter().enumerate() {
+                let hv = (answer.gradient[i] - g) / epsilon;
+                self.v[i] = self.decay * self.v[i] - turn.step_size * self.gain[i] * (g + self.decay * hv);
+            }
+        } else {
+            let batch = self.ask(x, turn);
+            self.stepped = Some(Stepped { from: x.to_vec(), gradient: answer.gradient.clone(), batch });
+            for (i, g) in answer.gradient.iter().enumerate() {
+                // The papers bound the factor only below. One jump of an approximate gradient would
+                // then multiply a gain without limit.
+                self.gain[i] *= (1.0 - self.meta_step * g * self.v[i]).clamp(0.5, 2.0);
+                x[i] -= turn.step_size * self.gain[i] * g;
+            }
+        }
+        Status::Running
+    }
+
+    fn miss(&mut self, _x: &mut [f64], _turn: &Turn) -> Status {
+        self.stepped = None;
+        Status::Running
+    }
+
+    fn formula(&self) -> &'static [&'static str] {
+        match self.stepped {
+            Some(_) => &["{v'} = {d} · {v} − {λ} · {η} · ({g₀} + {d} · ({g} − {g₀}) / {ε})", "{x'} = {x}"],
+            None => &["{η'} = {η} · min(2, max(0.5, 1 − {μ} · {g} · {v}))", "{x'} = {x} − {λ} · {η'} · {g}"],
+        }
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        vec![
+            Term::new("μ", "meta-step", &[self.meta_step]),
+            Term::new("d", "decay", &[self.decay]),
+            Term::new("η", "gain", &self.gain),
+            Term::new("v", "response to the gain", &self.v),
+            Term::new("g₀", "gradient of the last step", self.stepped.as_ref().map_or(&[], |s| &s.gradient)),
+            Term::new("ε", "distance along v", &[self.epsilon()]),
+        ]
+    }
+}

@@ -1,0 +1,5 @@
+//! Races.
+
+mod problem;
+
+pub use problem::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
