@@ -1,0 +1,75 @@
+//! Gaussian blur.
+
+use super::Image;
+
+/// Smooths with a Gaussian of standard deviation `sigma` pixels, cut at three deviations.
+///
+/// Each pixel becomes the weighted mean of the neighbours that have data, so NaN stays NaN and does not
+/// spread, and the edges do not darken. A `sigma` that is not positive changes nothing.
+pub fn blur(image: &Image, sigma: f64) -> Image {
+    let mut blurred = image.clone();
+    if sigma.is_nan() || sigma <= 0.0 {
+        return blurred;
+    }
+    let (width, height) = (image.width(), image.height());
+    let reach = ((3.0 * sigma).ceil() as usize).min(width.max(height));
+    let taps: Vec<f32> = (0..=reach).map(|d| (-0.5 * (d as f64 / sigma).powi(2)).exp() as f32).collect();
+    let total = 2.0 * taps.iter().sum::<f32>() - taps[0];
+    let taps: Vec<f32> = taps.iter().map(|tap| tap / total).collect();
+    let smooth = |of: fn(f32) -> f32| {
+        let plane: Vec<f32> = image.data().iter().map(|&v| if v.is_finite() { of(v) } else { 0.0 }).collect();
+        convolve(&plane, width, &taps)
+    };
+    let (sums, weights) = (smooth(|value| value), smooth(|_| 1.0));
+    for ((pixel, sum), weight) in blurred.data_mut().iter_mut().zip(sums).zip(weights) {
+        *pixel = if pixel.is_finite() { sum / weight } else { f32::NAN };
+    }
+    blurred
+}
+
+/// Convolves columns and then rows with the symmetric kernel whose right half is `taps`. Outside is zero.
+fn convolve(plane: &[f32], width: usize, taps: &[f32]) -> Vec<f32> {
+    let (height, reach) = (plane.len() / width, taps.len() - 1);
+    let mut result = vec![0.0; plane.len()];
+    let mut padded = vec![0.0; width + 2 * reach];
+    for (y, row) in result.chunks_exact_mut(width).enumerate() {
+        padded.fill(0.0);
+        for near in y.saturating_sub(reach)..height.min(y + reach + 1) {
+            add_scaled(&mut padded[reach..], taps[near.abs_diff(y)], &plane[near * width..][..width]);
+        }
+        for offset in 0..=2 * reach {
+            add_scaled(row, taps[offset.abs_diff(reach)], &padded[offset..]);
+        }
+    }
+    result
+}
+
+fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_spreads_into_the_gaussian_density() {
+        let blurred = blur(&Image::from_fn(41, 31, |x, y| f32::from((x, y) == (20, 15))), 2.0);
+        for (dx, dy) in [(0, 0), (1, 0), (0, 3), (2, 2)] {
+            let density = (-((dx * dx + dy * dy) as f32) / 8.0).exp() / (8.0 * std::f32::consts::PI);
+            assert!((blurred.at(20 + dx, 15 + dy) / density - 1.0).abs() < 0.005);
+        }
+    }
+
+    #[test]
+    fn holes_and_edges_leave_a_constant_alone() {
+        let image = Image::from_fn(9, 5, |x, y| if (x + y) % 4 == 0 { f32::NAN } else { 7.0 });
+        for sigma in [0.0, 1e-300, 1.5, f64::INFINITY] {
+            for (before, after) in image.data().iter().zip(blur(&image, sigma).data()) {
+                assert!(if before.is_nan() { after.is_nan() } else { (after - 7.0).abs() < 1e-5 });
+            }
+        }
+    }
+}
