@@ -5,6 +5,7 @@ pub mod imaging;
 pub mod optim;
 pub mod race;
 pub mod random;
+pub mod registration;
 pub mod settings;
 
 pub use error::{Error, Result};
