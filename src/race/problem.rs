@@ -1,7 +1,7 @@
 //! What a race needs of a problem.
 
 use crate::Result;
-use crate::optim::{Answer, Batch, Family, Needs};
+use crate::optim::{Answer, Batch, Family, Kind, Needs};
 use crate::settings::{Choice, Form};
 use dyn_clone::DynClone;
 use serde::Serialize;
@@ -68,13 +68,18 @@ pub trait Problem: Any {
     /// The coordinates that every racer starts from.
     fn start(&self) -> Vec<f64>;
 
-    /// The parameters, in the user's units, at coordinates `x`.
-    fn params(&self, x: &[f64]) -> Vec<f64> {
-        x.to_vec()
+    /// What each parameter, in the user's units, is multiplied by to give its coordinate.
+    fn units(&self) -> Vec<f64> {
+        vec![1.0; self.start().len()]
     }
 
     /// The scores at `x`, in the order of [`About::scores`]. They are never counted as cost.
     fn score(&self, x: &[f64]) -> Result<Vec<f64>>;
+
+    /// The first score alone. A study asks for it at every iteration, so a problem may give it faster.
+    fn first_score(&self, x: &[f64]) -> Result<f64> {
+        Ok(self.score(x)?[0])
+    }
 
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
@@ -125,4 +130,13 @@ pub struct ProblemKind {
     pub label: &'static str,
     /// Reads its settings and builds it for a seed.
     pub read: fn(&mut Form, u64) -> Result<Rc<dyn Problem>>,
+}
+
+/// The problems and rules that a config may name.
+#[derive(Clone)]
+pub struct Catalogue {
+    /// The problems.
+    pub problems: Vec<ProblemKind>,
+    /// The update rules.
+    pub rules: Vec<Kind>,
 }

@@ -3,7 +3,12 @@
 mod matrix;
 mod measure;
 mod model;
+mod objective;
+mod pair;
+mod problem;
 
 pub use matrix::Matrix;
 pub use measure::Measure;
 pub use model::{Model, Motion};
+pub use pair::{Pair, Source};
+pub use problem::{KIND, RegistrationProblem};

@@ -16,6 +16,7 @@ pub trait Choice: Copy + PartialEq + 'static {
 }
 
 /// One object of a config, being read.
+#[derive(Clone)]
 pub struct Form<'a> {
     path: String,
     given: &'a [(String, Value)],

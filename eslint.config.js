@@ -1,0 +1,14 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const built = { DESCENT_LAB_VERSION: "readonly", descentLabScript: "readonly" };
+
+export default [
+  { ignores: ["build", "dist", "target", "results"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
+  { files: ["www/**", "src/**"], languageOptions: { globals: { ...globals.browser, ...built } } },
+  { files: ["scripts/**", "examples/**"], languageOptions: { globals: globals.node } },
+  // Tests and benchmarks also hold functions that run in a page.
+  { files: ["tests/**", "bench/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

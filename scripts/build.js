@@ -1,0 +1,23 @@
+// npm run build: writes dist/. With --quick it leaves out the slow last optimization and the types.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { buildConfigTypes } from "./lib/config-types.js";
+import { root, runTool, say } from "./lib/shell.js";
+import { ensureToolchain } from "./lib/toolchain.js";
+import { buildWasm } from "./lib/wasm.js";
+
+const quick = process.argv.includes("--quick");
+ensureToolchain();
+mkdirSync(join(root, "dist"), { recursive: true });
+buildWasm({ quick });
+await buildConfigTypes();
+
+// This needs packages that may have been installed only just now.
+const { buildApi, buildPage } = await import("./lib/bundles.js");
+await buildApi();
+await buildPage();
+if (!quick) {
+  say("Writing the types");
+  runTool("tsc", ["-p", "tsconfig.types.json"]);
+}

@@ -1,0 +1,91 @@
+// Writes the TypeScript types of a config, from the settings that the engine declares.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "./shell.js";
+import { BINARY } from "./wasm.js";
+
+/** @typedef {import("../../www/api/types.js").Entry} Entry */
+
+/** @param {Entry} entry */
+function typeOf({ allowed, ownType, nullMeans }) {
+  const plain = (() => {
+    switch (allowed.type) {
+      case "choice":
+        return allowed.options.map(([key]) => `"${key}"`);
+      case "group":
+        return [members(allowed.entries)];
+      default:
+        return [
+          { number: "number", numbers: "ArrayLike<number>", flag: "boolean", text: "string" }[allowed.type],
+        ];
+    }
+  })();
+  return [...plain, ownType && `(${ownType})`, nullMeans && "null"].filter(Boolean).join(" | ");
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {string} [kind] the value of their `kind`, if they are of one problem or rule
+ */
+function members(entries, kind) {
+  const lines = entries.map((entry) => {
+    if (kind && entry.key === "kind") return `kind: "${kind}";`;
+    const required =
+      ["problem", "optimizers", "evaluate"].includes(entry.key) ||
+      (kind === "function" && entry.key === "start");
+    return `${entry.help && `/** ${entry.help} */\n  `}${entry.key}${required ? "" : "?"}: ${typeOf(entry)};`;
+  });
+  return `{\n  ${lines.join("\n  ")}\n}`;
+}
+
+/** The declared settings of the race, of each problem, and of each rule on every problem that takes it. */
+export async function declaredSettings() {
+  const wasm = await import("#wasm");
+  wasm.initSync({ module: readFileSync(BINARY) });
+  /** @type {[string[][], string[]]} */
+  const [ruleKinds, problemKinds] = wasm.kinds();
+  /** @type {{ race: Entry[], problems: Record<string, Entry[]>, rules: Record<string, Entry[]> }} */
+  const declared = { race: [], problems: {}, rules: {} };
+  for (const [rule] of ruleKinds) {
+    for (const kind of problemKinds) {
+      const problem = kind === "function" ? { kind, start: [0], evaluate: () => ({}) } : { kind };
+      try {
+        const [race, ofProblem, [ofRule]] = new wasm.RaceHandle({
+          problem,
+          optimizers: [{ kind: rule }],
+        }).sheets();
+        declared.race = race;
+        declared.problems[kind] = ofProblem;
+        if (ofRule.length > (declared.rules[rule]?.length ?? 0)) declared.rules[rule] = ofRule;
+      } catch (error) {
+        if (!String(error).includes("cannot run here")) throw error;
+      }
+    }
+  }
+  return declared;
+}
+
+export async function buildConfigTypes() {
+  const { race, problems, rules } = await declaredSettings();
+  const union = (/** @type {Record<string, Entry[]>} */ sheets) =>
+    Object.entries(sheets).map(([kind, entries]) => members(entries, kind));
+  writeFileSync(
+    join(root, "dist/config.d.ts"),
+    `// Generated from the settings that the engine declares.
+
+type Image = { width: number; height: number; data: ArrayLike<number>; channels?: number };
+
+export type Problem = ${union(problems).join(" | ")};
+
+export type Optimizer = ${union(rules).join(" | ")};
+
+type Settings<Racer> = Racer extends Optimizer ? Omit<Racer, "kind"> : never;
+
+/** An edit to one racer that holds once it has made \`iteration\` iterations. */
+export type Change = { racer: number; iteration: number; set: Settings<Optimizer> };
+
+export type Config = ${members(race)};
+`,
+  );
+}

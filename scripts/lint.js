@@ -1,0 +1,15 @@
+// npm run lint: the formatters and linters on all code, and the type checker on the source.
+
+import { run, runTool, say } from "./lib/shell.js";
+import { TARGET } from "./lib/toolchain.js";
+
+await import("./build.js");
+say("rustfmt and clippy");
+run("cargo", ["fmt", "--check"]);
+for (const target of [[], ["--target", TARGET]]) {
+  run("cargo", ["clippy", "--locked", "--all-targets", ...target, "--", "-D", "warnings"]);
+}
+say("Prettier, ESLint and tsc");
+runTool("prettier", ["--check", "."]);
+runTool("eslint", ["--max-warnings=0", "."]);
+runTool("tsc", ["-p", "tsconfig.json"]);

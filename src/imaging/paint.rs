@@ -1,0 +1,145 @@
+//! Pictures for the screen: RGBA bytes made from images, label maps and landscapes.
+
+use super::{Image, bilinear};
+use crate::settings::Choice;
+
+/// RGBA pixels, row by row.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// The count of columns.
+    pub width: usize,
+    /// The count of rows.
+    pub height: usize,
+    /// Four bytes a pixel.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+/// A way to show two images in one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlay {
+    /// The first in orange and the second in blue, which add to grey where they agree.
+    Blend,
+    /// Alternate squares.
+    Checkerboard,
+    /// Dark where they agree.
+    Difference,
+}
+
+impl Choice for Overlay {
+    const ALL: &[(Self, &str, &str)] = &[
+        (Self::Blend, "blend", "Blend"),
+        (Self::Checkerboard, "checkerboard", "Checkerboard"),
+        (Self::Difference, "difference", "Difference"),
+    ];
+}
+
+/// The colours of up to eight labels, which readers with any common colour blindness can tell apart.
+pub const LABEL_COLOURS: [[u8; 3]; 8] = [
+    [24, 42, 84],
+    [250, 240, 214],
+    [230, 159, 0],
+    [86, 180, 233],
+    [0, 158, 115],
+    [204, 121, 167],
+    [213, 94, 0],
+    [140, 140, 140],
+];
+
+const CLEAR: [u8; 4] = [0; 4];
+
+impl Picture {
+    fn from_fn(width: usize, height: usize, pixel: impl Fn(usize) -> [u8; 4]) -> Self {
+        Self { width, height, pixels: (0..width * height).map(pixel).collect() }
+    }
+}
+
+fn opaque(colour: [f32; 3]) -> [u8; 4] {
+    let [red, green, blue] = colour.map(|channel| (255.0 * channel + 0.5) as u8);
+    [red, green, blue, 255]
+}
+
+/// The range that holds all but the darkest and the brightest hundredth of the pixels.
+pub fn display_range(image: &Image) -> [f32; 2] {
+    // An odd stride does not fall into step with the rows of most images.
+    let stride = (image.data().len() / 4096) | 1;
+    let mut values: Vec<f32> =
+        image.data().iter().step_by(stride).copied().filter(|v| v.is_finite()).collect();
+    values.sort_unstable_by(f32::total_cmp);
+    let at = |share: f32| values.get((share * (values.len() as f32 - 1.0)) as usize).copied().unwrap_or(0.0);
+    [[at(0.01), at(0.99)], [at(0.0), at(1.0)]]
+        .into_iter()
+        .find(|[low, high]| low < high)
+        .unwrap_or([at(0.0) - 1.0, at(0.0) + 1.0])
+}
+
+fn level(value: f32, [low, high]: [f32; 2]) -> f32 {
+    ((value - low) / (high - low)).clamp(0.0, 1.0)
+}
+
+/// An image in grey, with no data left clear.
+pub fn grey(image: &Image) -> Picture {
+    let range = display_range(image);
+    Picture::from_fn(image.width(), image.height(), |at| match image.data()[at] {
+        value if value.is_nan() => CLEAR,
+        value => opaque([level(value, range); 3]),
+    })
+}
+
+/// Two images of one size in one picture, each with its display range. Where only the first has data, it is dimmed.
+pub fn overlay(first: &Image, second: &Image, ranges: [[f32; 2]; 2], overlay: Overlay) -> Picture {
+    let (width, square) = (first.width(), first.width().max(first.height()).div_ceil(8));
+    Picture::from_fn(width, first.height(), |at| {
+        let (a, b) = (level(first.data()[at], ranges[0]), level(second.data()[at], ranges[1]));
+        match overlay {
+            _ if a.is_nan() => CLEAR,
+            _ if b.is_nan() => opaque([0.1 + 0.3 * a; 3]),
+            Overlay::Blend => opaque([a, 0.5 * (a + b), b]),
+            Overlay::Checkerboard => {
+                opaque([if (at % width / square + at / width / square) % 2 == 0 { a } else { b }; 3])
+            }
+            Overlay::Difference => opaque([2.0, 1.6, 0.9].map(|gain| gain * (a - b).abs())),
+        }
+    })
+}
+
+/// The colour of each pixel's labels, mixed by `weight(pixel, label)`.
+pub fn mixture(width: usize, height: usize, labels: usize, weight: impl Fn(usize, usize) -> f64) -> Picture {
+    Picture::from_fn(width, height, |at| {
+        let mixed = |channel: usize| {
+            (0..labels).map(|k| weight(at, k) as f32 * f32::from(LABEL_COLOURS[k][channel])).sum::<f32>()
+        };
+        opaque([0, 1, 2].map(|channel| mixed(channel) / 255.0))
+    })
+}
+
+/// Red where `is_wrong(pixel)`, and pale elsewhere.
+pub fn errors(width: usize, height: usize, is_wrong: impl Fn(usize) -> bool) -> Picture {
+    Picture::from_fn(width, height, |at| if is_wrong(at) { [200, 30, 45, 255] } else { [236, 238, 242, 255] })
+}
+
+/// A contour map of `heights`, whose first row is the lowest, enlarged to `width` × `height`.
+/// It is a translucent tint that deepens downhill, so it suits a light page and a dark one.
+/// The bands are spaced by area, and more finely near the bottom, so any range of heights shows its shape.
+pub fn contours(heights: &Image, width: usize, height: usize) -> Picture {
+    const BANDS: usize = 14;
+    let stride = (heights.data().len() / 20_000) | 1;
+    let mut sorted: Vec<f32> =
+        heights.data().iter().step_by(stride).copied().filter(|v| v.is_finite()).collect();
+    sorted.sort_unstable_by(f32::total_cmp);
+    let quantile =
+        |k: usize| sorted.get(k * k * sorted.len() / (BANDS * BANDS)).map(|&level| f64::from(level));
+    let levels: Vec<f64> = (1..BANDS).filter_map(quantile).collect();
+    let scale = [(heights.width() - 1) as f64 / width as f64, (heights.height() - 1) as f64 / height as f64];
+    Picture::from_fn(width, height, |at| {
+        let point = [((at % width) as f64 + 0.5) * scale[0], ((height - at / width) as f64 - 0.5) * scale[1]];
+        let Some([value, across, down]) = bilinear(heights, point) else { return CLEAR };
+        let band = levels.partition_point(|&level| level < value);
+        // The distance to the nearest contour, in pixels, gives a smooth line.
+        let gap = levels[band.saturating_sub(1)..levels.len().min(band + 1)]
+            .iter()
+            .map(|level| (level - value).abs());
+        let line = (1.0 - gap.fold(f64::MAX, f64::min) / (across * scale[0]).hypot(down * scale[1])).max(0.0);
+        let depth = 1.0 - band as f64 / BANDS as f64;
+        [70, 125, 185, (255.0 * (0.02 + 0.4 * depth * depth + 0.3 * line)) as u8]
+    })
+}

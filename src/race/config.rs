@@ -1,0 +1,199 @@
+//! The config of a race, checked once.
+
+use super::setup::Setup;
+use super::{About, Catalogue, Clock, Problem};
+use crate::optim::{Kind, Shape};
+use crate::settings::{Form, Sheet, Value};
+use crate::{Error, Result, random};
+use std::rc::Rc;
+
+/// The most racers in one race.
+pub const MOST_RACERS: usize = 64;
+const MOST_CHANGES: usize = 1000;
+/// The largest whole number that JavaScript holds exactly.
+const LARGEST_WHOLE: u64 = (1 << 53) - 1;
+
+/// An edit to one racer that holds from an iteration on.
+#[derive(Clone)]
+pub(super) struct Change {
+    pub iteration: u64,
+    pub set: Value,
+    /// The racer's settings with this edit and all earlier ones made.
+    pub setup: Setup,
+}
+
+/// One racer's settings at the start, and its changes in order.
+#[derive(Clone)]
+pub(super) struct Entrant {
+    pub first: Setup,
+    pub changes: Vec<Change>,
+}
+
+/// A checked config, with its problem built.
+pub struct Config {
+    /// The seed, as given or freshly drawn.
+    pub seed: u64,
+    /// What is kept equal between racers.
+    pub clock: Clock,
+    /// The problem.
+    pub problem: Rc<dyn Problem>,
+    /// The problem's facts.
+    pub about: About,
+    /// The settings beside `problem`, `optimizers` and `changes`.
+    pub sheet: Sheet,
+    /// The problem's settings.
+    pub problem_sheet: Sheet,
+    pub(super) entrants: Vec<Entrant>,
+    rules: Vec<Kind>,
+    shape: Shape,
+}
+
+impl Config {
+    /// Checks `{ seed, problem, optimizers, clock, changes }` and builds its problem.
+    /// Fails on the first unknown key, value out of range, or rule that cannot run on its objective.
+    pub fn read(given: &Value, catalogue: &Catalogue) -> Result<Self> {
+        Self::read_realization(given, catalogue, 0)
+    }
+
+    /// As [`Config::read`], with `offset` added to the seed.
+    pub fn read_realization(given: &Value, catalogue: &Catalogue, offset: u64) -> Result<Self> {
+        let mut form = Form::new("", given)?;
+        let fresh = if form.given("seed").is_some() { 0 } else { random::fresh_seed()? };
+        let seed = form
+            .field("seed", "Seed", "The same seed gives the same images and the same samples.")
+            .big_whole(0..=LARGEST_WHOLE, fresh)?
+            .wrapping_add(offset);
+        let (problem, optimizers) = (form.raw("problem", "Problem"), form.raw("optimizers", "Optimizer[]"));
+        let changes = form.raw("changes", "Change[]");
+        // A mistyped key is the likeliest reason for a missing one, so it is reported first.
+        let read_clock = |form: &mut Form, default| {
+            form.field("clock", "Keep equal", "What is kept equal between the racers.").choice(default)
+        };
+        let mut probe = form.clone();
+        read_clock(&mut probe, Clock::Iteration)?;
+        probe.finish()?;
+
+        let problem = problem.ok_or_else(|| Error::invalid("problem", "missing", "an object with a kind"))?;
+        let mut problem_form = Form::new("problem", problem)?;
+        let kinds = catalogue.problems.iter().map(|kind| (kind.key, kind.label)).collect();
+        let kind =
+            problem_form.field("kind", "Problem", "What is solved.").when(false).one_of(kinds, None)?;
+        let problem = (catalogue.problems[kind].read)(&mut problem_form, seed)?;
+        let (about, problem_sheet) = (problem.about(), problem_form.finish()?);
+        let clock = read_clock(&mut form, about.clock)?;
+
+        let shape = Shape { dimension: about.params.len(), items: about.items, seed };
+        let (sheet, rules) = (form.finish()?, catalogue.rules.clone());
+        let mut config =
+            Self { seed, clock, problem, about, sheet, problem_sheet, entrants: vec![], rules, shape };
+        for (index, racer) in list("optimizers", optimizers, 1, MOST_RACERS)?.iter().enumerate() {
+            let first = config.setup(&format!("optimizers[{index}]"), racer)?;
+            config.entrants.push(Entrant { first, changes: Vec::new() });
+        }
+        if changes.is_some() {
+            for (index, change) in list("changes", changes, 0, MOST_CHANGES)?.iter().enumerate() {
+                config.add_change(&format!("changes[{index}]"), change)?;
+            }
+        }
+        Ok(config)
+    }
+
+    /// The config with every default filled in. The user's own images or data stand as `null`.
+    pub fn full(&self) -> Value {
+        self.write(Sheet::full)
+    }
+
+    /// The config with only its seed and what differs from the defaults.
+    pub fn lean(&self) -> Value {
+        self.write(Sheet::lean).with("seed", (self.seed as f64).into())
+    }
+
+    /// The settings of each racer that are in force after `iterations[racer]` iterations, or at the start.
+    pub fn racer_sheets(&self, iterations: &[u64]) -> Vec<&Sheet> {
+        let sheet = |(racer, entrant): (usize, &'_ Entrant)| {
+            let made = |change: &&Change| iterations.get(racer).is_some_and(|&now| change.iteration <= now);
+            entrant.changes.iter().take_while(made).count()
+        };
+        let made = self.entrants.iter().enumerate().map(sheet);
+        self.entrants.iter().zip(made).map(|(entrant, made)| &entrant.setup_after(made).sheet).collect()
+    }
+
+    /// Checks and adds `{ racer, iteration, set }`. Returns the racer and the iteration.
+    pub(super) fn add_change(&mut self, path: &str, given: &Value) -> Result<(usize, u64)> {
+        if self.entrants.iter().map(|entrant| entrant.changes.len()).sum::<usize>() >= MOST_CHANGES {
+            return Err(Error::refused(format!("a race may have at most {MOST_CHANGES} changes")));
+        }
+        let mut form = Form::new(path, given)?;
+        let racer = form.field("racer", "", "").whole(0..=self.entrants.len() - 1, 0)?;
+        let iteration = form.field("iteration", "", "").big_whole(0..=LARGEST_WHOLE, 0)?;
+        let set = form.raw("set", "").cloned().unwrap_or_default();
+        let missing = ["racer", "iteration", "set"].into_iter().find(|key| form.given(key).is_none());
+        form.finish()?;
+        if let Some(key) = missing {
+            return Err(Error::invalid(
+                format!("{path}.{key}"),
+                "missing",
+                "given: a change is { racer, iteration, set }",
+            ));
+        }
+
+        // Later changes build on this one, so they are read again.
+        let mut entrant = self.entrants[racer].clone();
+        let later = entrant
+            .changes
+            .split_off(entrant.changes.partition_point(|change| change.iteration <= iteration));
+        let edits = later.into_iter().map(|change| (change.iteration, change.set));
+        for (iteration, set) in [(iteration, set)].into_iter().chain(edits) {
+            let setup =
+                self.edited(&format!("{path}.set"), entrant.setup_after(entrant.changes.len()), &set)?;
+            entrant.changes.push(Change { iteration, set, setup });
+        }
+        self.entrants[racer] = entrant;
+        Ok((racer, iteration))
+    }
+
+    fn setup(&self, path: &str, given: &Value) -> Result<Setup> {
+        Setup::read(path, given, &self.rules, &self.problem, self.shape)
+    }
+
+    fn edited(&self, path: &str, before: &Setup, set: &Value) -> Result<Setup> {
+        let Value::Object(edits) = set else {
+            return Err(Error::invalid(path, set, "an object of settings"));
+        };
+        if let Some(kind) = set.get("kind") {
+            return Err(Error::invalid(format!("{path}.kind"), kind, "left out: a racer keeps its rule"));
+        }
+        self.setup(
+            path,
+            &edits.iter().fold(before.sheet.full(), |all, (key, value)| all.with(key, value.clone())),
+        )
+    }
+
+    fn write(&self, sheet: fn(&Sheet) -> Value) -> Value {
+        let optimizers = self.entrants.iter().map(|entrant| sheet(&entrant.first.sheet));
+        let changes = self.entrants.iter().enumerate().flat_map(|(racer, entrant)| {
+            entrant.changes.iter().map(move |Change { iteration, set, .. }| {
+                let (racer, iteration) = ((racer as f64).into(), (*iteration as f64).into());
+                Value::object([("racer", racer), ("iteration", iteration), ("set", set.clone())])
+            })
+        });
+        sheet(&self.sheet)
+            .with("problem", sheet(&self.problem_sheet))
+            .with("optimizers", Value::List(optimizers.collect()))
+            .with("changes", Value::List(changes.collect()))
+    }
+}
+
+impl Entrant {
+    /// The settings once this many changes are made.
+    pub fn setup_after(&self, changes: usize) -> &Setup {
+        changes.checked_sub(1).map_or(&self.first, |last| &self.changes[last].setup)
+    }
+}
+
+fn list<'a>(key: &str, given: Option<&'a Value>, fewest: usize, most: usize) -> Result<&'a [Value]> {
+    given.and_then(Value::as_list).filter(|items| (fewest..=most).contains(&items.len())).ok_or_else(|| {
+        let value = given.map_or("missing".to_owned(), Value::to_string);
+        Error::invalid(key, value, format!("a list of {fewest} to {most} objects"))
+    })
+}

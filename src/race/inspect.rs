@@ -1,0 +1,78 @@
+//! A look inside the next step, made on a copy so that the race does not move.
+
+use super::{Outcome, Race};
+use crate::Result;
+use crate::optim::{Answer, Batch, Status, Term};
+use serde::Serialize;
+
+/// The numbers of one step, in the optimizer's coordinates.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepReport {
+    /// The number of this iteration, from 1.
+    pub iteration: u64,
+    /// The update, as [`Rule::formula`](crate::optim::Rule::formula) writes it.
+    pub formula: &'static [&'static str],
+    /// The terms that `{name}` stands for.
+    pub before: Vec<Term>,
+    /// The terms that `{name'}` stands for.
+    pub after: Vec<Term>,
+    /// The gradient of the whole objective at the same point, where there is one.
+    pub full_gradient: Option<Vec<f64>>,
+    /// How far each coordinate moves.
+    pub change: Vec<f64>,
+    /// The step size with which plain SGD would make that move. It is `None` for a zero gradient.
+    pub effective_step: Vec<Option<f64>>,
+    /// Whether the sample gave no gradient, so that the formula is not applied.
+    pub skipped: bool,
+    /// The items of the batch.
+    pub items: Vec<usize>,
+    /// The point asked about.
+    #[serde(skip)]
+    pub point: Vec<f64>,
+    /// The batch asked for.
+    #[serde(skip)]
+    pub batch: Batch,
+}
+
+impl Race {
+    /// The step that a racer will make next, or `None` if it has stopped.
+    pub fn inspect(&self, racer: usize) -> Result<Option<StepReport>> {
+        let mut runner = self.racer(racer)?.runner.clone();
+        if runner.status != Status::Running {
+            return Ok(None);
+        }
+        let question = runner.ask(&self.config.entrants[racer])?;
+        let (x, point, formula, mut before) =
+            (runner.x.clone(), runner.point.clone(), runner.rule.formula(), runner.rule.terms());
+        let mut full = Answer { gradient: vec![0.0; x.len()], ..Answer::default() };
+        let has_full = runner.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
+
+        let skipped = runner.exchange(question)? != Outcome::Answered;
+        let Answer { gradient, items, .. } = runner.answer;
+        before.extend([
+            Term::new("x", "parameters", &x),
+            Term::new("p", "point asked about", &point),
+            Term::new("g", "gradient of this batch", &gradient),
+            Term::new("λ", "step size", &[question.turn.step_size]),
+        ]);
+        let mut after = runner.rule.terms();
+        after.push(Term::new("x", "parameters", &runner.x));
+        let change = crate::optim::vector::difference(&runner.x, &x);
+        let effective =
+            change.iter().zip(&gradient).map(|(change, g)| Some(-change / g).filter(|e| e.is_finite()));
+        Ok(Some(StepReport {
+            iteration: runner.iteration,
+            formula,
+            before,
+            after,
+            full_gradient: has_full.then_some(full.gradient),
+            effective_step: effective.collect(),
+            change,
+            skipped,
+            items,
+            point,
+            batch: question.batch,
+        }))
+    }
+}

@@ -1,0 +1,68 @@
+//! The objective over two parameters, with the others held where one racer has them.
+
+use super::{Outcome, Race};
+use crate::optim::{Answer, Batch};
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+/// A rectangle in the plane of two parameters, in the user's units.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Window {
+    /// The indices of the two parameters.
+    pub axes: [usize; 2],
+    /// The lowest and the highest value of each.
+    pub ranges: [[f64; 2]; 2],
+}
+
+impl Race {
+    /// A window that holds the scored paths of the racers that did not blow up, with a margin.
+    pub fn window(&self, axes: [usize; 2]) -> Result<Window> {
+        if axes[0] == axes[1] || axes.iter().any(|&axis| axis >= self.units.len()) {
+            return Err(Error::refused("a landscape needs two different parameters"));
+        }
+        let (start, about) = (self.config.problem.start(), &self.config.about);
+        let traces = self.scored_traces();
+        let ranges = axes.map(|axis| {
+            // Sixty pixels, or a few units of weight, show the lie of the land around a racer at rest.
+            let least = if about.items > 0 { 1.5 } else { 30.0 } / self.units[axis];
+            let centre = start[axis] / self.units[axis];
+            let visited = traces.iter().flat_map(|trace| &trace.params[axis]);
+            let near = visited.filter(|&&value| (value - centre).abs() < 4.0 * least);
+            let (low, high) =
+                near.fold((centre, centre), |(low, high), &value| (low.min(value), high.max(value)));
+            let half = (0.65 * (high - low)).max(least);
+            [(low + high) / 2.0 - half, (low + high) / 2.0 + half]
+        });
+        Ok(Window { axes, ranges })
+    }
+
+    /// One of the `size` rows, from the lowest, of a racer's objective over `window`: on its next batch
+    /// if `one_sample`, else in full. A place where the objective has no value is NaN.
+    pub fn landscape_row(
+        &self,
+        racer: usize,
+        window: Window,
+        one_sample: bool,
+        row: usize,
+        size: usize,
+    ) -> Result<Vec<f32>> {
+        let mut runner = self.racer(racer)?.runner.clone();
+        let batch = if one_sample { runner.ask(&self.config.entrants[racer])?.batch } else { Batch::All };
+        let mut answer = runner.answer;
+        let mut value_at = |column: usize| {
+            for ((axis, [low, high]), place) in window.axes.into_iter().zip(window.ranges).zip([column, row])
+            {
+                let (x, unit) = runner
+                    .x
+                    .get_mut(axis)
+                    .zip(self.units.get(axis))
+                    .ok_or(Error::refused("no such parameter"))?;
+                *x = (low + (high - low) * place as f64 / (size - 1) as f64) * unit;
+            }
+            answer = Answer { gradient: vec![0.0; runner.x.len()], ..Answer::default() };
+            let answered = runner.objective.evaluate(&runner.x, batch, &mut answer)? == Outcome::Answered;
+            Ok(answer.value.filter(|_| answered).unwrap_or(f64::NAN) as f32)
+        };
+        (0..size).map(&mut value_at).collect()
+    }
+}

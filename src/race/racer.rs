@@ -1,0 +1,97 @@
+//! A racer with its past: the snapshots that rewind it, and the log behind its curve.
+
+use super::config::Entrant;
+use super::runner::Runner;
+use super::trace::{Log, Point};
+use super::{About, Clock, Problem};
+use crate::Result;
+
+/// When there are more snapshots than this, every other one is dropped.
+const MOST_SNAPSHOTS: usize = 32;
+
+pub struct Racer {
+    pub runner: Runner,
+    pub log: Log,
+    /// The states at iterations 0, `interval`, 2 · `interval` and so on.
+    snapshots: Vec<Runner>,
+    interval: u64,
+    /// The last state that was scored off the log's grid.
+    measured: Option<Point>,
+}
+
+impl Racer {
+    pub fn new(entrant: &Entrant, problem: &dyn Problem, about: &About) -> Self {
+        let runner = Runner::new(entrant, problem.start(), about.bound);
+        let log = Log::new(&runner, about.costly_score);
+        Self { snapshots: vec![runner.clone()], interval: 4, runner, log, measured: None }
+    }
+
+    /// Goes forward as far as it can without passing `limit`.
+    pub fn advance(&mut self, entrant: &Entrant, clock: Clock, limit: u64) -> Result<()> {
+        while self.runner.step_within(entrant, clock, limit)? {
+            self.log.note(&self.runner);
+            if self.runner.iteration == self.snapshots.len() as u64 * self.interval {
+                self.take_snapshot();
+            }
+        }
+        Ok(())
+    }
+
+    /// The known state from which `target` is reached soonest.
+    pub fn nearest_before(&self, clock: Clock, target: u64) -> &Runner {
+        let snapshot =
+            &self.snapshots[self.snapshots.partition_point(|state| state.time(clock) <= target) - 1];
+        if (snapshot.time(clock)..=target).contains(&self.runner.time(clock)) {
+            &self.runner
+        } else {
+            snapshot
+        }
+    }
+
+    /// Goes back or forward to the last state that does not pass `target`.
+    pub fn seek(&mut self, entrant: &Entrant, clock: Clock, target: u64) -> Result<()> {
+        let nearest = self.nearest_before(clock, target);
+        if nearest.iteration != self.runner.iteration {
+            self.runner = nearest.clone();
+        }
+        self.advance(entrant, clock, target)
+    }
+
+    /// Drops all that a change at `iteration` makes untrue, and replays to where the racer was.
+    pub fn rewrite_from(&mut self, entrant: &Entrant, iteration: u64) -> Result<()> {
+        self.snapshots.retain(|state| state.iteration <= iteration);
+        self.log.forget_after(iteration);
+        let now = self.runner.iteration;
+        if now > iteration {
+            self.runner = self.snapshots[self.snapshots.len() - 1].clone();
+        }
+        self.advance(entrant, Clock::Iteration, now)
+    }
+
+    /// The present state, scored.
+    pub fn measure(&mut self, problem: &dyn Problem) -> Result<&Point> {
+        if let Some(logged) =
+            self.log.scored_until(self.runner.iteration).last().filter(|p| p.is_at(&self.runner))
+        {
+            return Ok(logged);
+        }
+        let point = match self.measured.take().filter(|point| point.is_at(&self.runner)) {
+            Some(point) => point,
+            None => Point::of(&self.runner).scored(problem)?,
+        };
+        Ok(self.measured.insert(point))
+    }
+
+    /// The present state, if it has been scored.
+    pub fn measured(&self) -> Option<&Point> {
+        self.measured.as_ref().filter(|point| point.is_at(&self.runner))
+    }
+
+    fn take_snapshot(&mut self) {
+        self.snapshots.push(self.runner.clone());
+        if self.snapshots.len() > MOST_SNAPSHOTS {
+            self.interval *= 2;
+            self.snapshots.retain(|state| state.iteration % self.interval == 0);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The settings of one racer.
+
+use super::{Objective, Problem};
+use crate::optim::{Family, Kind, Needs, Rule, Schedule, Shape};
+use crate::settings::{Form, Sheet, Value};
+use crate::{Error, Result};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+/// The largest batch where the problem has no items to run out of.
+const LARGEST_BATCH: usize = 1000;
+
+/// The step sizes allowed.
+pub const STEP_SIZES: RangeInclusive<f64> = 1e-30..=1e30;
+
+/// What the race itself needs of a racer's settings.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub step_size: f64,
+    pub batch_size: usize,
+    pub schedule: Schedule,
+}
+
+/// A racer's checked settings, with a rule and an objective that have not yet moved.
+#[derive(Clone)]
+pub struct Setup {
+    pub kind: Kind,
+    pub sheet: Sheet,
+    pub pace: Pace,
+    pub rule: Box<dyn Rule>,
+    pub objective: Box<dyn Objective>,
+    /// The settings that the objective read. While they stay the same, it keeps its state.
+    pub objective_settings: Value,
+}
+
+impl Setup {
+    pub fn read(
+        path: &str,
+        given: &Value,
+        kinds: &[Kind],
+        problem: &Rc<dyn Problem>,
+        shape: Shape,
+    ) -> Result<Self> {
+        let mut form = Form::new(path, given)?;
+        let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
+        let kind = kinds[form.field("kind", "Rule", "The update rule.").one_of(options, None)?];
+        form.field("label", "Name", "What the racer is called on the page.").text(200, kind.label)?;
+
+        let before = form.sheet().0.len();
+        let objective = problem.clone().objective(&mut form)?;
+        let objective_settings = Sheet(form.sheet().0[before..].to_vec()).full();
+        if let Some(lack) = lack(kind.needs, objective.offers()) {
+            let key = form.path("kind");
+            return Err(Error::refused(format!(
+                "{key} is \"{}\", which cannot run here: it {lack}",
+                kind.key
+            )));
+        }
+
+        let searched = kind.family == Family::Searched;
+        let most = if shape.items > 0 { shape.items } else { LARGEST_BATCH };
+        let batch_size = form
+            .field("batchSize", "Batch size", "How many images or samples one gradient is the mean of.")
+            .when(!searched || kind.needs.items)
+            .log_slider(1.0, most.clamp(2, 100) as f64)
+            .whole(1..=most, 1)?;
+        let usual = if searched { 1.0 } else { rounded(objective.default_step(kind.family, batch_size)) };
+        let step_size = form
+            .field(
+                "stepSize",
+                "Step λ",
+                "How far it moves for a given gradient. A line search starts from it.",
+            )
+            .log_slider(usual / 100.0, usual * 100.0)
+            .number(STEP_SIZES, usual)?;
+        let schedule =
+            form.field("schedule", "Schedule", "How the step changes over the run.").group(Schedule::read)?;
+
+        let mut rule = (kind.new)(shape);
+        rule.configure(&mut form)?;
+        let pace = Pace { step_size, batch_size, schedule };
+        Ok(Self { kind, sheet: form.finish()?, pace, rule, objective, objective_settings })
+    }
+}
+
+/// What a rule needs and does not get, as the end of a sentence.
+fn lack(needs: Needs, offers: Needs) -> Option<&'static str> {
+    [
+        (needs.value && !offers.value, "searches along a line, and this loss has no value to compare"),
+        (needs.items && !offers.items, "needs an objective that is a sum over items, and this one is not"),
+        (needs.smooth && !offers.smooth, "needs a smooth gradient, and this loss has a jumpy or sampled one"),
+        (
+            needs.unconstrained && !offers.unconstrained,
+            "searches along a straight line, which projection would bend",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(lacking, reason)| lacking.then_some(reason))
+}
+
+/// Three significant digits, which is all that a default step means.
+pub fn rounded(step: f64) -> f64 {
+    format!("{step:.2e}").parse().unwrap_or(step)
+}

@@ -1,0 +1,37 @@
+//! Summaries of a list of numbers.
+
+use ndarray::ArrayView1;
+use serde::Serialize;
+
+/// Where some numbers lie.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Spread {
+    /// Their mean.
+    pub mean: f64,
+    /// Their standard deviation, with divisor n − 1. It is 0 for one number.
+    pub sd: f64,
+    /// The first quartile.
+    pub low: f64,
+    /// The median.
+    pub median: f64,
+    /// The third quartile.
+    pub high: f64,
+}
+
+impl Spread {
+    /// The spread of `values`, if there are any. Quartiles interpolate linearly, as NumPy's do.
+    /// The result does not depend on their order.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut sorted: Vec<f64> = values.into_iter().collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let view = ArrayView1::from(&sorted);
+        let mean = view.mean()?;
+        let quantile = |share: f64| {
+            let place = share * (sorted.len() - 1) as f64;
+            let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+            if below == above { below } else { below + place.fract() * (above - below) }
+        };
+        let sd = if sorted.len() > 1 { view.std(1.0) } else { 0.0 };
+        Some(Self { mean, sd, low: quantile(0.25), median: quantile(0.5), high: quantile(0.75) })
+    }
+}

@@ -1,0 +1,173 @@
+//! Statistics over many realizations of one race.
+
+use super::{Config, Course, Finish, Spread, Trial};
+use crate::optim::Status;
+use crate::settings::{Choice, Form, Value};
+use crate::{Error, Result};
+use serde::Serialize;
+
+const MOST_REALIZATIONS: usize = 10_000;
+/// The most runs, realizations times racers, that one study keeps.
+const MOST_RUNS: usize = 100_000;
+
+/// Collects trials in any order, and summarizes those that it has. Realization k uses the seed plus k.
+pub struct Study {
+    /// The course that every trial runs.
+    pub course: Course,
+    clock: &'static str,
+    score: &'static str,
+    labels: Vec<Value>,
+    trials: Vec<Option<Trial>>,
+}
+
+/// A study's figures. They are the same in whatever order its trials came.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    /// The count of realizations asked for.
+    pub realizations: usize,
+    /// The count that the figures are of.
+    pub done: usize,
+    /// What `times` counts: `"iteration"` or `"cost"`.
+    pub clock: &'static str,
+    /// The key of the score that the curves show.
+    pub score: &'static str,
+    /// Where the curves are sampled.
+    pub times: Vec<u64>,
+    /// What a run must stay under to have converged.
+    pub goal: Option<f64>,
+    /// The figures of each racer.
+    pub racers: Vec<RacerSummary>,
+}
+
+/// The score over time, across every run, failed ones included.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Curve {
+    /// The mean at each time.
+    pub mean: Vec<f64>,
+    /// The median.
+    pub median: Vec<f64>,
+    /// The first quartile.
+    pub low: Vec<f64>,
+    /// The third quartile.
+    pub high: Vec<f64>,
+}
+
+/// One racer's figures.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RacerSummary {
+    /// The racer's label.
+    pub label: Value,
+    /// The score over time.
+    pub curve: Curve,
+    /// The count of runs that diverged, got lost, or never held the goal.
+    pub failed: usize,
+    /// The median iterations to converge over all runs, a failure counting as never.
+    /// It is `None` when half or more failed, or there is no goal.
+    pub median_iterations: Option<f64>,
+    /// The same in cost.
+    pub median_cost: Option<f64>,
+    /// The spread of the final score over all runs.
+    pub final_score: Option<Spread>,
+    /// Every run, in the order of the seeds.
+    pub runs: Vec<RunSummary>,
+}
+
+/// How one run ended.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunSummary {
+    realization: usize,
+    status: Status,
+    failed: bool,
+    iterations: Option<u64>,
+    scores: Vec<f64>,
+}
+
+impl Finish {
+    /// Whether the run blew up, got lost, or missed a goal that it had.
+    pub fn failed(&self, course: &Course) -> bool {
+        matches!(self.status, Status::Diverged | Status::Lost)
+            || (course.goal.is_some() && self.converged_at.is_none())
+    }
+}
+
+impl Study {
+    /// Plans a study with the options `{ realizations, length, goal }`. Fails on a bad option.
+    pub fn new(config: &Config, options: &Value) -> Result<Self> {
+        let mut form = Form::new("options", options)?;
+        let racers = config.entrants.len();
+        let realizations = form
+            .field("realizations", "Runs", "How many seeds to run.")
+            .whole(1..=MOST_REALIZATIONS.min(MOST_RUNS / racers), 50)?;
+        let course = Course::read(&mut form, config)?;
+        form.finish()?;
+        let labels =
+            config.racer_sheets(&[]).into_iter().filter_map(|sheet| sheet.full().get("label").cloned());
+        let (clock, score) = (config.clock.key(), config.about.scores[0].key);
+        Ok(Self { course, clock, score, labels: labels.collect(), trials: vec![None; realizations] })
+    }
+
+    /// The count of realizations planned.
+    pub fn realizations(&self) -> usize {
+        self.trials.len()
+    }
+
+    /// Takes the trial of one realization. Fails if it is not of this study's shape.
+    pub fn record(&mut self, realization: usize, trial: Trial) -> Result<()> {
+        let fits = trial.len() == self.labels.len()
+            && trial.iter().all(|f| f.curve.len() == self.course.times.len());
+        let slot = self.trials.get_mut(realization).filter(|_| fits);
+        *slot.ok_or(Error::refused("that trial is not of this study"))? = Some(trial);
+        Ok(())
+    }
+
+    /// The figures of the trials so far.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            realizations: self.trials.len(),
+            done: self.trials.iter().flatten().count(),
+            clock: self.clock,
+            score: self.score,
+            times: self.course.times.clone(),
+            goal: self.course.goal,
+            racers: (0..self.labels.len()).map(|racer| self.summarize(racer)).collect(),
+        }
+    }
+
+    fn summarize(&self, racer: usize) -> RacerSummary {
+        let done = self.trials.iter().enumerate().filter_map(|(k, trial)| Some((k, &trial.as_ref()?[racer])));
+        let finishes = || done.clone().map(|(_, finish)| finish);
+        let mut curve = Curve::default();
+        for spread in
+            (0..self.course.times.len()).filter_map(|at| Spread::of(finishes().map(|f| f.curve[at])))
+        {
+            curve.mean.push(spread.mean);
+            curve.median.push(spread.median);
+            curve.low.push(spread.low);
+            curve.high.push(spread.high);
+        }
+        let median_of = |part: fn((u64, u64)) -> u64| {
+            let times =
+                finishes().map(|finish| finish.converged_at.map_or(f64::INFINITY, |at| part(at) as f64));
+            Spread::of(times).map(|spread| spread.median).filter(|median| median.is_finite())
+        };
+        let run = |(realization, finish): (usize, &Finish)| RunSummary {
+            realization,
+            status: finish.status,
+            failed: finish.failed(&self.course),
+            iterations: finish.converged_at.map(|at| at.0),
+            scores: finish.scores.clone(),
+        };
+        RacerSummary {
+            label: self.labels[racer].clone(),
+            curve,
+            failed: finishes().filter(|finish| finish.failed(&self.course)).count(),
+            median_iterations: median_of(|at| at.0),
+            median_cost: median_of(|at| at.1),
+            final_score: Spread::of(finishes().map(|finish| finish.scores[0])),
+            runs: done.clone().map(run).collect(),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The record behind a racer's curve.
+
+use super::Problem;
+use super::runner::Runner;
+use crate::Result;
+
+/// A racer's curve, a column for each quantity.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    /// The iteration of each point.
+    pub iteration: Vec<f64>,
+    /// The cost at each point.
+    pub cost: Vec<f64>,
+    /// The batch size at each point, or nothing unless the rule chooses its own.
+    pub batch_size: Vec<f64>,
+    /// A column for each parameter.
+    pub params: Vec<Vec<f64>>,
+    /// A column for each of the problem's scores.
+    pub scores: Vec<Vec<f64>>,
+}
+
+/// Notes where a racer was on a logarithmic grid of cost, so memory grows with the logarithm of a run.
+/// Scores are worked out only when a curve is wanted: stepping never pays for them.
+pub struct Log {
+    /// The count of grid points for each doubling of the cost.
+    density: f64,
+    points: Vec<Point>,
+    /// The cost from which the next point is due.
+    due: u64,
+    scored: usize,
+}
+
+pub struct Point {
+    iteration: u64,
+    cost: u64,
+    batch_size: Option<usize>,
+    x: Vec<f64>,
+    pub scores: Vec<f64>,
+}
+
+impl Point {
+    pub fn of(runner: &Runner) -> Self {
+        let Runner { iteration, cost, .. } = *runner;
+        Self {
+            iteration,
+            cost,
+            batch_size: runner.rule.own_batch_size(),
+            x: runner.x.clone(),
+            scores: Vec::new(),
+        }
+    }
+
+    pub fn is_at(&self, runner: &Runner) -> bool {
+        self.iteration == runner.iteration && self.x == runner.x
+    }
+
+    pub fn scored(mut self, problem: &dyn Problem) -> Result<Self> {
+        self.scores = problem.score(&self.x)?;
+        Ok(self)
+    }
+}
+
+impl Log {
+    pub fn new(start: &Runner, costly_score: bool) -> Self {
+        // A cheap score is kept at every one of the first 2,000 iterations or so.
+        let density = if costly_score { 3.0 } else { 1400.0 };
+        Self { density, points: vec![Point::of(start)], due: 1, scored: 0 }
+    }
+
+    /// Notes the runner if it has just reached the next grid point. A replay adds nothing.
+    #[inline]
+    pub fn note(&mut self, runner: &Runner) {
+        if runner.cost >= self.due {
+            self.points.push(Point::of(runner));
+            self.due = self.grid_point_after(runner.cost);
+        }
+    }
+
+    pub fn forget_after(&mut self, iteration: u64) {
+        self.points.truncate(self.count_until(iteration));
+        self.scored = self.scored.min(self.points.len());
+        self.due = self.grid_point_after(self.points[self.points.len() - 1].cost);
+    }
+
+    /// Scores at most `most` more of the points up to `iteration`, and says whether that was all of them.
+    pub fn score(&mut self, problem: &dyn Problem, iteration: u64, most: usize) -> Result<bool> {
+        let wanted = self.count_until(iteration);
+        for index in self.scored..wanted.min(self.scored.saturating_add(most)) {
+            let same = index
+                .checked_sub(1)
+                .map(|last| &self.points[last])
+                .filter(|last| last.x == self.points[index].x);
+            self.points[index].scores = match same {
+                Some(last) => last.scores.clone(),
+                None => problem.score(&self.points[index].x)?,
+            };
+            self.scored += 1;
+        }
+        Ok(self.scored >= wanted)
+    }
+
+    /// The scored points up to `iteration`.
+    pub fn scored_until(&self, iteration: u64) -> &[Point] {
+        &self.points[..self.count_until(iteration).min(self.scored)]
+    }
+
+    fn count_until(&self, iteration: u64) -> usize {
+        self.points.partition_point(|point| point.iteration <= iteration)
+    }
+
+    fn grid_point_after(&self, cost: u64) -> u64 {
+        let index = ((cost as f64).log2() * self.density).floor() + 1.0;
+        ((index / self.density).exp2().ceil() as u64).max(cost + 1)
+    }
+}
+
+impl Trace {
+    /// The columns of `points`, then of `last` unless they end on it already.
+    pub(super) fn new(points: &[Point], last: Option<&Point>, units: &[f64], scores: usize) -> Self {
+        let last = last.filter(|last| points.last().is_none_or(|end| end.iteration < last.iteration));
+        let column = |of: &dyn Fn(&Point) -> Option<f64>| points.iter().chain(last).filter_map(of).collect();
+        Self {
+            iteration: column(&|point| Some(point.iteration as f64)),
+            cost: column(&|point| Some(point.cost as f64)),
+            batch_size: column(&|point| point.batch_size.map(|size| size as f64)),
+            params: (0..units.len()).map(|i| column(&|point| Some(point.x[i] / units[i]))).collect(),
+            scores: (0..scores).map(|i| column(&|point| Some(point.scores[i]))).collect(),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The race: several racers on one problem, moved together.
+
+use super::racer::Racer;
+use super::{Catalogue, Clock, Config, Trace};
+use crate::optim::Status;
+use crate::settings::Value;
+use crate::{Error, Result};
+use serde::Serialize;
+
+/// The most iterations that one call may ask of a racer.
+pub const MOST_ITERATIONS: u64 = 10_000_000;
+
+/// Where one racer stands.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Run {
+    /// Its parameters, in the user's units. They are always finite.
+    pub params: Vec<f64>,
+    /// The iterations made.
+    pub iteration: u64,
+    /// The work done, in the problem's unit of cost.
+    pub cost: u64,
+    /// Whether it is running, or why it stopped.
+    pub status: Status,
+    /// What went wrong, if its own code failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// Racers on one problem. The state after an iteration is a pure function of the config, however it is reached.
+pub struct Race {
+    pub(super) config: Config,
+    pub(super) racers: Vec<Racer>,
+    pub(super) units: Vec<f64>,
+}
+
+impl Race {
+    /// Puts every racer at the start. Fails as [`Config::read`] does.
+    pub fn new(config: &Value, catalogue: &Catalogue) -> Result<Self> {
+        let config = Config::read(config, catalogue)?;
+        let racers =
+            config.entrants.iter().map(|entrant| Racer::new(entrant, &*config.problem, &config.about));
+        Ok(Self { racers: racers.collect(), units: config.problem.units(), config })
+    }
+
+    /// The checked config.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Every racer that is still running makes `count` iterations. Fails past [`MOST_ITERATIONS`].
+    pub fn step(&mut self, count: u64) -> Result<()> {
+        if count > MOST_ITERATIONS {
+            return Err(Error::invalid("count", count, format!("at most {MOST_ITERATIONS} in one call")));
+        }
+        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
+            racer.advance(entrant, Clock::Iteration, racer.runner.iteration + count)?;
+        }
+        Ok(())
+    }
+
+    /// Each racer goes on as far as it can without its cost passing `cost`. None goes back.
+    pub fn advance_to(&mut self, cost: u64) -> Result<()> {
+        self.check_reach(Clock::Cost, cost)?;
+        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
+            racer.advance(entrant, Clock::Cost, cost)?;
+        }
+        Ok(())
+    }
+
+    /// Each racer goes back or forward to its last state that does not pass `target` on `clock`.
+    pub fn seek(&mut self, clock: Clock, target: u64) -> Result<()> {
+        self.check_reach(clock, target)?;
+        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
+            racer.seek(entrant, clock, target)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `{ racer, iteration, set }` to the config. The race is then as if it had always been there.
+    pub fn change(&mut self, change: &Value) -> Result<()> {
+        let (racer, iteration) = self.config.add_change("change", change)?;
+        self.racers[racer].rewrite_from(&self.config.entrants[racer], iteration)
+    }
+
+    /// Where each racer stands, in the order given.
+    pub fn runs(&self) -> Vec<Run> {
+        let run = |Racer { runner, .. }: &Racer| Run {
+            params: runner.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect(),
+            iteration: runner.iteration,
+            cost: runner.cost,
+            status: runner.status,
+            error: runner.rule.error(),
+        };
+        self.racers.iter().map(run).collect()
+    }
+
+    /// For each racer, its count of inner solves and of those that did not converge, if it makes any.
+    pub fn solves(&self) -> Vec<Option<(u64, u64)>> {
+        self.racers.iter().map(|racer| racer.runner.objective.solves()).collect()
+    }
+
+    /// Each racer's scores now, in the order of the problem's [`About::scores`](super::About::scores).
+    pub fn measure(&mut self) -> Result<Vec<Vec<f64>>> {
+        let problem = &*self.config.problem;
+        self.racers.iter_mut().map(|racer| Ok(racer.measure(problem)?.scores.clone())).collect()
+    }
+
+    /// Each racer's curve, from the start to where it stands.
+    pub fn trace(&mut self) -> Result<Vec<Trace>> {
+        self.score_traces(usize::MAX)?;
+        self.measure()?;
+        Ok(self.scored_traces())
+    }
+
+    /// Scores at most `most` more points of each curve, and says whether none is left.
+    /// With [`Race::scored_traces`] it lets a page spread the work over frames.
+    pub fn score_traces(&mut self, most: usize) -> Result<bool> {
+        let mut done = true;
+        for racer in &mut self.racers {
+            done &= racer.log.score(&*self.config.problem, racer.runner.iteration, most)?;
+        }
+        Ok(done)
+    }
+
+    /// The curves as far as they are scored.
+    pub fn scored_traces(&self) -> Vec<Trace> {
+        (0..self.racers.len()).map(|racer| self.scored_trace(racer)).collect()
+    }
+
+    pub(super) fn scored_trace(&self, racer: usize) -> Trace {
+        let racer = &self.racers[racer];
+        let points = racer.log.scored_until(racer.runner.iteration);
+        Trace::new(points, racer.measured(), &self.units, self.config.about.scores.len())
+    }
+
+    pub(super) fn racer(&self, index: usize) -> Result<&Racer> {
+        let allowed = || format!("from 0 to {}", self.racers.len() - 1);
+        self.racers.get(index).ok_or_else(|| Error::invalid("racer", index, allowed()))
+    }
+
+    /// Refuses a target that is more than [`MOST_ITERATIONS`] away, at the racer's present cost a step.
+    fn check_reach(&self, clock: Clock, target: u64) -> Result<()> {
+        for (racer, entrant) in self.racers.iter().zip(&self.config.entrants) {
+            let from = racer.nearest_before(clock, target);
+            let distance = target - from.time(clock);
+            if distance <= MOST_ITERATIONS || from.status != Status::Running {
+                continue;
+            }
+            let (key, each) = match clock {
+                Clock::Iteration => ("iteration", 1),
+                Clock::Cost => ("cost", from.objective.cost(from.clone().ask(entrant)?.batch)),
+            };
+            if distance / each > MOST_ITERATIONS {
+                return Err(Error::invalid(
+                    key,
+                    target,
+                    format!("at most {MOST_ITERATIONS} iterations away"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! The search for each racer's best step size, with the same budget for all.
+//!
+//! Steps lie on a grid of 2^(j/2) around the rule's default. While any racer's best lies at an edge,
+//! every racer gets the same count of further steps, on the side that its best is nearer to.
+
+use super::setup::rounded;
+use super::{Clock, Config, Course, Finish, Spread, Trial};
+use crate::optim::Family;
+use crate::settings::{Form, Value};
+use crate::{Error, Result};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// Added to the seed. No study reaches it, since seeds end at 2⁵³.
+const OWN_SEEDS: u64 = 1 << 62;
+/// The first grid runs this many half-octaves each way, and each widening adds as many.
+const REACH: i32 = 6;
+const MOST_WIDENINGS: usize = 8;
+/// A step whose second score is this many times the best one's is ruled out. On a CRF, this keeps a
+/// low Bethe likelihood from hiding many wrong pixels.
+const GUARD: f64 = 1.25;
+
+/// One job: a racer at several step sizes, on one seed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Heat {
+    /// The `optimizers` to run, with no `changes`.
+    pub optimizers: Value,
+    /// Which of the tuning seeds to use; see [`Heat::seed_offset`].
+    pub realization: usize,
+    #[serde(skip)]
+    racer: usize,
+    #[serde(skip)]
+    rungs: Vec<i32>,
+}
+
+impl Heat {
+    /// What to add to the config's seed for a realization of tuning.
+    pub fn seed_offset(realization: usize) -> u64 {
+        OWN_SEEDS + realization as u64
+    }
+}
+
+/// What tuning found for one racer.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tuned {
+    /// The racer's label.
+    pub label: Value,
+    /// The best step. A rule that searches for its own step keeps the one that it had.
+    pub step_size: f64,
+    /// Whether the best step is still at an edge of the grid.
+    pub at_edge: bool,
+    /// The result at each step tried, from the smallest.
+    pub steps: Vec<Rung>,
+}
+
+/// The result at one step size.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rung {
+    step_size: f64,
+    /// The mean time to converge, a failure counting as twice the run. `None` with no goal.
+    time: Option<f64>,
+    /// The median of each score at the end.
+    scores: Vec<f64>,
+    failed: usize,
+}
+
+struct Ladder {
+    settings: Value,
+    given_step: f64,
+    /// The finishes at each rung j, for a step of 2^(j/2). It is empty for a rule with no step to tune.
+    rungs: BTreeMap<i32, Vec<Finish>>,
+}
+
+/// A search in rounds: take [`Tuning::next_round`], run its heats, and [`Tuning::record`] each.
+pub struct Tuning {
+    /// The course that every heat runs.
+    pub course: Course,
+    clock: Clock,
+    realizations: usize,
+    ladders: Vec<Ladder>,
+    rounds: usize,
+    heats: Vec<Heat>,
+}
+
+fn step_of(rung: i32) -> f64 {
+    rounded((f64::from(rung) / 2.0).exp2())
+}
+
+impl Tuning {
+    /// Plans a search with the options `{ realizations, length, goal }`. Fails on a bad option.
+    pub fn new(config: &Config, options: &Value) -> Result<Self> {
+        let mut form = Form::new("options", options)?;
+        let usual = if config.about.costly_score { 2 } else { 40 };
+        let realizations =
+            form.field("realizations", "Runs", "How many seeds each step gets.").whole(1..=1000, usual)?;
+        let mut course = Course::read(&mut form, config)?;
+        form.finish()?;
+        if course.goal.is_none() || !config.about.costly_score {
+            course.times = vec![course.length()];
+        }
+        let ladders = config.entrants.iter().map(|entrant| {
+            let (setup, mut rungs) = (&entrant.first, BTreeMap::new());
+            if setup.kind.family != Family::Searched {
+                let usual = setup.objective.default_step(setup.kind.family, setup.pace.batch_size);
+                let middle = (2.0 * usual.log2()).round() as i32;
+                rungs.extend((middle - REACH..=middle + REACH).map(|rung| (rung, Vec::new())));
+            }
+            Ladder { settings: setup.sheet.full(), given_step: setup.pace.step_size, rungs }
+        });
+        Ok(Self {
+            course,
+            clock: config.clock,
+            realizations,
+            ladders: ladders.collect(),
+            rounds: 0,
+            heats: Vec::new(),
+        })
+    }
+
+    /// The heats of the next round. There are none when the search is over.
+    pub fn next_round(&mut self) -> &[Heat] {
+        if self.rounds > 0
+            && self.rounds <= MOST_WIDENINGS
+            && self.results().iter().any(|tuned| tuned.at_edge)
+        {
+            self.widen();
+        }
+        self.rounds += 1;
+        self.heats.clear();
+        for realization in 0..self.realizations {
+            for (racer, ladder) in self.ladders.iter().enumerate() {
+                let rungs: Vec<i32> =
+                    ladder.rungs.iter().filter(|(_, runs)| runs.is_empty()).map(|(&j, _)| j).collect();
+                let optimizers =
+                    rungs.iter().map(|&rung| ladder.settings.clone().with("stepSize", step_of(rung).into()));
+                if !rungs.is_empty() {
+                    self.heats.push(Heat {
+                        optimizers: Value::List(optimizers.collect()),
+                        realization,
+                        racer,
+                        rungs,
+                    });
+                }
+            }
+        }
+        &self.heats
+    }
+
+    /// Takes the trial of one heat of this round. Fails if there is no such heat.
+    pub fn record(&mut self, heat: usize, trial: Trial) -> Result<()> {
+        let Heat { racer, rungs, .. } =
+            self.heats.get(heat).ok_or(Error::refused("that heat is not of this round"))?;
+        for (&rung, finish) in rungs.iter().zip(trial) {
+            self.ladders[*racer].rungs.entry(rung).or_default().push(finish);
+        }
+        Ok(())
+    }
+
+    /// The best steps so far.
+    pub fn results(&self) -> Vec<Tuned> {
+        self.ladders.iter().map(|ladder| self.judge(ladder).0).collect()
+    }
+
+    fn widen(&mut self) {
+        for racer in 0..self.ladders.len() {
+            let (tuned, best) = self.judge(&self.ladders[racer]);
+            let rungs = &mut self.ladders[racer].rungs;
+            let (Some(&first), Some(&last)) = (rungs.keys().next(), rungs.keys().next_back()) else {
+                continue;
+            };
+            let more =
+                if 2 * best < tuned.steps.len() { first - REACH..first } else { last + 1..last + 1 + REACH };
+            rungs.extend(more.map(|rung| (rung, Vec::new())));
+        }
+    }
+
+    /// One racer's results, and the index of its best step.
+    fn judge(&self, ladder: &Ladder) -> (Tuned, usize) {
+        let tried = ladder.rungs.iter().filter(|(_, finishes)| !finishes.is_empty());
+        let steps: Vec<Rung> = tried.map(|(&rung, finishes)| self.rung(step_of(rung), finishes)).collect();
+        let second = |rung: &Rung| rung.scores.get(1).copied().unwrap_or(0.0);
+        let least_second = steps.iter().map(second).fold(f64::INFINITY, f64::min);
+        let rank = |rung: &Rung| {
+            let guarded = f64::from(second(rung) > GUARD * least_second + 1e-3);
+            [guarded, rung.time.unwrap_or(rung.failed as f64), rung.scores[0]]
+        };
+        let best =
+            (0..steps.len()).reduce(|best, k| if rank(&steps[k]) < rank(&steps[best]) { k } else { best });
+        let tuned = Tuned {
+            label: ladder.settings.get("label").cloned().unwrap_or_default(),
+            step_size: best.map_or(ladder.given_step, |best| steps[best].step_size),
+            at_edge: best.is_some_and(|best| best == 0 || best + 1 == steps.len()),
+            steps,
+        };
+        (tuned, best.unwrap_or(0))
+    }
+
+    fn rung(&self, step_size: f64, finishes: &[Finish]) -> Rung {
+        let time_of = |finish: &Finish| match (finish.converged_at, self.clock) {
+            (Some((iteration, _)), Clock::Iteration) => iteration as f64,
+            (Some((_, cost)), Clock::Cost) => cost as f64,
+            (None, _) => 2.0 * self.course.length() as f64,
+        };
+        let median =
+            |score: usize| Spread::of(finishes.iter().map(|finish| finish.scores[score])).map(|s| s.median);
+        Rung {
+            step_size,
+            time: self.course.goal.and(Spread::of(finishes.iter().map(time_of))).map(|spread| spread.mean),
+            scores: (0..finishes[0].scores.len()).filter_map(median).collect(),
+            failed: finishes.iter().filter(|finish| finish.failed(&self.course)).count(),
+        }
+    }
+}

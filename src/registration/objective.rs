@@ -1,0 +1,194 @@
+//! The measure and its gradient on a random sample of pixels.
+
+use super::{Measure, Motion, RegistrationProblem};
+use crate::Result;
+use crate::imaging::{Reading, bilinear};
+use crate::optim::{Answer, Batch, Family, Needs};
+use crate::race::{Objective, Outcome};
+use crate::random::{Generator, Purpose, generator};
+use rand::Rng;
+use std::rc::Rc;
+
+/// A sample of μ pixels may take this many times μ tries to find them inside the overlap.
+const TRIES: usize = 20;
+
+/// One racer's view of the problem. It has no state, only room to work in.
+pub struct SampledMeasure {
+    problem: Rc<RegistrationProblem>,
+    sample: Sample,
+}
+
+/// Pixels that lie in both images.
+#[derive(Default)]
+struct Sample {
+    a: Vec<f64>,
+    b: Vec<f64>,
+    /// The derivative of the measure in each `b`.
+    slopes: Vec<f64>,
+    spots: Vec<Spot>,
+}
+
+/// Where a pixel is in each image, from that image's centre, and the moving image's slope there.
+struct Spot {
+    from: [f64; 2],
+    to: [f64; 2],
+    slope: [f64; 2],
+}
+
+impl Clone for SampledMeasure {
+    fn clone(&self) -> Self {
+        Self::new(self.problem.clone())
+    }
+}
+
+impl Sample {
+    /// Draws pixels until it has `wanted` that lie in both images, or has made `tries`.
+    #[inline]
+    fn draw(
+        &mut self,
+        problem: &RegistrationProblem,
+        motion: &Motion,
+        random: &mut Generator,
+        (wanted, tries): (usize, usize),
+        read: impl Fn([f64; 2]) -> Option<Reading>,
+    ) {
+        let [fixed, moving] = problem.images();
+        let (origin, target) = (fixed.centre(), moving.centre());
+        self.a.clear();
+        self.b.clear();
+        self.spots.clear();
+        for _ in 0..tries {
+            let bits = random.next_u64();
+            let pick = |half: u64, count: usize| ((half * count as u64) >> 32) as usize;
+            let (x, y) = (pick(bits >> 32, fixed.width()), pick(bits & 0xffff_ffff, fixed.height()));
+            let from = [x as f64 - origin[0], y as f64 - origin[1]];
+            let (a, to) = (fixed.at(x, y), motion.centred.apply(from));
+            if let (false, Some([b, across, down])) =
+                (a.is_nan(), read([to[0] + target[0], to[1] + target[1]]))
+            {
+                self.a.push(a.into());
+                self.b.push(b);
+                self.spots.push(Spot { from, to, slope: [across, down] });
+                if self.a.len() == wanted {
+                    break;
+                }
+            }
+        }
+        self.slopes.resize(self.a.len(), 0.0);
+    }
+
+    /// Takes the problem's one fixed set of pixels with exact slopes, and says whether enough overlap.
+    fn draw_full(&mut self, problem: &RegistrationProblem, motion: &Motion) -> bool {
+        let (size, mut random) = (problem.full_size, generator(problem.seed, Purpose::Shuffle, 0));
+        self.draw(problem, motion, &mut random, (size, size), |point| bilinear(problem.images()[1], point));
+        self.a.len() * TRIES >= size
+    }
+
+    /// Takes the next μ pixels of a draw, and says whether it found them.
+    #[inline]
+    fn draw_next(&mut self, problem: &RegistrationProblem, motion: &Motion, random: &mut Generator) -> bool {
+        let counts = (problem.sample_size, TRIES * problem.sample_size);
+        match &problem.sloped {
+            Some(sloped) => self.draw(problem, motion, random, counts, |point| sloped.read(point)),
+            None => self.draw(problem, motion, random, counts, |point| bilinear(problem.images()[1], point)),
+        }
+        self.a.len() == problem.sample_size
+    }
+
+    /// Returns the measure, and adds its gradient in the entries of the motion's matrix to `by_entry`.
+    #[inline]
+    fn accumulate(&mut self, measure: Measure, motion: &Motion, by_entry: &mut [[f64; 3]; 3]) -> Option<f64> {
+        let value = measure.evaluate(&self.a, &self.b, &mut self.slopes)?;
+        let [tilt_x, tilt_y, _] = motion.centred.0[2];
+        for (&Spot { from: [x, y], to, slope }, pull) in self.spots.iter().zip(&self.slopes) {
+            let weight = pull / (1.0 + tilt_x * x + tilt_y * y);
+            let (across, down) = (weight * slope[0], weight * slope[1]);
+            for (row, force) in by_entry.iter_mut().zip([across, down, -across * to[0] - down * to[1]]) {
+                *row = [row[0] + force * x, row[1] + force * y, row[2] + force];
+            }
+        }
+        Some(value)
+    }
+}
+
+impl SampledMeasure {
+    pub fn new(problem: Rc<RegistrationProblem>) -> Self {
+        Self { problem, sample: Sample::default() }
+    }
+
+    /// The measure on the fixed set of pixels. Where it has none, it is that of two unrelated images.
+    pub fn full_value(problem: &RegistrationProblem, x: &[f64]) -> f64 {
+        let mut sample = Sample::default();
+        let overlaps = sample.draw_full(problem, &problem.motion(x));
+        let value = problem.measure.evaluate(&sample.a, &sample.b, &mut sample.slopes).filter(|_| overlaps);
+        value.unwrap_or(match problem.measure {
+            Measure::Correlation => 1.0,
+            Measure::MeanSquares => 2.0,
+            Measure::MutualInformation => 0.0,
+        })
+    }
+
+    /// The pixels of the fixed image that a batch uses.
+    pub fn pixels(&mut self, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
+        let (mut pixels, [cx, cy]) = (Vec::new(), self.problem.pair.fixed.centre());
+        self.for_each_sample(&self.problem.motion(x), batch, |sample| {
+            pixels.extend(sample.spots.iter().map(|spot| [spot.from[0] + cx, spot.from[1] + cy]));
+        });
+        pixels
+    }
+
+    /// Visits each sample of a batch that lies in the overlap, and says whether there was one.
+    #[inline]
+    fn for_each_sample(&mut self, motion: &Motion, batch: Batch, mut visit: impl FnMut(&mut Sample)) -> bool {
+        let (problem, sample) = (&*self.problem, &mut self.sample);
+        let Batch::Draw { number, size } = batch else {
+            return sample.draw_full(problem, motion).then(|| visit(sample)).is_some();
+        };
+        let (mut random, mut found) = (generator(problem.seed, Purpose::Batch, number), false);
+        for _ in 0..size {
+            if sample.draw_next(problem, motion, &mut random) {
+                visit(sample);
+                found = true;
+            }
+        }
+        found
+    }
+}
+
+impl Objective for SampledMeasure {
+    fn offers(&self) -> Needs {
+        Needs { value: true, smooth: true, unconstrained: true, items: false }
+    }
+
+    fn default_step(&self, family: Family, batch_size: usize) -> f64 {
+        self.problem.default_step(family, batch_size)
+    }
+
+    fn cost(&self, batch: Batch) -> u64 {
+        match batch {
+            Batch::Draw { size, .. } => size as u64 * self.problem.sample_size as u64,
+            Batch::Range { .. } | Batch::All => self.problem.full_size as u64,
+        }
+    }
+
+    fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
+        let (motion, measure) = (self.problem.motion(point), self.problem.measure);
+        let (mut by_entry, mut sum, mut count) = ([[0.0; 3]; 3], 0.0, 0.0_f64);
+        let overlaps = self.for_each_sample(&motion, batch, |sample| {
+            if let Some(value) = sample.accumulate(measure, &motion, &mut by_entry) {
+                (sum, count) = (sum + value, count + 1.0);
+            }
+        });
+        if count == 0.0 {
+            return Ok(if overlaps { Outcome::Uninformative } else { Outcome::Outside });
+        }
+        let (share, by_param) = (count.recip(), motion.pull_back(&by_entry));
+        for ((slope, by_param), factor) in
+            answer.gradient.iter_mut().zip(by_param).zip(&self.problem.per_coordinate)
+        {
+            *slope = share * by_param * factor;
+        }
+        answer.value = Some(share * sum);
+        Ok(Outcome::Answered)
+    }
+}

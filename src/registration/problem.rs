@@ -1,0 +1,242 @@
+//! The paper's problem: find the motion between two images from a few pixels at a time.
+
+use super::objective::SampledMeasure;
+use super::pair::{Pair, Source};
+use super::{Matrix, Measure, Model, Motion};
+use crate::Result;
+use crate::imaging::{Image, Sloped, bilinear, blur};
+use crate::optim::{Batch, Family};
+use crate::race::{About, Clock, Objective, Problem, ProblemKind, Score};
+use crate::settings::{Choice, Form};
+use std::rc::Rc;
+
+/// The catalogue's entry.
+pub const KIND: ProblemKind = ProblemKind { key: "registration", label: "Registration", read };
+
+/// How the slope of the moving image is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Derivative {
+    Wide,
+    Exact,
+}
+
+impl Choice for Derivative {
+    const ALL: &[(Self, &str, &str)] =
+        &[(Self::Wide, "wide", "Wide difference"), (Self::Exact, "exact", "Exact slope between pixels")];
+}
+
+/// A registration problem, built for one seed.
+pub struct RegistrationProblem {
+    /// The images as they are shown, and the true motion.
+    pub pair: Pair,
+    /// The two images after smoothing, if there is any.
+    smoothed: Option<[Image; 2]>,
+    /// The moving image with wide differences, unless samples use the exact slope.
+    pub(super) sloped: Option<Sloped>,
+    pub(super) measure: Measure,
+    pub(super) sample_size: usize,
+    pub(super) full_size: usize,
+    pub(super) seed: u64,
+    /// One over each unit: what a coordinate is multiplied by to give its parameter.
+    pub(super) per_coordinate: Vec<f64>,
+    model: Model,
+    start: Vec<f64>,
+    goal: f64,
+}
+
+fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+    let source = Source::read(form)?;
+    let model = form
+        .field("model", "Motion", "The kind of motion that is searched for.")
+        .choice(Model::Similarity)?;
+    let usual_measure =
+        if source == Source::Brain { Measure::MutualInformation } else { Measure::Correlation };
+    let measure = form.field("measure", "Measure", "How likeness is scored.").choice(usual_measure)?;
+    let usual_size = match (measure, source) {
+        (Measure::MutualInformation, _) => 200,
+        (_, Source::Wave) => 5,
+        _ => 25,
+    };
+    let sample_size = form
+        .field("sampleSize", "Sample size μ", "How many random pixels one gradient is made from.")
+        .log_slider(3.0, 500.0)
+        .whole(if measure == Measure::MeanSquares { 1 } else { 3 }..=100_000, usual_size)?;
+    let pair = Pair::read(form, source, model, seed)?;
+    let names = model.names();
+    let start = form.field("start", "Start", "The motion that every racer begins from.").numbers(
+        names,
+        -1e6..=1e6,
+        &Motion::IDENTITY[..names.len()],
+    )?;
+    let smoothing = form
+        .field(
+            "smoothing",
+            "Smoothing σ",
+            "How much both images are blurred first, in pixels. Blur widens the basin.",
+        )
+        .slider(0.0, 10.0)
+        .number(0.0..=100.0, if source == Source::Wave { 0.0 } else { 4.0 })?;
+    let derivative = form
+        .field("derivative", "Image slope", "How the slope of the moving image is taken.")
+        .choice(Derivative::Wide)?;
+    let reach = form
+        .field("reach", "Difference reach", "The wide difference spans this many pixels each way.")
+        .when(derivative == Derivative::Wide)
+        .slider(1.0, 16.0)
+        .whole(1..=256, 8)?;
+    let balance = form
+        .field(
+            "balance",
+            "Unit balance k",
+            "At 1, a unit of any parameter moves the image about a pixel. This is the gain matrix Λ.",
+        )
+        .log_slider(0.01, 10.0)
+        .number(1e-4..=1e4, 1.0)?;
+    let full_size = form
+        .field(
+            "fullSize",
+            "Full sample",
+            "How many fixed pixels stand for the whole image, for L-BFGS and the landscape.",
+        )
+        .log_slider(256.0, 16384.0)
+        .whole(16..=1_000_000, 2048)?;
+
+    let smoothed = (smoothing > 0.0).then(|| [&pair.fixed, &pair.moving].map(|image| blur(image, smoothing)));
+    let moving = smoothed.as_ref().map_or(&pair.moving, |[_, moving]| moving);
+    let sloped = (derivative == Derivative::Wide).then(|| Sloped::new(moving, reach));
+    let per_coordinate = units(&pair.fixed, balance)[..names.len()].iter().map(|unit| unit.recip()).collect();
+    // Heavy noise leaves every rule a wider floor.
+    let goal = if pair.snr.is_some_and(|snr| snr < 10.0) { 4.0 } else { 2.0 };
+    let problem = RegistrationProblem {
+        pair,
+        smoothed,
+        sloped,
+        measure,
+        sample_size,
+        full_size,
+        seed,
+        per_coordinate,
+        model,
+        start,
+        goal,
+    };
+    Ok(Rc::new(problem))
+}
+
+/// The paper's diagonal gain matrix: with a balance of 1, one unit of each coordinate moves the pixels by about one.
+fn units(image: &Image, balance: f64) -> [f64; 8] {
+    let variance = |count: usize| ((count as f64).powi(2) - 1.0) / 12.0;
+    let radius = (variance(image.width()) + variance(image.height())).sqrt();
+    let unit = balance * radius;
+    [1.0, 1.0, unit.to_radians(), unit, unit, unit, unit * radius, unit * radius]
+}
+
+impl RegistrationProblem {
+    fn matrix(&self, motion: &Motion) -> Matrix {
+        motion.between(self.pair.fixed.centre(), self.pair.moving.centre())
+    }
+
+    /// Where `motion` puts the corners of the fixed image's middle part, clockwise from the top left.
+    /// It is `None` if one of them has no place.
+    pub fn frame(&self, motion: &Motion) -> Option<[[f64; 2]; 4]> {
+        let (matrix, [cx, cy]) = (self.matrix(motion), self.pair.fixed.centre());
+        let corners =
+            [[0.4, 0.4], [1.6, 0.4], [1.6, 1.6], [0.4, 1.6]].map(|[x, y]| matrix.apply([x * cx, y * cy]));
+        corners.as_flattened().iter().all(|c| c.abs() < 1e6).then_some(corners)
+    }
+
+    /// The moving image as it lies on the fixed one under `motion`.
+    pub fn warped(&self, motion: &Motion) -> Image {
+        let (matrix, Pair { fixed, moving, .. }) = (self.matrix(motion), &self.pair);
+        Image::from_fn(fixed.width(), fixed.height(), |x, y| {
+            bilinear(moving, matrix.apply([x as f64, y as f64])).map_or(f32::NAN, |[value, ..]| value as f32)
+        })
+    }
+
+    /// The pixels of the fixed image that a batch uses at coordinates `x`.
+    pub fn sampled_pixels(self: Rc<Self>, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
+        SampledMeasure::new(self).pixels(x, batch)
+    }
+
+    /// The fixed and the moving image that samples are taken from.
+    pub(super) fn images(&self) -> [&Image; 2] {
+        self.smoothed.as_ref().map_or([&self.pair.fixed, &self.pair.moving], |smoothed| smoothed.each_ref())
+    }
+
+    #[inline]
+    pub(super) fn motion(&self, x: &[f64]) -> Motion {
+        Motion::new(x.iter().zip(&self.per_coordinate).map(|(x, factor)| x * factor))
+    }
+
+    /// A step that works. The first row is what tuning finds on the paper's set-up; the rest follow how
+    /// the best steps move with the sample, the noise, the images and the measure.
+    pub(super) fn default_step(&self, family: Family, batch_size: usize) -> f64 {
+        let pixels = (self.sample_size * batch_size) as f64;
+        let noise = (self.pair.snr.unwrap_or(50.0) / 50.0).min(1.0);
+        let (gain, stride) = match (self.pair.radius, self.measure) {
+            (_, Measure::MutualInformation) => (40.0 * (pixels / 200.0).min(2.0), 0.25),
+            (Some(radius), _) => {
+                (22.6 * (pixels / 5.0).min(4.0) * noise.powf(0.43) * (radius / 32.0).min(2.0), 0.25)
+            }
+            (None, _) => (12.0 * (pixels / 25.0).min(2.0) * noise.powf(0.43), 0.25),
+        };
+        let gain = if self.measure == Measure::MeanSquares { gain / 2.0 } else { gain };
+        match family {
+            Family::Momentum => gain * 2.0 / 22.6,
+            Family::Accumulated => stride * 16.0,
+            Family::Normalized => stride,
+            _ => gain,
+        }
+    }
+}
+
+impl Problem for RegistrationProblem {
+    fn about(&self) -> About {
+        let score = match (self.pair.truth, self.measure) {
+            (Some(_), _) => Score { key: "mismatch", label: "Mismatch E", unit: "px" },
+            (None, Measure::Correlation) => Score { key: "value", label: "1 − correlation", unit: "" },
+            (None, Measure::MeanSquares) => {
+                Score { key: "value", label: "Mean squared difference", unit: "" }
+            }
+            (None, Measure::MutualInformation) => {
+                Score { key: "value", label: "− mutual information", unit: "" }
+            }
+        };
+        About {
+            params: self.model.names().iter().map(|&name| name.into()).collect(),
+            scores: vec![score],
+            cost_unit: "pixels sampled",
+            pass_cost: self.sample_size as u64,
+            items: 0,
+            clock: Clock::Iteration,
+            length: 2000,
+            costly_score: self.pair.truth.is_none(),
+            goal: self.pair.truth.map(|_| self.goal),
+            bound: 1e15,
+        }
+    }
+
+    fn start(&self) -> Vec<f64> {
+        self.start.iter().zip(self.units()).map(|(param, unit)| param * unit).collect()
+    }
+
+    fn units(&self) -> Vec<f64> {
+        self.per_coordinate.iter().map(|factor| factor.recip()).collect()
+    }
+
+    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
+        Ok(vec![self.first_score(x)?])
+    }
+
+    fn first_score(&self, x: &[f64]) -> Result<f64> {
+        let Pair { fixed, truth, .. } = &self.pair;
+        Ok(match truth {
+            Some(truth) => self.motion(x).mismatch(truth, fixed.width(), fixed.height()),
+            None => SampledMeasure::full_value(self, x),
+        })
+    }
+
+    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+        Ok(Box::new(SampledMeasure::new(self)))
+    }
+}

@@ -1,0 +1,124 @@
+//! Values and errors across the boundary.
+
+use crate::settings::Value;
+use crate::{Error, Result};
+use js_sys::{Array, ArrayBuffer, Float64Array, Object, Reflect};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+/// No config nests this deep, so anything deeper refers to itself.
+const DEEPEST: usize = 8;
+/// The most numbers in one config: two colour images of 2048 × 2048, or two grey ones of 4096 × 4096.
+const MOST_NUMBERS: usize = 34_000_000;
+/// The most objects, strings and lists in one config.
+const MOST_PARTS: usize = 200_000;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        js_sys::Error::new(&error.to_string()).into()
+    }
+}
+
+/// Plain objects, arrays and numbers.
+pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(Error::refused)
+}
+
+/// Reads what [`to_js`] wrote, perhaps in another worker. It is not for the user's input.
+pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(Error::refused)
+}
+
+/// Reads the user's input. Members that are `undefined` are left out.
+pub fn to_value(given: &JsValue) -> Result<Value> {
+    Reader { numbers: 0, parts: 0 }.read(given, 0)
+}
+
+/// Reads an argument that must be a whole number, and not negative.
+pub fn to_count(key: &str, given: &JsValue) -> Result<u64> {
+    match given.as_f64() {
+        Some(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count as u64),
+        _ => Err(Error::invalid(key, to_value(given)?, "a whole number, 0 or more")),
+    }
+}
+
+/// The member `key` of an object, or `undefined`.
+pub fn member(object: &JsValue, key: &str) -> JsValue {
+    Reflect::get(object, &key.into()).unwrap_or_default()
+}
+
+/// An object with these members.
+pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+    let pairs: Array = members.into_iter().map(|(key, value)| Array::of2(&key.into(), &value)).collect();
+    Object::from_entries(&pairs).unwrap_or_default().into()
+}
+
+/// The message of something thrown.
+pub fn message_of(thrown: &JsValue) -> String {
+    member(thrown, "message")
+        .as_string()
+        .or_else(|| thrown.as_string())
+        .unwrap_or_else(|| format!("{thrown:?}"))
+}
+
+/// Counts what it reads, so that a huge input is refused before it is copied.
+struct Reader {
+    numbers: usize,
+    parts: usize,
+}
+
+impl Reader {
+    fn read(&mut self, given: &JsValue, depth: usize) -> Result<Value> {
+        if let Some(number) = given.as_f64() {
+            return Ok(Value::Number(number));
+        }
+        self.parts += 1;
+        if depth > DEEPEST || self.parts > MOST_PARTS {
+            return Err(Error::refused(format!(
+                "the input nests over {DEEPEST} deep, or has over {MOST_PARTS} parts"
+            )));
+        }
+        Ok(if given.is_null() || given.is_undefined() {
+            Value::Null
+        } else if let Some(flag) = given.as_bool() {
+            Value::Flag(flag)
+        } else if let Some(text) = given.as_string() {
+            Value::Text(text)
+        } else if ArrayBuffer::is_view(given) && member(given, "0").as_f64().is_some() {
+            self.count_numbers(given)?;
+            Value::Numbers(Float64Array::new(given).to_vec().into())
+        } else if let Some(items) = given.dyn_ref::<Array>() {
+            self.count_numbers(given)?;
+            match items.iter().map(|item| item.as_f64()).collect::<Option<Vec<f64>>>() {
+                Some(numbers) if !numbers.is_empty() => Value::Numbers(numbers.into()),
+                _ => {
+                    Value::List(items.iter().map(|item| self.read(&item, depth + 1)).collect::<Result<_>>()?)
+                }
+            }
+        } else if given.is_object() {
+            let keys =
+                Object::keys(given.unchecked_ref::<Object>()).into_iter().filter_map(|key| key.as_string());
+            let members =
+                keys.map(|key| (member(given, &key), key)).filter(|(value, _)| !value.is_undefined());
+            Value::Object(
+                members
+                    .map(|(value, key)| Ok((key, self.read(&value, depth + 1)?)))
+                    .collect::<Result<_>>()?,
+            )
+        } else {
+            Value::Host(Rc::new(given.clone()))
+        })
+    }
+
+    fn count_numbers(&mut self, list: &JsValue) -> Result<()> {
+        self.numbers = self.numbers.saturating_add(member(list, "length").as_f64().unwrap_or(0.0) as usize);
+        match self.numbers > MOST_NUMBERS {
+            true => {
+                Err(Error::refused(format!("the input holds more than the limit of {MOST_NUMBERS} numbers")))
+            }
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The problem whose objective is the caller's own JavaScript function.
+
+use super::convert::{member, message_of, to_value};
+use crate::optim::{Answer, Batch, Family, Needs};
+use crate::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+use crate::settings::{Form, Value};
+use crate::{Error, Result};
+use js_sys::{Array, Function};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+pub const KIND: ProblemKind = ProblemKind { key: "function", label: "Your own function", read };
+
+const MOST_PARAMETERS: usize = 10_000;
+
+#[derive(Clone)]
+struct FunctionProblem {
+    evaluate: Function,
+    start: Rc<[f64]>,
+}
+
+fn read(form: &mut Form, _seed: u64) -> Result<Rc<dyn Problem>> {
+    let nothing = Value::Null;
+    let given = form.given("start").unwrap_or(&nothing);
+    let count =
+        given.as_numbers().map(|start| start.len()).filter(|count| (1..=MOST_PARAMETERS).contains(count));
+    let allowed = format!("a list of 1 to {MOST_PARAMETERS} numbers");
+    let count = count.ok_or_else(|| Error::invalid(form.path("start"), given, allowed))?;
+    let start = form.field("start", "Start", "Where every racer begins.").numbers(
+        &names(count),
+        -1e100..=1e100,
+        &[],
+    )?;
+
+    let given = form.raw("evaluate", "(x: number[]) => { value: number, gradient: ArrayLike<number> }");
+    let evaluate = match given {
+        Some(Value::Host(host)) => {
+            host.downcast_ref::<JsValue>().and_then(|value| value.dyn_ref::<Function>())
+        }
+        _ => None,
+    };
+    let refusal = || Error::invalid(form.path("evaluate"), given.unwrap_or(&nothing), "a function");
+    Ok(Rc::new(FunctionProblem { evaluate: evaluate.ok_or_else(refusal)?.clone(), start: start.into() }))
+}
+
+fn names(count: usize) -> Vec<String> {
+    (0..count).map(|index| format!("x{index}")).collect()
+}
+
+impl FunctionProblem {
+    fn call(&self, x: &[f64]) -> Result<(f64, Vec<f64>)> {
+        let x_in_js: Array = x.iter().map(|&x| JsValue::from(x)).collect();
+        let threw = |thrown| Error::refused(format!("problem.evaluate threw: {}", message_of(&thrown)));
+        let result = self.evaluate.call1(&JsValue::UNDEFINED, &x_in_js).map_err(threw)?;
+        let (value, gradient) =
+            (to_value(&member(&result, "value"))?, to_value(&member(&result, "gradient"))?);
+        let slopes = gradient.as_numbers().filter(|slopes| slopes.len() == x.len());
+        let allowed = || format!("a list of {} numbers", x.len());
+        Ok((
+            value
+                .as_number()
+                .ok_or_else(|| Error::invalid("the value from problem.evaluate", &value, "a number"))?,
+            slopes
+                .ok_or_else(|| Error::invalid("the gradient from problem.evaluate", &gradient, allowed()))?
+                .into_owned(),
+        ))
+    }
+}
+
+impl Problem for FunctionProblem {
+    fn about(&self) -> About {
+        About {
+            params: names(self.start.len()),
+            scores: vec![Score { key: "value", label: "Value", unit: "" }],
+            cost_unit: "calls",
+            pass_cost: 1,
+            items: 0,
+            clock: Clock::Iteration,
+            length: 1000,
+            // Only a few points of a curve are kept for a long vector.
+            costly_score: self.start.len() > 100,
+            goal: None,
+            bound: 1e100,
+        }
+    }
+
+    fn start(&self) -> Vec<f64> {
+        self.start.to_vec()
+    }
+
+    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
+        // A racer may blow up to where the function overflows. Its score is then the worst there is.
+        let (value, _) = self.call(x)?;
+        Ok(vec![if value.is_nan() { f64::MAX } else { value.clamp(f64::MIN, f64::MAX) }])
+    }
+
+    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+        Ok(Box::new(Self::clone(&self)))
+    }
+}
+
+impl Objective for FunctionProblem {
+    fn offers(&self) -> Needs {
+        Needs { value: true, smooth: true, unconstrained: true, items: false }
+    }
+
+    fn default_step(&self, family: Family, _batch_size: usize) -> f64 {
+        match family {
+            Family::Accumulated => 0.1,
+            Family::Normalized => 0.01,
+            Family::Momentum => 0.0002,
+            _ => 0.001,
+        }
+    }
+
+    fn cost(&self, _batch: Batch) -> u64 {
+        1
+    }
+
+    fn evaluate(&mut self, point: &[f64], _batch: Batch, answer: &mut Answer) -> Result<Outcome> {
+        let (value, gradient) = self.call(point)?;
+        // Where the function is not defined, its slope means nothing.
+        answer.gradient = if value.is_nan() { vec![f64::NAN; point.len()] } else { gradient };
+        answer.value = Some(value);
+        Ok(Outcome::Answered)
+    }
+}

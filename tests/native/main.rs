@@ -1,0 +1,2 @@
+//! The crate's integration tests, in one binary so that they link once.
+#![cfg(not(target_arch = "wasm32"))]

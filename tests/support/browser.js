@@ -1,0 +1,44 @@
+// A headless Chromium and a loopback server for the tests of one file.
+
+import { createServer } from "node:http";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+import { find } from "../../scripts/lib/browsers.js";
+import { root } from "../../scripts/lib/shell.js";
+
+/** Serves the checkout, and `pages` by path: each is HTML, or `{ body, headers }`. Returns the origin. */
+export async function serve(pages = {}) {
+  const files = sirv(root, { dev: true });
+  const server = createServer((request, response) => {
+    const page = pages[new URL(request.url, "http://localhost").pathname];
+    if (page === undefined) return files(request, response);
+    response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...page.headers });
+    response.end(page.body ?? page);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+export async function launch(args = []) {
+  const browser = await chromium.launch({ executablePath: find("chromium"), args });
+  after(() => browser.close());
+  return browser;
+}
+
+/** Opens a page for one test. `page.problems` collects console errors, and `page.requests` what it asked a server for. */
+export async function open(test, browser, url, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
+  test.after(() => context.close());
+  const page = Object.assign(await context.newPage(), { problems: [], requests: [] });
+  page.setDefaultTimeout(60_000);
+  page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
+  page.on("pageerror", (error) => page.problems.push(error.message));
+  context.on(
+    "request",
+    (request) => /^(blob|data):/.test(request.url()) || page.requests.push(request.url()),
+  );
+  await page.goto(url);
+  return page;
+}

@@ -1,0 +1,14 @@
+// The package's functions. They are thin, and touch no DOM.
+
+export { init } from "./init.js";
+export { createRace } from "./race.js";
+export { study, tune } from "./study.js";
+
+/** @typedef {import("#config").Config} Config */
+/** @typedef {import("#config").Problem} Problem */
+/** @typedef {import("#config").Optimizer} Optimizer */
+/** @typedef {import("./race.js").Race} Race */
+/** @typedef {import("./types.js").Run} Run */
+/** @typedef {import("./types.js").Trace} Trace */
+/** @typedef {import("./types.js").StudyResult} StudyResult */
+/** @typedef {import("./types.js").TuneResult} TuneResult */

@@ -1,0 +1,95 @@
+// Spreads the trials of a study over workers.
+
+import source from "#built/trial-worker";
+import { bindings, compiled } from "./init.js";
+import { WorkerEnded, coreCount, startThread } from "./threads.js";
+
+/** @typedef {{ realization: number, optimizers?: unknown }} Job */
+/** @typedef {{ run(job: Job): Promise<unknown>, stop(): void }} Lane Runs one job at a time. */
+
+const MOST_WORKERS = 64;
+/** More than this many are used only when asked for, since each holds its own images. */
+const USUAL_MOST = 8;
+
+export class Pool {
+  /** @type {Lane[]} */
+  #lanes = [];
+  #isStopped = false;
+
+  /**
+   * Uses the caller's thread when asked for 0 workers, for a `function` problem, and where workers are forbidden.
+   * @param {import("./types.js").Config} config
+   * @param {unknown} course
+   * @param {{ workers?: number, jobs: number }} options
+   */
+  async start(config, course, { workers = Math.min(coreCount(), USUAL_MOST), jobs }) {
+    if (!Number.isInteger(workers) || workers < 0 || workers > MOST_WORKERS) {
+      throw new Error(`options.workers is ${workers}, but must be a whole number from 0 to ${MOST_WORKERS}`);
+    }
+    const count = config.problem.kind === "function" ? 0 : Math.min(workers, jobs);
+    try {
+      await Promise.all(Array.from({ length: count }, () => this.#addWorker(config, course)));
+    } catch (error) {
+      if (!(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
+      for (const lane of this.#lanes.splice(0)) lane.stop();
+    }
+    if (this.#lanes.length === 0 && !this.#isStopped) this.#lanes.push(ownThread(config, course));
+  }
+
+  /**
+   * Runs the jobs, and hands over each result as it comes. It returns early if the pool is stopped.
+   * @param {Job[]} jobs
+   * @param {(index: number, trial: unknown) => void} onResult
+   */
+  async run(jobs, onResult) {
+    const queue = jobs.entries();
+    const drain = async (/** @type {Lane} */ lane) => {
+      for (const [index, job] of queue) {
+        const trial = await lane.run(job);
+        if (this.#isStopped) return;
+        onResult(index, trial);
+      }
+    };
+    // Each lane is kept two jobs deep, so that it does not wait for this thread between them.
+    await Promise.all([...this.#lanes, ...this.#lanes].map(drain)).catch((error) => {
+      if (!this.#isStopped) throw error;
+    });
+  }
+
+  stop() {
+    this.#isStopped = true;
+    for (const lane of this.#lanes.splice(0)) lane.stop();
+  }
+
+  /**
+   * @param {unknown} config
+   * @param {unknown} course
+   */
+  async #addWorker(config, course) {
+    /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
+    const { remote, guard, stop } = startThread(source);
+    this.#lanes.push({ run: (job) => guard(remote.run(job.realization, job.optimizers)), stop });
+    await guard(remote.start(await compiled(), config, course));
+  }
+}
+
+/**
+ * @param {unknown} config
+ * @param {unknown} course
+ * @returns {Lane}
+ */
+function ownThread(config, course) {
+  const runner = new (bindings().TrialRunner)(config, course);
+  let isStopped = false;
+  return {
+    async run({ realization, optimizers }) {
+      // The pause lets the page answer, and lets a signal arrive.
+      await new Promise((resolve) => setTimeout(resolve));
+      return isStopped ? undefined : runner.run(realization, optimizers);
+    },
+    stop() {
+      isStopped = true;
+      runner.free();
+    },
+  };
+}

@@ -1,0 +1,124 @@
+import { bindings } from "./init.js";
+import { withOwnData } from "./own-data.js";
+
+/** @import { About, Config, FullConfig, Run, Scores, StepReport, Trace } from "./types.js" */
+
+/** Several optimizers on one problem. Its state is a pure function of its config and its iteration. */
+export class Race {
+  /** @type {import("#wasm").RaceHandle | undefined} */
+  #handle;
+  #given;
+
+  /** @param {Config} config */
+  constructor(config) {
+    this.#handle = new (bindings().RaceHandle)(config);
+    this.#given = { ...config, problem: { ...config.problem } };
+  }
+
+  get #live() {
+    if (!this.#handle) throw new Error("This race has been freed");
+    return this.#handle;
+  }
+
+  /**
+   * The config, with the seed and every default filled in.
+   * @returns {FullConfig}
+   */
+  get config() {
+    return withOwnData(this.#live.fullConfig(), this.#given);
+  }
+
+  /**
+   * Where each racer stands, in the order given.
+   * @returns {Run[]}
+   */
+  get runs() {
+    return this.#live.runs();
+  }
+
+  /** Every racer that is still running makes `count` iterations. */
+  step(count = 1) {
+    this.#live.step(count);
+  }
+
+  /**
+   * Each racer goes on as far as it can without its cost passing `cost`.
+   * @param {number} cost
+   */
+  advanceTo(cost) {
+    this.#live.advanceTo(cost);
+  }
+
+  /**
+   * Goes back or forward to exactly the state of an iteration.
+   * @param {number} iteration
+   */
+  seek(iteration) {
+    this.#live.seek(iteration);
+  }
+
+  /**
+   * Goes back or forward to each racer's last state whose cost does not pass `cost`.
+   * @param {number} cost
+   */
+  seekCost(cost) {
+    this.#live.seekCost(cost);
+  }
+
+  /**
+   * Adds a change to the config. The race is then as if it had always been there.
+   * @param {import("#config").Change} change
+   */
+  change(change) {
+    this.#live.change(change);
+  }
+
+  /**
+   * Each racer's scores now. They are never counted as cost.
+   * @returns {Scores[]}
+   */
+  measure() {
+    return this.#live.measure();
+  }
+
+  /**
+   * Each racer's curve so far.
+   * @returns {Trace[]}
+   */
+  trace() {
+    /** @type {About} */
+    const { scores: names } = this.#live.about()[0];
+    return this.#live.trace().map(({ iteration, cost, batchSize, params, scores }) => ({
+      iteration: [...iteration],
+      cost: [...cost],
+      params: Array.from(iteration, (_, point) =>
+        params.map((/** @type {number[]} */ column) => column[point]),
+      ),
+      ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
+      ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
+    }));
+  }
+
+  /**
+   * The numbers of a racer's next step, or null if it has stopped. The race does not move.
+   * @param {number} racer
+   * @returns {StepReport | null}
+   */
+  inspect(racer) {
+    return this.#live.inspect(racer);
+  }
+
+  /** Gives back the race's memory. Any later use throws, except another `free`. */
+  free() {
+    this.#handle?.free();
+    this.#handle = undefined;
+  }
+}
+
+/**
+ * Sets up a race. Throws an `Error` that names the key, the value and what is allowed, if a setting is wrong.
+ * @param {Config} config
+ */
+export function createRace(config) {
+  return new Race(config);
+}

@@ -1,0 +1,121 @@
+import { bindings, init } from "./init.js";
+import { withOwnData } from "./own-data.js";
+import { Pool } from "./pool.js";
+
+/** @import { Config, StudyResult, TuneResult } from "./types.js" */
+
+/**
+ * @template Result
+ * @typedef {object} Options
+ * @property {number} [realizations] How many seeds to run.
+ * @property {number} [length] How long each run is, on the config's clock.
+ * @property {number | null} [goal] A run has converged once its first score stays under this.
+ * @property {number} [workers] How many workers to use; 0 for the caller's thread. The result is the same.
+ * @property {(soFar: Result) => void} [onProgress] Gets the result so far, a few times a second and at the end.
+ * @property {AbortSignal} [signal] Stops the work at once. The promise then resolves with what is done.
+ */
+
+/** Results so far take time to summarize, so reports are at least this many milliseconds apart. */
+const REPORT_GAP = 80;
+
+/**
+ * Runs `work` with a pool, reports progress, and cleans up however it ends.
+ * @template Result
+ * @param {Options<Result>} options
+ * @param {() => Result} resultSoFar
+ * @param {(pool: Pool, report: () => void) => Promise<void>} work
+ */
+async function supervise({ onProgress, signal }, resultSoFar, work) {
+  const pool = new Pool();
+  const stop = () => pool.stop();
+  let due = 0;
+  const report = () => {
+    const began = performance.now();
+    if (!onProgress || began < due) return;
+    onProgress(resultSoFar());
+    due = performance.now() + Math.max(REPORT_GAP, 10 * (performance.now() - began));
+  };
+  signal?.addEventListener("abort", stop);
+  try {
+    if (!signal?.aborted) await work(pool, report);
+  } finally {
+    signal?.removeEventListener("abort", stop);
+    stop();
+  }
+  const result = resultSoFar();
+  onProgress?.(result);
+  return result;
+}
+
+/**
+ * The options that the engine checks.
+ * @param {Options<any>} options
+ */
+const forEngine = (options) => ({ ...options, workers: undefined, onProgress: undefined, signal: undefined });
+
+/**
+ * Runs a race on many seeds: the config's, and those after it.
+ * @param {Config} config
+ * @param {Options<StudyResult>} [options]
+ * @returns {Promise<StudyResult>}
+ */
+export async function study(config, options = {}) {
+  await init();
+  const planner = new (bindings().StudyPlanner)(config, forEngine(options));
+  const full = withOwnData(planner.fullConfig(), config);
+  const jobs = Array.from({ length: planner.realizations() }, (_, realization) => ({ realization }));
+  const resultSoFar = () => {
+    const summary = planner.summary();
+    return {
+      ...summary,
+      config: full,
+      cancelled: Boolean(options.signal?.aborted) && summary.done < jobs.length,
+    };
+  };
+  return supervise(options, resultSoFar, async (pool, report) => {
+    await pool.start(full, planner.course(), { workers: options.workers, jobs: jobs.length });
+    await pool.run(jobs, (index, trial) => {
+      planner.record(index, trial);
+      report();
+    });
+  }).finally(() => planner.free());
+}
+
+/**
+ * Finds a step size for each racer, with the same budget for all, on seeds that no study uses.
+ * @param {Config} config
+ * @param {Options<TuneResult>} [options]
+ * @returns {Promise<TuneResult>}
+ */
+export async function tune(config, options = {}) {
+  await init();
+  const planner = new (bindings().TuningPlanner)(config, forEngine(options));
+  const full = withOwnData(planner.fullConfig(), config);
+  const progress = { done: 0, total: 0 };
+  const resultSoFar = () => {
+    const racers = planner.results();
+    const optimizers = full.optimizers.map((/** @type {object} */ racer, /** @type {number} */ index) => ({
+      ...racer,
+      stepSize: racers[index].stepSize,
+    }));
+    return {
+      config: { ...full, optimizers },
+      racers,
+      ...progress,
+      cancelled: Boolean(options.signal?.aborted),
+    };
+  };
+  return supervise(options, resultSoFar, async (pool, report) => {
+    let jobs = planner.nextRound();
+    await pool.start(full, planner.course(), { workers: options.workers, jobs: jobs.length });
+    for (; jobs.length > 0; jobs = planner.nextRound()) {
+      progress.total += jobs.length;
+      await pool.run(jobs, (index, trial) => {
+        planner.record(index, trial);
+        progress.done++;
+        report();
+      });
+      if (options.signal?.aborted) return;
+    }
+  }).finally(() => planner.free());
+}

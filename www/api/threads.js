@@ -1,0 +1,62 @@
+// Workers, alike in a browser and in Node.
+
+import { wrap } from "comlink";
+import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
+
+/** Node's worker threads, or undefined in a browser. An import would make bundlers look for them. */
+export const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+
+/** How many threads can run at once. */
+export function coreCount() {
+  return nodeThreads
+    ? globalThis.process.getBuiltinModule("node:os").availableParallelism()
+    : navigator.hardwareConcurrency;
+}
+
+/**
+ * @template Api
+ * @typedef {object} Thread
+ * @property {import("comlink").Remote<Api>} remote
+ * @property {<T>(call: Promise<T>) => Promise<T>} guard Makes a call reject if the worker ends before it answers.
+ * @property {() => void} stop
+ */
+
+/** Why a call has no answer: its worker could not start, died, or was stopped. */
+export class WorkerEnded extends Error {}
+
+/**
+ * Starts a worker from the text of a classic script, which is the one kind that every host allows.
+ * @template Api
+ * @param {string} source
+ * @returns {Thread<Api>}
+ */
+export function startThread(source) {
+  /** @type {Set<(error: Error) => void>} */
+  const waiting = new Set();
+  /** @type {WorkerEnded | undefined} */
+  let ending;
+  const end = (/** @type {{ message?: string }} */ { message }) => {
+    ending ??= new WorkerEnded(message ?? "The worker could not start");
+    for (const reject of waiting) reject(ending);
+  };
+
+  const url = nodeThreads ? "" : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = nodeThreads ? new nodeThreads.Worker(source, { eval: true, execArgv: [] }) : new Worker(url);
+  if ("on" in worker) worker.on("error", end);
+  else worker.addEventListener("error", end);
+
+  return {
+    remote: wrap("on" in worker ? nodeEndpoint(worker) : worker),
+    guard: (call) =>
+      new Promise((resolve, reject) => {
+        if (ending) reject(ending);
+        waiting.add(reject);
+        call.then(resolve, reject).finally(() => waiting.delete(reject));
+      }),
+    stop() {
+      worker.terminate();
+      if (url) URL.revokeObjectURL(url);
+      end({ message: "The worker was stopped" });
+    },
+  };
+}

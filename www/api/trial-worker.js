@@ -1,0 +1,29 @@
+// The worker that runs the trials of a study.
+
+import instantiate, { TrialRunner } from "#wasm";
+import { expose } from "comlink";
+import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
+import { nodeThreads } from "./threads.js";
+
+/** @type {TrialRunner} */
+let runner;
+
+export const trials = {
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {unknown} config
+   * @param {unknown} course
+   */
+  async start(module, config, course) {
+    await instantiate({ module_or_path: module });
+    runner = new TrialRunner(config, course);
+  },
+
+  /**
+   * @param {number} realization
+   * @param {unknown} optimizers
+   */
+  run: (realization, optimizers) => runner.run(realization, optimizers),
+};
+
+expose(trials, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : globalThis);

@@ -1,0 +1,28 @@
+// What the build supplies.
+
+declare module "#built/payload" {
+  /** The engine's WebAssembly, gzipped, in base64. */
+  const payload: string;
+  export default payload;
+}
+
+declare module "#built/trial-worker" {
+  /** The source of a classic script that runs `api/trial-worker.js`. */
+  const source: string;
+  export default source;
+}
+
+declare module "#built/engine" {
+  /** Runs `engine/index.js`. The function needs nothing outside itself, so its text can start a worker. */
+  export default function engine(): typeof import("./engine/index.js");
+}
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+declare const DESCENT_LAB_VERSION: string;
+
+/** The function that holds the whole page's code. Its text fills a downloaded page. */
+declare function descentLabScript(): unknown;

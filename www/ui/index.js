@@ -1,0 +1,3 @@
+import engine from "#built/engine";
+
+export const api = () => engine().api;
