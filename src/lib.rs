@@ -23,6 +23,7 @@
 //! `examples/line_fit.rs` adds a problem of its own and races it.
 
 mod catalogue;
+pub mod crf;
 mod error;
 pub mod imaging;
 pub mod optim;

@@ -1,0 +1,118 @@
+//! CRF training as a problem to race on.
+
+mod objective;
+mod settings;
+mod shapes;
+mod steps;
+mod view;
+
+pub use view::{View, Which};
+
+use super::GridCrf;
+use super::grid::pixel_count;
+use crate::Result;
+use crate::race::{About, Clock, Objective, Problem, ProblemKind, Score};
+use crate::random::{Purpose, generator};
+use crate::settings::Form;
+use objective::CrfObjective;
+use rand::seq::SliceRandom;
+use settings::Training;
+use std::rc::Rc;
+
+/// The CRF's entry in the catalogue.
+pub const KIND: ProblemKind =
+    ProblemKind { key: "crf", label: "CRF", read: |form, seed| Ok(Rc::new(CrfProblem::read(form, seed)?)) };
+
+/// Good weights are below 100. A racer that passes this has diverged.
+const BOUND: f64 = 1e4;
+
+const SCORES: [Score; 4] = [
+    Score { key: "nll", label: "Negative log-likelihood", unit: "" },
+    Score { key: "pixelError", label: "Wrong pixels", unit: "%" },
+    Score { key: "heldOutNll", label: "Held-out negative log-likelihood", unit: "" },
+    Score { key: "heldOutPixelError", label: "Held-out wrong pixels", unit: "%" },
+];
+
+/// A data set, the demo's model, and the default way to train it.
+pub struct CrfProblem {
+    crf: GridCrf,
+    l2: f64,
+    start: Vec<f64>,
+    training: Training,
+    seed: u64,
+    /// The order in which a growing batch takes the images.
+    shuffle: Vec<usize>,
+}
+
+impl CrfProblem {
+    /// Reads the settings and makes the data. Fails on a setting that is not allowed.
+    pub fn read(form: &mut Form, seed: u64) -> Result<Self> {
+        let crf = settings::read_crf(form, seed)?;
+        let l2 = form
+            .field("l2", "L2 penalty λ", "Adds λ times the sum of the squared weights to the loss.")
+            .slider(0.0, 1000.0)
+            .number(0.0..=1e12, 0.0)?;
+        let names = crf.weight_names();
+        let start = form
+            .field("start", "Starting weights", "Where every racer begins.")
+            .slider(-3.0, 3.0)
+            .numbers(&names, -BOUND..=BOUND, &vec![0.0; names.len()])?;
+        let training = Training::DEMO.read(form)?;
+        let mut shuffle: Vec<_> = (0..crf.training().len()).collect();
+        shuffle.shuffle(&mut generator(seed, Purpose::Shuffle, 0));
+        Ok(Self { crf, l2, start, training, seed, shuffle })
+    }
+
+    /// The model with its data.
+    pub fn crf(&self) -> &GridCrf {
+        &self.crf
+    }
+
+    /// The counts of training images and of held-out ones.
+    pub fn image_count(&self) -> (usize, usize) {
+        (self.crf.training().len(), self.crf.held_out().len())
+    }
+
+    /// The count of labels.
+    pub fn label_count(&self) -> usize {
+        self.crf.label_count()
+    }
+}
+
+impl Problem for CrfProblem {
+    fn about(&self) -> About {
+        let (count, held_out) = self.image_count();
+        About {
+            params: self.crf.weight_names(),
+            scores: SCORES[..if held_out > 0 { 4 } else { 2 }].to_vec(),
+            cost_unit: "images",
+            pass_cost: count as u64,
+            items: count,
+            clock: Clock::Cost,
+            length: (10 * count as u64).max(1000),
+            costly_score: true,
+            goal: None,
+            bound: BOUND,
+        }
+    }
+
+    fn start(&self) -> Vec<f64> {
+        self.start.clone()
+    }
+
+    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
+        let (training, held_out) = (self.crf.training(), self.crf.held_out());
+        let mut scores = self.crf.judge(x, training)?.to_vec();
+        if !held_out.is_empty() {
+            let [nll, error] = self.crf.judge(x, held_out)?;
+            scores.extend([nll * pixel_count(training) as f64 / pixel_count(held_out) as f64, error]);
+        }
+        Ok(scores)
+    }
+
+    fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
+        let training = self.training.read(racer)?;
+        let method = training.read_method(racer, &self.crf)?;
+        Ok(Box::new(CrfObjective::new(self, method, training.project)))
+    }
+}

@@ -1,0 +1,108 @@
+//! What one racer descends.
+
+use super::{CrfProblem, steps};
+use crate::Result;
+use crate::crf::grid::LARGEST_WEIGHT;
+use crate::crf::{Evaluation, Inference, Loss, Method};
+use crate::optim::{Answer, Batch, Family, Needs};
+use crate::race::{Objective, Outcome};
+use crate::random::{Purpose, generator};
+use rand::RngExt;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct CrfObjective {
+    problem: Rc<CrfProblem>,
+    method: Method,
+    project: bool,
+    /// The persistent loss's labelling of each image. Snapshots share those that have not changed.
+    chains: Vec<Rc<Vec<u8>>>,
+    /// How many images it has evaluated, which also numbers the Gibbs sampler's draws.
+    evaluated: u64,
+    unconverged: u64,
+}
+
+impl CrfObjective {
+    pub fn new(problem: Rc<CrfProblem>, method: Method, project: bool) -> Self {
+        let chain_count = if method.loss == Loss::Persistent { problem.shuffle.len() } else { 0 };
+        let chains = std::iter::repeat_n(Rc::default(), chain_count).collect();
+        Self { problem, method, project, chains, evaluated: 0, unconverged: 0 }
+    }
+
+    fn images(&self, batch: Batch) -> Vec<usize> {
+        let CrfProblem { shuffle, seed, .. } = &*self.problem;
+        let count = shuffle.len();
+        match batch {
+            Batch::Draw { number, size: ..=1 } => {
+                vec![generator(*seed, Purpose::Batch, number).random_range(0..count as u32) as usize]
+            }
+            Batch::Draw { number, size } if size < count => {
+                // The start of a Fisher-Yates shuffle, so that a larger batch holds the smaller one.
+                let (mut generator, mut images) =
+                    (generator(*seed, Purpose::Batch, number), Vec::from_iter(0..count));
+                (0..size)
+                    .for_each(|k| images.swap(k, generator.random_range(k as u32..count as u32) as usize));
+                images.truncate(size);
+                images
+            }
+            Batch::Range { start, end } => shuffle.get(start..end.min(count)).unwrap_or_default().to_vec(),
+            Batch::Draw { .. } | Batch::All => (0..count).collect(),
+        }
+    }
+}
+
+impl Objective for CrfObjective {
+    fn offers(&self) -> Needs {
+        let is_steady = !self.method.samples();
+        let smooth = is_steady && self.method.loss != Loss::MaxMargin;
+        Needs { value: is_steady, items: true, smooth, unconstrained: !self.project }
+    }
+
+    fn default_step(&self, family: Family, batch_size: usize) -> f64 {
+        steps::default_step(&self.problem, self.method.loss, family, batch_size)
+    }
+
+    fn cost(&self, batch: Batch) -> u64 {
+        let count = self.problem.shuffle.len();
+        let images = match batch {
+            Batch::Draw { size, .. } => size,
+            Batch::Range { start, end } => end.min(count).saturating_sub(start),
+            Batch::All => count,
+        };
+        images.clamp(1, count) as u64
+    }
+
+    fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
+        if !point.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT) {
+            return Ok(Outcome::Outside);
+        }
+        let (images, crf) = (self.images(batch), &self.problem.crf);
+        if images.is_empty() {
+            return Ok(Outcome::Uninformative);
+        }
+        let (mut sum, mut unkept) = (Evaluation::zero(point.len()), Vec::new());
+        for &image in &images {
+            let chain = self.chains.get_mut(image).map_or(&mut unkept, Rc::make_mut);
+            sum.add(&crf.loss(point, &crf.training()[image], &self.method, chain, self.evaluated)?);
+            self.evaluated += 1;
+        }
+        self.unconverged += sum.unconverged as u64;
+        let size = images.len() as f64;
+        sum.penalize(self.problem.l2 * size / crf.training().len() as f64, point);
+        answer.value = sum.value.filter(|_| !self.method.samples()).map(|value| value / size);
+        answer.gradient.iter_mut().zip(&sum.gradient).for_each(|(mean, sum)| *mean = sum / size);
+        answer.items = images;
+        Ok(Outcome::Answered)
+    }
+
+    fn project(&self, x: &mut [f64]) {
+        if self.project {
+            self.problem.crf.project(x);
+        }
+    }
+
+    fn solves(&self) -> Option<(u64, u64)> {
+        let iterates = matches!(self.method.inference, Inference::Lbp | Inference::MeanField);
+        (self.method.loss == Loss::Likelihood && iterates).then_some((self.evaluated, self.unconverged))
+    }
+}

@@ -1,0 +1,37 @@
+//! Conditional random fields: the model, inference, decoding, losses, and the race to train one.
+//!
+//! A [`Model`] turns weights and an [`Example`] into [`Potentials`] over any pairwise [`Graph`].
+//! [`Inference`], [`Decoder`] and [`Method`] work on potentials alone. [`GridCrf`] is the model of
+//! the noisy-X demo over images, and [`CrfProblem`] puts it in a race.
+//!
+//! ```
+//! use descent_lab::crf::{Budget, Graph, Inference, Potentials};
+//! use descent_lab::random::{Purpose, generator};
+//!
+//! // Two nodes, twice as likely to agree as to differ: Z = 2 + 1 + 1 + 2.
+//! let graph = Graph::new(2, &[[0, 1]])?;
+//! let agree = 2f64.ln();
+//! let potentials = Potentials::new(&graph, 2, vec![0.0; 4], vec![agree, 0.0, 0.0, agree])?;
+//! let beliefs = Inference::Exact.run(&potentials, Budget::PRECISE, &mut generator(1, Purpose::Chain, 0))?;
+//! assert!((beliefs.log_z - 6f64.ln()).abs() < 1e-12);
+//! # Ok::<(), descent_lab::Error>(())
+//! ```
+
+mod decoding;
+mod graph;
+mod grid;
+mod inference;
+mod lab;
+mod loss;
+mod model;
+mod potentials;
+mod tuned;
+
+pub use decoding::{Decoded, Decoder};
+pub use graph::Graph;
+pub use grid::{EdgeFeatures, Evaluation, GridCrf, Marginals, Picture, Query, Subject};
+pub use inference::{Beliefs, Budget, Inference};
+pub use lab::{CrfProblem, KIND, View, Which};
+pub use loss::{Loss, Method, Slope};
+pub use model::{Example, Model};
+pub use potentials::{MOST_LABELS, Potentials, Table};
