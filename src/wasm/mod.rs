@@ -1,6 +1,7 @@
 //! The bindings. This is the only module that knows JavaScript; `www/api` wraps it for users.
 
 mod convert;
+mod crf;
 mod custom;
 mod function;
 mod pictures;

@@ -1,2 +1,4 @@
 //! The crate's integration tests, in one binary so that they link once.
 #![cfg(not(target_arch = "wasm32"))]
+
+mod crf;

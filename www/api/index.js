@@ -1,5 +1,6 @@
 // The package's functions. They are thin, and touch no DOM.
 
+export { createCrf } from "./crf.js";
 export { init } from "./init.js";
 export { createRace } from "./race.js";
 export { study, tune } from "./study.js";
@@ -8,6 +9,8 @@ export { study, tune } from "./study.js";
 /** @typedef {import("#config").Problem} Problem */
 /** @typedef {import("#config").Optimizer} Optimizer */
 /** @typedef {import("./race.js").Race} Race */
+/** @typedef {import("./crf.js").Crf} Crf */
+/** @typedef {import("./crf.js").CrfData} CrfData */
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./types.js").Trace} Trace */
 /** @typedef {import("./types.js").StudyResult} StudyResult */

@@ -50,9 +50,11 @@ impl<O: Odds, const N: usize> Field<'_, O, N> {
     }
 
     fn beliefs(&self) -> Vec<Belief<O, N>> {
-        let mut beliefs = vec![Belief { odds: [O::EVEN; N], total: O::EVEN }; self.cells.len()];
+        let total = (0..self.free_labels()).fold(O::EVEN, |total, _| total + O::EVEN);
+        let mut beliefs = vec![Belief { odds: [O::EVEN; N], total }; self.cells.len()];
         for cell in self.layout.cells() {
             let belief = &mut beliefs[cell];
+            belief.total = O::EVEN;
             for label in 0..self.free_labels() {
                 let [left, right, up, down] = self.received(cell, label);
                 belief.odds[label] = self.cells[cell].own[label] * (left * right) * (up * down);

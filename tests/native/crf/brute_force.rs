@@ -1,7 +1,9 @@
 //! Small random graphs with 2 to 4 labels. Expected values come from a sum over every labelling, written here.
 
 use super::{assert_close, normals, random_crf, seeded};
-use descent_lab::crf::{Budget, Decoder, EdgeFeatures, Example, Graph, Inference, Loss, Method, Model, Potentials};
+use descent_lab::crf::{
+    Budget, Decoder, EdgeFeatures, Example, Graph, Inference, Loss, Method, Model, Potentials,
+};
 use descent_lab::random::Generator;
 use ndarray::{Array2, Array3, Array4};
 use rand::RngExt;
@@ -26,7 +28,12 @@ fn random_graph(random: &mut Generator, loops: usize) -> Graph {
     Graph::new(count, &edges).unwrap()
 }
 
-fn for_random_fields(count: u64, loops: usize, strength: f64, test: impl Fn(&Graph, &Potentials, &mut Generator)) {
+fn for_random_fields(
+    count: u64,
+    loops: usize,
+    strength: f64,
+    test: impl Fn(&Graph, &Potentials, &mut Generator),
+) {
     for seed in 0..count {
         let random = &mut seeded(seed);
         let (graph, k) = (random_graph(random, loops), 2 + seed as usize % 3);
@@ -49,8 +56,10 @@ fn labellings(graph: &Graph, field: &Potentials) -> Vec<(Vec<usize>, Vec<usize>,
     let labelling = |number: usize| {
         let label = |node: usize| number / k.pow(node as u32) % k;
         let nodes: Vec<_> = (0..n).map(|i| i * k + label(i)).collect();
-        let edges: Vec<_> = graph.edges().enumerate().map(|(e, [i, j])| (e * k + label(i)) * k + label(j)).collect();
-        let score = nodes.iter().map(|&at| scores.node[at]).chain(edges.iter().map(|&at| scores.edge[at])).sum();
+        let edges: Vec<_> =
+            graph.edges().enumerate().map(|(e, [i, j])| (e * k + label(i)) * k + label(j)).collect();
+        let score =
+            nodes.iter().map(|&at| scores.node[at]).chain(edges.iter().map(|&at| scores.edge[at])).sum();
         (nodes, edges, score)
     };
     (0..k.pow(n as u32)).map(labelling).collect()
@@ -84,7 +93,9 @@ fn belief_propagation_is_exact_on_trees() {
 #[test]
 fn exact_inference_is_exact_with_and_without_loops() {
     for (loops, strength) in [(0, 2.0), (5, 2.0), (0, 500.0), (5, 500.0)] {
-        for_random_fields(45, loops, strength, |graph, field, random| assert_exact(Inference::Exact, graph, field, random));
+        for_random_fields(45, loops, strength, |graph, field, random| {
+            assert_exact(Inference::Exact, graph, field, random)
+        });
     }
 }
 
@@ -126,13 +137,16 @@ fn graph_cut_is_optimal_on_any_submodular_table() {
         let random = &mut seeded(seed);
         let graph = random_graph(random, 8);
         // Every other field has whole scores, and so has ties.
-        let round = |scores: Vec<f64>| scores.iter().map(|s| if seed % 2 == 0 { s.round() } else { *s }).collect::<Vec<_>>();
+        let round = |scores: Vec<f64>| {
+            scores.iter().map(|s| if seed % 2 == 0 { s.round() } else { *s }).collect::<Vec<_>>()
+        };
         let mut edge = round(normals(random, 4 * graph.edge_count(), 1.0));
         for table in edge.chunks_mut(4).filter(|t| t[0] + t[3] < t[1] + t[2]) {
             table.swap(0, 1);
             table.swap(2, 3);
         }
-        let field = Potentials::new(&graph, 2, round(normals(random, 2 * graph.node_count(), 1.5)), edge).unwrap();
+        let field =
+            Potentials::new(&graph, 2, round(normals(random, 2 * graph.node_count(), 1.5)), edge).unwrap();
         let found = Decoder::GraphCut.run(&field, TIGHT).unwrap();
         assert_close(&[found.score], &[brute_force(&graph, &field).best_score], 1e-12, "the score");
     }
@@ -142,7 +156,10 @@ fn graph_cut_is_optimal_on_any_submodular_table() {
 fn graph_cut_says_why_it_cannot_run() {
     let graph = Graph::new(2, &[[0, 1]]).unwrap();
     let reason = |k: usize, edge| {
-        Decoder::GraphCut.run(&Potentials::new(&graph, k, vec![0.0; 2 * k], edge).unwrap(), TIGHT).unwrap_err().to_string()
+        Decoder::GraphCut
+            .run(&Potentials::new(&graph, k, vec![0.0; 2 * k], edge).unwrap(), TIGHT)
+            .unwrap_err()
+            .to_string()
     };
     assert!(reason(2, vec![0.0, 1.0, 1.0, 0.0]).contains("submodular"));
     assert!(reason(3, vec![0.0; 9]).contains("2 labels"));
@@ -150,10 +167,13 @@ fn graph_cut_says_why_it_cannot_run() {
 
 #[test]
 fn exact_decoding_is_optimal_and_so_is_max_product_on_trees() {
-    for (decoder, loops) in [(Decoder::Exact, 0), (Decoder::Exact, 5), (Decoder::MaxProduct, 0), (Decoder::Auto, 0)] {
+    for (decoder, loops) in
+        [(Decoder::Exact, 0), (Decoder::Exact, 5), (Decoder::MaxProduct, 0), (Decoder::Auto, 0)]
+    {
         for_random_fields(60, loops, 1.0, |graph, field, _| {
             // Whole scores make ties, which a decoder must break consistently.
-            let [node, edge] = [&field.scores().node, &field.scores().edge].map(|s| s.iter().map(|s| s.round()).collect());
+            let [node, edge] =
+                [&field.scores().node, &field.scores().edge].map(|s| s.iter().map(|s| s.round()).collect());
             for field in [field, &Potentials::new(graph, field.label_count(), node, edge).unwrap()] {
                 let found = decoder.run(field, TIGHT).unwrap();
                 assert_close(&[found.score], &[brute_force(graph, field).best_score], 1e-12, "the score");
@@ -166,7 +186,9 @@ fn exact_decoding_is_optimal_and_so_is_max_product_on_trees() {
 fn no_single_change_improves_on_icm() {
     for_random_fields(60, 5, 1.0, |graph, field, _| {
         let found = Decoder::Icm.run(field, TIGHT).unwrap();
-        for (node, label) in (0..graph.node_count()).flat_map(|i| (0..field.label_count() as u8).map(move |l| (i, l))) {
+        for (node, label) in
+            (0..graph.node_count()).flat_map(|i| (0..field.label_count() as u8).map(move |l| (i, l)))
+        {
             let mut changed = found.labels.clone();
             changed[node] = label;
             assert!(field.score(&changed).unwrap() <= found.score + 1e-12);
@@ -195,7 +217,8 @@ fn a_persistent_chain_s_mean_slope_is_the_likelihood_s() {
         let expected = exact.slope(field, &truth, &mut Vec::new(), random).unwrap().table.edge;
         let mut mean = vec![0.0; expected.len()];
         for _ in 0..steps {
-            let slope = Method::new(Loss::Persistent, TIGHT).slope(field, &truth, &mut chain, random).unwrap();
+            let slope =
+                Method::new(Loss::Persistent, TIGHT).slope(field, &truth, &mut chain, random).unwrap();
             mean.iter_mut().zip(slope.table.edge).for_each(|(mean, slope)| *mean += slope / f64::from(steps));
         }
         assert_close(&mean, &expected, 0.025, "the mean slope");
@@ -230,7 +253,8 @@ fn gradients_match_finite_differences_under_any_tying() {
         let (node_rows, edge_rows) = if seed % 2 == 0 { (1, 1) } else { (nodes, edges) };
         let mut entry = || random.random_bool(0.8).then(|| random.random_range(0..6));
         let node_map = Array3::from_shape_simple_fn((node_rows, k, 3), &mut entry);
-        let model = Model::new(&node_map, &Array4::from_shape_simple_fn((edge_rows, k, k, 2), entry)).unwrap();
+        let model =
+            Model::new(&node_map, &Array4::from_shape_simple_fn((edge_rows, k, k, 2), entry)).unwrap();
         let example = Example {
             graph,
             node_features: Array2::from_shape_vec((nodes, 3), normals(random, nodes * 3, 1.0)).unwrap(),
@@ -252,11 +276,15 @@ fn gradients_match_finite_differences_under_any_tying() {
 #[test]
 fn gradients_on_grids_match_finite_differences_with_l2() {
     let random = &mut seeded(7);
-    for (labels, features) in [(2, EdgeFeatures::Intensities), (3, EdgeFeatures::Contrast), (4, EdgeFeatures::Intensities)] {
+    for (labels, features) in
+        [(2, EdgeFeatures::Intensities), (3, EdgeFeatures::Contrast), (4, EdgeFeatures::Intensities)]
+    {
         let crf = random_crf(random, [3, 2], labels, features);
         let weights = normals(random, crf.weight_names().len(), 0.4);
         for method in methods_with_a_value() {
-            let loss = |weights: &[f64]| crf.evaluate(weights, &method, 1.5).map(|e| (e.value.unwrap(), e.gradient)).unwrap();
+            let loss = |weights: &[f64]| {
+                crf.evaluate(weights, &method, 1.5).map(|e| (e.value.unwrap(), e.gradient)).unwrap()
+            };
             assert_gradient(&weights, loss, &format!("{labels} labels, {method:?}"));
         }
     }

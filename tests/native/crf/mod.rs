@@ -18,9 +18,15 @@ fn normals(random: &mut Generator, count: usize, deviation: f64) -> Vec<f64> {
 }
 
 /// Two images of random labels plus noise.
-fn random_crf(random: &mut Generator, [width, height]: [usize; 2], labels: usize, features: EdgeFeatures) -> GridCrf {
+fn random_crf(
+    random: &mut Generator,
+    [width, height]: [usize; 2],
+    labels: usize,
+    features: EdgeFeatures,
+) -> GridCrf {
     let pictures = [0, 1].map(|_| {
-        let truth: Vec<_> = (0..width * height).map(|_| random.random_range(0..labels as u8).into()).collect();
+        let truth: Vec<_> =
+            (0..width * height).map(|_| random.random_range(0..labels as u8).into()).collect();
         let observed: Vec<_> = truth.iter().map(|label| label + 0.5 * normal(random)).collect();
         Picture::new(width, height, &observed, &truth, ["observed", "labels"]).unwrap()
     });
@@ -31,7 +37,9 @@ fn random_crf(random: &mut Generator, [width, height]: [usize; 2], labels: usize
 fn fixture(name: &str) -> (Value, Value) {
     let path = format!("{}/tests/fixtures/crf/{name}", env!("CARGO_MANIFEST_DIR"));
     let file = Value::from_json(&std::fs::read_to_string(path).unwrap()).unwrap();
-    let data = Value::object(["width", "height", "observed", "labels"].map(|key| (key, file.get(key).unwrap().clone())));
+    let data = Value::object(
+        ["width", "height", "observed", "labels"].map(|key| (key, file.get(key).unwrap().clone())),
+    );
     (file, data)
 }
 

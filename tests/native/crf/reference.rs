@@ -91,7 +91,9 @@ fn the_best_labelling_matches() {
         let Some(expected) = file.get("map") else { continue };
         let method = if expected.get("method") == Some(&"graphCut".into()) { "graphCut" } else { "exact" };
         for (image, score) in numbers(expected, "logPotential").into_iter().enumerate() {
-            let found = crf.decode(file.get("weights").unwrap(), &(image as f64).into(), &tight("method", method)).unwrap();
+            let found = crf
+                .decode(file.get("weights").unwrap(), &(image as f64).into(), &tight("method", method))
+                .unwrap();
             let labels: Vec<f64> = found.labels.into_iter().map(f64::from).collect();
             assert_eq!(labels, row(expected, "labels", image), "{name}");
             assert_close(&[found.score], &[score], 1e-10, &name);

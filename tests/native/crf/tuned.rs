@@ -21,7 +21,10 @@ fn compare(crf: &GridCrf, weights: &[f64], budget: Budget, tolerance: f64, what:
         let method = Method::new(Loss::Likelihood, plain_budget);
         let slope = method.slope(&potentials, picture.labels(), &mut Vec::new(), &mut seeded(0)).unwrap();
         value += slope.value.unwrap();
-        gradient.iter_mut().zip(crf.model().gradient(&example, &slope.table).unwrap()).for_each(|(a, b)| *a += b);
+        gradient
+            .iter_mut()
+            .zip(crf.model().gradient(&example, &slope.table).unwrap())
+            .for_each(|(a, b)| *a += b);
     }
     let tuned = crf.evaluate(weights, &Method::new(Loss::Likelihood, budget), 0.0).unwrap();
     assert_close(&[tuned.value.unwrap()], &[value], tolerance, what);
@@ -43,12 +46,16 @@ fn for_every_shape(test: impl Fn(&GridCrf, Vec<f64>, &str)) {
 
 #[test]
 fn double_precision_matches() {
-    for_every_shape(|crf, weights, what| compare(crf, &weights, Budget { tolerance: 1e-11, max_sweeps: 999 }, 1e-8, what));
+    for_every_shape(|crf, weights, what| {
+        compare(crf, &weights, Budget { tolerance: 1e-11, max_sweeps: 999 }, 1e-8, what)
+    });
 }
 
 #[test]
 fn single_precision_matches() {
-    for_every_shape(|crf, weights, what| compare(crf, &weights, Budget { tolerance: 1e-5, max_sweeps: 999 }, 1e-4, what));
+    for_every_shape(|crf, weights, what| {
+        compare(crf, &weights, Budget { tolerance: 1e-5, max_sweeps: 999 }, 1e-4, what)
+    });
 }
 
 /// The scales pass the range of single precision, and then that of double.
