@@ -83,10 +83,11 @@ export class Crf {
    * @param {ArrayLike<number>} weights
    * @param {Subject} image
    * @param {{ inference?: Inference } & Budget} [options]
-   * @returns {{ logZ: number, marginals: Float64Array, converged: boolean }}
+   * @returns {{ logZ: number, marginals: number[], converged: boolean }}
    */
   infer(weights, image, options = {}) {
-    return this.#live.infer(weights, image, options);
+    const found = this.#live.infer(weights, image, options);
+    return { ...found, marginals: Array.from(found.marginals) };
   }
 
   /**
@@ -94,10 +95,11 @@ export class Crf {
    * @param {ArrayLike<number>} weights
    * @param {Subject} image
    * @param {{ method?: Decoder } & Budget} [options]
-   * @returns {{ labels: Uint8Array, score: number }}
+   * @returns {{ labels: number[], score: number }}
    */
   decode(weights, image, options = {}) {
-    return this.#live.decode(weights, image, options);
+    const found = this.#live.decode(weights, image, options);
+    return { ...found, labels: Array.from(found.labels) };
   }
 
   /** Gives back the memory now, without waiting for the garbage collector. Any later use throws. */
