@@ -76,7 +76,15 @@ impl Map {
 
     /// Calls `visit(place in the table, weight's index, feature's value)` for every term.
     fn for_each(&self, features: ArrayView2<f64>, mut visit: impl FnMut(usize, usize, f64)) {
-        for (row, terms) in self.rows.iter().cycle().take(features.nrows()).enumerate() {
+        if let [shared] = &self.rows[..] {
+            for term in shared {
+                for (row, &feature) in features.column(term.feature).iter().enumerate() {
+                    visit(row * self.slots + term.slot, term.weight, feature);
+                }
+            }
+            return;
+        }
+        for (row, terms) in self.rows.iter().enumerate() {
             for term in terms {
                 visit(row * self.slots + term.slot, term.weight, features[[row, term.feature]]);
             }

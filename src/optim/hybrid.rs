@@ -122,6 +122,11 @@ impl Rule for Hybrid {
         }
     }
 
+    fn miss(&mut self, x: &mut [f64], turn: &Turn) -> Status {
+        self.kept = false;
+        self.step.map_or(Status::Running, |step| self.judge(x, step, None, turn))
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         if self.step.is_some() { SEARCHING } else { &["{x'} = {x}"] }
     }

@@ -9,7 +9,7 @@ use crate::crf::graph::grid_edges;
 use crate::crf::{Example, Graph, Model};
 use crate::optim::vector::dot;
 use crate::settings::Choice;
-use ndarray::{Array2, Array3, Array4};
+use ndarray::{Array2, Array3, Array4, ShapeBuilder};
 use std::rc::Rc;
 
 /// What the coupling of two neighbours depends on.
@@ -64,9 +64,10 @@ impl EdgeFeatures {
     /// The features of a standardized picture, whose grid is `graph`.
     pub(super) fn example(self, picture: &Picture, graph: Rc<Graph>) -> Example {
         let x = picture.observed();
-        let mut node_features = Array2::ones((x.len(), 2));
+        // Column by column, which is how a model with shared maps reads them.
+        let mut node_features = Array2::ones((x.len(), 2).f());
         x.iter().enumerate().for_each(|(i, &x)| node_features[[i, 1]] = x);
-        let mut edge_features = Array2::ones((graph.edge_count(), self.names().len()));
+        let mut edge_features = Array2::ones((graph.edge_count(), self.names().len()).f());
         for (e, [i, j]) in graph.edges().enumerate() {
             let features = self.of(x[i], x[j]);
             (1..self.names().len()).for_each(|f| edge_features[[e, f]] = features[f]);

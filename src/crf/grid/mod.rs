@@ -242,7 +242,7 @@ impl GridCrf {
     pub(super) fn judge(&self, weights: &[f64], pictures: &[Picture]) -> Result<[f64; 2]> {
         let (weights, mut nll, mut wrong) = (self.split(weights)?, 0.0, 0);
         for picture in pictures {
-            let tally = tuned::run(Job { weights, picture, budget: Budget::QUICK, keep_marginals: false });
+            let tally = tuned::run(Job { weights, picture, budget: Budget::SCORING, keep_marginals: false });
             let tally = tally.ok_or_else(|| Error::refused("the weights are too large to score"))?;
             (nll, wrong) = (nll + tally.nll, wrong + tally.wrong);
         }

@@ -43,8 +43,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Enough to train on and to plot, with UGM's cap on sweeps.
+    /// Enough to train on, with UGM's cap on sweeps.
     pub const QUICK: Self = Self { tolerance: 1e-3, max_sweeps: 100 };
+    /// What a race scores with. It stops close to where UGM does.
+    pub const SCORING: Self = Self { tolerance: 1e-4, max_sweeps: 100 };
     /// For numbers that someone will read.
     pub const PRECISE: Self = Self { tolerance: 1e-8, max_sweeps: 1000 };
 }

@@ -110,6 +110,10 @@ impl Problem for CrfProblem {
         Ok(scores)
     }
 
+    fn first_score(&self, x: &[f64]) -> Result<f64> {
+        Ok(self.crf.judge(x, self.crf.training())?[0])
+    }
+
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
         let training = self.training.read(racer)?;
         let method = training.read_method(racer, &self.crf)?;

@@ -52,10 +52,10 @@ impl CrfProblem {
             }
         };
         let picture = self.crf.picture(&subject)?;
-        let marginals = self.crf.infer(weights, &subject, inference, Budget::QUICK)?;
+        let marginals = self.crf.infer(weights, &subject, inference, Budget::SCORING)?;
         let decoded = match decoder {
             Decoder::Marginals => Ok(marginals.values.chunks(self.label_count()).map(best_label).collect()),
-            _ => self.crf.decode(weights, &subject, decoder, Budget::QUICK).map(|decoded| decoded.labels),
+            _ => self.crf.decode(weights, &subject, decoder, Budget::SCORING).map(|decoded| decoded.labels),
         };
         let single = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
         Ok(View {

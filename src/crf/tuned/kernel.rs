@@ -1,9 +1,12 @@
-//! The sweeps. `N` is the room for labels other than the last; with `N = 1` every loop over labels vanishes.
+//! The sweeps. `N` is the count of labels other than the last, so that loops over labels unroll.
 
 use super::lanes::{Lanes, Odds};
 use super::layout::Layout;
 use super::{Job, Tally};
-use crate::crf::EdgeFeatures;
+use crate::crf::{EdgeFeatures, MOST_LABELS};
+
+/// The `N` that has room for any count of labels, and reads the count from the job.
+pub const ANY: usize = MOST_LABELS - 1;
 
 pub const LEFT: usize = 0;
 pub const RIGHT: usize = 1;
@@ -50,7 +53,7 @@ impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
     /// The count of labels, less the last.
     #[inline(always)]
     pub fn free_labels(&self) -> usize {
-        if N == 1 { 1 } else { (self.job.weights.label_count() - 1).clamp(1, N) }
+        if N == ANY { (self.job.weights.label_count() - 1).clamp(1, N) } else { N }
     }
 
     #[inline(never)]
@@ -129,12 +132,16 @@ impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
             let mut at_rest = true;
             for &cell in &order {
                 let cell = cell as usize;
-                if std::mem::take(&mut awake[cell]) && self.send(cell, tolerance) {
-                    for neighbour in [cell - width, cell - 1, cell + 1, cell + width] {
-                        awake[neighbour] = true;
-                    }
-                    at_rest = false;
+                if !awake[cell] {
+                    continue;
                 }
+                awake[cell] = false;
+                // A branch on this would wait for the divisions, and often guess wrong.
+                let moved = self.send(cell, tolerance);
+                for neighbour in [cell - width, cell - 1, cell + 1, cell + width] {
+                    awake[neighbour] |= moved;
+                }
+                at_rest &= !moved;
             }
             if at_rest {
                 return true;

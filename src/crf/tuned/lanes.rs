@@ -44,7 +44,7 @@ pub trait Odds: Copy + Add<Output = Self> + Mul<Output = Self> + Div<Output = Se
 }
 
 macro_rules! lanes {
-    ($vector:ident, $float:ident) => {
+    ($vector:ident, $float:ident, $exp:path) => {
         impl Lanes for $vector {
             const ZERO: Self = $vector::ZERO;
             const ONE: Self = $vector::ONE;
@@ -95,9 +95,9 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn from_log(log: Self) -> Self {
-                log.exp()
+                $exp(log)
             }
-            #[inline(always)]
+            #[inline(never)]
             fn log(self) -> Self {
                 self.ln()
             }
@@ -121,8 +121,29 @@ macro_rules! lanes {
     };
 }
 
-lanes!(f32x4, f32);
-lanes!(f64x4, f64);
+lanes!(f32x4, f32, exp_in_range);
+lanes!(f64x4, f64, exp_double);
+
+/// A call, since a copy at each use would add much to the download.
+#[inline(never)]
+fn exp_double(x: f64x4) -> f64x4 {
+    x.exp()
+}
+
+/// exp of numbers within ±87. The library's spends most of its time on cases that cannot arise here.
+#[inline(always)]
+fn exp_in_range(x: f32x4) -> f32x4 {
+    // Adding 1.5 · 2²³ rounds to a whole number n, and leaves n + 127 in the lowest bits.
+    let rounder = f32x4::splat(12_582_912.0 + 127.0);
+    let shifted = x * f32x4::LOG2_E + rounder;
+    let (n, two_to_n) = (shifted - rounder, f32x4::from_bits(shifted.to_bits() << 23));
+    // ln 2 in two parts, of which the first times n is exact.
+    let r = x - n * f32x4::splat(355.0 / 512.0) + n * f32x4::splat(2.121_944_4e-4);
+    let term = |factorial: f32, next: f32| f32x4::splat(1.0 / factorial) + r * f32x4::splat(1.0 / next);
+    let square = r * r;
+    let tail = term(2.0, 6.0) + square * (term(24.0, 120.0) + square * term(720.0, 5040.0));
+    (f32x4::ONE + (r + square * tail)) * two_to_n
+}
 
 /// Odds held as logarithms. Sums are slow, but nothing overflows, however large the weights.
 #[derive(Clone, Copy)]
@@ -135,11 +156,14 @@ impl Add for Log {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         let (top, gap) = (self.0.fast_max(other.0), (self.0 - other.0).abs());
-        if !NEGLIGIBLE.any_above(gap) {
-            return Self(top);
-        }
-        Self(top + (f32x4::ONE + (-gap.fast_min(NEGLIGIBLE)).exp()).ln())
+        Self(if NEGLIGIBLE.any_above(gap) { top + smaller_share(gap) } else { top })
     }
+}
+
+/// What the smaller of two odds adds to the logarithm of the larger.
+#[inline(never)]
+fn smaller_share(gap: f32x4) -> f32x4 {
+    (f32x4::ONE + exp_in_range(-gap.fast_min(NEGLIGIBLE))).ln()
 }
 
 #[expect(clippy::suspicious_arithmetic_impl, reason = "a product is a sum of logarithms")]
@@ -170,7 +194,7 @@ impl Odds for Log {
     }
     /// Only probabilities are asked for, so a logarithm above 0 is rounding.
     fn linear(self) -> f32x4 {
-        self.0.fast_max(f32x4::splat(-80.0)).fast_min(f32x4::ZERO).exp()
+        exp_in_range(self.0.fast_max(f32x4::splat(-80.0)).fast_min(f32x4::ZERO))
     }
     fn raw(self) -> f32x4 {
         self.0

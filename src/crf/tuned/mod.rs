@@ -8,10 +8,10 @@ mod lanes;
 mod layout;
 mod readout;
 
+use super::Budget;
 use super::grid::{Picture, Weights};
-use super::{Budget, MOST_LABELS};
-use kernel::Field;
-use lanes::{Log, Odds};
+use kernel::{ANY, Field};
+use lanes::Log;
 use wide::{f32x4, f64x4};
 
 /// Single precision cannot tell whether a tighter tolerance has been met.
@@ -47,17 +47,18 @@ pub fn run(job: Job) -> Option<Tally> {
     // The largest odds formed are those of two neighbours' beliefs multiplied.
     let (node, edge) = job.weights.largest_scores(job.picture.largest());
     let range = 2.0 * node + 8.0 * edge;
-    match job.budget.tolerance >= SINGLE_PRECISION_TOLERANCE {
-        true if range <= SINGLE_RANGE => Some(run_in::<f32x4>(job)),
-        _ if range <= DOUBLE_RANGE => Some(run_in::<f64x4>(job)),
-        true => Some(run_in::<Log>(job)),
-        false => None,
-    }
-}
-
-fn run_in<O: Odds>(job: Job) -> Tally {
-    match job.weights.label_count() {
-        2 => Field::<O, 1>::solve(job),
-        _ => Field::<O, { MOST_LABELS - 1 }>::solve(job),
-    }
+    let is_loose = job.budget.tolerance >= SINGLE_PRECISION_TOLERANCE;
+    let (single, double) = (is_loose && range <= SINGLE_RANGE, range <= DOUBLE_RANGE);
+    // Each line is a copy of the kernel in the download, so only the usual cases have their own.
+    let solve = match job.weights.label_count() {
+        2 if single => Field::<f32x4, 1>::solve,
+        2 if double => Field::<f64x4, 1>::solve,
+        2 if is_loose => Field::<Log, 1>::solve,
+        3 if single => Field::<f32x4, 2>::solve,
+        3 if double => Field::<f64x4, 2>::solve,
+        _ if double => Field::<f64x4, ANY>::solve,
+        _ if is_loose => Field::<Log, ANY>::solve,
+        _ => return None,
+    };
+    Some(solve(job))
 }
