@@ -36,7 +36,7 @@ pub struct Runner {
 pub struct Question {
     pub turn: Turn,
     pub batch: Batch,
-    cost: u64,
+    pub cost: u64,
 }
 
 impl Runner {

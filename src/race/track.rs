@@ -76,6 +76,15 @@ impl Race {
         Ok(())
     }
 
+    /// The least cost at which some racer makes its next iteration, or `None` if all have stopped.
+    pub fn next_cost(&mut self) -> Result<Option<u64>> {
+        let racers = self.racers.iter_mut().zip(&self.config.entrants);
+        let costs = racers.filter(|(racer, _)| racer.runner.status == Status::Running).map(|(racer, entrant)| {
+            Ok(racer.runner.ask(entrant)?.cost + racer.runner.cost)
+        });
+        Ok(costs.collect::<Result<Vec<_>>>()?.into_iter().min())
+    }
+
     /// Adds `{ racer, iteration, set }` to the config. The race is then as if it had always been there.
     pub fn change(&mut self, change: &Value) -> Result<()> {
         let (racer, iteration) = self.config.add_change("change", change)?;
@@ -148,7 +157,7 @@ impl Race {
             }
             let (key, each) = match clock {
                 Clock::Iteration => ("iteration", 1),
-                Clock::Cost => ("cost", from.objective.cost(from.clone().ask(entrant)?.batch)),
+                Clock::Cost => ("cost", from.clone().ask(entrant)?.cost),
             };
             if distance / each > MOST_ITERATIONS {
                 return Err(Error::invalid(

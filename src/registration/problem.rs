@@ -75,7 +75,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
             "How much both images are blurred first, in pixels. Blur widens the basin.",
         )
         .slider(0.0, 10.0)
-        .number(0.0..=100.0, if source == Source::Wave { 0.0 } else { 4.0 })?;
+        .number(0.0..=100.0, if source == Source::Wave { 0.0 } else { 3.0 })?;
     let derivative = form
         .field("derivative", "Image slope", "How the slope of the moving image is taken.")
         .choice(Derivative::Wide)?;
@@ -83,7 +83,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         .field("reach", "Difference reach", "The wide difference spans this many pixels each way.")
         .when(derivative == Derivative::Wide)
         .slider(1.0, 16.0)
-        .whole(1..=256, 8)?;
+        .whole(1..=256, if source == Source::Wave { 8 } else { 5 })?;
     let balance = form
         .field(
             "balance",
@@ -105,8 +105,13 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let moving = smoothed.as_ref().map_or(&pair.moving, |[_, moving]| moving);
     let sloped = (derivative == Derivative::Wide).then(|| Sloped::new(moving, reach));
     let per_coordinate = units(&pair.fixed, balance)[..names.len()].iter().map(|unit| unit.recip()).collect();
-    // Heavy noise leaves every rule a wider floor.
-    let goal = if pair.snr.is_some_and(|snr| snr < 10.0) { 4.0 } else { 2.0 };
+    let goal = match source {
+        // These two scenes are themselves about half a Landsat pixel apart, and the land has changed.
+        Source::TwoDates => 6.0,
+        // Heavy noise leaves every rule a wider floor.
+        _ if pair.snr.is_some_and(|snr| snr < 10.0) => 4.0,
+        _ => 2.0,
+    };
     let problem = RegistrationProblem {
         pair,
         smoothed,
@@ -178,7 +183,7 @@ impl RegistrationProblem {
             (Some(radius), _) => {
                 (22.6 * (pixels / 5.0).min(4.0) * noise.powf(0.43) * (radius / 32.0).min(2.0), 0.25)
             }
-            (None, _) => (12.0 * (pixels / 25.0).min(2.0) * noise.powf(0.43), 0.25),
+            (None, _) => (22.6 * (pixels / 25.0).min(2.0) * noise.powf(0.43), 0.25),
         };
         let gain = if self.measure == Measure::MeanSquares { gain / 2.0 } else { gain };
         match family {

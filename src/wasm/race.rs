@@ -38,6 +38,11 @@ impl RaceHandle {
         Ok(self.0.seek(Clock::Cost, whole_cost(cost)?)?)
     }
 
+    #[wasm_bindgen(js_name = nextCost)]
+    pub fn next_cost(&mut self) -> Js<Option<f64>> {
+        Ok(self.0.next_cost()?.map(|cost| cost as f64))
+    }
+
     pub fn change(&mut self, change: &JsValue) -> Js<()> {
         Ok(self.0.change(&to_value(change)?)?)
     }
