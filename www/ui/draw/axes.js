@@ -1,0 +1,50 @@
+// The ranges and ticks of a chart's axes.
+
+/** A logarithmic axis shows at most this ratio between its ends. */
+const WIDEST = 1e10;
+
+/**
+ * The round numbers around a range: 1, 2 and 5 times the powers of ten.
+ * @param {number} low
+ * @param {number} high
+ */
+function roundNumbers(low, high, digits = [1, 2, 5]) {
+  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  return Array.from({ length: last - first + 1 }, (_, k) => digits.map((digit) => Number(`${digit}e${first + k}`))).flat();
+}
+
+/**
+ * The ticks of a logarithmic axis.
+ * @param {number} low
+ * @param {number} high
+ */
+export function logTicks(low, high) {
+  const ratio = high / low;
+  const digits = ratio > 2000 ? [1] : ratio > 8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
+  const ticks = roundNumbers(low, high, digits).filter((tick) => tick >= low && tick <= high);
+  return ratio > 1e7 ? ticks.filter((tick) => Math.round(Math.log10(tick)) % 2 === 0) : ticks;
+}
+
+/**
+ * The range that shows some curves. It is logarithmic unless a value is negative. A racer that blows up
+ * leaves by the top, so that it does not flatten the rest.
+ * @param {ArrayLike<number>[]} curves
+ * @param {number | null | undefined} goal
+ * @returns {{ range: [number, number], isLog: boolean }}
+ */
+export function rangeOf(curves, goal) {
+  let [low, high, start] = [goal ?? Infinity, goal ?? -Infinity, 0];
+  for (const curve of curves) {
+    start = Math.max(start, Math.abs(curve[0] ?? 0));
+    for (let i = 0; i < curve.length; i++) [low, high] = [Math.min(low, curve[i]), Math.max(high, curve[i])];
+  }
+  if (start > 0) [low, high] = [Math.max(low, -100 * start), Math.min(high, 100 * start)];
+  if (!(high > 1e-100 && high < 1e100) && low >= 0) return { range: [0.1, 10], isLog: true };
+  if (low < 0) {
+    const margin = 0.05 * (high - low) || 1;
+    return { range: [low - margin, high + margin], isLog: false };
+  }
+  low = Math.max(Math.min(low, high / 1.5), high / WIDEST);
+  const round = roundNumbers(low / 10, high, high / low > 30 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8]);
+  return { range: [round.findLast((n) => n < low) ?? low, round.find((n) => n > high) ?? 2 * high], isLog: true };
+}

@@ -1,0 +1,135 @@
+// Drawing on a canvas that is sharp at any size and pixel density.
+
+import { noChange } from "lit";
+import { AsyncDirective, directive } from "lit/async-directive.js";
+
+/** @import { Picture, Point } from "../../engine/pictures.js" */
+/** @typedef {(context: CanvasRenderingContext2D, width: number, height: number) => void} Draw In CSS pixels. */
+
+class Drawing extends AsyncDirective {
+  /** @type {HTMLCanvasElement | undefined} */
+  #canvas;
+  /** @type {Draw} */
+  #draw = () => {};
+  /** @type {unknown[]} */
+  #inputs = [];
+  #size = { width: 0, height: 0 };
+  #observer = new ResizeObserver(([{ contentRect }]) => {
+    this.#size = contentRect;
+    this.#paint();
+  });
+
+  /** @type {(inputs: unknown[], draw: Draw) => typeof noChange} */
+  render = () => noChange;
+
+  /**
+   * @param {any} part
+   * @param {[unknown[], Draw]} values
+   */
+  update(part, [inputs, draw]) {
+    const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
+    [this.#inputs, this.#draw] = [inputs, draw];
+    if (!this.#canvas && this.isConnected) this.#observer.observe(part.element);
+    this.#canvas = part.element;
+    if (hasChanged) this.#paint();
+    return noChange;
+  }
+
+  disconnected() {
+    this.#observer.disconnect();
+  }
+
+  reconnected() {
+    if (this.#canvas) this.#observer.observe(this.#canvas);
+  }
+
+  #paint() {
+    const [canvas, { width, height }] = [this.#canvas, this.#size];
+    const context = canvas?.getContext("2d");
+    if (!canvas || !context || width === 0 || height === 0) return;
+    // Setting the size also clears the canvas.
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    context.scale(canvas.width / width, canvas.height / height);
+    context.lineJoin = "round";
+    this.#draw(context, width, height);
+  }
+}
+
+/** On a canvas whose size CSS sets: draws again when it is resized, or one of the inputs changes. */
+export const drawing = directive(Drawing);
+
+/** @type {WeakMap<Picture, HTMLCanvasElement>} */
+const surfaces = new WeakMap();
+
+/**
+ * A canvas that holds a picture at its own size.
+ * @param {Picture} picture
+ */
+export function surfaceOf(picture) {
+  const known = surfaces.get(picture);
+  if (known) return known;
+  const { width, height, data } = picture;
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
+  surfaces.set(picture, canvas);
+  return canvas;
+}
+
+/**
+ * Draws a picture as large as fits, and returns the mapping from its pixels to the canvas.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Picture} picture
+ * @param {number} width
+ * @param {number} height
+ * @returns {(point: Point) => Point}
+ */
+export function drawPicture(context, picture, width, height) {
+  const scale = Math.min(width / picture.width, height / picture.height);
+  const [left, top] = [(width - scale * picture.width) / 2, (height - scale * picture.height) / 2];
+  // Small images show their pixels.
+  context.imageSmoothingEnabled = scale < 2.5;
+  context.drawImage(surfaceOf(picture), left, top, scale * picture.width, scale * picture.height);
+  return ([x, y]) => [left + scale * (x + 0.5), top + scale * (y + 0.5)];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Point[]} points
+ * @param {{ colour: string, dash?: number[] }} look
+ * @param {number} width
+ */
+export function drawLine(context, points, { colour, dash = [] }, width) {
+  context.beginPath();
+  for (const [x, y] of points) context.lineTo(x, y);
+  context.setLineDash(dash);
+  Object.assign(context, { strokeStyle: colour, lineWidth: width });
+  context.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Point} point
+ * @param {import("./palette.js").Look} look
+ * @param {string} rim
+ */
+export function drawMarker(context, [x, y], { colour, shape }, rim, scale = 1) {
+  const path = new Path2D(shape);
+  context.save();
+  context.transform(scale, 0, 0, scale, x, y);
+  context.setLineDash([]);
+  Object.assign(context, { fillStyle: colour, strokeStyle: rim, lineWidth: 2.5 });
+  context.stroke(path);
+  context.fill(path);
+  context.restore();
+}
+
+/**
+ * Where a pointer is in an element, as shares of its width and height. It is right under CSS scaling too.
+ * @param {MouseEvent} event
+ * @returns {Point}
+ */
+export function pointerShare({ clientX, clientY, currentTarget }) {
+  const { left, top, width, height } = /** @type {Element} */ (currentTarget).getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height];
+}

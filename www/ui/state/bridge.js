@@ -1,0 +1,97 @@
+// Calls a service of the engine in a worker, or on this thread where the host forbids workers.
+
+import engineScript from "#built/engine";
+import { WorkerEnded, startThread } from "../../api/threads.js";
+
+/** @typedef {ReturnType<typeof engineScript>} Engine */
+
+/** @type {Engine | undefined} */
+let ownEngine;
+
+/** The engine on the page's thread. Its WebAssembly is compiled only if something uses it. */
+export function engine() {
+  return (ownEngine ??= engineScript());
+}
+
+/** Why a call has no answer: it ran past its patience, and its worker was ended. */
+export class TookTooLong extends Error {}
+
+/** @template {keyof Engine["services"]} Name */
+export class Bridge {
+  /** @typedef {ReturnType<Engine["services"][Name]>} Service */
+
+  #name;
+  /** @type {Promise<any> | undefined} */
+  #service;
+  /** @type {import("../../api/threads.js").Thread<any> | undefined} */
+  #thread;
+
+  /** @param {Name} name */
+  constructor(name) {
+    this.#name = name;
+  }
+
+  /** Starts the service, and says whether it has a worker of its own. */
+  async hasWorker() {
+    await (this.#service ??= this.#start());
+    return this.#thread !== undefined;
+  }
+
+  /**
+   * Runs `work` on the service. If the worker dies or the engine crashes, the call fails with `WorkerEnded`,
+   * and the next call starts afresh.
+   * @template Result
+   * @param {(service: Service) => Result} work It makes one call, whose result is awaited.
+   * @param {number} [patience] The milliseconds with no answer after which the worker is ended.
+   * @returns {Promise<Awaited<Result>>}
+   */
+  async call(work, patience) {
+    const started = (this.#service ??= this.#start());
+    const { service } = await started;
+    if (started !== this.#service) throw new WorkerEnded("The engine was stopped");
+    const thread = this.#thread;
+    if (!thread) {
+      // The pause lets the page draw between slices.
+      await new Promise((resolve) => setTimeout(resolve));
+      return await work(service);
+    }
+    let isLate = false;
+    const timer = patience && setTimeout(() => ((isLate = true), thread.stop()), patience);
+    try {
+      return await thread.guard(Promise.resolve(work(service)));
+    } catch (error) {
+      const hasCrashed = error instanceof Error && error.name === "RuntimeError";
+      if (!(error instanceof WorkerEnded) && !hasCrashed) throw error;
+      if (thread === this.#thread) this.stop();
+      throw isLate ? new TookTooLong() : new WorkerEnded(/** @type {Error} */ (error).message);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Ends the worker, and frees all that the service holds. */
+  stop() {
+    if (!this.#thread) this.#service?.then(({ service }) => service.free()).catch(() => {});
+    this.#thread?.stop();
+    this.#thread = this.#service = undefined;
+  }
+
+  /** The service is wrapped, since awaiting a worker's proxy would call `then` on it. */
+  async #start() {
+    /** @type {import("../../api/threads.js").Thread<any> | undefined} */
+    let thread;
+    try {
+      thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name)})`);
+      await thread.guard(thread.remote.start());
+      return { service: thread.remote };
+    } catch (error) {
+      const wasStopped = thread && thread !== this.#thread;
+      if (wasStopped || !(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
+      thread?.stop();
+      this.#thread = undefined;
+      const service = engine().services[this.#name]();
+      await service.start();
+      return { service };
+    }
+  }
+}

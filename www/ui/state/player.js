@@ -1,0 +1,182 @@
+// The clock of a race on the page: what time is wanted, and the frame that is shown.
+
+/** @import { Frame, Request } from "../../engine/session.js" */
+
+/** How long a whole race takes to watch at normal speed, in milliseconds. */
+const WATCH_TIME = 10_000;
+/** With reduced motion, pictures change this seldom. */
+const CALM_FRAME = 500;
+
+/**
+ * @typedef {object} Host
+ * @property {(request: Request) => Promise<Frame>} advance
+ * @property {(error: unknown) => void} fail
+ * @property {() => void} changed
+ * @property {(type: "progress" | "finish") => void} announce
+ */
+
+export class Player {
+  /** @type {Frame | undefined} */
+  frame;
+  /** @type {import("../../api/types.js").Entry[][]} Each racer's settings at the frame's time. */
+  racerSheets = [];
+  /** @type {import("../../engine/pictures.js").ViewRequest} */
+  view = { racer: 0, withStep: false, overlay: "blend", image: 0, layer: "marginals", decoder: "marginals" };
+  length = 1;
+  speed = 1;
+  isPlaying = false;
+
+  #host;
+  /** The time that is wanted. Playing moves it by fractions. */
+  #wanted = 0;
+  /** Counts the events that make an answer in flight untrue. */
+  #epoch = 0;
+  #isStale = false;
+  #isResting = false;
+  #animation = 0;
+  /** @type {Promise<void> | undefined} */
+  #catchingUp;
+
+  /** @param {Host} host */
+  constructor(host) {
+    this.#host = host;
+  }
+
+  /** The time that the timeline shows: where the race is, or is going. */
+  get time() {
+    return Math.floor(this.#wanted);
+  }
+
+  get isFinished() {
+    const { frame } = this;
+    return frame !== undefined && (frame.time >= this.length || frame.runs.every((run) => run.status !== "running"));
+  }
+
+  /** @returns {Request} */
+  request(time = this.time) {
+    return { time, isPlaying: this.isPlaying, view: this.view };
+  }
+
+  /**
+   * Takes the first frame of a new race, and goes on to `time`.
+   * @param {Frame} frame
+   * @param {number} time
+   */
+  restart(frame, time) {
+    this.#epoch++;
+    this.view = { ...this.view, racer: Math.min(this.view.racer, frame.runs.length - 1) };
+    this.#take(frame);
+    return this.#goTo(time);
+  }
+
+  play() {
+    if (this.isPlaying || !this.frame) return;
+    const isOver = this.isFinished;
+    this.isPlaying = true;
+    this.#epoch++;
+    this.#goTo(isOver ? 0 : this.time);
+    this.#animate();
+  }
+
+  /** Stops on the frame that is shown. */
+  pause() {
+    if (!this.isPlaying) return;
+    this.isPlaying = false;
+    this.#epoch++;
+    this.#goTo(this.frame?.time ?? 0);
+  }
+
+  /**
+   * Pauses, and goes to a time. It resolves when that is shown.
+   * @param {number} time
+   */
+  seek(time) {
+    this.pause();
+    return this.#goTo(time);
+  }
+
+  /** @param {Partial<Player["view"]>} choices */
+  show(choices) {
+    this.view = { ...this.view, ...choices };
+    return this.#goTo(this.#wanted);
+  }
+
+  /**
+   * Holds the clock while the lab cannot be seen, and lets it go on after.
+   * @param {boolean} isResting
+   */
+  rest(isResting) {
+    this.#isResting = isResting;
+    this.#animate();
+  }
+
+  /** Pauses with no further call to the engine, which is gone. */
+  halt() {
+    this.isPlaying = this.#isStale = false;
+    this.#epoch++;
+    this.#wanted = this.frame?.time ?? 0;
+  }
+
+  #animate() {
+    cancelAnimationFrame(this.#animation);
+    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    let last = performance.now();
+    const tick = () => {
+      if (!this.isPlaying || this.#isResting) return;
+      this.#animation = requestAnimationFrame(tick);
+      const elapsed = performance.now() - last;
+      if (this.#catchingUp || (isCalm && elapsed < CALM_FRAME)) return;
+      last += elapsed;
+      // Most happens early in a race, so the clock starts slowly: time grows as the square of the wait.
+      const share = Math.sqrt(this.#wanted / this.length) + (this.speed * Math.min(elapsed, CALM_FRAME)) / WATCH_TIME;
+      const time = Math.min(share * share, 1) * this.length;
+      if (Math.floor(time) === this.time) this.#wanted = time;
+      else this.#goTo(time);
+    };
+    tick();
+  }
+
+  /** @param {number} time */
+  #goTo(time) {
+    [this.#wanted, this.#isStale] = [time, true];
+    this.#host.changed();
+    return (this.#catchingUp ??= this.#catchUp());
+  }
+
+  /** Keeps one request in flight until the frame is the one wanted. */
+  async #catchUp() {
+    await null;
+    while (this.#isStale) {
+      this.#isStale = false;
+      const [epoch, wasFinished] = [this.#epoch, this.isFinished];
+      try {
+        const frame = await this.#host.advance(this.request());
+        if (epoch !== this.#epoch) continue;
+        const hasMoved = frame.time !== this.frame?.time;
+        this.#take(frame);
+        this.#isStale ||= frame.time !== this.time || !frame.isScored;
+        if (hasMoved) this.#host.announce("progress");
+        if (this.isFinished && !wasFinished) this.#isFinishDue = true;
+        if (this.isFinished && !this.#isStale) this.pause();
+      } catch (error) {
+        if (epoch !== this.#epoch) continue;
+        this.halt();
+        this.#host.fail(error);
+      }
+    }
+    this.#catchingUp = undefined;
+    const isDue = this.#isFinishDue && this.isFinished;
+    this.#isFinishDue = false;
+    if (isDue) this.#host.announce("finish");
+  }
+
+  /** Whether the end was reached, and is to be announced once its scores are in. */
+  #isFinishDue = false;
+
+  /** @param {Frame} frame */
+  #take(frame) {
+    this.frame = frame;
+    this.racerSheets = frame.racerSheets ?? this.racerSheets;
+    this.#host.changed();
+  }
+}

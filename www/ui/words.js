@@ -1,0 +1,63 @@
+// Numbers and results, as a student reads them.
+
+/** @import { About, Run, Score } from "../api/types.js" */
+
+const ORDINARY = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+/**
+ * Three significant digits, or all the whole ones.
+ * @param {number | null | undefined} value
+ */
+export function number(value) {
+  if (value === null || value === undefined || !Number.isFinite(value)) return "–";
+  const size = Math.abs(value);
+  const isExtreme = size !== 0 && (size < 1e-3 || size >= 1e7);
+  const text = isExtreme ? value.toExponential(2).replace(/\.?0+e/, "e").replace("e+", "e") : (size >= 1000 ? WHOLE : ORDINARY).format(value + 0);
+  return text.replaceAll("-", "−");
+}
+
+/**
+ * @param {number | null | undefined} value
+ * @param {Score} score
+ */
+export function scored(value, { unit }) {
+  if (typeof value !== "number") return "–";
+  return unit === "%" ? `${number(100 * value)}%` : `${number(value)}${unit && ` ${unit}`}`;
+}
+
+/**
+ * How the clock is shown: in iterations, in passes over the data, or in the problem's unit of cost.
+ * @param {About} about
+ * @param {string} clock
+ */
+export function timeScale(about, clock) {
+  if (clock === "iteration") return { label: "Iterations", unit: 1, words: (/** @type {number} */ time) => `iteration ${number(time)}` };
+  const [name, unit] = about.items > 0 ? ["passes", about.passCost] : [about.costUnit, 1];
+  const label = about.items > 0 ? "Passes over the data" : `Cost, in ${name}`;
+  return { label, unit, words: (/** @type {number} */ time) => `${number(time / unit)} ${name}` };
+}
+
+/**
+ * What is going wrong with a racer, from its own run.
+ * @param {import("../engine/session.js").Diagnosis} diagnosis
+ * @param {Run} run
+ * @param {Score} score
+ */
+export function trouble({ trouble, first, level }, { iteration, error }, score) {
+  const [from, now, at] = [scored(first, score), scored(level, score), `at iteration ${number(iteration)}`];
+  if (error) return `Your code stopped ${at}: ${error}`;
+  return {
+    diverged: `It blew up ${at}: each step overshot by more than the last, until the numbers were too large to use.`,
+    lost: `It slid off the image ${at}: 50 samples in a row found no overlap, so it had no gradient to come back by.`,
+    stalled: `It stopped at ${now} ${at}: no step from there helps. The objective is flat, rough or jumps there.`,
+    wandering: `It moves a lot and gets nowhere: it began at ${from} and is near ${now}. Its steps overshoot, or it is in a false minimum.`,
+    bouncing: `It bounces around ${now}, its noise floor: each noisy step undoes as much as it gains.`,
+    crawling: `It heads one way, but slowly: from ${from} only to ${now} so far.`,
+  }[trouble];
+}
+
+/** @param {Record<string, any>} set The settings of a remedy. */
+export function remedy(set) {
+  return set.schedule ? "Shrink the step over time" : `Try a step of ${number(set.stepSize)}`;
+}
