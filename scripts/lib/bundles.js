@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, say } from "./shell.js";
+import { slimTiff } from "./slim-tiff.js";
 
 const read = (/** @type {string} */ path) => readFileSync(join(root, path), "utf8");
 const write = (/** @type {string} */ path, /** @type {string} */ text) =>
@@ -23,6 +24,7 @@ async function bundle(entry, options) {
     loader: { ".css": "text" },
     define: { DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version) },
     legalComments: "eof",
+    plugins: [slimTiff],
     ...options,
     write: false,
   });

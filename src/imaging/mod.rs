@@ -2,14 +2,26 @@
 
 mod bilinear;
 mod blur;
+pub mod fft;
+mod grey;
 mod image;
 mod noise;
 pub mod paint;
+mod pyramid;
+mod raster;
 pub mod samples;
+mod shrink;
+pub mod spline;
+mod warp;
 mod wave;
 
 pub use bilinear::{Reading, Sloped, bilinear};
 pub use blur::blur;
+pub use grey::Grey;
 pub use image::Image;
 pub use noise::{add_noise, autocorrelation, standardize};
+pub use pyramid::{Level, Pyramid};
+pub use raster::{LONGEST_SIDE, Layout, MOST_PIXELS, Raster};
+pub use shrink::shrink;
+pub use warp::{Outside, Warp};
 pub use wave::Waves;

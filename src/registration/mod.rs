@@ -1,5 +1,6 @@
 //! Image registration: motions, measures of likeness, the paper's problem, and automatic alignment.
 
+pub mod align;
 mod matrix;
 mod measure;
 mod model;

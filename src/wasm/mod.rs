@@ -1,11 +1,13 @@
 //! The bindings. This is the only module that knows JavaScript; `www/api` wraps it for users.
 
+mod align;
 mod convert;
 mod crf;
 mod custom;
 mod function;
 mod pictures;
 mod race;
+mod raster;
 mod study;
 
 pub use race::RaceHandle;

@@ -1,6 +1,9 @@
 // The package's functions. They are thin, and touch no DOM.
 
 export { createCrf } from "./crf.js";
+export { register, warp } from "./align.js";
+export { readImage } from "./images/read.js";
+export { writeImage } from "./images/write.js";
 export { init } from "./init.js";
 export { createRace } from "./race.js";
 export { study, tune } from "./study.js";
@@ -15,3 +18,7 @@ export { study, tune } from "./study.js";
 /** @typedef {import("./types.js").Trace} Trace */
 /** @typedef {import("./types.js").StudyResult} StudyResult */
 /** @typedef {import("./types.js").TuneResult} TuneResult */
+/** @typedef {import("./align.js").Alignment} Alignment */
+/** @typedef {import("./align.js").Matrix} Matrix */
+/** @typedef {import("./images/image.js").Image} Image */
+/** @typedef {import("./images/image.js").ImageInput} ImageInput */

@@ -1,0 +1,158 @@
+//! Circular cross-correlation of complex grids, by the fast Fourier transform.
+//!
+//! Only power-of-two sides are needed, and a spectrum is only ever multiplied and transformed back. So
+//! it stays transposed and in bit-reversed order, and every butterfly works on whole rows at once.
+
+use std::f64::consts::PI;
+use wide::f32x4;
+
+/// Four complex numbers that are neighbours in a row.
+#[derive(Clone, Copy, Default)]
+struct Lanes {
+    re: f32x4,
+    im: f32x4,
+}
+
+impl Lanes {
+    fn times(self, re: f32x4, im: f32x4) -> Self {
+        Self { re: self.re * re - self.im * im, im: self.re * im + self.im * re }
+    }
+
+    fn sum_and_difference(self, other: Self) -> (Self, Self) {
+        let sum = Self { re: self.re + other.re, im: self.im + other.im };
+        (sum, Self { re: self.re - other.re, im: self.im - other.im })
+    }
+}
+
+/// A grid of complex numbers that wraps round at its edges, or the spectrum of one.
+#[derive(Clone)]
+pub struct Torus {
+    width: usize,
+    height: usize,
+    cells: Vec<Lanes>,
+}
+
+impl Torus {
+    /// Adds `value` to the cell at (x, y), wrapped round.
+    pub fn add(&mut self, x: isize, y: isize, value: [f32; 2]) {
+        let (x, y) = (x as usize & (self.width - 1), y as usize & (self.height - 1));
+        let cell = &mut self.cells[(y * self.width + x) / 4];
+        cell.re.as_mut_array()[x % 4] += value[0];
+        cell.im.as_mut_array()[x % 4] += value[1];
+    }
+
+    /// The real part at (x, y), wrapped round.
+    pub fn real(&self, x: isize, y: isize) -> f32 {
+        let (x, y) = (x as usize & (self.width - 1), y as usize & (self.height - 1));
+        self.cells[(y * self.width + x) / 4].re.as_array()[x % 4]
+    }
+
+    /// The cells whose real part is positive, at least `share` of the largest, and a local maximum.
+    pub fn peaks(&self, share: f32) -> Vec<(f32, [isize; 2])> {
+        let largest = self.cells.iter().fold(f32x4::ZERO, |largest, cell| largest.fast_max(cell.re));
+        let floor = share * largest.to_array().into_iter().fold(f32::MIN_POSITIVE, f32::max);
+        let mut peaks = Vec::new();
+        for (index, cell) in self.cells.iter().enumerate() {
+            if !cell.re.simd_ge(f32x4::splat(floor)).any() {
+                continue;
+            }
+            for (at, value) in (4 * index..).zip(cell.re.to_array()).filter(|&(_, value)| value >= floor) {
+                let (x, y) = ((at % self.width) as isize, (at / self.width) as isize);
+                if (0..9).all(|near| self.real(x + near % 3 - 1, y + near / 3 - 1) <= value) {
+                    peaks.push((value, [x, y]));
+                }
+            }
+        }
+        peaks
+    }
+
+    fn transposed(&self) -> Self {
+        let (across, down) = (self.width / 4, self.height / 4);
+        let mut cells = vec![Lanes::default(); self.cells.len()];
+        for y in 0..down {
+            for x in 0..across {
+                let cell = |row: usize| self.cells[(4 * y + row) * across + x];
+                let (a, b, c, d) = (cell(0), cell(1), cell(2), cell(3));
+                let (re, im) =
+                    (f32x4::transpose([a.re, b.re, c.re, d.re]), f32x4::transpose([a.im, b.im, c.im, d.im]));
+                for row in 0..4 {
+                    cells[(4 * x + row) * down + y] = Lanes { re: re[row], im: im[row] };
+                }
+            }
+        }
+        Self { width: self.height, height: self.width, cells }
+    }
+}
+
+/// The transform for one size of grid.
+pub struct Fft {
+    size: [usize; 2],
+    /// e^(−iπk/h) stands at index h + k, for each power of two h.
+    twiddles: Vec<[f32; 2]>,
+}
+
+impl Fft {
+    /// Plans for the smallest grid that is at least as large as `size`.
+    pub fn new(size: [usize; 2]) -> Self {
+        let size = size.map(|side| side.next_power_of_two().max(4));
+        let twiddle = |index: usize| {
+            let half = 1 << index.max(1).ilog2();
+            let (sin, cos) = (-PI * (index % half) as f64 / half as f64).sin_cos();
+            [cos as f32, sin as f32]
+        };
+        Self { size, twiddles: (0..size[0].max(size[1])).map(twiddle).collect() }
+    }
+
+    /// The width and height of the grid.
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// A grid of zeros.
+    pub fn zeros(&self) -> Torus {
+        let [width, height] = self.size;
+        Torus { width, height, cells: vec![Lanes::default(); width * height / 4] }
+    }
+
+    /// The spectrum of `grid`.
+    pub fn forward(&self, mut grid: Torus) -> Torus {
+        self.columns::<true>(&mut grid);
+        let mut spectrum = grid.transposed();
+        self.columns::<true>(&mut spectrum);
+        spectrum
+    }
+
+    /// From the spectra of a and b, the grid of Σₓ a(x + shift) · conj b(x) for every shift.
+    pub fn correlate(&self, a: &Torus, b: &Torus) -> Torus {
+        let scale = 1.0 / (a.width * a.height) as f32;
+        let products = a.cells.iter().zip(&b.cells).map(|(a, b)| a.times(b.re * scale, b.im * -scale));
+        let mut spectrum = Torus { cells: products.collect(), ..*a };
+        self.columns::<false>(&mut spectrum);
+        let mut grid = spectrum.transposed();
+        self.columns::<false>(&mut grid);
+        grid
+    }
+
+    /// Transforms every column: forward by decimation in frequency, back by decimation in time.
+    fn columns<const FORWARD: bool>(&self, grid: &mut Torus) {
+        let (across, stages) = (grid.width / 4, grid.height.ilog2());
+        for stage in 0..stages {
+            let half = 1 << if FORWARD { stages - 1 - stage } else { stage };
+            for group in grid.cells.chunks_exact_mut(2 * half * across) {
+                let (upper, lower) = group.split_at_mut(half * across);
+                let rows = upper.chunks_exact_mut(across).zip(lower.chunks_exact_mut(across));
+                for ((upper, lower), &[cos, sin]) in rows.zip(&self.twiddles[half..]) {
+                    let (cos, sin) = (f32x4::splat(cos), f32x4::splat(sin));
+                    for (a, b) in upper.iter_mut().zip(lower) {
+                        if FORWARD {
+                            let (sum, difference) = a.sum_and_difference(*b);
+                            (*a, *b) = (sum, difference.times(cos, sin));
+                        } else {
+                            (*a, *b) = a.sum_and_difference(b.times(cos, -sin));
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

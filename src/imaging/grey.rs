@@ -1,0 +1,80 @@
+//! A grey view of a colour image.
+
+use super::{Layout, Raster};
+
+/// The luma weights of ITU-R BT.601, which JPEG, OpenCV and Pillow use.
+const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+
+/// Shows any raster as one number a pixel.
+///
+/// Transparency has two uses. In a photograph it marks pixels with no data, which become NaN. In a
+/// drawing of flat inks it is the picture itself, so a drawing is laid on a sheet.
+pub struct Grey<'a> {
+    source: &'a dyn Raster,
+    opaque: f32,
+    /// The shade of the sheet under a drawing.
+    sheet: Option<f32>,
+}
+
+impl<'a> Grey<'a> {
+    /// Wraps `source`, and reads it through once if it has alpha. Its largest alpha counts as opaque.
+    pub fn new(source: &'a dyn Raster) -> Self {
+        let layout = source.layout();
+        let mut grey = Self { source, opaque: 0.0, sheet: None };
+        if !layout.has_alpha() {
+            return grey;
+        }
+        let mut row = vec![0.0; layout.row_length()];
+        let (mut visible, mut changes, mut total, mut last) = (0_u32, 0_u32, 0.0, 0.0);
+        for y in 0..layout.height {
+            source.read(y * row.len(), &mut row);
+            for pixel in row.chunks_exact(layout.channels).filter(|pixel| pixel[layout.colours()] > 0.0) {
+                let shade = luma(pixel);
+                grey.opaque = grey.opaque.max(pixel[layout.colours()]);
+                (visible, changes) = (visible + 1, changes + u32::from(shade != last));
+                (total, last) = (total + f64::from(shade), shade);
+            }
+        }
+        if changes < visible / 10 {
+            let is_pale = total / f64::from(visible) > 0.75 * f64::from(grey.opaque);
+            grey.sheet = Some(if is_pale { 0.0 } else { grey.opaque });
+        }
+        grey
+    }
+
+    fn shade(&self, pixel: &[f32]) -> f32 {
+        let &([_, alpha] | [_, _, _, alpha]) = pixel else { return luma(pixel) };
+        match self.sheet {
+            _ if alpha == self.opaque && alpha > 0.0 => luma(pixel),
+            Some(sheet) => sheet + (luma(pixel) - sheet) * alpha / self.opaque,
+            None if alpha > 0.0 => luma(pixel),
+            None => f32::NAN,
+        }
+    }
+}
+
+impl Raster for Grey<'_> {
+    fn layout(&self) -> Layout {
+        Layout { channels: 1, ..self.source.layout() }
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        let channels = self.source.layout().channels;
+        if channels == 1 {
+            return self.source.read(start, samples);
+        }
+        let mut pixels = vec![0.0; samples.len() * channels];
+        self.source.read(start * channels, &mut pixels);
+        for (sample, pixel) in samples.iter_mut().zip(pixels.chunks_exact(channels)) {
+            *sample = self.shade(pixel);
+        }
+    }
+}
+
+/// Written about green, so that a neutral pixel keeps its exact value.
+fn luma(pixel: &[f32]) -> f32 {
+    match *pixel {
+        [red, green, blue, ..] => green + LUMA[0] * (red - green) + LUMA[2] * (blue - green),
+        _ => pixel[0],
+    }
+}

@@ -1,0 +1,67 @@
+//! Pixels that are read a run at a time, so that a large photograph is never copied whole.
+
+use super::Image;
+use crate::{Error, Result};
+
+/// The most pixels that an image may have. It admits the photographs of a 64-megapixel camera.
+pub const MOST_PIXELS: usize = 1 << 26;
+
+/// The most pixels along one side.
+pub const LONGEST_SIDE: usize = 1 << 16;
+
+/// The size of an image whose channels are interleaved, row by row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    /// The count of columns.
+    pub width: usize,
+    /// The count of rows.
+    pub height: usize,
+    /// 1 for grey, 2 for grey and alpha, 3 for RGB, 4 for RGB and alpha.
+    pub channels: usize,
+}
+
+impl Layout {
+    /// Fails if the image, which the message calls `name`, is over [`MOST_PIXELS`] or [`LONGEST_SIDE`].
+    pub fn check(self, name: &str) -> Result<Self> {
+        let Self { width, height, .. } = self;
+        if width.max(height) > LONGEST_SIDE || width.saturating_mul(height) > MOST_PIXELS {
+            let limit = format!("within the limit of {MOST_PIXELS} pixels, and {LONGEST_SIDE} a side");
+            return Err(Error::invalid(name, format!("{width} × {height} pixels"), limit));
+        }
+        Ok(self)
+    }
+
+    /// Whether the last channel is opacity.
+    pub fn has_alpha(self) -> bool {
+        self.channels.is_multiple_of(2)
+    }
+
+    /// The count of channels other than alpha.
+    pub fn colours(self) -> usize {
+        self.channels - usize::from(self.has_alpha())
+    }
+
+    /// The count of numbers in a row.
+    pub fn row_length(self) -> usize {
+        self.width * self.channels
+    }
+}
+
+/// A grey or colour image, wherever it is kept and whatever its number type.
+pub trait Raster {
+    /// Its size.
+    fn layout(&self) -> Layout;
+
+    /// Fills `samples` with the numbers from index `start` on.
+    fn read(&self, start: usize, samples: &mut [f32]);
+}
+
+impl Raster for Image {
+    fn layout(&self) -> Layout {
+        Layout { width: self.width(), height: self.height(), channels: 1 }
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        samples.copy_from_slice(&self.data()[start..][..samples.len()]);
+    }
+}

@@ -1,0 +1,91 @@
+//! Smooth sampling by the cubic B-spline.
+//!
+//! Used without its prefilter, the spline blurs a little, and by nearly the same amount at every
+//! sub-pixel offset. Bilinear sampling does not, and so draws an alignment towards certain offsets.
+
+use super::Image;
+use wide::{f32x4, i32x4};
+
+/// The weights of four pixels in a row, for a point that is `t` past the second.
+#[inline]
+pub fn weights(t: f32) -> f32x4 {
+    const SIXTH: f32 = 1.0 / 6.0;
+    let t = f32x4::splat(t);
+    let cubic = f32x4::from([-SIXTH, 0.5, -0.5, SIXTH]) * t + f32x4::from([0.5, -1.0, 0.5, 0.0]);
+    (cubic * t + f32x4::from([-0.5, 0.0, 0.5, 0.0])) * t + f32x4::from([SIXTH, 4.0 * SIXTH, SIXTH, 0.0])
+}
+
+/// Four numbers from index `start` on.
+#[inline]
+pub fn four(numbers: &[f32], start: usize) -> f32x4 {
+    let mut lanes = [0.0; 4];
+    lanes.copy_from_slice(&numbers[start..start + 4]);
+    f32x4::from(lanes)
+}
+
+/// The value at (x, y). It is NaN where the sixteen pixels around do not all have data.
+#[inline]
+pub fn sample(image: &Image, x: f32, y: f32) -> f32 {
+    let (width, column, row) = (image.width(), x as usize, y as usize);
+    if column == 0 || row == 0 || column >= width.saturating_sub(2) || row >= image.height().saturating_sub(2)
+    {
+        return f32::NAN;
+    }
+    let start = (row - 1) * width + column - 1;
+    let line = |n: usize, weight: f32| four(image.data(), start + n * width) * weight;
+    let [a, b, c, d] = weights(y - row as f32).to_array();
+    ((line(0, a) + line(1, b) + line(2, c) + line(3, d)) * weights(x - column as f32)).reduce_add()
+}
+
+/// Fills `samples`, a square of 10 × 10, from `first` on, by the two `strides` across and down.
+///
+/// It gives what [`sample`] gives, four points at a time. Returns false if a point is too near the edge.
+pub fn sample_lattice(
+    image: &Image,
+    first: [f32; 2],
+    strides: [[f32; 2]; 2],
+    samples: &mut [f32; 100],
+) -> bool {
+    const COLUMNS: [f32; 100] = places(1);
+    const ROWS: [f32; 100] = places(10);
+    const fn places(period: usize) -> [f32; 100] {
+        let (mut places, mut k) = ([0.0; 100], 0);
+        while k < 100 {
+            places[k] = (k / period % 10) as f32;
+            k += 1;
+        }
+        places
+    }
+    let (width, pixels) = (image.width(), image.data());
+    let ends = [width, image.height()].map(|length| f32x4::splat(length as f32 - 2.0));
+    for (k, lanes) in samples.chunks_exact_mut(4).enumerate() {
+        let (column, row) = (four(&COLUMNS, 4 * k), four(&ROWS, 4 * k));
+        let [x, y] = [0, 1].map(|axis| column * strides[0][axis] + row * strides[1][axis] + first[axis]);
+        if !(x.simd_ge(f32x4::ONE) & y.simd_ge(f32x4::ONE) & x.simd_lt(ends[0]) & y.simd_lt(ends[1])).all() {
+            return false;
+        }
+        let (left, top) = (x.fast_trunc_int(), y.fast_trunc_int());
+        let (across, down) =
+            (weights_of_four(x - left.round_float()), weights_of_four(y - top.round_float()));
+        let (down, starts) = (f32x4::transpose(down), (top * i32x4::splat(width as i32) + left).to_array());
+        let mut columns = [f32x4::ZERO; 4];
+        for point in 0..4 {
+            let window = &pixels[starts[point] as usize - width - 1..][..3 * width + 4];
+            let [a, b, c, d] = down[point].to_array();
+            let line = |n: usize| four(window, n * width);
+            columns[point] = line(0) * a + line(1) * b + line(2) * c + line(3) * d;
+        }
+        let [a, b, c, d] = f32x4::transpose(columns);
+        lanes.copy_from_slice((a * across[0] + b * across[1] + c * across[2] + d * across[3]).as_array());
+    }
+    true
+}
+
+/// [`weights`] for four points at once: each vector holds one tap of all four.
+#[inline]
+fn weights_of_four(t: f32x4) -> [f32x4; 4] {
+    let rest = f32x4::ONE - t;
+    let outer = |t: f32x4| t * t * t * (1.0 / 6.0);
+    let inner = |t: f32x4| (t * 0.5 - 1.0) * t * t + 2.0 / 3.0;
+    [outer(rest), inner(t), inner(rest), outer(t)]
+}

@@ -1,0 +1,145 @@
+//! Comparing two images over one tile of 8 × 8 pixels.
+//!
+//! Over so small a tile, nearly any change of light or of modality is a gain and an offset, and the gain
+//! may be negative. The measure is therefore −½ log(1 − r²), with r the tile's correlation: the mutual
+//! information of two normal variables. Tiles under a cloud have a low r, and so lose their say.
+
+use crate::imaging::{Image, spline};
+use crate::registration::Matrix;
+use wide::f32x4;
+
+/// The side of a tile.
+pub const SIDE: usize = 8;
+
+/// One number for each pixel of a tile.
+type Plane = [f32x4; SIDE * SIDE / 4];
+
+/// The samples of one image over a tile, and their slopes, at zero mean and unit length.
+pub struct Patch {
+    shades: Plane,
+    slopes: [Plane; 2],
+}
+
+/// What an image shows on a tile.
+pub enum Sight {
+    /// Some of it is outside the image, or has no data.
+    Missing,
+    /// One shade.
+    Flat,
+    /// Something to compare.
+    Detail,
+}
+
+/// How the second patch should move to match the first.
+pub struct Comparison {
+    /// The entries xx, xy and yy of the measure's curvature.
+    pub stiffness: [f32; 3],
+    /// The measure's gradient.
+    pub pull: [f32; 2],
+}
+
+fn sum_of(term: impl Fn(usize) -> f32x4) -> f32 {
+    (0..SIDE * SIDE / 4).fold(f32x4::ZERO, |sum, k| sum + term(k)).reduce_add()
+}
+
+fn dot(a: &Plane, b: &Plane) -> f32 {
+    sum_of(|k| a[k] * b[k])
+}
+
+fn centre(plane: &mut Plane) {
+    let mean = f32x4::splat(sum_of(|k| plane[k]) / (SIDE * SIDE) as f32);
+    plane.iter_mut().for_each(|lanes| *lanes -= mean);
+}
+
+impl Patch {
+    pub const EMPTY: Self = Self { shades: [f32x4::ZERO; 16], slopes: [[f32x4::ZERO; 16]; 2] };
+
+    /// Samples the tile whose first pixel is `corner`, where `matrix` takes its pixels into `image`.
+    pub fn sample(&mut self, image: &Image, matrix: &Matrix, corner: [usize; 2]) -> Sight {
+        /// With a border of one pixel, for the slopes.
+        const WIDE: usize = SIDE + 2;
+        // The mapping is as good as affine over a tile.
+        let [x, y] = corner.map(|first| first as f64 + 3.5);
+        let middle = matrix.apply([x, y]);
+        let stride = |to: [f64; 2]| [0, 1].map(|axis| (to[axis] - middle[axis]) as f32);
+        let (across, down) = (stride(matrix.apply([x + 1.0, y])), stride(matrix.apply([x, y + 1.0])));
+        let first = [0, 1].map(|axis| middle[axis] as f32 - 4.5 * (across[axis] + down[axis]));
+        let mut samples = [0.0; WIDE * WIDE];
+        if !spline::sample_lattice(image, first, [across, down], &mut samples) {
+            return Sight::Missing;
+        }
+        for k in 0..self.shades.len() {
+            let at = (k / 2 + 1) * WIDE + k % 2 * 4 + 1;
+            let four = |start| spline::four(&samples, start);
+            self.shades[k] = four(at);
+            self.slopes[0][k] = four(at + 1) - four(at - 1);
+            self.slopes[1][k] = four(at + WIDE) - four(at - WIDE);
+        }
+        centre(&mut self.shades);
+        let length = dot(&self.shades, &self.shades).sqrt();
+        if (length + sum_of(|k| self.slopes[0][k] + self.slopes[1][k])).is_nan() {
+            return Sight::Missing;
+        }
+        if length < 1e-3 {
+            return Sight::Flat;
+        }
+        let (whole, half) = (f32x4::splat(1.0 / length), f32x4::splat(0.5 / length));
+        self.shades.iter_mut().for_each(|lanes| *lanes *= whole);
+        self.slopes.as_flattened_mut().iter_mut().for_each(|lanes| *lanes *= half);
+        Sight::Detail
+    }
+
+    /// Linearizes the measure. `slack` is added to 1 − r², so that no perfect tile drowns the others.
+    pub fn compare(&self, other: &Self, slack: f32) -> Comparison {
+        let r = dot(&self.shades, &other.shades);
+        let sign = f32x4::splat(1.0_f32.copysign(r));
+        // Both patches' slopes are averaged, which converges faster than either one's.
+        let mean = |a: &Plane, b: &Plane| -> Plane { std::array::from_fn(|k| (a[k] + sign * b[k]) * 0.5) };
+        let shades = mean(&self.shades, &other.shades);
+        let residual: Plane = std::array::from_fn(|k| self.shades[k] - sign * other.shades[k]);
+        let [mut x, mut y] = [0, 1].map(|axis| mean(&self.slopes[axis], &other.slopes[axis]));
+        // What a change of offset or gain could mimic says nothing of motion.
+        centre(&mut x);
+        centre(&mut y);
+        let (x_gain, y_gain, norm) = (dot(&x, &shades), dot(&y, &shades), (1.0 + r.abs()) / 2.0);
+        let xx = dot(&x, &x) - x_gain * x_gain / norm;
+        let xy = dot(&x, &y) - x_gain * y_gain / norm;
+        let yy = dot(&y, &y) - y_gain * y_gain / norm;
+        // Slopes that the patches do not share are noise, and would make the step too short.
+        let unshared = sum_of(|k| {
+            let [x, y] = [0, 1].map(|axis| self.slopes[axis][k] - sign * other.slopes[axis][k]);
+            x * x + y * y
+        });
+        let shared = (1.0 - 0.25 * unshared / (xx + yy)).clamp(0.3, 1.0);
+        let weight = if xx + yy > 1e-6 { r.abs() / (1.0 - r * r + slack) } else { 0.0 };
+        Comparison {
+            stiffness: [xx, xy, yy].map(|entry| if weight > 0.0 { entry * weight * shared } else { 0.0 }),
+            pull: [dot(&x, &residual) * weight, dot(&y, &residual) * weight],
+        }
+    }
+
+    /// The correlation of the two patches' edge directions, from −1 to 1. Unrelated patches average 0.
+    ///
+    /// It is not what [`Patch::compare`] raises, and two plain ramps or straight edges do not earn it.
+    pub fn agreement(&self, other: &Self) -> f32 {
+        let ([a, b], [c, d]) = (self.directions(), other.directions());
+        /// Directions that vary less than this over a tile show nothing.
+        const PLAIN: f32 = 0.3;
+        (dot(&a, &c) + dot(&b, &d))
+            / ((dot(&a, &a) + dot(&b, &b) + PLAIN) * (dot(&c, &c) + dot(&d, &d) + PLAIN)).sqrt()
+    }
+
+    /// Each slope as a complex number, squared so that its sign is lost, and with a length under 1.
+    fn directions(&self) -> [Plane; 2] {
+        let [x, y] = &self.slopes;
+        let typical = f32x4::splat((dot(x, x) + dot(y, y)) / (4 * SIDE * SIDE) as f32 + 1e-12);
+        let [mut re, mut im] = [[f32x4::ZERO; 16]; 2];
+        for k in 0..re.len() {
+            let scale = f32x4::ONE / (x[k] * x[k] + y[k] * y[k] + typical);
+            (re[k], im[k]) = ((x[k] * x[k] - y[k] * y[k]) * scale, x[k] * y[k] * scale * 2.0);
+        }
+        centre(&mut re);
+        centre(&mut im);
+        [re, im]
+    }
+}

@@ -1,0 +1,235 @@
+// `register`, on pictures drawn from formulas under known motions.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { init, register, warp } from "../../dist/index.js";
+import { draw, errorOf, landscape, pairOf, randoms, similarity } from "../support/pictures.js";
+
+await init();
+const size = { width: 200, height: 150 };
+const scene = landscape(1);
+const truth = similarity(size, { degrees: 17, scale: 0.9, shift: [20, -15] });
+const [fixed, moving] = pairOf(scene, size, truth);
+const changed = (image, shade) => draw(image, (x, y) => shade(image.data[y * image.width + x], x, y));
+const blob = (x, y, radius) => Math.exp(-(x * x + y * y) / (2 * radius * radius));
+
+function assertAligns([a, b], matrix, tolerance, options) {
+  const found = register(a, b, options);
+  assert.equal(found.status, "aligned", `${found.reason}, for ${JSON.stringify(matrix)}`);
+  assert.ok(found.confidence >= 0.5 && found.confidence <= 1);
+  const error = errorOf(found.matrix, matrix, a);
+  assert.ok(error < tolerance, `${error} px off`);
+  return found;
+}
+
+function assertNoMatch([a, b], reason, options) {
+  const found = register(a, b, options);
+  assert.deepEqual([found.status, found.matrix, found.motion], ["no-match", null, null]);
+  assert.ok(found.confidence >= 0 && found.confidence < 0.5);
+  if (reason) assert.equal(found.reason, reason);
+}
+
+test("finds the paper's motion, in plain terms too, and the same every time", () => {
+  const found = assertAligns([fixed, moving], truth, 0.02);
+  for (const [key, value] of Object.entries({ shiftX: 20, shiftY: -15, degreesClockwise: 17, scale: 0.9 })) {
+    assert.ok(Math.abs(found.motion[key] - value) < 0.01, key);
+  }
+  assert.deepEqual(register(fixed, moving), found);
+});
+
+test("warping by the matrix lands on the fixed image", () => {
+  const { data } = warp(moving, register(fixed, moving).matrix, size);
+  const misses = data.map((value, k) => Math.abs(value - fixed.data[k])).filter((miss) => miss >= 0);
+  assert.ok(misses.length > 0.7 * data.length);
+  assert.ok(misses.reduce((sum, miss) => sum + miss) / misses.length < 1);
+});
+
+test("finds any turn, and scales from a half to two", () => {
+  const random = randoms(2);
+  for (const scale of [0.5, 0.6, 0.8, 1, 1.3, 1.7, 2]) {
+    const matrix = similarity(size, {
+      degrees: 360 * random(),
+      scale,
+      shift: [20 * random(), -20 * random()],
+    });
+    assertAligns(pairOf(landscape(scale * 10, 6), size, matrix), matrix, 0.1);
+  }
+});
+
+test("an image against itself, or a start at the truth, stays put", () => {
+  for (const model of ["translation", "rigid", "similarity", "affine", "projective"]) {
+    assertAligns([fixed, fixed], similarity(size, {}), 1e-3, { model });
+  }
+  assertAligns([fixed, moving], truth, 0.02, { start: truth });
+});
+
+test("refines a rough placement, and refuses a wrong one", () => {
+  assertAligns([fixed, moving], truth, 0.02, { start: similarity(size, { degrees: 9, shift: [8, -4] }) });
+  assertNoMatch([fixed, moving], null, { start: similarity(size, { degrees: 150 }) });
+  assertNoMatch([fixed, moving], null, { start: similarity(size, { shift: [5000, 0] }) });
+});
+
+test("aligns smooth blobs with no corners", () => {
+  const blobs = (x, y) =>
+    blob(x - 60, y - 50, 14) + 0.7 * blob(x - 130, y - 70, 20) + 0.5 * blob(x - 90, y - 110, 11);
+  const shift = similarity(size, { shift: [7.3, -4.6] });
+  assertAligns(pairOf(blobs, size, shift), shift, 0.1);
+  assertAligns(pairOf(blobs, size, truth), truth, 0.3);
+  const round = pairOf((x, y) => blob(x - 100, y - 70, 18), size, shift);
+  assertAligns(round, shift, 0.05, { model: "translation" });
+  assertNoMatch(round, "ambiguous"); // it could have turned by any angle
+});
+
+test("finds a quarter turn of an image that is not square", () => {
+  const turn = [
+    [0, -1, 149],
+    [1, 0, 0],
+    [0, 0, 1],
+  ];
+  assertAligns(pairOf(scene, size, turn, { width: 150, height: 200 }), turn, 0.01);
+});
+
+test("finds a crop in a larger image, a tiny image and a strip", () => {
+  const [small, large] = [
+    { width: 80, height: 60 },
+    { width: 640, height: 480 },
+  ];
+  const crop = similarity(small, { degrees: -40, shift: [420, 130] });
+  assertAligns(pairOf(scene, small, crop, large), crop, 0.05);
+  for (const shape of [
+    { width: 32, height: 32 },
+    { width: 900, height: 24 },
+  ]) {
+    const shift = similarity(shape, { shift: [2.5, -1.25] });
+    assertAligns(pairOf(scene, shape, shift), shift, 0.1);
+  }
+});
+
+test("ranges, contrast, hot pixels, frames, clouds and holes do not spoil the answer", () => {
+  const cloud = landscape(9, 5);
+  const framed = (value, x, y) => (Math.min(x, y, 199 - x, 149 - y) < 18 ? 0 : value);
+  const spoilers = [
+    (value) => value * 1e4,
+    (value) => 3e-20 - value * 1e-22,
+    (value) => Math.cos(value / 25),
+    (value, x, y) => (x === 90 && y === 70 ? 1e30 : x === 30 && y === 30 ? Infinity : value),
+    (value, x, y) => (cloud(x, y) > 140 ? 255 : value),
+    (value, x, y) => (cloud(x, y) > 150 || (x * 7 + y * 13) % 31 === 0 ? NaN : value),
+  ];
+  for (const spoil of spoilers) assertAligns([fixed, changed(moving, spoil)], truth, 0.1);
+  assertAligns([changed(fixed, framed), changed(moving, framed)], truth, 0.05);
+});
+
+test("recovers affine and projective motions, and refuses a model that cannot fit", () => {
+  const affine = [
+    [1.1, 0.25, -20],
+    [-0.1, 0.85, 18],
+    [0, 0, 1],
+  ];
+  const projective = [
+    [1.1, 0.1, -6],
+    [0.05, 1.05, -4],
+    [9e-4, -6e-4, 1],
+  ];
+  assertAligns(pairOf(scene, size, affine), affine, 0.05, { model: "affine" });
+  assertAligns(pairOf(scene, size, projective), projective, 0.05, { model: "projective" });
+  assertNoMatch(pairOf(scene, size, affine), "model");
+  assertNoMatch([fixed, moving], "model", { model: "translation" });
+  assertNoMatch([fixed, moving], "model", { model: "rigid" });
+});
+
+test("blank, unrelated, bent and barely overlapping images are no match", () => {
+  for (const shade of [0, 7, NaN]) assertNoMatch([fixed, draw(size, () => shade)], "blank");
+  assertNoMatch([fixed, draw(size, landscape(5))], "unrelated");
+  assertNoMatch(pairOf(scene, size, similarity(size, { shift: [194, 0] })));
+  assertNoMatch([fixed, draw(size, (x, y) => scene(x + 7 * Math.sin(y / 18), y + 7 * Math.sin(x / 22)))]);
+});
+
+test("a repeating pattern is ambiguous, until a start says which repeat is meant", () => {
+  const tiles = (x, y) => scene(13 * Math.sin((x * Math.PI) / 25), 13 * Math.sin((y * Math.PI) / 25));
+  const shift = similarity(size, { shift: [53, 2] });
+  const pair = pairOf(tiles, size, shift);
+  assertNoMatch(pair, "ambiguous");
+  assertAligns(pair, shift, 0.05, { start: similarity(size, { shift: [51, 0] }) });
+});
+
+test("takes colour, ImageData and plain arrays", () => {
+  const rgba = Uint8ClampedArray.from({ length: 4 * moving.data.length }, (_, k) =>
+    k % 4 === 3 ? 255 : moving.data[k >> 2],
+  );
+  const rgb = Array.from(
+    { length: 3 * fixed.data.length },
+    (_, k) => fixed.data[Math.floor(k / 3)] * (k % 3),
+  );
+  assertAligns(
+    [
+      { ...size, channels: 3, data: rgb },
+      { ...size, data: rgba },
+    ],
+    truth,
+    0.02,
+  );
+});
+
+test("reports rising progress, and passes on what the listener throws", () => {
+  const reports = [];
+  register(fixed, draw({ width: 60, height: 60 }, landscape(5)), {
+    onProgress: (done) => reports.push(done),
+  });
+  assert.deepEqual(
+    reports,
+    reports.toSorted((a, b) => a - b),
+  );
+  assert.ok(reports.length > 5 && reports[0] >= 0 && reports.at(-1) === 1);
+  assert.throws(() => register(fixed, moving, { onProgress: () => assert.fail("stop") }), /stop/);
+});
+
+test("any small image gives a verdict, never a crash or NaN", () => {
+  const random = randoms(3);
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const shades = [
+    scene,
+    random,
+    (x) => x,
+    (x, y) => (x + y) % 2,
+    () => pick([0, 0, 0, 1, NaN, 3e38, -3e38, 1e-44]),
+  ];
+  const image = () =>
+    draw({ width: pick([1, 2, 7, 12, 13, 16, 25, 70]), height: pick([1, 3, 11, 14, 19, 40]) }, pick(shades));
+  for (let round = 0; round < 300; round++) {
+    const a = image();
+    const start = pick([
+      null,
+      null,
+      [
+        [1, 0, 0],
+        [0, -1, 9],
+        [pick([0, 0.1, -0.1]), 0, 1],
+      ],
+      similarity(a, { scale: pick([1e-6, 1, 50]) }),
+    ]);
+    const found = register(a, pick([a, image()]), {
+      start,
+      model: pick(["translation", "similarity", "projective"]),
+    });
+    assert.equal(found.confidence >= 0.5, found.status === "aligned");
+    assert.ok([found.confidence, ...(found.matrix ?? []).flat()].every(Number.isFinite));
+  }
+});
+
+test("names what is wrong with its input", () => {
+  const refusals = [
+    [[null, moving], /fixed is null, but must be an image/],
+    [[fixed, { ...moving, width: 2.5 }], /moving\.width is 2\.5/],
+    [[fixed, { ...moving, height: 10 }], /moving\.data is 30000 numbers, but must be .*200 × 10 × 1/],
+    [[fixed, { ...moving, channels: 5 }], /moving\.channels is 5/],
+    [[fixed, { ...moving, data: "abc" }], /moving\.data is "abc"/],
+    [[{ width: 2, height: 1, data: [1, null] }, moving], /fixed\.data\[1\] is null/],
+    [[{ width: 1e5, height: 1e5, data: [] }, moving], /100000 × 100000 pixels.*limit/],
+    [[fixed, moving, { model: "elastic" }], /options\.model is "elastic".*projective/],
+    [[fixed, moving, { modle: "rigid" }], /options\.modle .*not a setting/],
+    [[fixed, moving, { onProgress: 3 }], /options\.onProgress is 3, but must be a function/],
+    [[fixed, moving, { start: [1, 2, 3] }], /options\.start is \[1, 2, 3\], but must be three rows/],
+  ];
+  for (const [input, message] of refusals) assert.throws(() => register(...input), message);
+});

@@ -1,0 +1,84 @@
+// Automatic alignment.
+
+import { withTypedData } from "./images/image.js";
+import { bindings } from "./init.js";
+
+/** @import { Image, ImageInput, Samples } from "./images/image.js" */
+
+/**
+ * Three rows of three. It takes a fixed pixel (x, y, 1) to its place in the moving image, with x to the right,
+ * y down, and the origin at the centre of the top-left pixel.
+ * @typedef {number[][]} Matrix
+ */
+
+/** @typedef {"translation" | "rigid" | "similarity" | "affine" | "projective"} Model */
+
+/**
+ * What a matrix does at the centre of the fixed image.
+ * @typedef {{ shiftX: number, shiftY: number, degreesClockwise: number, scale: number }} Motion
+ */
+
+/**
+ * `confidence` is from 0 to 1, and at least 0.5 exactly when the status is "aligned".
+ * @typedef {{ status: "aligned", matrix: Matrix, motion: Motion, confidence: number, reason: null }
+ *   | { status: "no-match", matrix: null, motion: null, confidence: number,
+ *       reason: "blank" | "unrelated" | "ambiguous" | "model" }} Alignment
+ */
+
+/**
+ * Finds the motion between two images, or says why there is none.
+ * @param {ImageInput} fixed
+ * @param {ImageInput} moving
+ * @param {object} [options]
+ * @param {Model} [options.model] "similarity" unless given.
+ * @param {ArrayLike<number>[] | null} [options.start] A rough matrix. Only motions near it are tried.
+ * @param {(done: number) => void} [options.onProgress] Told rising numbers, the last of which is 1.
+ * @returns {Alignment}
+ */
+export function register(fixed, moving, options = {}) {
+  return bindings().registerImages(withTypedData("fixed", fixed), withTypedData("moving", moving), options);
+}
+
+/**
+ * Resamples `moving` bilinearly, so that it lands on the fixed image that `matrix` was found for.
+ * @param {ImageInput} moving
+ * @param {ArrayLike<number>[]} matrix
+ * @param {object} [options]
+ * @param {number} [options.width] Of the result: give the fixed image's. The moving image's unless given.
+ * @param {number} [options.height]
+ * @param {number} [options.fill] What stands where there is no data. NaN unless given.
+ * @param {boolean} [options.keepType] Keeps the array's type, in place of Float32Array. Whole numbers have no
+ *   NaN, so without `fill` they get an alpha channel.
+ * @returns {Image}
+ */
+export function warp(moving, matrix, options = {}) {
+  const source = withTypedData("moving", moving);
+  return withDepthOf(source, bindings().warpImage(source, matrix, options));
+}
+
+/**
+ * Averages an image down until no side is over `longestSide` (at most 4096). It never enlarges.
+ *
+ * The result is in the same range, as a Float32Array. Pixel x of the input lies at (x + ½) · scale − ½ in it.
+ * @param {ImageInput} image
+ * @param {number} longestSide
+ * @param {{ grey?: boolean }} [options]
+ * @returns {{ image: Image, scale: number }}
+ */
+export function shrink(image, longestSide, options = {}) {
+  const source = withTypedData("image", image);
+  const small = bindings().shrinkImage(source, longestSide, options);
+  return { ...small, image: withDepthOf(source, small.image) };
+}
+
+/**
+ * Notes the source's depth on a result, so that it is saved as the source was. Signed data stays out of PNG.
+ * @param {ImageInput & { data: Samples }} source
+ * @param {Omit<Image, "bitDepth">} result
+ * @returns {Image}
+ */
+function withDepthOf(source, result) {
+  const isSigned = source.data[Symbol.toStringTag].startsWith("Int");
+  const bitDepth = isSigned ? 8 * result.data.BYTES_PER_ELEMENT : source.bitDepth;
+  return { ...result, bitDepth: bitDepth ?? 8 * source.data.BYTES_PER_ELEMENT };
+}

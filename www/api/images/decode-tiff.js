@@ -1,0 +1,115 @@
+// TIFF and BigTIFF, in the file's own number type. Of a stack, the first page is read.
+
+import { unzlibSync } from "fflate";
+import { BaseDecoder, addDecoder, fromArrayBuffer } from "geotiff";
+import { Refusal } from "./refusal.js";
+
+/** @import { Image, Samples } from "./image.js" */
+
+const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB] = [0, 1, 2];
+const COMPRESSIONS = { 1: "none", 5: "LZW", 7: "JPEG", 8: "Deflate", 32946: "Deflate", 32773: "PackBits" };
+const OTHER_COMPRESSIONS = {
+  2: "CCITT",
+  3: "CCITT",
+  4: "CCITT",
+  6: "old JPEG",
+  34887: "LERC",
+  50000: "ZSTD",
+  50001: "WebP",
+};
+
+/** Uses the inflater that PNG brings along, and never unpacks more than a block holds. */
+class DeflateDecoder extends BaseDecoder {
+  /** @param {ArrayBufferLike} buffer */
+  decodeBlock(buffer) {
+    const { tileWidth, tileHeight, bitsPerSample } = this.parameters;
+    const bits = Array.from(/** @type {ArrayLike<number>} */ (bitsPerSample ?? [1])).reduce((a, b) => a + b);
+    // Deflate packs by a factor of 1032 at most, which bounds a strip that claims endless rows.
+    const most = Math.min(Math.ceil((tileWidth * bits) / 8) * tileHeight, 1032 * buffer.byteLength);
+    return unzlibSync(new Uint8Array(buffer), { out: new Uint8Array(most) }).slice().buffer;
+  }
+}
+
+/**
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ * @param {(width: number, height: number) => void} checkSize
+ * @returns {Promise<Image>}
+ */
+export async function decodeTiff(bytes, checkSize) {
+  addDecoder([8, 32946], async () => DeflateDecoder);
+  const isWhole = bytes.length === bytes.buffer.byteLength;
+  const page = await (await fromArrayBuffer(isWhole ? bytes.buffer : bytes.slice().buffer)).getImage();
+  const [width, height, tags] = [page.getWidth(), page.getHeight(), page.getFileDirectory()];
+  checkSize(width, height);
+  checkSize(page.getTileWidth(), page.getTileHeight());
+  const compression = tags.getValue("Compression") ?? 1;
+  if (!(compression in COMPRESSIONS)) {
+    const name =
+      /** @type {Record<number, string>} */ (OTHER_COMPRESSIONS)[compression] ?? `number ${compression}`;
+    throw new Refusal(`its TIFF compression (${name}) is not supported; save it with LZW, Deflate or none`);
+  }
+
+  const photometric = tags.getValue("PhotometricInterpretation") ?? BLACK_IS_ZERO;
+  if (photometric > RGB) {
+    const data = await inBands(page, 3, (window) => page.readRGB({ window, interleave: true }));
+    return { width, height, channels: 3, bitDepth: 8, data };
+  }
+  // Further bands that are not alpha, as in a satellite scene, are left out.
+  const count = page.getSamplesPerPixel();
+  const colours = count >= 3 ? 3 : 1;
+  const hasAlpha =
+    count === colours + 1 && Number(Array.from((await tags.loadValue("ExtraSamples")) ?? []).at(-1)) > 0;
+  const channels = colours + Number(hasAlpha);
+  const samples = [0, 1, 2, 3].slice(0, channels);
+  const data = await inBands(page, channels, (window) =>
+    page.readRasters({ window, samples, interleave: true }),
+  );
+
+  const bits = page.getBitsPerSample();
+  if (photometric === WHITE_IS_ZERO) {
+    const white = page.getSampleFormat() === 1 ? 2 ** bits - 1 : -1;
+    for (let at = 0; at < data.length; at += channels) data[at] = white - data[at];
+  }
+  if (bits < 8) data.forEach((value, at) => (data[at] = Math.round((value * 255) / (2 ** bits - 1))));
+  return {
+    width,
+    height,
+    channels,
+    bitDepth: 8 * data.BYTES_PER_ELEMENT,
+    data: withNoData(data, page.getGDALNoData()),
+  };
+}
+
+/**
+ * Reads a few strips at a time, since geotiff would hold them all, packed and unpacked, at once.
+ * @param {import("geotiff").GeoTIFFImage} page
+ * @param {number} channels
+ * @param {(window: number[]) => Promise<Samples>} read
+ */
+async function inBands(page, channels, read) {
+  const [width, height] = [page.getWidth(), page.getHeight()];
+  const rows = Math.ceil(256 / page.getTileHeight()) * page.getTileHeight();
+  const first = await read([0, 0, width, Math.min(rows, height)]);
+  const Type = /** @type {new (source: number | ArrayBufferLike) => Samples} */ (first.constructor);
+  if (rows >= height) return new Type(first.buffer);
+  const data = new Type(width * height * channels);
+  data.set(first);
+  for (let top = rows; top < height; top += rows) {
+    data.set(await read([0, top, width, Math.min(top + rows, height)]), top * width * channels);
+  }
+  return data;
+}
+
+/**
+ * Turns the value that a GeoTIFF names as no data into NaN.
+ * @param {Samples} data
+ * @param {number | null} marker
+ */
+function withNoData(data, marker) {
+  if (marker === null) return data;
+  const stored = data instanceof Float32Array ? Math.fround(marker) : marker;
+  if (!data.includes(stored)) return data;
+  const floats = data instanceof Float32Array || data instanceof Float64Array ? data : new Float32Array(data);
+  for (let at = 0; at < data.length; at++) if (data[at] === stored) floats[at] = NaN;
+  return floats;
+}
