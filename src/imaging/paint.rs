@@ -1,6 +1,6 @@
 //! Pictures for the screen: RGBA bytes made from images, label maps and landscapes.
 
-use super::{Image, bilinear};
+use super::{Image, Layout, Raster, bilinear};
 use crate::settings::Choice;
 
 /// RGBA pixels, row by row.
@@ -78,11 +78,7 @@ fn level(value: f32, [low, high]: [f32; 2]) -> f32 {
 
 /// An image in grey, with no data left clear.
 pub fn grey(image: &Image) -> Picture {
-    let range = display_range(image);
-    Picture::from_fn(image.width(), image.height(), |at| match image.data()[at] {
-        value if value.is_nan() => CLEAR,
-        value => opaque([level(value, range); 3]),
-    })
+    colour(image.layout(), image.data(), display_range(image))
 }
 
 /// Two images of one size in one picture, each with its display range. Where only the first has data, it is dimmed.
@@ -109,6 +105,25 @@ pub fn mixture(width: usize, height: usize, labels: usize, weight: impl Fn(usize
             (0..labels).map(|k| weight(at, k) as f32 * f32::from(LABEL_COLOURS[k][channel])).sum::<f32>()
         };
         opaque([0, 1, 2].map(|channel| mixed(channel) / 255.0))
+    })
+}
+
+/// Each pixel in the colour of its label.
+pub fn labels(width: usize, labels: &[u8]) -> Picture {
+    Picture::from_fn(width, labels.len() / width, |at| {
+        let [red, green, blue] = LABEL_COLOURS[usize::from(labels[at])];
+        [red, green, blue, 255]
+    })
+}
+
+/// Interleaved samples in their own colours, with `range` from black to white, and no data left clear.
+pub fn colour(layout: Layout, samples: &[f32], range: [f32; 2]) -> Picture {
+    Picture::from_fn(layout.width, layout.height, |at| {
+        let pixel = &samples[at * layout.channels..][..layout.channels];
+        match pixel[0].is_nan() || pixel.get(layout.colours()) == Some(&0.0) {
+            true => CLEAR,
+            false => opaque([0, 1, 2].map(|channel| level(pixel[channel % layout.colours()], range))),
+        }
     })
 }
 

@@ -79,9 +79,9 @@ impl Race {
     /// The least cost at which some racer makes its next iteration, or `None` if all have stopped.
     pub fn next_cost(&mut self) -> Result<Option<u64>> {
         let racers = self.racers.iter_mut().zip(&self.config.entrants);
-        let costs = racers.filter(|(racer, _)| racer.runner.status == Status::Running).map(|(racer, entrant)| {
-            Ok(racer.runner.ask(entrant)?.cost + racer.runner.cost)
-        });
+        let costs = racers
+            .filter(|(racer, _)| racer.runner.status == Status::Running)
+            .map(|(racer, entrant)| Ok(racer.runner.ask(entrant)?.cost + racer.runner.cost));
         Ok(costs.collect::<Result<Vec<_>>>()?.into_iter().min())
     }
 

@@ -139,7 +139,7 @@ pub fn check_image_size(name: &str, width: usize, height: usize) -> std::result:
     Ok(())
 }
 
-fn to_matrix(key: &str, given: &Value) -> Result<Matrix> {
+pub(super) fn to_matrix(key: &str, given: &Value) -> Result<Matrix> {
     let row = |row: &Value| {
         <[f64; 3]>::try_from(&*row.as_numbers()?).ok().filter(|row| row.iter().all(|n| n.abs() < 1e15))
     };

@@ -1,8 +1,10 @@
 //! The bindings. This is the only module that knows JavaScript; `www/api` wraps it for users.
 
 mod align;
+mod comparison;
 mod convert;
 mod crf;
+mod crf_pictures;
 mod custom;
 mod function;
 mod pictures;

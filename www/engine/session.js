@@ -2,6 +2,7 @@
 
 import { bindings, init } from "../api/init.js";
 import { sceneOf, viewOf } from "./pictures.js";
+import { labelFile, readTrainingData } from "./training-data.js";
 
 /** @import { About, Config, Entry, FullConfig, Run, StepReport } from "../api/types.js" */
 /** @import { Scene, View, ViewRequest } from "./pictures.js" */
@@ -173,6 +174,16 @@ export class Session {
    */
   contourMap(heights, size) {
     return bindings().contourMap(heights, size, 560, 420);
+  }
+
+  /** @type {typeof readTrainingData} */
+  readTrainingData(images, masks) {
+    return readTrainingData(images, masks);
+  }
+
+  /** @param {Parameters<typeof labelFile>[1]} job */
+  labelFile(job) {
+    return labelFile(this.#race, job);
   }
 
   free() {

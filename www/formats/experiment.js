@@ -17,6 +17,24 @@
 export const VERSION = 1;
 export const LONGEST_RUN = 1e9;
 
+/** The parts of the page that can be left out, with their names. */
+export const PANELS = {
+  menu: "Labs and lessons",
+  share: "Share and Export",
+  intro: "Title and text",
+  pictures: "Pictures",
+  curves: "Curves",
+  study: "Many runs",
+  tune: "Tuning",
+  landscape: "Landscape",
+  step: "Inside a step",
+  numbers: "Numbers",
+  racers: "Racers",
+  edit: "Editing the racers",
+  settings: "All settings",
+  data: "Own CRF data",
+};
+
 const isText = (/** @type {unknown} */ value) => typeof value === "string" && value.length <= 5000;
 const isTexts = (/** @type {unknown} */ value) => Array.isArray(value) && value.length <= 100 && value.every(isText);
 const isObject = (/** @type {unknown} */ value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -28,12 +46,16 @@ const MEMBERS = {
   length: [(value) => Number.isInteger(value) && value >= 1 && value <= LONGEST_RUN, `a whole number from 1 to ${LONGEST_RUN}`],
   heading: [isText, "text of at most 5000 characters"],
   text: [isText, "text of at most 5000 characters"],
-  panels: [isTexts, "a list of names"],
+  panels: [
+    (value) => isTexts(value) && value.every((/** @type {string} */ name) => Object.hasOwn(PANELS, name)),
+    `some of: ${Object.keys(PANELS).join(", ")}`,
+  ],
   controls: [isTexts, "a list of names"],
 };
 
 /**
- * Checks all but the inside of the config, which the engine checks.
+ * Checks all but the inside of the config, which the engine checks. JSON has no NaN, so pixels with no data
+ * come as null, and are put back.
  * @param {any} given
  * @returns {Experiment}
  */
@@ -43,6 +65,10 @@ export function checkExperiment(given) {
     if (!Object.hasOwn(MEMBERS, key)) throw new Error(`it has an unknown member, "${key.slice(0, 40)}"`);
     const [test, allowed] = MEMBERS[key];
     if (value !== undefined && !test(value)) throw new Error(`its ${key} must be ${allowed}`);
+  }
+  const { fixed, moving } = given.config.problem?.images ?? {};
+  for (const image of [fixed, moving].filter((image) => Array.isArray(image?.data) && image.data.includes(null))) {
+    image.data = image.data.map((/** @type {unknown} */ pixel) => pixel ?? NaN);
   }
   return given;
 }

@@ -18,16 +18,6 @@ export function writeFile(experiment) {
 }
 
 /**
- * JSON has no NaN, so pixels with no data were written as null.
- * @param {any} images
- */
-function restoreMissingPixels(images) {
-  for (const image of [images?.fixed, images?.moving]) {
-    if (Array.isArray(image?.data)) image.data = image.data.map((/** @type {unknown} */ pixel) => pixel ?? NaN);
-  }
-}
-
-/**
  * Reads a file. It runs none of the code inside.
  * @param {Blob & { name?: string }} file
  * @returns {Promise<Experiment>}
@@ -42,9 +32,7 @@ export async function readFile(file) {
     const { format, version, ...rest } = json ?? {};
     if (format !== FORMAT) throw new Error("it is not a Descent Lab experiment");
     checkVersion(version);
-    const experiment = checkExperiment(rest);
-    restoreMissingPixels(rest.config.problem?.images);
-    return experiment;
+    return checkExperiment(rest);
   } catch (cause) {
     throw new Error(`${file.name ?? "The file"} cannot be opened: ${/** @type {Error} */ (cause).message}.`, { cause });
   }

@@ -1,11 +1,13 @@
 //! CRF training as a problem to race on.
 
+mod masks;
 mod objective;
 mod settings;
 mod shapes;
 mod steps;
 mod view;
 
+pub use masks::{Colour, Masks};
 pub use view::{View, Which};
 
 use super::GridCrf;

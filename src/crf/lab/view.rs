@@ -22,10 +22,6 @@ pub struct View {
     pub width: usize,
     /// The count of rows.
     pub height: usize,
-    /// The pixels, in the units of the data.
-    pub observed: Vec<f32>,
-    /// The true labels, unless the image is new.
-    pub truth: Option<Vec<u8>>,
     /// Indexed by `pixel * label_count + label`.
     pub marginals: Vec<f32>,
     /// The decoded labels, or the reason that this decoder cannot run.
@@ -34,7 +30,19 @@ pub struct View {
     pub converged: bool,
 }
 
+fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
+}
+
 impl CrfProblem {
+    /// One image of the data set, in the units of the data, with its true labels. Fails if there is none.
+    pub fn example(&self, index: usize) -> Result<(Image, Vec<u8>)> {
+        let subject = Subject::Index(index);
+        let picture = self.crf.picture(&subject)?;
+        let image = Image::new(picture.width(), picture.height(), single(&self.crf.restore(&picture)))?;
+        Ok((image, picture.labels().to_vec()))
+    }
+
     /// Infers and decodes one image. [`Decoder::Marginals`] takes the largest of the marginals shown.
     /// Fails if the weights or the image do not fit, or if exact inference would take too long.
     pub fn view(
@@ -57,12 +65,9 @@ impl CrfProblem {
             Decoder::Marginals => Ok(marginals.values.chunks(self.label_count()).map(best_label).collect()),
             _ => self.crf.decode(weights, &subject, decoder, Budget::SCORING).map(|decoded| decoded.labels),
         };
-        let single = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
         Ok(View {
             width: picture.width(),
             height: picture.height(),
-            observed: single(&self.crf.restore(&picture)),
-            truth: matches!(image, Which::Index(_)).then(|| picture.labels().to_vec()),
             marginals: single(&marginals.values),
             decoded: decoded.map_err(|reason| reason.to_string()),
             converged: marginals.converged,

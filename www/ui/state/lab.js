@@ -163,9 +163,14 @@ export class Lab {
     this.#bridge.stop();
   }
 
+  /** Lets a closed lab start a worker again. */
+  allowWork() {
+    this.#isClosed = false;
+  }
+
   /** Starts a new worker on the experiment, at the time that it had. */
   reopen() {
-    this.#isClosed = false;
+    this.allowWork();
     return this.#inTurn(async () => this.experiment && this.#load(this.experiment, this.player.time));
   }
 

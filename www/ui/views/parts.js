@@ -14,6 +14,9 @@ const ICONS = {
   close: "M4 5.4L5.4 4L10 8.6L14.6 4L16 5.4L11.4 10l4.6 4.6l-1.4 1.4L10 11.4L5.4 16L4 14.6L8.6 10z",
 };
 
+/** Where each arrow key points on the screen. @type {Record<string, number[] | undefined>} */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
   return html`<svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
@@ -22,7 +25,7 @@ export function icon(name) {
 /**
  * @param {keyof typeof ICONS} name
  * @param {string} label
- * @param {() => unknown} onClick
+ * @param {(event: Event) => unknown} onClick
  * @param {{ isDisabled?: boolean, isExpanded?: boolean }} [state]
  */
 export function iconButton(name, label, onClick, { isDisabled = false, isExpanded } = {}) {

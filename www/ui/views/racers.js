@@ -114,7 +114,7 @@ export function racers(race) {
     if (isAdded && kind === "custom") app.choose({ openRacer: labels.length });
   });
   const rules = setup.rules.map(([key, name]) => [key, key === "custom" ? "Write your own…" : name]);
-  return html`<section class="card racers" aria-label="Racers">
+  return html`<div class="card racers" role="group" aria-label="Racers">
     <ul>${labels.map((_, racer) => row(race, racer))}</ul>
     ${app.shows("edit")
       ? html`<div class="row">
@@ -122,5 +122,5 @@ export function racers(race) {
           <button value=${app.choices.newRule} @click=${add}>Add racer</button>
         </div>`
       : nothing}
-  </section>`;
+  </div>`;
 }

@@ -42,5 +42,5 @@ export function settings({ app, lab, player, setup }) {
           </div>
         </details>`
       : nothing}`;
-  return html`<section class="card settings stack" aria-label="Settings">${guard([setup, controls.join(), hasAll, player.length], content)}</section>`;
+  return html`<div class="card settings stack" role="group" aria-label="Settings">${guard([setup, controls.join(), hasAll, player.length], content)}</div>`;
 }

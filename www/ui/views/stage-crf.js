@@ -44,7 +44,7 @@ export function crfStage(race) {
         ${scene.inputs.map((picture, image) => html`<button aria-pressed=${image === view.image} @click=${() => player.show({ image })}>${pictureCanvas(picture, `Image ${image + 1}`)}</button>`)}
       </div>
       <label class="inline">Image <input class="number" type="number" min="1" max=${count} .value=${String(view.image + 1)} @change=${pick} /> of ${number(count)}</label>
-      ${app.shows("data") ? html`<button class="end" @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
+      ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
     </div>
     <div class="tiles ${view.tiles.length > 2 ? "many" : ""}">
       <figure>

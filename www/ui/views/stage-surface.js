@@ -5,9 +5,7 @@ import { drawing, pointerShare } from "../draw/canvas.js";
 import { drawPaths } from "../draw/paths.js";
 import { setProblem } from "../state/edits.js";
 import { number } from "../words.js";
-
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+import { ARROWS } from "./parts.js";
 
 /** @param {import("../app.js").Race} race */
 export function surfaceStage({ lab, player, setup, frame, labels, theme }) {
@@ -20,9 +18,10 @@ export function surfaceStage({ lab, player, setup, frame, labels, theme }) {
     moveStart([ranges[0][0] + across * spans[0], ranges[1][1] - down * spans[1]]);
   };
   const press = (/** @type {KeyboardEvent} */ event) => {
-    if (!(event.key in ARROWS)) return;
+    const [right, down] = ARROWS[event.key] ?? [];
+    if (right === undefined) return;
     event.preventDefault();
-    moveStart(start.map((at, axis) => at + (ARROWS[event.key][axis] * spans[0]) / 40));
+    moveStart([start[0] + (right * spans[0]) / 40, start[1] - (down * spans[0]) / 40]);
   };
   const places = frame.runs.map(({ params }, racer) => `${labels[racer]} is at ${params.map(number).join(", ")}`);
   const draw = drawPaths({ picture: map, ranges, minima, axes: [0, 1] }, frame, player.view.racer, theme);

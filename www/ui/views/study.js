@@ -70,10 +70,9 @@ function summaryTable({ app, setup, theme, clock }, result) {
 
 /** @param {Race} race */
 export function studyPanel(race) {
-  const { app, lab, setup, theme, clock } = race;
-  const { study, choices: chosen } = app;
+  const { app, setup, theme, clock } = race;
+  const { study, realizations, choices: chosen } = app;
   const { result } = study;
-  const realizations = chosen.realizations ?? app.lesson?.realizations ?? (setup.about.costlyScore ? 4 : 50);
   const centre = /** @type {"median" | "mean"} */ (chosen.centre);
   const [score] = setup.about.scores;
   /** @type {(result: StudyResult) => import("../draw/chart.js").Spec} */
@@ -85,7 +84,7 @@ export function studyPanel(race) {
   return html`
     <div class="row">
       <label class="inline">Runs <input class="number" type="number" min="1" .value=${String(realizations)} @change=${withValue((count) => app.choose({ realizations: Number(count) }))} /></label>
-      ${launcher(study, "Run the study", () => study.run(lab, { realizations }), [result?.done ?? 0, result?.realizations ?? realizations])}
+      ${launcher(study, "Run the study", () => app.runStudy(), [result?.done ?? 0, result?.realizations ?? realizations])}
       ${result?.done ? choices("The line shows", [["median", "Median"], ["mean", "Mean"]], centre, (centre) => app.choose({ centre }), "choices end") : nothing}
     </div>
     ${alert(study.error)}

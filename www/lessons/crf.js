@@ -1,0 +1,1 @@
+export const CRF_LESSONS = [{id:"noisy-x",title:"Noisy X",question:"Which?",try:"Press Play.",notice:"x",controls:["noise"],config:{seed:1,problem:{kind:"crf"},optimizers:[{kind:"sgd"},{kind:"lbfgs"}]}}];

@@ -1,0 +1,2 @@
+import { SIX_RULES } from "./racers.js";
+export const REGISTRATION_LESSONS = [{id:"satellite",title:"Two satellite images",question:"Which optimizer finds the shift, turn and scale between two Landsat images first, from 25 random pixels a step?",try:"Press Play, and watch the frames close on the white one.",notice:"x",controls:["images","sampleSize","smoothing"],config:{seed:1,problem:{kind:"registration",images:"satellite"},optimizers:SIX_RULES}}];

@@ -1,0 +1,49 @@
+// The results of a race, a study and a tuning, as tables to export.
+
+/** @import { StudyResult, TuneResult } from "../api/types.js" */
+/** @import { Table } from "../formats/csv.js" */
+/** @import { Race } from "./app.js" */
+
+/** @type {(race: Race) => Table} */
+export function curvesTable({ setup: { about }, frame, labels }) {
+  const rows = frame.traces.flatMap(({ iteration, cost, scores, params }, racer) =>
+    Array.from(iteration, (_, point) => [labels[racer], ...[iteration, cost, ...scores, ...params].map((column) => column[point])]),
+  );
+  return [["racer", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params], ...rows];
+}
+
+/** @type {(race: Race) => Table} */
+export function standingsTable({ setup: { about }, frame, labels, latest }) {
+  const rows = frame.runs.map(({ status, iteration, cost, params }, racer) => [
+    ...[labels[racer], status, iteration, cost],
+    ...about.scores.map((_, score) => latest(racer, score)),
+    ...params,
+  ]);
+  return [["racer", "status", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params], ...rows];
+}
+
+/** @type {(result: StudyResult) => Record<string, Table>} */
+export function studyTables({ racers, times, clock, score, done }) {
+  return {
+    summary: [
+      ["racer", "runs", "failed", "medianIterations", "medianCost", "finalMedian", "finalMean", "finalSd"],
+      ...racers.map(({ label, failed, medianIterations, medianCost, finalScore }) => [label, done, failed, medianIterations, medianCost, finalScore?.median, finalScore?.mean, finalScore?.sd]),
+    ],
+    curves: [
+      ["racer", clock, "mean", "lowerQuartile", "median", "upperQuartile"],
+      ...racers.flatMap(({ label, curve }) => times.map((time, at) => [label, time, curve.mean[at], curve.low[at], curve.median[at], curve.high[at]])),
+    ],
+    runs: [
+      ["racer", "realization", "status", "failed", "iterationsToGoal", score],
+      ...racers.flatMap(({ label, runs }) => runs.map((run) => [label, run.realization, run.status, run.failed, run.iterations, run.scores[0]])),
+    ],
+  };
+}
+
+/** @type {(result: TuneResult) => Table} */
+export function tuningTable({ racers }) {
+  const rows = racers.flatMap(({ label, steps, stepSize: best }) =>
+    steps.map(({ stepSize, time, scores, failed }) => [label, stepSize, time, scores[0], failed, stepSize === best]),
+  );
+  return [["racer", "stepSize", "timeToGoal", "finalScore", "failed", "isBest"], ...rows];
+}
