@@ -33,6 +33,10 @@ impl Curvature {
         Ok(())
     }
 
+    pub fn footprint(&self, dimension: usize) -> u64 {
+        (2 * self.memory * dimension * size_of::<f64>()) as u64
+    }
+
     pub fn is_empty(&self) -> bool {
         self.pairs.is_empty()
     }
@@ -51,7 +55,8 @@ impl Curvature {
         self.pairs.drain(..self.pairs.len().saturating_sub(self.memory));
     }
 
-    /// The quasi-Newton direction. With no pair it is the downhill gradient, cut to an L1 length of 1.
+    /// The quasi-Newton direction. With no pair it is the downhill gradient, scaled to an L1 length of 1.
+    /// minFunc only ever shortens it, but on a rough objective a tiny first step sees nothing but roughness.
     pub fn direction(&self, gradient: &[f64]) -> Vec<f64> {
         let mut d: Vec<f64> = gradient.iter().map(|g| -g).collect();
         let mut alphas = Vec::with_capacity(self.pairs.len());
@@ -62,7 +67,7 @@ impl Curvature {
         }
         let scale = match self.pairs.back() {
             Some(Pair { y, ys, .. }) => ys / dot(y, y),
-            None => gradient.iter().map(|g| g.abs()).sum::<f64>().recip().min(1.0),
+            None => gradient.iter().map(|g| g.abs()).sum::<f64>().max(f64::MIN_POSITIVE).recip(),
         };
         d.iter_mut().for_each(|d| *d *= scale);
         for (Pair { s, y, ys }, alpha) in self.pairs.iter().zip(alphas.iter().rev()) {

@@ -4,7 +4,7 @@ use super::curvature::{Curvature, Stopping};
 use super::lbfgs::{Place, SEARCHING, search_terms};
 use super::vector::{add_scaled, difference, dot};
 use super::wolfe::{Probe, SUFFICIENT_DECREASE, cubic_minimum};
-use super::{Answer, Batch, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -19,6 +19,10 @@ pub const KIND: Kind = Kind {
 
 /// A search gives up after this many trials, since the objective may jump.
 const MOST_TRIALS: u32 = 6;
+/// Backtracking can creep along a jump for ever. It has stalled after this many searches in a row on the
+/// whole data that had to shorten their step, and then gained less than [`LEAST_GAIN`] of the value.
+const MOST_CREEPS: u32 = 2;
+const LEAST_GAIN: f64 = 1e-4;
 
 #[derive(Clone, Default)]
 struct Hybrid {
@@ -34,6 +38,7 @@ struct Hybrid {
     step: Option<f64>,
     direction: Vec<f64>,
     trials: u32,
+    creeps: u32,
     kept: bool,
 }
 
@@ -62,6 +67,11 @@ impl Hybrid {
         if converged { Status::Converged } else { Status::Running }
     }
 
+    fn give_up(&self, Probe { value, slope, .. }: Probe) -> Status {
+        let arrived = self.stopping.is_at_rounding_floor(value, slope, &self.here.gradient);
+        if arrived { Status::Converged } else { Status::Stalled }
+    }
+
     /// Backtracks until a trial meets Armijo's condition on the batch.
     fn judge(&mut self, x: &mut [f64], step: f64, trial: Option<Place>, turn: &Turn) -> Status {
         let start =
@@ -73,7 +83,12 @@ impl Hybrid {
                 self.curvature
                     .remember(difference(&trial.x, x), difference(&trial.gradient, &self.here.gradient));
                 x.copy_from_slice(&trial.x);
+                let is_slight = self.trials > 1 && start.value - trial.value < LEAST_GAIN * start.value.abs();
+                self.creeps = if is_slight && self.size == self.items { self.creeps + 1 } else { 0 };
                 (self.here, self.kept) = (trial, true);
+                if self.creeps >= MOST_CREEPS {
+                    return self.give_up(start);
+                }
             }
             _ if self.trials < MOST_TRIALS => {
                 let probe =
@@ -83,10 +98,7 @@ impl Hybrid {
                 return Status::Running;
             }
             _ if self.size < self.items => {}
-            _ if self.stopping.is_at_rounding_floor(start.value, start.slope, &self.here.gradient) => {
-                return Status::Converged;
-            }
-            _ => return Status::Stalled,
+            _ => return self.give_up(start),
         }
         self.step = None;
         if self.size == self.items { self.begin_search(1.0, turn) } else { Status::Running }
@@ -139,5 +151,9 @@ impl Rule for Hybrid {
 
     fn own_batch_size(&self) -> Option<usize> {
         Some(self.size)
+    }
+
+    fn footprint(&self, shape: Shape) -> u64 {
+        self.curvature.footprint(shape.dimension)
     }
 }

@@ -3,7 +3,7 @@
 use super::curvature::{Curvature, Stopping};
 use super::vector::{add_scaled, difference, dot, is_finite};
 use super::wolfe::{Probe, Search, Verdict};
-use super::{Answer, Batch, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -131,6 +131,10 @@ impl Rule for Lbfgs {
     fn terms(&self) -> Vec<Term> {
         let origin = self.origin.as_ref().map_or(&[][..], |origin| &origin.x);
         search_terms(origin, self.step, &self.direction, self.kept)
+    }
+
+    fn footprint(&self, shape: Shape) -> u64 {
+        self.curvature.footprint(shape.dimension)
     }
 }
 

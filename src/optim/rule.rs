@@ -116,6 +116,11 @@ pub trait Rule: DynClone {
         None
     }
 
+    /// The most bytes that its state can take, beyond a few vectors. A race rations its snapshots by this.
+    fn footprint(&self, _shape: Shape) -> u64 {
+        0
+    }
+
     /// What went wrong, if the rule stopped on an error of its own.
     fn error(&self) -> Option<String> {
         None

@@ -1,7 +1,7 @@
 //! The stochastic average gradient (Schmidt, Le Roux and Bach 2013).
 
 use super::vector::add_scaled;
-use super::{Answer, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::{Answer, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
 use ndarray::Array2;
 
 pub const KIND: Kind = Kind {
@@ -54,5 +54,9 @@ impl Rule for Sag {
             Term::new("s", "sum of each item's last gradient", &self.sum),
             Term::new("n", "items seen", &[self.seen as f64]),
         ]
+    }
+
+    fn footprint(&self, _shape: Shape) -> u64 {
+        (self.last.len() * size_of::<f64>()) as u64
     }
 }

@@ -3,7 +3,7 @@
 //! It takes two iterations for each draw. The first steps. The second asks about the same draw a
 //! little way along `v`, which gives the Hessian times `v` as a finite difference.
 
-use super::vector::{add_scaled, largest};
+use super::vector::{add_scaled, difference, largest};
 use super::{Answer, Batch, Family, Kind, Needs, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
@@ -16,7 +16,7 @@ pub const KIND: Kind = Kind {
     needs: Needs { smooth: true, ..Needs::GRADIENT },
     new: |shape| {
         let (gain, v) = (vec![1.0; shape.dimension], vec![0.0; shape.dimension]);
-        Box::new(Smd { meta_step: 0.0, decay: 0.0, gain, v, stepped: None })
+        Box::new(Smd { meta_step: 0.0, decay: 0.0, gain, v, trust: 1.0, stepped: None })
     },
 };
 
@@ -31,6 +31,8 @@ struct Smd {
     gain: Vec<f64>,
     /// How the parameters have responded to the logarithms of the gains.
     v: Vec<f64>,
+    /// The share of the last finite difference that was believed.
+    trust: f64,
     stepped: Option<Stepped>,
 }
 
@@ -73,8 +75,13 @@ impl Rule for Smd {
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
         if let Some(Stepped { gradient, .. }) = self.stepped.take() {
             let epsilon = self.epsilon();
+            // Not in the papers: an approximate gradient can jump, which looks like a huge curvature.
+            // No curvature is believed past that at which one step would reach the bottom.
+            let change = difference(&answer.gradient, &gradient);
+            let pull: Vec<f64> = change.iter().zip(&self.gain).map(|(change, gain)| change * gain).collect();
+            self.trust = (REACH / (turn.step_size * largest(&pull))).min(1.0);
             for (i, g) in gradient.iter().enumerate() {
-                let hv = (answer.gradient[i] - g) / epsilon;
+                let hv = self.trust * change[i] / epsilon;
                 self.v[i] = self.decay * self.v[i] - turn.step_size * self.gain[i] * (g + self.decay * hv);
             }
         } else {
@@ -97,7 +104,9 @@ impl Rule for Smd {
 
     fn formula(&self) -> &'static [&'static str] {
         match self.stepped {
-            Some(_) => &["{v'} = {d} · {v} − {λ} · {η} · ({g₀} + {d} · ({g} − {g₀}) / {ε})", "{x'} = {x}"],
+            Some(_) => {
+                &["{v'} = {d} · {v} − {λ} · {η} · ({g₀} + {d} · {κ'} · ({g} − {g₀}) / {ε})", "{x'} = {x}"]
+            }
             None => &["{η'} = {η} · min(2, max(0.5, 1 − {μ} · {g} · {v}))", "{x'} = {x} − {λ} · {η'} · {g}"],
         }
     }
@@ -109,6 +118,7 @@ impl Rule for Smd {
             Term::new("η", "gain", &self.gain),
             Term::new("v", "response to the gain", &self.v),
             Term::new("g₀", "gradient of the last step", self.stepped.as_ref().map_or(&[], |s| &s.gradient)),
+            Term::new("κ", "share of the curvature that is believed", &[self.trust]),
             Term::new("ε", "distance along v", &[self.epsilon()]),
         ]
     }

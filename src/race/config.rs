@@ -2,7 +2,7 @@
 
 use super::setup::Setup;
 use super::{About, Catalogue, Clock, Problem};
-use crate::optim::{Kind, Shape};
+use crate::optim::{Kind, Rule, Shape};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result, random};
 use std::rc::Rc;
@@ -10,11 +10,12 @@ use std::rc::Rc;
 /// The most racers in one race.
 pub const MOST_RACERS: usize = 64;
 const MOST_CHANGES: usize = 1000;
+/// The most bytes that one state of all the racers may take.
+const MOST_STATE: u64 = 128 << 20;
 /// The largest whole number that JavaScript holds exactly.
 const LARGEST_WHOLE: u64 = (1 << 53) - 1;
 
 /// An edit to one racer that holds from an iteration on.
-#[derive(Clone)]
 pub(super) struct Change {
     pub iteration: u64,
     pub set: Value,
@@ -23,9 +24,10 @@ pub(super) struct Change {
 }
 
 /// One racer's settings at the start, and its changes in order.
-#[derive(Clone)]
 pub(super) struct Entrant {
     pub first: Setup,
+    /// Its rule, before any step.
+    pub rule: Box<dyn Rule>,
     pub changes: Vec<Change>,
 }
 
@@ -87,11 +89,20 @@ impl Config {
         let mut config =
             Self { seed, clock, problem, about, sheet, problem_sheet, entrants: vec![], rules, shape };
         for (index, racer) in list("optimizers", optimizers, 1, MOST_RACERS)?.iter().enumerate() {
-            let first = config.setup(&format!("optimizers[{index}]"), racer)?;
-            config.entrants.push(Entrant { first, changes: Vec::new() });
+            let path = format!("optimizers[{index}]");
+            let (first, rule) = config.setup(&path, racer)?;
+            config.check_state(&path, first.footprint)?;
+            config.entrants.push(Entrant { first, rule, changes: Vec::new() });
         }
         if changes.is_some() {
-            for (index, change) in list("changes", changes, 0, MOST_CHANGES)?.iter().enumerate() {
+            // In the order of time, no change has to be read twice.
+            let mut changes: Vec<_> = list("changes", changes, 0, MOST_CHANGES)?.iter().enumerate().collect();
+            let time = |change: &Value| change.get("iteration").and_then(Value::as_number).unwrap_or(0.0);
+            for next in 1..changes.len() {
+                let place = changes[..next].partition_point(|other| time(other.1) <= time(changes[next].1));
+                changes[place..=next].rotate_right(1);
+            }
+            for (index, change) in changes {
                 config.add_change(&format!("changes[{index}]"), change)?;
             }
         }
@@ -110,12 +121,10 @@ impl Config {
 
     /// The settings of each racer that are in force after `iterations[racer]` iterations, or at the start.
     pub fn racer_sheets(&self, iterations: &[u64]) -> Vec<&Sheet> {
-        let sheet = |(racer, entrant): (usize, &'_ Entrant)| {
-            let made = |change: &&Change| iterations.get(racer).is_some_and(|&now| change.iteration <= now);
-            entrant.changes.iter().take_while(made).count()
-        };
-        let made = self.entrants.iter().enumerate().map(sheet);
-        self.entrants.iter().zip(made).map(|(entrant, made)| &entrant.setup_after(made).sheet).collect()
+        let setups = self.entrants.iter().enumerate().map(|(racer, entrant)| {
+            entrant.setup_after(iterations.get(racer).map_or(0, |&now| entrant.changes_made_by(now)))
+        });
+        setups.map(|setup| &setup.sheet).collect()
     }
 
     /// Checks and adds `{ racer, iteration, set }`. Returns the racer and the iteration.
@@ -138,21 +147,39 @@ impl Config {
         }
 
         // Later changes build on this one, so they are read again.
-        let mut entrant = self.entrants[racer].clone();
-        let later = entrant
-            .changes
-            .split_off(entrant.changes.partition_point(|change| change.iteration <= iteration));
-        let edits = later.into_iter().map(|change| (change.iteration, change.set));
-        for (iteration, set) in [(iteration, set)].into_iter().chain(edits) {
-            let setup =
-                self.edited(&format!("{path}.set"), entrant.setup_after(entrant.changes.len()), &set)?;
-            entrant.changes.push(Change { iteration, set, setup });
+        let entrant = &self.entrants[racer];
+        let kept = entrant.changes_made_by(iteration);
+        let later = entrant.changes[kept..].iter().map(|change| (change.iteration, change.set.clone()));
+        let mut redone: Vec<Change> = Vec::new();
+        for (iteration, set) in [(iteration, set)].into_iter().chain(later) {
+            let before = redone.last().map_or(entrant.setup_after(kept), |change| &change.setup);
+            let setup = self.edited(&format!("{path}.set"), before, &set)?;
+            self.check_state(path, setup.footprint.saturating_sub(entrant.footprint()))?;
+            redone.push(Change { iteration, set, setup });
         }
-        self.entrants[racer] = entrant;
+        self.entrants[racer].changes.truncate(kept);
+        self.entrants[racer].changes.append(&mut redone);
         Ok((racer, iteration))
     }
 
-    fn setup(&self, path: &str, given: &Value) -> Result<Setup> {
+    /// The most bytes that one state of all the racers takes.
+    pub(super) fn footprint(&self) -> u64 {
+        self.entrants.iter().map(Entrant::footprint).sum()
+    }
+
+    fn check_state(&self, path: &str, more: u64) -> Result<()> {
+        match self.footprint() + more {
+            ..=MOST_STATE => Ok(()),
+            bytes => Err(Error::refused(format!(
+                "{path} takes the racers' own state to {} MB, and the limit is {} MB. Use fewer racers, or a \
+                 smaller problem",
+                bytes.div_ceil(1 << 20),
+                MOST_STATE >> 20
+            ))),
+        }
+    }
+
+    fn setup(&self, path: &str, given: &Value) -> Result<(Setup, Box<dyn Rule>)> {
         Setup::read(path, given, &self.rules, &self.problem, self.shape)
     }
 
@@ -163,10 +190,8 @@ impl Config {
         if let Some(kind) = set.get("kind") {
             return Err(Error::invalid(format!("{path}.kind"), kind, "left out: a racer keeps its rule"));
         }
-        self.setup(
-            path,
-            &edits.iter().fold(before.sheet.full(), |all, (key, value)| all.with(key, value.clone())),
-        )
+        let all = edits.iter().fold(before.sheet.full(), |all, (key, value)| all.with(key, value.clone()));
+        Ok(self.setup(path, &all)?.0)
     }
 
     fn write(&self, sheet: fn(&Sheet) -> Value) -> Value {
@@ -185,6 +210,15 @@ impl Config {
 }
 
 impl Entrant {
+    /// How many changes hold once `iteration` iterations are made.
+    pub fn changes_made_by(&self, iteration: u64) -> usize {
+        self.changes.partition_point(|change| change.iteration <= iteration)
+    }
+
+    fn footprint(&self) -> u64 {
+        self.changes.iter().map(|change| change.setup.footprint).fold(self.first.footprint, u64::max)
+    }
+
     /// The settings once this many changes are made.
     pub fn setup_after(&self, changes: usize) -> &Setup {
         changes.checked_sub(1).map_or(&self.first, |last| &self.changes[last].setup)

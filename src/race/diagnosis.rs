@@ -1,10 +1,13 @@
 //! What is going wrong with a racer, judged from its own run, and the likely remedy.
 
-use super::setup::rounded;
+use super::setup::{STEP_SIZES, rounded};
 use super::{Race, Trace};
 use crate::optim::{Family, Status};
 use crate::settings::Value;
 use serde::Serialize;
+
+/// A path is judged in about this many legs, so that a slow drift shows through the noise of single steps.
+const LEGS: usize = 8;
 
 /// A way to fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,42 +62,48 @@ impl Race {
             (&self.racers[racer].runner, &self.config.about, self.scored_trace(racer));
         let (first, last) = (*trace.scores[0].first()?, *trace.scores[0].last()?);
         let entrant = &self.config.entrants[racer];
-        let setup = entrant
-            .setup_after(entrant.changes.partition_point(|change| change.iteration <= runner.iteration));
+        let setup = entrant.setup_after(entrant.changes_made_by(runner.iteration));
         let searched = setup.kind.family == Family::Searched;
-        let step_times =
-            |factor: f64| Value::object([("stepSize", rounded(setup.pace.step_size * factor).into())]);
+        // A step that is far from the usual one goes straight to it.
+        let (step, usual) = (setup.pace.step_size, setup.usual_step());
+        let with_step = |step: f64| {
+            Value::object([("stepSize", rounded(step).clamp(*STEP_SIZES.start(), *STEP_SIZES.end()).into())])
+        };
+        let (shorter, longer) = (with_step((step / 4.0).min(usual)), with_step((step * 4.0).max(usual)));
+        // No step helps a racer that searches for its own, whose code failed, or that never had a gradient.
+        let curable = !searched && runner.rule.error().is_none() && runner.has_had_answer;
         let found = |trouble, level, remedy: Value| {
-            Some(Diagnosis {
-                trouble,
-                first,
-                level,
-                remedy: (!searched && runner.rule.error().is_none()).then_some(remedy),
-            })
+            Some(Diagnosis { trouble, first, level, remedy: curable.then_some(remedy) })
         };
         match runner.status {
-            Status::Diverged => return found(Trouble::Diverged, last, step_times(0.25)),
-            Status::Lost => return found(Trouble::Lost, last, step_times(0.25)),
-            Status::Stalled => return found(Trouble::Stalled, last, step_times(0.25)),
+            Status::Diverged => return found(Trouble::Diverged, last, shorter),
+            Status::Lost => return found(Trouble::Lost, last, shorter),
+            Status::Stalled => return found(Trouble::Stalled, last, shorter),
             Status::Running if !searched && runner.iteration >= about.length / 2 => {}
             Status::Running | Status::Converged => return None,
         }
 
         let Late { levels: [earlier, level], straightness, swing } = Late::of(&trace, &self.units)?;
-        let improving = earlier - level > 0.2 * earlier.abs();
-        if improving || about.goal.is_some_and(|goal| level < goal) {
+        let (gain, whole_gain) = (earlier - level, first - level);
+        let has_progressed = whole_gain > 0.25 * first.abs();
+        // With no goal to say how far there is to go, a racer whose gains have dwindled has arrived.
+        let is_gaining =
+            gain > (0.03 * whole_gain).min(about.goal.map_or(f64::MAX, |_| 1e-3 * level)).max(0.0);
+        let is_jittery = straightness < 0.5 && swing > 0.1 * level.abs();
+        if gain > 0.2 * earlier.abs() || about.goal.is_some_and(|goal| level < goal) {
             None
-        } else if straightness > 0.5 && level > 0.25 * first {
-            found(Trouble::Crawling, level, step_times(4.0))
-        } else if level > 0.75 * first {
-            found(Trouble::Wandering, level, step_times(0.25))
-        } else if straightness < 0.5
-            && swing > 0.1 * level.abs()
-            && setup.pace.schedule.at(runner.iteration) >= 1.0
-        {
+        } else if is_jittery && !has_progressed {
+            found(Trouble::Wandering, level, shorter)
+        } else if is_jittery && setup.pace.schedule.at(runner.iteration) >= 1.0 {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
             found(Trouble::Bouncing, level, Value::object([("schedule", schedule)]))
+        } else if straightness >= 0.5
+            && is_gaining
+            && level > about.goal.map_or(0.25 * first, |goal| 3.0 * goal)
+        {
+            // A rule that divides by past gradients also crawls after one step that was far too long.
+            found(Trouble::Crawling, level, if step > 4.0 * usual { shorter } else { longer })
         } else {
             None
         }
@@ -113,12 +122,15 @@ impl Late {
                 trace.params.iter().zip(units).map(|(column, unit)| ((column[a] - column[b]) * unit).powi(2));
             squares.sum::<f64>().sqrt()
         };
-        let length: f64 = (half + 1..end).map(|at| distance(at - 1, at)).sum();
+        // An odd stride keeps a racer that flips between two points from seeming to stand still.
+        let stride = ((end - half) / LEGS) | 1;
+        let legs = (half..end - stride).step_by(stride).map(|at| (at + stride, distance(at, at + stride)));
+        let (last, length) = legs.fold((half, 0.0), |(_, sum), (to, leg)| (to, sum + leg));
         let (low, high) =
             scores[quarter..].iter().fold((f64::MAX, f64::MIN), |(low, high), &s| (low.min(s), high.max(s)));
         Some(Self {
             levels: [mean(&scores[half..quarter]), mean(&scores[quarter..])],
-            straightness: if length > 0.0 { distance(half, end - 1) / length } else { 1.0 },
+            straightness: if length > 0.0 { distance(half, last) / length } else { 1.0 },
             swing: high - low,
         })
     }

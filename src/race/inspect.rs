@@ -25,6 +25,8 @@ pub struct StepReport {
     pub effective_step: Vec<Option<f64>>,
     /// Whether the sample gave no gradient, so that the formula is not applied.
     pub skipped: bool,
+    /// Whether the formula's result is then moved to the nearest allowed point, which `after` holds.
+    pub projected: bool,
     /// The items of the batch.
     pub items: Vec<usize>,
     /// The point asked about.
@@ -70,6 +72,7 @@ impl Race {
             effective_step: effective.collect(),
             change,
             skipped,
+            projected: !runner.objective.offers().unconstrained,
             items,
             point,
             batch: question.batch,

@@ -113,6 +113,11 @@ pub trait Objective: DynClone {
     /// Moves `x` to the nearest allowed point. It is called on each point asked about, and after each step.
     fn project(&self, _x: &mut [f64]) {}
 
+    /// The most bytes that its own state can take. A race rations its snapshots by this.
+    fn footprint(&self) -> u64 {
+        0
+    }
+
     /// How many inner solves, such as runs of belief propagation, were made, and how many did not converge.
     fn solves(&self) -> Option<(u64, u64)> {
         None

@@ -6,8 +6,9 @@ use super::trace::{Log, Point};
 use super::{About, Clock, Problem};
 use crate::Result;
 
-/// When there are more snapshots than this, every other one is dropped.
-const MOST_SNAPSHOTS: usize = 32;
+/// A racer keeps at most this many snapshots, and fewer if all racers' would pass [`SNAPSHOT_BYTES`].
+const MOST_SNAPSHOTS: u64 = 32;
+const SNAPSHOT_BYTES: u64 = 256 << 20;
 
 pub struct Racer {
     pub runner: Runner,
@@ -15,6 +16,8 @@ pub struct Racer {
     /// The states at iterations 0, `interval`, 2 · `interval` and so on.
     snapshots: Vec<Runner>,
     interval: u64,
+    /// When there are more snapshots than this, every other one is dropped.
+    ration: usize,
     /// The last state that was scored off the log's grid.
     measured: Option<Point>,
 }
@@ -23,7 +26,12 @@ impl Racer {
     pub fn new(entrant: &Entrant, problem: &dyn Problem, about: &About) -> Self {
         let runner = Runner::new(entrant, problem.start(), about.bound);
         let log = Log::new(&runner, about.costly_score);
-        Self { snapshots: vec![runner.clone()], interval: 4, runner, log, measured: None }
+        Self { snapshots: vec![runner.clone()], interval: 4, ration: 1, runner, log, measured: None }
+    }
+
+    /// Sets how many snapshots it may keep, from the bytes that one state of all the racers takes.
+    pub fn ration(&mut self, footprint: u64) {
+        self.ration = (SNAPSHOT_BYTES / footprint.max(1)).clamp(2, MOST_SNAPSHOTS) as usize;
     }
 
     /// Goes forward as far as it can without passing `limit`.
@@ -89,7 +97,7 @@ impl Racer {
 
     fn take_snapshot(&mut self) {
         self.snapshots.push(self.runner.clone());
-        if self.snapshots.len() > MOST_SNAPSHOTS {
+        while self.snapshots.len() > self.ration {
             self.interval *= 2;
             self.snapshots.retain(|state| state.iteration % self.interval == 0);
         }

@@ -24,6 +24,7 @@ pub struct Runner {
     /// The last point asked about, and the answer.
     pub point: Vec<f64>,
     pub answer: Answer,
+    pub has_had_answer: bool,
     pace: Pace,
     bound: f64,
     changes_made: usize,
@@ -46,11 +47,12 @@ impl Runner {
         Self {
             point: x.clone(),
             answer: Answer { gradient: vec![0.0; x.len()], ..Answer::default() },
+            has_had_answer: false,
             x,
             iteration: 0,
             cost: 0,
             status: Status::Running,
-            rule: first.rule.clone(),
+            rule: entrant.rule.clone(),
             objective: first.objective.clone(),
             pace: first.pace,
             bound,
@@ -112,6 +114,7 @@ impl Runner {
         };
         self.iteration += 1;
         self.cost += cost;
+        self.has_had_answer |= outcome == Outcome::Answered;
         self.outside = if outcome == Outcome::Outside { self.outside + 1 } else { 0 };
         self.uninformative = if outcome == Outcome::Uninformative { self.uninformative + 1 } else { 0 };
 
@@ -141,10 +144,14 @@ impl Runner {
     #[cold]
     fn make_change(&mut self, entrant: &Entrant) -> Result<()> {
         let (old, new) = (entrant.setup_after(self.changes_made), entrant.setup_after(self.changes_made + 1));
-        self.rule.configure(&mut Form::new("", &new.sheet.full())?)?;
         if new.objective_settings != old.objective_settings {
             self.objective = new.objective.clone();
+            // A line search cannot compare values of two objectives, so it starts afresh.
+            if new.kind.needs.value {
+                self.rule = (new.kind.new)(new.shape);
+            }
         }
+        self.rule.configure(&mut Form::new("", &new.sheet.full())?)?;
         self.pace = new.pace;
         self.changes_made += 1;
         Ok(())

@@ -1,7 +1,7 @@
 //! The settings of one racer.
 
 use super::{Objective, Problem};
-use crate::optim::{Family, Kind, Needs, Rule, Schedule, Shape};
+use crate::optim::{Batch, Family, Kind, Needs, Rule, Schedule, Shape};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
@@ -9,6 +9,11 @@ use std::rc::Rc;
 
 /// The largest batch where the problem has no items to run out of.
 const LARGEST_BATCH: usize = 1000;
+
+/// The most that one random batch may cost.
+const MOST_BATCH_COST: u64 = 10_000_000;
+/// A racer's state holds at most this many vectors, besides what its rule and its objective declare.
+const VECTORS: usize = 16;
 
 /// The step sizes allowed.
 pub const STEP_SIZES: RangeInclusive<f64> = 1e-30..=1e30;
@@ -21,26 +26,29 @@ pub struct Pace {
     pub schedule: Schedule,
 }
 
-/// A racer's checked settings, with a rule and an objective that have not yet moved.
+/// A racer's checked settings, with an objective that has not yet been used.
 #[derive(Clone)]
 pub struct Setup {
     pub kind: Kind,
     pub sheet: Sheet,
     pub pace: Pace,
-    pub rule: Box<dyn Rule>,
+    pub shape: Shape,
+    /// The most bytes that one state of the racer takes.
+    pub footprint: u64,
     pub objective: Box<dyn Objective>,
     /// The settings that the objective read. While they stay the same, it keeps its state.
     pub objective_settings: Value,
 }
 
 impl Setup {
+    /// Reads the settings, and makes their rule.
     pub fn read(
         path: &str,
         given: &Value,
         kinds: &[Kind],
         problem: &Rc<dyn Problem>,
         shape: Shape,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Box<dyn Rule>)> {
         let mut form = Form::new(path, given)?;
         let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
         let kind = kinds[form.field("kind", "Rule", "The update rule.").one_of(options, None)?];
@@ -58,7 +66,9 @@ impl Setup {
         }
 
         let searched = kind.family == Family::Searched;
-        let most = if shape.items > 0 { shape.items } else { LARGEST_BATCH };
+        let affordable =
+            (MOST_BATCH_COST / objective.cost(Batch::Draw { number: 0, size: 1 })).max(1) as usize;
+        let most = if shape.items > 0 { shape.items } else { LARGEST_BATCH.min(affordable) };
         let batch_size = form
             .field("batchSize", "Batch size", "How many images or samples one gradient is the mean of.")
             .when(!searched || kind.needs.items)
@@ -79,7 +89,17 @@ impl Setup {
         let mut rule = (kind.new)(shape);
         rule.configure(&mut form)?;
         let pace = Pace { step_size, batch_size, schedule };
-        Ok(Self { kind, sheet: form.finish()?, pace, rule, objective, objective_settings })
+        let vectors = (VECTORS * shape.dimension * size_of::<f64>()) as u64;
+        let footprint = vectors + rule.footprint(shape) + objective.footprint();
+        Ok((
+            Self { kind, sheet: form.finish()?, pace, shape, footprint, objective, objective_settings },
+            rule,
+        ))
+    }
+
+    /// The step that the racer would have by default.
+    pub fn usual_step(&self) -> f64 {
+        rounded(self.objective.default_step(self.kind.family, self.pace.batch_size))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Summaries of a list of numbers.
 
+use crate::optim::vector::largest;
 use ndarray::ArrayView1;
 use serde::Serialize;
 
@@ -24,6 +25,9 @@ impl Spread {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted: Vec<f64> = values.into_iter().collect();
         sorted.sort_unstable_by(f64::total_cmp);
+        // A run that blew up may score near the largest number, whose square would overflow.
+        let unit = if largest(&sorted) > 1e150 { 2_f64.powi(600) } else { 1.0 };
+        sorted.iter_mut().for_each(|value| *value /= unit);
         let view = ArrayView1::from(&sorted);
         let mean = view.mean()?;
         let quantile = |share: f64| {
@@ -32,6 +36,7 @@ impl Spread {
             if below == above { below } else { below + place.fract() * (above - below) }
         };
         let sd = if sorted.len() > 1 { view.std(1.0) } else { 0.0 };
-        Some(Self { mean, sd, low: quantile(0.25), median: quantile(0.5), high: quantile(0.75) })
+        let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile(share) * unit);
+        Some(Self { mean: mean * unit, sd: (sd * unit).min(f64::MAX), low, median, high })
     }
 }

@@ -78,11 +78,16 @@ pub struct RacerSummary {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunSummary {
-    realization: usize,
-    status: Status,
-    failed: bool,
-    iterations: Option<u64>,
-    scores: Vec<f64>,
+    /// What was added to the seed.
+    pub realization: usize,
+    /// The status at the end.
+    pub status: Status,
+    /// Whether it diverged, got lost, or never held the goal.
+    pub failed: bool,
+    /// The iterations to converge, if it did.
+    pub iterations: Option<u64>,
+    /// All the scores at the end.
+    pub scores: Vec<f64>,
 }
 
 impl Finish {

@@ -62,8 +62,8 @@ impl Point {
 
 impl Log {
     pub fn new(start: &Runner, costly_score: bool) -> Self {
-        // A cheap score is kept at every one of the first 2,000 iterations or so.
-        let density = if costly_score { 3.0 } else { 1400.0 };
+        // A cheap score is kept at every one of the first 2,000 iterations or so, unless the points are long.
+        let density = if costly_score { 3.0 } else { (1400.0 * 8.0 / start.x.len().max(8) as f64).max(3.0) };
         Self { density, points: vec![Point::of(start)], due: 1, scored: 0 }
     }
 

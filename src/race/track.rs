@@ -39,7 +39,9 @@ impl Race {
         let config = Config::read(config, catalogue)?;
         let racers =
             config.entrants.iter().map(|entrant| Racer::new(entrant, &*config.problem, &config.about));
-        Ok(Self { racers: racers.collect(), units: config.problem.units(), config })
+        let mut race = Self { racers: racers.collect(), units: config.problem.units(), config };
+        race.ration_snapshots();
+        Ok(race)
     }
 
     /// The checked config.
@@ -88,6 +90,7 @@ impl Race {
     /// Adds `{ racer, iteration, set }` to the config. The race is then as if it had always been there.
     pub fn change(&mut self, change: &Value) -> Result<()> {
         let (racer, iteration) = self.config.add_change("change", change)?;
+        self.ration_snapshots();
         self.racers[racer].rewrite_from(&self.config.entrants[racer], iteration)
     }
 
@@ -145,6 +148,11 @@ impl Race {
     pub(super) fn racer(&self, index: usize) -> Result<&Racer> {
         let allowed = || format!("from 0 to {}", self.racers.len() - 1);
         self.racers.get(index).ok_or_else(|| Error::invalid("racer", index, allowed()))
+    }
+
+    fn ration_snapshots(&mut self) {
+        let footprint = self.config.footprint();
+        self.racers.iter_mut().for_each(|racer| racer.ration(footprint));
     }
 
     /// Refuses a target that is more than [`MOST_ITERATIONS`] away, at the racer's present cost a step.

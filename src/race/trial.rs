@@ -4,7 +4,7 @@ use super::config::Entrant;
 use super::runner::Runner;
 use super::{Clock, Config, MOST_ITERATIONS};
 use crate::optim::Status;
-use crate::settings::{Form, Value};
+use crate::settings::Form;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -104,11 +104,6 @@ impl Config {
     /// How long one draw of one item or sample takes, on the config's clock.
     pub fn draw_time(&self) -> u64 {
         if self.clock == Clock::Cost && self.about.items == 0 { self.about.pass_cost } else { 1 }
-    }
-
-    /// The config with its seed, and with other racers that make no changes.
-    pub fn with_racers(given: &Value, racers: Value) -> Value {
-        given.clone().with("optimizers", racers).with("changes", Value::List(Vec::new()))
     }
 }
 

@@ -4,11 +4,11 @@
 //! every racer gets the same count of further steps, on the side that its best is nearer to.
 
 use super::setup::rounded;
-use super::{Clock, Config, Course, Finish, Spread, Trial};
+use super::{Catalogue, Clock, Config, Course, Finish, Spread, Trial};
 use crate::optim::Family;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Added to the seed. No study reaches it, since seeds end at 2⁵³.
@@ -16,27 +16,31 @@ const OWN_SEEDS: u64 = 1 << 62;
 /// The first grid runs this many half-octaves each way, and each widening adds as many.
 const REACH: i32 = 6;
 const MOST_WIDENINGS: usize = 8;
+/// The most realizations times racers, which bounds the finishes that are kept.
+const MOST_RUNS: usize = 6400;
 /// A step whose second score is this many times the best one's is ruled out. On a CRF, this keeps a
 /// low Bethe likelihood from hiding many wrong pixels.
 const GUARD: f64 = 1.25;
 
 /// One job: a racer at several step sizes, on one seed.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Heat {
-    /// The `optimizers` to run, with no `changes`.
-    pub optimizers: Value,
-    /// Which of the tuning seeds to use; see [`Heat::seed_offset`].
-    pub realization: usize,
-    #[serde(skip)]
+    /// Which of the tuning seeds to use.
+    realization: usize,
     racer: usize,
-    #[serde(skip)]
     rungs: Vec<i32>,
 }
 
 impl Heat {
-    /// What to add to the config's seed for a realization of tuning.
-    pub fn seed_offset(realization: usize) -> u64 {
-        OWN_SEEDS + realization as u64
+    /// The config to run: that of the search, on one of tuning's own seeds, with one racer at each step
+    /// and no changes. `given` must have its seed. Fails as [`Config::read`] does.
+    pub fn config(&self, given: &Value, catalogue: &Catalogue) -> Result<Config> {
+        let racer = given.get("optimizers").and_then(Value::as_list).and_then(|all| all.get(self.racer));
+        let racer = racer.ok_or(Error::refused("that heat is not of this config"))?;
+        let racers = self.rungs.iter().map(|&rung| racer.clone().with("stepSize", step_of(rung).into()));
+        let heat = given.clone().with("optimizers", Value::List(racers.collect()));
+        let offset = OWN_SEEDS + self.realization as u64;
+        Config::read_realization(&heat.with("changes", Value::List(Vec::new())), catalogue, offset)
     }
 }
 
@@ -58,16 +62,18 @@ pub struct Tuned {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rung {
-    step_size: f64,
+    /// The step size.
+    pub step_size: f64,
     /// The mean time to converge, a failure counting as twice the run. `None` with no goal.
-    time: Option<f64>,
+    pub time: Option<f64>,
     /// The median of each score at the end.
-    scores: Vec<f64>,
-    failed: usize,
+    pub scores: Vec<f64>,
+    /// The count of runs that failed.
+    pub failed: usize,
 }
 
 struct Ladder {
-    settings: Value,
+    label: Value,
     given_step: f64,
     /// The finishes at each rung j, for a step of 2^(j/2). It is empty for a rule with no step to tune.
     rungs: BTreeMap<i32, Vec<Finish>>,
@@ -93,8 +99,9 @@ impl Tuning {
     pub fn new(config: &Config, options: &Value) -> Result<Self> {
         let mut form = Form::new("options", options)?;
         let usual = if config.about.costly_score { 2 } else { 40 };
-        let realizations =
-            form.field("realizations", "Runs", "How many seeds each step gets.").whole(1..=1000, usual)?;
+        let realizations = form
+            .field("realizations", "Runs", "How many seeds each step gets.")
+            .whole(1..=(MOST_RUNS / config.entrants.len()).min(1000), usual)?;
         let mut course = Course::read(&mut form, config)?;
         form.finish()?;
         if course.goal.is_none() || !config.about.costly_score {
@@ -103,11 +110,11 @@ impl Tuning {
         let ladders = config.entrants.iter().map(|entrant| {
             let (setup, mut rungs) = (&entrant.first, BTreeMap::new());
             if setup.kind.family != Family::Searched {
-                let usual = setup.objective.default_step(setup.kind.family, setup.pace.batch_size);
-                let middle = (2.0 * usual.log2()).round() as i32;
+                let middle = (2.0 * setup.usual_step().log2()).round() as i32;
                 rungs.extend((middle - REACH..=middle + REACH).map(|rung| (rung, Vec::new())));
             }
-            Ladder { settings: setup.sheet.full(), given_step: setup.pace.step_size, rungs }
+            let label = setup.sheet.full().get("label").cloned().unwrap_or_default();
+            Ladder { label, given_step: setup.pace.step_size, rungs }
         });
         Ok(Self {
             course,
@@ -133,15 +140,8 @@ impl Tuning {
             for (racer, ladder) in self.ladders.iter().enumerate() {
                 let rungs: Vec<i32> =
                     ladder.rungs.iter().filter(|(_, runs)| runs.is_empty()).map(|(&j, _)| j).collect();
-                let optimizers =
-                    rungs.iter().map(|&rung| ladder.settings.clone().with("stepSize", step_of(rung).into()));
                 if !rungs.is_empty() {
-                    self.heats.push(Heat {
-                        optimizers: Value::List(optimizers.collect()),
-                        realization,
-                        racer,
-                        rungs,
-                    });
+                    self.heats.push(Heat { realization, racer, rungs });
                 }
             }
         }
@@ -189,7 +189,7 @@ impl Tuning {
         let best =
             (0..steps.len()).reduce(|best, k| if rank(&steps[k]) < rank(&steps[best]) { k } else { best });
         let tuned = Tuned {
-            label: ladder.settings.get("label").cloned().unwrap_or_default(),
+            label: ladder.label.clone(),
             step_size: best.map_or(ladder.given_step, |best| steps[best].step_size),
             at_edge: best.is_some_and(|best| best == 0 || best + 1 == steps.len()),
             steps,

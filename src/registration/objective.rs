@@ -42,7 +42,8 @@ impl Clone for SampledMeasure {
 }
 
 impl Sample {
-    /// Draws pixels until it has `wanted` that lie in both images, or has made `tries`.
+    /// Draws pixels, at least `margin` from the edges, until it has `wanted` that lie in both images, or has
+    /// made `tries`.
     #[inline]
     fn draw(
         &mut self,
@@ -50,6 +51,7 @@ impl Sample {
         motion: &Motion,
         random: &mut Generator,
         (wanted, tries): (usize, usize),
+        margin: [usize; 2],
         read: impl Fn([f64; 2]) -> Option<Reading>,
     ) {
         let [fixed, moving] = problem.images();
@@ -59,8 +61,13 @@ impl Sample {
         self.spots.clear();
         for _ in 0..tries {
             let bits = random.next_u64();
-            let pick = |half: u64, count: usize| ((half * count as u64) >> 32) as usize;
-            let (x, y) = (pick(bits >> 32, fixed.width()), pick(bits & 0xffff_ffff, fixed.height()));
+            let pick = |half: u64, count: usize, margin| {
+                margin + ((half * (count - 2 * margin) as u64) >> 32) as usize
+            };
+            let (x, y) = (
+                pick(bits >> 32, fixed.width(), margin[0]),
+                pick(bits & 0xffff_ffff, fixed.height(), margin[1]),
+            );
             let from = [x as f64 - origin[0], y as f64 - origin[1]];
             let (a, to) = (fixed.at(x, y), motion.centred.apply(from));
             if let (false, Some([b, across, down])) =
@@ -80,7 +87,11 @@ impl Sample {
     /// Takes the problem's one fixed set of pixels with exact slopes, and says whether enough overlap.
     fn draw_full(&mut self, problem: &RegistrationProblem, motion: &Motion) -> bool {
         let (size, mut random) = (problem.full_size, generator(problem.seed, Purpose::Shuffle, 0));
-        self.draw(problem, motion, &mut random, (size, size), |point| bilinear(problem.images()[1], point));
+        // The measure jumps whenever a pixel leaves the overlap, which stalls a line search. Inner pixels seldom do.
+        let margin = [problem.pair.fixed.width() / 8, problem.pair.fixed.height() / 8];
+        self.draw(problem, motion, &mut random, (size, size), margin, |point| {
+            bilinear(problem.images()[1], point)
+        });
         self.a.len() * TRIES >= size
     }
 
@@ -89,8 +100,9 @@ impl Sample {
     fn draw_next(&mut self, problem: &RegistrationProblem, motion: &Motion, random: &mut Generator) -> bool {
         let counts = (problem.sample_size, TRIES * problem.sample_size);
         match &problem.sloped {
-            Some(sloped) => self.draw(problem, motion, random, counts, |point| sloped.read(point)),
-            None => self.draw(problem, motion, random, counts, |point| bilinear(problem.images()[1], point)),
+            Some(sloped) => self.draw(problem, motion, random, counts, [0; 2], |point| sloped.read(point)),
+            None => self
+                .draw(problem, motion, random, counts, [0; 2], |point| bilinear(problem.images()[1], point)),
         }
         self.a.len() == problem.sample_size
     }
@@ -169,6 +181,11 @@ impl Objective for SampledMeasure {
             Batch::Draw { size, .. } => size as u64 * self.problem.sample_size as u64,
             Batch::Range { .. } | Batch::All => self.problem.full_size as u64,
         }
+    }
+
+    fn footprint(&self) -> u64 {
+        let pixels = self.problem.sample_size.max(self.problem.full_size);
+        (pixels * (size_of::<Spot>() + 3 * size_of::<f64>())) as u64
     }
 
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 
 /// The most pixels that one of the user's own images may have in a race.
 const MOST_PIXELS: usize = 4096 * 4096;
+/// The most correlation radii that a wave image may span, which bounds the count of its waves.
+const MOST_RADII: f64 = 512.0;
 /// The side of the frames that are cut from the sample images.
 const FRAME: usize = 256;
 
@@ -91,6 +93,11 @@ impl Pair {
         let back =
             truth.and_then(|truth| truth.between([0.0; 2], centre).inverse()).unwrap_or(Matrix::IDENTITY);
         let views = [Matrix::translation(centre.map(|c| -c)), back];
+        let least_radius = widest_side(&back, size) / MOST_RADII;
+        if is_wave && radius < least_radius {
+            let allowed = format!("at least {} at this size and true motion", least_radius.ceil());
+            return Err(Error::invalid(form.path("radius"), radius, allowed));
+        }
         let mut images = match source {
             Source::Wave => views.map(|view| wave_view(Waves { seed, radius }, size, &view)),
             Source::Satellite => sample_views(&samples::landsat_bands(), 1.0, views),
@@ -144,6 +151,13 @@ fn can_render(truth: &Motion, size: usize) -> bool {
         let ([x, y], [u, v]) = (corners[k], corners[(k + 1) % 4]);
         (0.2499..=4.001).contains(&((x - u).hypot(y - v) / side)) && x.hypot(y) < 8.0 * side
     })
+}
+
+/// The length in the scene of the longer of a view's top and left sides.
+fn widest_side(view: &Matrix, size: usize) -> f64 {
+    let side = size as f64;
+    let [[x, y], ends @ ..] = [[0.0, 0.0], [side, 0.0], [0.0, side]].map(|corner| view.apply(corner));
+    ends.iter().map(|[u, v]| (u - x).hypot(v - y)).fold(0.0, f64::max)
 }
 
 fn wave_view(waves: Waves, size: usize, view: &Matrix) -> Image {

@@ -13,6 +13,11 @@ use std::rc::Rc;
 /// The catalogue's entry.
 pub const KIND: ProblemKind = ProblemKind { key: "registration", label: "Registration", read };
 
+/// The most pixels behind one value of the measure.
+const MOST_SAMPLED: usize = 100_000;
+/// The most pixels of an image times the smoothing, which bounds the time to blur it.
+const MOST_BLURRING: f64 = 2e8;
+
 /// How the slope of the moving image is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Derivative {
@@ -60,7 +65,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let sample_size = form
         .field("sampleSize", "Sample size μ", "How many random pixels one gradient is made from.")
         .log_slider(3.0, 500.0)
-        .whole(if measure == Measure::MeanSquares { 1 } else { 3 }..=100_000, usual_size)?;
+        .whole(if measure == Measure::MeanSquares { 1 } else { 3 }..=MOST_SAMPLED, usual_size)?;
     let pair = Pair::read(form, source, model, seed)?;
     let names = model.names();
     let start = form.field("start", "Start", "The motion that every racer begins from.").numbers(
@@ -68,6 +73,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         -1e6..=1e6,
         &Motion::IDENTITY[..names.len()],
     )?;
+    let pixels = pair.fixed.data().len().max(pair.moving.data().len());
     let smoothing = form
         .field(
             "smoothing",
@@ -75,7 +81,10 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
             "How much both images are blurred first, in pixels. Blur widens the basin.",
         )
         .slider(0.0, 10.0)
-        .number(0.0..=100.0, if source == Source::Wave { 0.0 } else { 3.0 })?;
+        .number(
+            0.0..=(MOST_BLURRING / pixels as f64).floor().min(100.0),
+            if source == Source::Wave { 0.0 } else { 3.0 },
+        )?;
     let derivative = form
         .field("derivative", "Image slope", "How the slope of the moving image is taken.")
         .choice(Derivative::Wide)?;
@@ -99,7 +108,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
             "How many fixed pixels stand for the whole image, for L-BFGS and the landscape.",
         )
         .log_slider(256.0, 16384.0)
-        .whole(16..=1_000_000, 2048)?;
+        .whole(16..=MOST_SAMPLED, 2048)?;
 
     let smoothed = (smoothing > 0.0).then(|| [&pair.fixed, &pair.moving].map(|image| blur(image, smoothing)));
     let moving = smoothed.as_ref().map_or(&pair.moving, |[_, moving]| moving);
@@ -173,23 +182,24 @@ impl RegistrationProblem {
         Motion::new(x.iter().zip(&self.per_coordinate).map(|(x, factor)| x * factor))
     }
 
-    /// A step that works. The first row is what tuning finds on the paper's set-up; the rest follow how
+    /// A step that works. On the paper's set-up it is what tuning finds; elsewhere it follows how
     /// the best steps move with the sample, the noise, the images and the measure.
     pub(super) fn default_step(&self, family: Family, batch_size: usize) -> f64 {
         let pixels = (self.sample_size * batch_size) as f64;
         let noise = (self.pair.snr.unwrap_or(50.0) / 50.0).min(1.0);
-        let (gain, stride) = match (self.pair.radius, self.measure) {
-            (_, Measure::MutualInformation) => (40.0 * (pixels / 200.0).min(2.0), 0.25),
-            (Some(radius), _) => {
-                (22.6 * (pixels / 5.0).min(4.0) * noise.powf(0.43) * (radius / 32.0).min(2.0), 0.25)
-            }
-            (None, _) => (22.6 * (pixels / 25.0).min(2.0) * noise.powf(0.43), 0.25),
+        let gain = match (self.pair.radius, self.measure) {
+            (_, Measure::MutualInformation) => 40.0 * (pixels / 200.0).min(2.0),
+            (Some(radius), _) => 22.6 * (pixels / 5.0).min(4.0) * noise.powf(0.43) * (radius / 32.0).min(1.0),
+            (None, _) => 22.6 * (pixels / 25.0).min(2.0) * noise.powf(0.43),
         };
         let gain = if self.measure == Measure::MeanSquares { gain / 2.0 } else { gain };
+        // Each further parameter adds its own noise to the mismatch.
+        let gain = gain * (4.0 / self.start.len() as f64).min(1.0);
         match family {
             Family::Momentum => gain * 2.0 / 22.6,
-            Family::Accumulated => stride * 16.0,
-            Family::Normalized => stride,
+            Family::Accumulated if self.measure == Measure::MutualInformation => 2.0,
+            Family::Accumulated => 4.0,
+            Family::Normalized => 0.25,
             _ => gain,
         }
     }

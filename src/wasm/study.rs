@@ -23,14 +23,11 @@ impl TrialRunner {
         Ok(Self { config: to_value(config)?, course: from_js(course)? })
     }
 
-    /// Runs one realization of a study, or of a heat of tuning if that heat's `optimizers` are given.
-    pub fn run(&self, realization: usize, optimizers: &JsValue) -> Js {
-        let config = match optimizers.is_undefined() {
-            true => Config::read_realization(&self.config, &catalogue(), realization as u64)?,
-            false => {
-                let heat = Config::with_racers(&self.config, to_value(optimizers)?);
-                Config::read_realization(&heat, &catalogue(), Heat::seed_offset(realization))?
-            }
+    /// Runs one job: the number of a study's realization, or a heat of tuning.
+    pub fn run(&self, job: JsValue) -> Js {
+        let config = match job.as_f64() {
+            Some(realization) => Config::read_realization(&self.config, &catalogue(), realization as u64)?,
+            None => from_js::<Heat>(job)?.config(&self.config, &catalogue())?,
         };
         Ok(to_js(&self.course.run(&config)?)?)
     }

@@ -11,7 +11,7 @@ const OWN_KEYS = ["images", "data", "evaluate"];
  */
 export function withOwnData(filled, given) {
   const own = Object.entries(given.problem).filter(
-    ([key, value]) => OWN_KEYS.includes(key) && value instanceof Object,
+    ([key, value]) => OWN_KEYS.includes(key) && Object(value) === value,
   );
   return { ...filled, problem: { ...filled.problem, ...Object.fromEntries(own) } };
 }

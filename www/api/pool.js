@@ -4,7 +4,7 @@ import source from "#built/trial-worker";
 import { bindings, compiled } from "./init.js";
 import { WorkerEnded, coreCount, startThread } from "./threads.js";
 
-/** @typedef {{ realization: number, optimizers?: unknown }} Job */
+/** @typedef {number | object} Job The number of a realization, or a heat of tuning. */
 /** @typedef {{ run(job: Job): Promise<unknown>, stop(): void }} Lane Runs one job at a time. */
 
 const MOST_WORKERS = 64;
@@ -68,7 +68,7 @@ export class Pool {
   async #addWorker(config, course) {
     /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
     const { remote, guard, stop } = startThread(source);
-    this.#lanes.push({ run: (job) => guard(remote.run(job.realization, job.optimizers)), stop });
+    this.#lanes.push({ run: (job) => guard(remote.run(job)), stop });
     await guard(remote.start(await compiled(), config, course));
   }
 }
@@ -82,10 +82,10 @@ function ownThread(config, course) {
   const runner = new (bindings().TrialRunner)(config, course);
   let isStopped = false;
   return {
-    async run({ realization, optimizers }) {
+    async run(job) {
       // The pause lets the page answer, and lets a signal arrive.
       await new Promise((resolve) => setTimeout(resolve));
-      return isStopped ? undefined : runner.run(realization, optimizers);
+      return isStopped ? undefined : runner.run(job);
     },
     stop() {
       isStopped = true;

@@ -63,7 +63,7 @@ export async function study(config, options = {}) {
   await init();
   const planner = new (bindings().StudyPlanner)(config, forEngine(options));
   const full = withOwnData(planner.fullConfig(), config);
-  const jobs = Array.from({ length: planner.realizations() }, (_, realization) => ({ realization }));
+  const jobs = Array.from({ length: planner.realizations() }, (_, realization) => realization);
   const resultSoFar = () => {
     const summary = planner.summary();
     return {

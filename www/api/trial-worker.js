@@ -19,11 +19,8 @@ export const trials = {
     runner = new TrialRunner(config, course);
   },
 
-  /**
-   * @param {number} realization
-   * @param {unknown} optimizers
-   */
-  run: (realization, optimizers) => runner.run(realization, optimizers),
+  /** @param {import("./pool.js").Job} job */
+  run: (job) => runner.run(job),
 };
 
 expose(trials, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : globalThis);

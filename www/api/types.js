@@ -41,6 +41,7 @@
  * @property {number[]} change
  * @property {(number | null)[]} effectiveStep
  * @property {boolean} skipped
+ * @property {boolean} projected The formula's result is then moved to the nearest allowed point.
  * @property {number[]} items
  */
 

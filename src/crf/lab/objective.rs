@@ -2,7 +2,7 @@
 
 use super::{CrfProblem, steps};
 use crate::Result;
-use crate::crf::grid::LARGEST_WEIGHT;
+use crate::crf::grid::{LARGEST_WEIGHT, pixel_count};
 use crate::crf::{Evaluation, Inference, Loss, Method};
 use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{Objective, Outcome};
@@ -24,9 +24,7 @@ pub struct CrfObjective {
 
 impl CrfObjective {
     pub fn new(problem: Rc<CrfProblem>, method: Method, project: bool) -> Self {
-        let chain_count = if method.loss == Loss::Persistent { problem.shuffle.len() } else { 0 };
-        let chains = std::iter::repeat_n(Rc::default(), chain_count).collect();
-        Self { problem, method, project, chains, evaluated: 0, unconverged: 0 }
+        Self { problem, method, project, chains: Vec::new(), evaluated: 0, unconverged: 0 }
     }
 
     fn images(&self, batch: Batch) -> Vec<usize> {
@@ -59,7 +57,7 @@ impl Objective for CrfObjective {
     }
 
     fn default_step(&self, family: Family, batch_size: usize) -> f64 {
-        steps::default_step(&self.problem, self.method.loss, family, batch_size)
+        steps::default_step(&self.problem, family, batch_size)
     }
 
     fn cost(&self, batch: Batch) -> u64 {
@@ -80,6 +78,9 @@ impl Objective for CrfObjective {
         if images.is_empty() {
             return Ok(Outcome::Uninformative);
         }
+        if self.method.loss == Loss::Persistent && self.chains.is_empty() {
+            self.chains.resize(crf.training().len(), Rc::default());
+        }
         let (mut sum, mut unkept) = (Evaluation::zero(point.len()), Vec::new());
         for &image in &images {
             let chain = self.chains.get_mut(image).map_or(&mut unkept, Rc::make_mut);
@@ -99,6 +100,13 @@ impl Objective for CrfObjective {
         if self.project {
             self.problem.crf.project(x);
         }
+    }
+
+    fn footprint(&self) -> u64 {
+        /// What a chain takes besides its labels.
+        const OVERHEAD: usize = 64;
+        let images = if self.method.loss == Loss::Persistent { self.problem.crf.training() } else { &[] };
+        (pixel_count(images) + OVERHEAD * images.len()) as u64
     }
 
     fn solves(&self) -> Option<(u64, u64)> {

@@ -10,7 +10,8 @@ pub enum Shape {
     Ring,
     Checkers,
     Stripes,
-    /// Rings about the centre, one for each label.
+    /// Rings about the centre that take the labels in turn. Wider ones would train a coupling so strong that
+    /// belief propagation sticks in wrong labellings.
     Target,
 }
 
@@ -29,7 +30,7 @@ impl Shape {
         if self == Self::Target { 3 } else { 2 }
     }
 
-    /// The labels, row by row. The figure has label 0, and the ground the last label that the shape uses.
+    /// The labels, row by row. With two labels, the figure has label 0 and the ground label 1.
     pub fn draw(self, width: usize, height: usize, label_count: usize) -> Vec<u8> {
         let label = |x: usize, y: usize| {
             // From −1 to 1 across the image.
@@ -40,7 +41,7 @@ impl Shape {
                 Self::Ring => u8::from(!(0.45..0.75).contains(&radius)),
                 Self::Checkers => ((4 * x / width + 4 * y / height) % 2) as u8,
                 Self::Stripes => ((x + y) / 3 % 2) as u8,
-                Self::Target => ((radius / 0.85 * (label_count - 1) as f64) as u8).min(label_count as u8 - 1),
+                Self::Target => ((5.0 * radius) as usize % label_count) as u8,
             }
         };
         (0..height).flat_map(|y| (0..width).map(move |x| label(x, y))).collect()

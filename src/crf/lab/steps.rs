@@ -1,14 +1,13 @@
 //! Default step sizes.
 
 use super::CrfProblem;
-use crate::crf::Loss;
 use crate::optim::Family;
 
 /// The pixels of one image of the demo.
 const DEMO_PIXELS: f64 = 1024.0;
 
 /// A step that works for rules of this family.
-pub fn default_step(problem: &CrfProblem, _loss: Loss, family: Family, batch_size: usize) -> f64 {
+pub fn default_step(problem: &CrfProblem, family: Family, batch_size: usize) -> f64 {
     let training = problem.crf.training();
     let pixels = training.iter().map(|picture| picture.observed().len()).max().unwrap_or(1) as f64;
     let calm = (batch_size.min(training.len()) as f64).sqrt();
