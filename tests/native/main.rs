@@ -2,3 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod crf;
+mod optimizers;
+mod race;
+mod registration;
+mod support;

@@ -1,9 +1,12 @@
 //! The CRF, against UGM's figures, brute force and its own plain twin.
 
+mod bad_input;
 mod brute_force;
 mod reference;
+mod training;
 mod tuned;
 
+use crate::support::assert_close;
 use descent_lab::crf::{EdgeFeatures, GridCrf, Picture};
 use descent_lab::random::{Generator, Purpose, generator, normal};
 use descent_lab::settings::Value;
@@ -41,13 +44,4 @@ fn fixture(name: &str) -> (Value, Value) {
         ["width", "height", "observed", "labels"].map(|key| (key, file.get(key).unwrap().clone())),
     );
     (file, data)
-}
-
-/// Each number must be within `tolerance · (1 + |expected|)`.
-#[track_caller]
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, what: &str) {
-    assert_eq!(found.len(), expected.len(), "{what}");
-    for (at, (a, b)) in found.iter().zip(expected).enumerate() {
-        assert!((a - b).abs() <= tolerance * (1.0 + b.abs()), "{what}: entry {at} is {a}, not {b}");
-    }
 }

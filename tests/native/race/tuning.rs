@@ -1,0 +1,69 @@
+//! Tuning, against theory and an independent prototype.
+
+use crate::support::{Json, SIX, config, json, merged, racers, study, value};
+use descent_lab::catalogue;
+use descent_lab::race::{Config, Tuned, Tuning};
+
+fn tune(config: &Json, options: Json) -> Vec<Tuned> {
+    let (given, catalogue) = (value(config), catalogue());
+    let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &value(&options)).unwrap();
+    loop {
+        let heats = tuning.next_round().to_vec();
+        if heats.is_empty() {
+            return tuning.results();
+        }
+        for (index, heat) in heats.iter().enumerate() {
+            let config = heat.config(&given, &catalogue).unwrap();
+            assert!(config.seed >= 1 << 54, "no study reaches its seeds");
+            tuning.record(index, tuning.course.run(&config).unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn on_a_round_bowl_the_best_step_is_one() {
+    let bowl = json!({ "kind": "surface", "condition": 1 });
+    let tuned = tune(&config(&bowl, racers(&["sgd", "lbfgs"])), json!({ "realizations": 1 }));
+    assert_eq!((tuned[0].step_size, tuned[0].at_edge), (1.0, false));
+    assert!(tuned[1].steps.is_empty(), "a line search has no step to tune");
+}
+
+#[test]
+fn the_grid_widens_for_all_alike_until_no_best_is_at_an_edge() {
+    // From this far off, Adagrad needs steps of hundreds, and its default is 0.5.
+    let far = json!({ "kind": "surface", "condition": 1, "start": [1000, 0] });
+    let tuned = tune(&config(&far, racers(&["sgd", "adagrad"])), json!({ "realizations": 1 }));
+    assert_eq!((tuned[1].step_size, tuned[1].at_edge), (1020.0, false));
+    assert_eq!(tuned[0].steps.len(), tuned[1].steps.len());
+}
+
+#[test]
+fn on_the_paper_s_problem_it_finds_the_prototype_s_steps_or_as_good() {
+    for (settings, steps) in [
+        (json!({}), [22.6, 2.0, 2.0, 4.0, 0.25, 0.25]),
+        (json!({ "snr": 2 }), [5.66, 0.707, 0.707, 5.66, 0.25, 0.25]),
+        (json!({ "sampleSize": 20 }), [90.5, 11.3, 16.0, 5.66, 0.354, 1.0]),
+    ] {
+        let problem = merged(&json!({ "kind": "registration" }), settings);
+        let found = tune(&config(&problem, racers(&SIX)), json!({}));
+        for ((kind, found), step) in SIX.iter().zip(found).zip(steps) {
+            println!("{problem} {kind}: {} against {step}", found.step_size);
+            if !(0.49..2.05).contains(&(found.step_size / step)) {
+                let both = [found.step_size, step].map(|step| json!({ "kind": kind, "stepSize": step }));
+                let racers = study(&config(&problem, json!(both)), json!({ "realizations": 100 })).racers;
+                let time =
+                    |k: usize| racers[k].runs.iter().map(|run| run.iterations.unwrap_or(4000)).sum::<u64>();
+                assert!(time(0) as f64 <= 1.1 * time(1) as f64, "{} against {}", time(0), time(1));
+            }
+        }
+    }
+}
+
+#[test]
+fn on_a_crf_it_is_not_fooled_by_a_low_bethe_likelihood() {
+    let problem = json!({ "kind": "crf", "width": 16, "height": 16, "imageCount": 10 });
+    let tuned = &tune(&config(&problem, racers(&["sgd"])), json!({ "length": 200 }))[0];
+    let best = tuned.steps.iter().find(|rung| rung.step_size == tuned.step_size).unwrap();
+    let fewest_wrong = tuned.steps.iter().map(|rung| rung.scores[1]).fold(1.0, f64::min);
+    assert!(!tuned.at_edge && best.scores[1] < 1.3 * fewest_wrong && best.scores[1] < 0.1, "{tuned:?}");
+}
