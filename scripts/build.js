@@ -1,6 +1,6 @@
 // npm run build: writes dist/. With --quick it leaves out the slow last optimization and the types.
 
-import { mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildConfigTypes } from "./lib/config-types.js";
 import { root, runTool, say } from "./lib/shell.js";
@@ -20,4 +20,5 @@ await buildPage();
 if (!quick) {
   say("Writing the types");
   runTool("tsc", ["-p", "tsconfig.types.json"]);
+  copyFileSync(join(root, "www/ui/entry.d.ts"), join(root, "dist/types/ui/entry.d.ts"));
 }

@@ -49,10 +49,14 @@ export class Desk {
    * @param {number[]} truth
    */
   async sample(images, truth) {
-    const race = new (bindings().RaceHandle)({ problem: { kind: "registration", images, truth }, optimizers: [{ kind: "sgd" }] });
+    const race = new (bindings().RaceHandle)({
+      problem: { kind: "registration", images, truth },
+      optimizers: [{ kind: "sgd" }],
+    });
     const scene = race.registrationScene();
     race.free();
-    const file = async (/** @type {string} */ side) => new File([(await writeImage(scene[side])).bytes], `${images}-${side}.png`);
+    const file = async (/** @type {string} */ side) =>
+      new File([(await writeImage(scene[side])).bytes], `${images}-${side}.png`);
     return Promise.all(["fixed", "moving"].map(file));
   }
 
@@ -91,7 +95,9 @@ export class Desk {
    */
   async aligned(matrix) {
     const [{ width, height }, moving] = this.#held.map(({ image }) => image);
-    const { bytes, type, extension } = await writeImage(warp(moving, matrix, { width, height, keepType: true }));
+    const { bytes, type, extension } = await writeImage(
+      warp(moving, matrix, { width, height, keepType: true }),
+    );
     return { blob: new Blob([bytes], { type }), extension };
   }
 
@@ -103,10 +109,18 @@ export class Desk {
   problem(matrix) {
     const [fixed, moving] = this.#held;
     const { images, found, start } = fixed.shown.forRace(moving.shown, matrix);
-    const trial = createRace({ problem: { kind: "registration", images, start: found }, optimizers: [{ kind: "sgd" }] });
+    const trial = createRace({
+      problem: { kind: "registration", images, start: found },
+      optimizers: [{ kind: "sgd" }],
+    });
     const [{ value }] = trial.measure();
     trial.free();
-    return { kind: "registration", images, start, measure: value < CORRELATES ? "correlation" : "mutualInformation" };
+    return {
+      kind: "registration",
+      images,
+      start,
+      measure: value < CORRELATES ? "correlation" : "mutualInformation",
+    };
   }
 
   free() {

@@ -41,5 +41,7 @@ export function sceneOf(race, kind) {
  */
 export function viewOf(race, kind, { racer, withStep, overlay, image, layer, decoder }, step) {
   if (kind === "registration") return race.registrationView(racer, { overlay, sampled: withStep });
-  return kind === "crf" ? race.crfView(image, { layer, decoder }, Uint32Array.from(step?.items.slice(0, 6) ?? [])) : null;
+  return kind === "crf"
+    ? race.crfView(image, { layer, decoder }, Uint32Array.from(step?.items.slice(0, 6) ?? []))
+    : null;
 }

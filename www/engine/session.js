@@ -81,7 +81,11 @@ export class Session {
     this.free();
     [this.#handle, this.#time, this.#furthest, this.#stride] = [race, 0, 0, 1];
     const full = (this.#config = /** @type {FullConfig} */ (race.fullConfig()));
-    const [[about, usualLength], [raceSheet, problemSheet], [rules]] = [race.about(), race.sheets(), bindings().kinds()];
+    const [[about, usualLength], [raceSheet, problemSheet], [rules]] = [
+      race.about(),
+      race.sheets(),
+      bindings().kinds(),
+    ];
     const scene = sceneOf(race, full.problem.kind);
     const frame = this.advance(request);
     return {
@@ -134,7 +138,10 @@ export class Session {
   timeAfter(time, count) {
     if (this.#config?.clock !== "cost") return time + count;
     this.#seek(time);
-    const [first, costs] = [this.#race.nextCost(), /** @type {Run[]} */ (this.#race.runs()).map((run) => run.cost)];
+    const [first, costs] = [
+      this.#race.nextCost(),
+      /** @type {Run[]} */ (this.#race.runs()).map((run) => run.cost),
+    ];
     if (first === undefined) return time;
     const each = first - Math.max(...costs.filter((cost) => cost < first));
     return first + (count - 1) * each;

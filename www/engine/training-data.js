@@ -14,7 +14,11 @@ const ROLE = /masks?|labels?|truth|seg(mentation)?|gt|images?|img/g;
 /** Ways to tell that an image and a mask belong together: alike but for their role, or by their numbers. */
 const KEYS = [
   (/** @type {string} */ stem) => stem,
-  (/** @type {string} */ stem) => stem.replace(ROLE, "").replace(/[^\p{L}\p{N}]+/gu, " ").trim(),
+  (/** @type {string} */ stem) =>
+    stem
+      .replace(ROLE, "")
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim(),
   (/** @type {string} */ stem) => stem.match(/\d+/g)?.map(Number).join() ?? stem,
 ];
 
@@ -24,12 +28,20 @@ const KEYS = [
  * @param {File[]} masks
  */
 export function pairUp(images, masks) {
-  if (images.length !== masks.length) throw new Error(`Each image needs one mask, but there are ${images.length} and ${masks.length}.`);
-  if (images.length > MOST_FILES) throw new Error(`${images.length} images are over the limit of ${MOST_FILES}.`);
+  if (images.length !== masks.length)
+    throw new Error(`Each image needs one mask, but there are ${images.length} and ${masks.length}.`);
+  if (images.length > MOST_FILES)
+    throw new Error(`${images.length} images are over the limit of ${MOST_FILES}.`);
   if (images.length === 1) return [[images[0], masks[0]]];
   const sorted = images.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const tries = KEYS.map((key) => {
-    const keyOf = (/** @type {File} */ file) => key(file.name.normalize().toLowerCase().replace(/\.[^.]*$/, ""));
+    const keyOf = (/** @type {File} */ file) =>
+      key(
+        file.name
+          .normalize()
+          .toLowerCase()
+          .replace(/\.[^.]*$/, ""),
+      );
     const waiting = new Map(masks.map((mask) => [keyOf(mask), mask]));
     return sorted.map((image) => {
       const mask = waiting.get(keyOf(image));
@@ -40,7 +52,10 @@ export function pairUp(images, masks) {
   const unpaired = (/** @type {File[][]} */ pairs) => pairs.filter((pair) => pair.length < 2);
   const [best] = tries.sort((a, b) => unpaired(a).length - unpaired(b).length);
   const [[lonely] = []] = unpaired(best);
-  if (lonely) throw new Error(`No mask is named like ${lonely.name}. Name each after its image, as in cell1.png and cell1_mask.png.`);
+  if (lonely)
+    throw new Error(
+      `No mask is named like ${lonely.name}. Name each after its image, as in cell1.png and cell1_mask.png.`,
+    );
   return best;
 }
 
@@ -54,16 +69,21 @@ export async function readTrainingData(images, masks) {
   for (const [imageFile, maskFile] of pairUp(images, masks)) {
     const [image, mask] = [await readImage(imageFile), await readImage(maskFile, { color: true })];
     if (image.width !== mask.width || image.height !== mask.height) {
-      throw new Error(`${imageFile.name} is ${image.width} × ${image.height} pixels, but its mask ${maskFile.name} is ${mask.width} × ${mask.height}.`);
+      throw new Error(
+        `${imageFile.name} is ${image.width} × ${image.height} pixels, but its mask ${maskFile.name} is ${mask.width} × ${mask.height}.`,
+      );
     }
     if ((pixels += image.width * image.height) > MOST_PIXELS) {
-      throw new Error(`With ${imageFile.name}, the images are over the limit of ${MOST_PIXELS} pixels in all.`);
+      throw new Error(
+        `With ${imageFile.name}, the images are over the limit of ${MOST_PIXELS} pixels in all.`,
+      );
     }
     read.push({ observed: pixelsOf(imageFile, image), mask: { ...mask, name: maskFile.name } });
   }
   /** @type {{ palette: number[][], labels: Uint8Array[] }} */
   const { palette, labels } = bindings().readMasks(read.map(({ mask }) => mask));
-  if (palette.length < 2) throw new Error("Every pixel of the masks has the same value, so there is nothing to learn.");
+  if (palette.length < 2)
+    throw new Error("Every pixel of the masks has the same value, so there is nothing to learn.");
   const [width, height] = [read.map(({ mask }) => mask.width), read.map(({ mask }) => mask.height)];
   return { data: { width, height, observed: read.map(({ observed }) => observed), labels }, palette };
 }
@@ -74,7 +94,8 @@ export async function readTrainingData(images, masks) {
  * @returns {Float32Array}
  */
 function pixelsOf(file, image) {
-  if (!image.data.every(Number.isFinite)) throw new Error(`${file.name} has transparent or missing pixels, and a CRF needs every one.`);
+  if (!image.data.every(Number.isFinite))
+    throw new Error(`${file.name} has transparent or missing pixels, and a CRF needs every one.`);
   return bindings().trainingPixels(image);
 }
 
@@ -88,7 +109,9 @@ export async function labelFile(race, { racer, file, white, palette }) {
   pixelsOf(file, image);
   /** @type {{ observed: Picture, picture: Picture, labels: Uint8Array }} */
   const { observed, picture, labels } = race.crfLabel(racer, image, white);
-  const { bytes, type, extension } = await writeImage(palette ? inPalette(picture, labels, palette) : picture);
+  const { bytes, type, extension } = await writeImage(
+    palette ? inPalette(picture, labels, palette) : picture,
+  );
   return { observed, picture, blob: new Blob([bytes], { type }), extension };
 }
 
@@ -101,7 +124,10 @@ function inPalette({ width, height }, labels, palette) {
   const isGrey = palette.every(([red, green, blue]) => red === green && green === blue);
   const isOpaque = palette.every((colour) => colour[3] === 1);
   const bitDepth = palette.flat().some((value) => value > 255) ? 16 : 8;
-  const pixels = palette.map((colour) => [...colour.slice(0, isGrey ? 1 : 3), ...(isOpaque ? [] : [colour[3] * (2 ** bitDepth - 1)])]);
+  const pixels = palette.map((colour) => [
+    ...colour.slice(0, isGrey ? 1 : 3),
+    ...(isOpaque ? [] : [colour[3] * (2 ** bitDepth - 1)]),
+  ]);
   const channels = pixels[0].length;
   const data = new Float32Array(labels.length * channels);
   labels.forEach((label, at) => data.set(pixels[label], at * channels));

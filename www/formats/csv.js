@@ -8,7 +8,8 @@ import { csvFormatRows } from "d3-dsv";
  * A spreadsheet runs text that starts like a formula. An apostrophe in front keeps it text.
  * @param {Table[0][0]} cell
  */
-const asText = (cell) => (typeof cell === "string" && /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : String(cell ?? ""));
+const asText = (cell) =>
+  typeof cell === "string" && /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : String(cell ?? "");
 
 /** @param {Table} table */
 export function writeCsv(table) {

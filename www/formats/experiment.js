@@ -36,14 +36,19 @@ export const PANELS = {
 };
 
 const isText = (/** @type {unknown} */ value) => typeof value === "string" && value.length <= 5000;
-const isTexts = (/** @type {unknown} */ value) => Array.isArray(value) && value.length <= 100 && value.every(isText);
-const isObject = (/** @type {unknown} */ value) => typeof value === "object" && value !== null && !Array.isArray(value);
+const isTexts = (/** @type {unknown} */ value) =>
+  Array.isArray(value) && value.length <= 100 && value.every(isText);
+const isObject = (/** @type {unknown} */ value) =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** @type {Record<string, [(value: any) => boolean, string]>} The test of each member, and what it allows. */
 const MEMBERS = {
   config: [isObject, "an object"],
   lesson: [isText, "text"],
-  length: [(value) => Number.isInteger(value) && value >= 1 && value <= LONGEST_RUN, `a whole number from 1 to ${LONGEST_RUN}`],
+  length: [
+    (value) => Number.isInteger(value) && value >= 1 && value <= LONGEST_RUN,
+    `a whole number from 1 to ${LONGEST_RUN}`,
+  ],
   heading: [isText, "text of at most 5000 characters"],
   text: [isText, "text of at most 5000 characters"],
   panels: [
@@ -67,7 +72,9 @@ export function checkExperiment(given) {
     if (value !== undefined && !test(value)) throw new Error(`its ${key} must be ${allowed}`);
   }
   const { fixed, moving } = given.config.problem?.images ?? {};
-  for (const image of [fixed, moving].filter((image) => Array.isArray(image?.data) && image.data.includes(null))) {
+  for (const image of [fixed, moving].filter(
+    (image) => Array.isArray(image?.data) && image.data.includes(null),
+  )) {
     image.data = image.data.map((/** @type {unknown} */ pixel) => pixel ?? NaN);
   }
   return given;
@@ -77,7 +84,9 @@ export function checkExperiment(given) {
 export function checkVersion(version) {
   if (!Number.isInteger(version) || Number(version) < 1) throw new Error("it has no format version");
   if (Number(version) > VERSION) {
-    throw new Error(`it was made by a newer Descent Lab (format ${version}; this one reads up to ${VERSION})`);
+    throw new Error(
+      `it was made by a newer Descent Lab (format ${version}; this one reads up to ${VERSION})`,
+    );
   }
 }
 
@@ -106,7 +115,11 @@ export function hasCode(config) {
 export function withoutRacers(config, isDropped) {
   const kept = [...config.optimizers.keys()].filter((index) => !isDropped(config.optimizers[index], index));
   const changes = config.changes?.map((change) => ({ ...change, racer: kept.indexOf(change.racer) }));
-  return { ...config, optimizers: kept.map((index) => config.optimizers[index]), changes: changes?.filter(({ racer }) => racer >= 0) };
+  return {
+    ...config,
+    optimizers: kept.map((index) => config.optimizers[index]),
+    changes: changes?.filter(({ racer }) => racer >= 0),
+  };
 }
 
 /**
@@ -123,5 +136,7 @@ export function hasOwnImages({ problem }) {
  * @param {unknown} value
  */
 export function toJson(value) {
-  return JSON.stringify(value, (_, part) => (ArrayBuffer.isView(part) ? Array.from(/** @type {Float64Array} */ (part)) : part));
+  return JSON.stringify(value, (_, part) =>
+    ArrayBuffer.isView(part) ? Array.from(/** @type {Float64Array} */ (part)) : part,
+  );
 }

@@ -13,7 +13,8 @@ export const LARGEST_FILE = 200_000_000;
  */
 export function writeFile(experiment) {
   const text = `${toJson({ format: FORMAT, version: VERSION, ...experiment })}\n`;
-  if (text.length > LARGEST_FILE) throw new Error(`This experiment is over the ${LARGEST_FILE / 1e6} MB that a file may hold.`);
+  if (text.length > LARGEST_FILE)
+    throw new Error(`This experiment is over the ${LARGEST_FILE / 1e6} MB that a file may hold.`);
   return text;
 }
 
@@ -34,6 +35,8 @@ export async function readFile(file) {
     checkVersion(version);
     return checkExperiment(rest);
   } catch (cause) {
-    throw new Error(`${file.name ?? "The file"} cannot be opened: ${/** @type {Error} */ (cause).message}.`, { cause });
+    throw new Error(`${file.name ?? "The file"} cannot be opened: ${/** @type {Error} */ (cause).message}.`, {
+      cause,
+    });
   }
 }

@@ -1,7 +1,15 @@
 // Links: `#config=VERSION.DATA`, where DATA is the experiment as JSON, in zlib, in URL-safe base64.
 // zlib's checksum tells a link that was cut short or altered.
 
-import { VERSION, checkExperiment, checkVersion, hasCode, hasOwnImages, toJson, withoutRacers } from "./experiment.js";
+import {
+  VERSION,
+  checkExperiment,
+  checkVersion,
+  hasCode,
+  hasOwnImages,
+  toJson,
+  withoutRacers,
+} from "./experiment.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -17,7 +25,8 @@ export function forLink(experiment) {
   const instead = "Save the experiment as a file to keep it whole.";
   if (hasOwnImages(experiment.config)) return { warning: `A link cannot carry your own images. ${instead}` };
   const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
-  if (config.optimizers.length === experiment.config.optimizers.length) return { carried: experiment, warning: "" };
+  if (config.optimizers.length === experiment.config.optimizers.length)
+    return { carried: experiment, warning: "" };
   const warning = `Code never travels in a link, so your own rule is left out. ${instead}`;
   return { carried: config.optimizers.length > 0 ? { ...experiment, config } : undefined, warning };
 }
@@ -28,7 +37,9 @@ export function forLink(experiment) {
  */
 export async function writeLink(experiment) {
   const json = new Blob([toJson(experiment)]);
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
+  const packed = await new Response(
+    json.stream().pipeThrough(new CompressionStream("deflate")),
+  ).arrayBuffer();
   const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
   const data = `${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
   if (data.length > LONGEST_LINK || json.size > LONGEST_UNPACKED) {
@@ -48,11 +59,17 @@ async function unpack(data) {
     },
   });
   try {
-    const bytes = Uint8Array.from(atob(data.replaceAll("-", "+").replaceAll("_", "/")), (char) => char.charCodeAt(0));
-    return await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit)).json();
+    const bytes = Uint8Array.from(atob(data.replaceAll("-", "+").replaceAll("_", "/")), (char) =>
+      char.charCodeAt(0),
+    );
+    return await new Response(
+      new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
+    ).json();
   } catch (cause) {
     const isHuge = size > LONGEST_UNPACKED;
-    throw new Error(isHuge ? `it unpacks to over ${LONGEST_UNPACKED} bytes` : "it is damaged or cut short", { cause });
+    throw new Error(isHuge ? `it unpacks to over ${LONGEST_UNPACKED} bytes` : "it is damaged or cut short", {
+      cause,
+    });
   }
 }
 

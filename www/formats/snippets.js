@@ -60,6 +60,7 @@ export function offlinePage(experiment, script) {
  * @param {URL} address
  */
 export function isPrivate({ protocol, hostname }) {
-  const local = /^(127|10|0|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^\[(::1?|f[cde].*)\]$|^[^.[]*$|\.(localhost|local|lan|internal|test|example)$/;
+  const local =
+    /^(127|10|0|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^\[(::1?|f[cde].*)\]$|^[^.[]*$|\.(localhost|local|lan|internal|test|example)$/;
   return !protocol.startsWith("http") || local.test(hostname);
 }

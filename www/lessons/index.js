@@ -52,7 +52,10 @@ export function findLesson(id) {
  */
 export function experimentOf(id) {
   const lesson = findLesson(id);
-  if (!lesson) throw new Error(`There is no lesson "${id.slice(0, 60)}". The lessons are: ${LESSONS.map(({ id }) => id).join(", ")}`);
+  if (!lesson)
+    throw new Error(
+      `There is no lesson "${id.slice(0, 60)}". The lessons are: ${LESSONS.map(({ id }) => id).join(", ")}`,
+    );
   return { lesson: id, config: lesson.config, length: lesson.length };
 }
 
@@ -62,6 +65,14 @@ export function experimentOf(id) {
  * @returns {{ config: Config, length?: number }}
  */
 export function presetOf({ config, presets, length: usual }, label) {
-  const { problem, optimizers = config.optimizers, clock, length = usual } = presets?.find((preset) => preset.label === label) ?? {};
-  return { config: { ...config, problem: { ...config.problem, ...problem }, optimizers, ...(clock && { clock }) }, length };
+  const {
+    problem,
+    optimizers = config.optimizers,
+    clock,
+    length = usual,
+  } = presets?.find((preset) => preset.label === label) ?? {};
+  return {
+    config: { ...config, problem: { ...config.problem, ...problem }, optimizers, ...(clock && { clock }) },
+    length,
+  };
 }

@@ -29,6 +29,7 @@ export class App {
     drawer: "",
     /** @type {number | undefined} */
     realizations: undefined,
+    isCloseUp: false,
     centre: "median",
     parameter: 0,
     openRacer: -1,
@@ -72,7 +73,12 @@ export class App {
 
   get controls() {
     const { experiment } = this.lab;
-    return experiment?.controls ?? this.lesson?.controls ?? USUAL_CONTROLS[experiment?.config.problem.kind ?? ""] ?? [];
+    return (
+      experiment?.controls ??
+      this.lesson?.controls ??
+      USUAL_CONTROLS[experiment?.config.problem.kind ?? ""] ??
+      []
+    );
   }
 
   /** The experiment with every default written out, so that it stays the same when the defaults change. */
@@ -85,7 +91,10 @@ export class App {
   get hasUnsavedWork() {
     const { experiment } = this.lab;
     const isUnlinkable = experiment && (hasCode(experiment.config) || hasOwnImages(experiment.config));
-    return Boolean(isUnlinkable && experiment !== this.saved) || [...this.drafts].some(([code, draft]) => code !== draft);
+    return (
+      Boolean(isUnlinkable && experiment !== this.saved) ||
+      [...this.drafts].some(([code, draft]) => code !== draft)
+    );
   }
 
   /** @param {string} panel */
@@ -100,8 +109,19 @@ export class App {
     const { frame } = player;
     if (!setup || !frame) return undefined;
     const labels = setup.full.optimizers.map(({ label }) => label ?? "");
-    const latest = (/** @type {number} */ racer, /** @type {number} */ score) => frame.traces[racer].scores[score].at(-1);
-    return { app: this, lab, player, setup, frame, labels, theme, latest, clock: timeScale(setup.about, setup.full.clock) };
+    const latest = (/** @type {number} */ racer, /** @type {number} */ score) =>
+      frame.traces[racer].scores[score].at(-1);
+    return {
+      app: this,
+      lab,
+      player,
+      setup,
+      frame,
+      labels,
+      theme,
+      latest,
+      clock: timeScale(setup.about, setup.full.clock),
+    };
   }
 
   /** @param {Partial<App["choices"]>} choices */
@@ -121,7 +141,10 @@ export class App {
   /** Plays, where the reader can see it. */
   play() {
     const { tab } = this.choices;
-    const isStill = (tab === "study" && !this.study.isRunning) || (tab === "tune" && !this.tuning.isRunning) || tab === "correlation";
+    const isStill =
+      (tab === "study" && !this.study.isRunning) ||
+      (tab === "tune" && !this.tuning.isRunning) ||
+      tab === "correlation";
     if (isStill && this.shows("curves")) this.choose({ tab: "curves" });
     this.lab.player.play();
   }
@@ -131,7 +154,9 @@ export class App {
   }
 
   get realizations() {
-    return this.choices.realizations ?? this.lesson?.realizations ?? (this.lab.setup?.about.costlyScore ? 4 : 50);
+    return (
+      this.choices.realizations ?? this.lesson?.realizations ?? (this.lab.setup?.about.costlyScore ? 4 : 50)
+    );
   }
 
   /**
@@ -147,7 +172,14 @@ export class App {
     this.landscape.forget();
     this.embed = { release: this.embed.release };
     const drawer = this.choices.drawer === "data" ? "" : this.choices.drawer;
-    this.choose({ isAligning: false, tab: this.lesson?.tab ?? "curves", drawer, realizations: undefined, openRacer: -1 });
+    this.choose({
+      isAligning: false,
+      tab: this.lesson?.tab ?? "curves",
+      drawer,
+      isCloseUp: false,
+      realizations: undefined,
+      openRacer: -1,
+    });
     return true;
   }
 
@@ -174,7 +206,9 @@ export class App {
       this.changed();
     });
     if (agrees === undefined) return false;
-    const config = agrees ? experiment.config : withoutRacers(experiment.config, (racer) => racer.kind === "custom");
+    const config = agrees
+      ? experiment.config
+      : withoutRacers(experiment.config, (racer) => racer.kind === "custom");
     if (!agrees && hasCode(config)) throw new Error("This experiment cannot be opened without its code.");
     return this.open({ ...experiment, config });
   }
@@ -212,7 +246,9 @@ export class App {
     this.study.forget();
     if (isStudyWanted && !setup?.about.costlyScore) this.runStudy();
 
-    const withoutSteps = JSON.stringify(setup?.full, (key, value) => (key === "stepSize" ? undefined : value));
+    const withoutSteps = JSON.stringify(setup?.full, (key, value) =>
+      key === "stepSize" ? undefined : value,
+    );
     const subject = [experiment?.config.problem, withoutSteps, player.length];
     if (subject.some((part, index) => part !== this.#tuned[index])) this.tuning.forget();
     this.#tuned = subject;

@@ -24,7 +24,16 @@ import { page, placeholder } from "./views/page.js";
 const DARK = "(prefers-color-scheme: dark)";
 
 export class DescentLabElement extends HTMLElement {
-  static observedAttributes = ["lesson", "config", "length", "heading", "text", "panels", "controls", "theme"];
+  static observedAttributes = [
+    "lesson",
+    "config",
+    "length",
+    "heading",
+    "text",
+    "panels",
+    "controls",
+    "theme",
+  ];
 
   #root = this.attachShadow({ mode: "open" });
   #app = new App({ changed: () => this.#scheduleRender(), announce: (type) => this.#announce(type) });
@@ -174,7 +183,8 @@ export class DescentLabElement extends HTMLElement {
       if (missing) throw new Error(missing);
       if (!isOutdated && app.lab.experiment) return app.lab.reopen();
       app.lab.allowWork();
-      const openOwn = () => (this.#givenConfig ? app.open(this.#experiment()) : app.openForeign(this.#experiment()));
+      const openOwn = () =>
+        this.#givenConfig ? app.open(this.#experiment()) : app.openForeign(this.#experiment());
       return this.#address && !app.lab.experiment ? this.#address.openOr(openOwn) : openOwn();
     });
     if (!isOpen) throw new Error(app.lab.error || "The race was not opened");
@@ -183,7 +193,10 @@ export class DescentLabElement extends HTMLElement {
   /** @returns {Experiment} */
   #experiment() {
     const text = (/** @type {string} */ name) => this.getAttribute(name) ?? undefined;
-    const list = (/** @type {string} */ name) => text(name)?.split(/[\s,]+/).filter(Boolean);
+    const list = (/** @type {string} */ name) =>
+      text(name)
+        ?.split(/[\s,]+/)
+        .filter(Boolean);
     const [json, lesson, length] = [text("config"), text("lesson"), text("length")];
     try {
       const config = this.#givenConfig ?? (json === undefined ? undefined : JSON.parse(json));
@@ -208,7 +221,11 @@ export class DescentLabElement extends HTMLElement {
     if (!race) return;
     const scoresOf = (/** @type {number} */ racer) =>
       Object.fromEntries(race.setup.about.scores.map(({ key }, index) => [key, race.latest(racer, index)]));
-    const runs = race.frame.runs.map((run, racer) => ({ ...structuredClone(run), label: race.labels[racer], scores: scoresOf(racer) }));
+    const runs = race.frame.runs.map((run, racer) => ({
+      ...structuredClone(run),
+      label: race.labels[racer],
+      scores: scoresOf(racer),
+    }));
     if (type === "configchange") this.#address?.write();
     const detail = type === "configchange" ? { config: this.config } : { iteration: this.iteration, runs };
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
@@ -224,6 +241,9 @@ export class DescentLabElement extends HTMLElement {
     const isDark = chosen === "dark" || (chosen !== "light" && matchMedia(DARK).matches);
     const setting = { theme: THEMES[isDark ? "dark" : "light"], isStandalone: this.#address !== undefined };
     const { lab, consent } = this.#app;
-    this.#rendered = render(lab.setup || lab.error || consent ? page(this.#app, setting) : placeholder(setting), this.#root);
+    this.#rendered = render(
+      lab.setup || lab.error || consent ? page(this.#app, setting) : placeholder(setting),
+      this.#root,
+    );
   }
 }

@@ -7,7 +7,10 @@
 /** @type {(race: Race) => Table} */
 export function curvesTable({ setup: { about }, frame, labels }) {
   const rows = frame.traces.flatMap(({ iteration, cost, scores, params }, racer) =>
-    Array.from(iteration, (_, point) => [labels[racer], ...[iteration, cost, ...scores, ...params].map((column) => column[point])]),
+    Array.from(iteration, (_, point) => [
+      labels[racer],
+      ...[iteration, cost, ...scores, ...params].map((column) => column[point]),
+    ]),
   );
   return [["racer", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params], ...rows];
 }
@@ -19,7 +22,10 @@ export function standingsTable({ setup: { about }, frame, labels, latest }) {
     ...about.scores.map((_, score) => latest(racer, score)),
     ...params,
   ]);
-  return [["racer", "status", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params], ...rows];
+  return [
+    ["racer", "status", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params],
+    ...rows,
+  ];
 }
 
 /** @type {(result: StudyResult) => Record<string, Table>} */
@@ -27,15 +33,35 @@ export function studyTables({ racers, times, clock, score, done }) {
   return {
     summary: [
       ["racer", "runs", "failed", "medianIterations", "medianCost", "finalMedian", "finalMean", "finalSd"],
-      ...racers.map(({ label, failed, medianIterations, medianCost, finalScore }) => [label, done, failed, medianIterations, medianCost, finalScore?.median, finalScore?.mean, finalScore?.sd]),
+      ...racers.map(({ label, failed, medianIterations, medianCost, finalScore }) => [
+        label,
+        done,
+        failed,
+        medianIterations,
+        medianCost,
+        finalScore?.median,
+        finalScore?.mean,
+        finalScore?.sd,
+      ]),
     ],
     curves: [
       ["racer", clock, "mean", "lowerQuartile", "median", "upperQuartile"],
-      ...racers.flatMap(({ label, curve }) => times.map((time, at) => [label, time, curve.mean[at], curve.low[at], curve.median[at], curve.high[at]])),
+      ...racers.flatMap(({ label, curve }) =>
+        times.map((time, at) => [
+          label,
+          time,
+          curve.mean[at],
+          curve.low[at],
+          curve.median[at],
+          curve.high[at],
+        ]),
+      ),
     ],
     runs: [
       ["racer", "realization", "status", "failed", "iterationsToGoal", score],
-      ...racers.flatMap(({ label, runs }) => runs.map((run) => [label, run.realization, run.status, run.failed, run.iterations, run.scores[0]])),
+      ...racers.flatMap(({ label, runs }) =>
+        runs.map((run) => [label, run.realization, run.status, run.failed, run.iterations, run.scores[0]]),
+      ),
     ],
   };
 }
@@ -43,7 +69,14 @@ export function studyTables({ racers, times, clock, score, done }) {
 /** @type {(result: TuneResult) => Table} */
 export function tuningTable({ racers }) {
   const rows = racers.flatMap(({ label, steps, stepSize: best }) =>
-    steps.map(({ stepSize, time, scores, failed }) => [label, stepSize, time, scores[0], failed, stepSize === best]),
+    steps.map(({ stepSize, time, scores, failed }) => [
+      label,
+      stepSize,
+      time,
+      scores[0],
+      failed,
+      stepSize === best,
+    ]),
   );
   return [["racer", "stepSize", "timeToGoal", "finalScore", "failed", "isBest"], ...rows];
 }

@@ -13,7 +13,12 @@ export function number(value) {
   if (value === null || value === undefined || !Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   const isExtreme = size !== 0 && (size < 1e-3 || size >= 1e7);
-  const text = isExtreme ? value.toExponential(2).replace(/\.?0+e/, "e").replace("e+", "e") : (size >= 1000 ? WHOLE : ORDINARY).format(value + 0);
+  const text = isExtreme
+    ? value
+        .toExponential(2)
+        .replace(/\.?0+e/, "e")
+        .replace("e+", "e")
+    : (size >= 1000 ? WHOLE : ORDINARY).format(value + 0);
   return text.replaceAll("-", "−");
 }
 
@@ -32,7 +37,12 @@ export function scored(value, { unit }) {
  * @param {string} clock
  */
 export function timeScale(about, clock) {
-  if (clock === "iteration") return { label: "Iterations", unit: 1, words: (/** @type {number} */ time) => `iteration ${number(time)}` };
+  if (clock === "iteration")
+    return {
+      label: "Iterations",
+      unit: 1,
+      words: (/** @type {number} */ time) => `iteration ${number(time)}`,
+    };
   const [name, unit] = about.items > 0 ? ["passes", about.passCost] : [about.costUnit, 1];
   const label = about.items > 0 ? "Passes over the data" : `Cost, in ${name}`;
   return { label, unit, words: (/** @type {number} */ time) => `${number(time / unit)} ${name}` };
@@ -69,12 +79,16 @@ export function remedy(set) {
 export function motionInWords({ shiftX, shiftY, degreesClockwise, scale }) {
   const amount = (/** @type {number} */ value, /** @type {string} */ unit, /** @type {string[]} */ ways) =>
     Math.abs(value) >= 0.005 && `${Number(Math.abs(value).toFixed(2))}${unit} ${ways[Number(value > 0)]}`;
-  const shift = [amount(shiftX, " px", ["left", "right"]), amount(shiftY, " px", ["up", "down"])].filter(Boolean);
+  const shift = [amount(shiftX, " px", ["left", "right"]), amount(shiftY, " px", ["up", "down"])].filter(
+    Boolean,
+  );
   const turn = amount(degreesClockwise, "°", ["anticlockwise", "clockwise"]);
   const parts = [
     turn && `turned ${turn}`,
     Math.abs(scale - 1) >= 5e-4 && `${Number(scale.toFixed(3))} times the size`,
     shift.length > 0 && `shifted ${shift.join(" and ")}`,
   ].filter((part) => typeof part === "string");
-  return parts.length > 0 ? `In the moving image, the scene is ${new Intl.ListFormat("en").format(parts)}.` : "They were aligned already.";
+  return parts.length > 0
+    ? `In the moving image, the scene is ${new Intl.ListFormat("en").format(parts)}.`
+    : "They were aligned already.";
 }

@@ -10,7 +10,9 @@ const WIDEST = 1e10;
  */
 function roundNumbers(low, high, digits = [1, 2, 5]) {
   const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
-  return Array.from({ length: last - first + 1 }, (_, k) => digits.map((digit) => Number(`${digit}e${first + k}`))).flat();
+  return Array.from({ length: last - first + 1 }, (_, k) =>
+    digits.map((digit) => Number(`${digit}e${first + k}`)),
+  ).flat();
 }
 
 /**
@@ -23,6 +25,20 @@ export function logTicks(low, high) {
   const digits = ratio > 2000 ? [1] : ratio > 8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
   const ticks = roundNumbers(low, high, digits).filter((tick) => tick >= low && tick <= high);
   return ratio > 1e7 ? ticks.filter((tick) => Math.round(Math.log10(tick)) % 2 === 0) : ticks;
+}
+
+/**
+ * A linear range around the second half of some curves, where they differ least.
+ * @param {{ x: ArrayLike<number>, y: ArrayLike<number> }[]} curves
+ * @returns {[number, number] | undefined}
+ */
+export function closeUpOf(curves) {
+  const late = curves.flatMap(({ x, y }) => Array.from(y).filter((_, at) => x[at] >= x[x.length - 1] / 2));
+  const [low, high] = [Math.min(...late), Math.max(...late)];
+  const span = high - low;
+  return span > 1e-9 * Math.abs(high) && span > 1e-100 && span < 1e100
+    ? [low - 0.1 * span, high + 0.6 * span]
+    : undefined;
 }
 
 /**
@@ -46,5 +62,8 @@ export function rangeOf(curves, goal) {
   }
   low = Math.max(Math.min(low, high / 1.5), high / WIDEST);
   const round = roundNumbers(low / 10, high, high / low > 30 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8]);
-  return { range: [round.findLast((n) => n < low) ?? low, round.find((n) => n > high) ?? 2 * high], isLog: true };
+  return {
+    range: [round.findLast((n) => n < low) ?? low, round.find((n) => n > high) ?? 2 * high],
+    isLog: true,
+  };
 }

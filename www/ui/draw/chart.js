@@ -5,7 +5,7 @@ import { AsyncDirective, directive } from "lit/async-directive.js";
 import uPlot from "uplot";
 import { swatch } from "../views/parts.js";
 import { number } from "../words.js";
-import { logTicks, rangeOf } from "./axes.js";
+import { closeUpOf, logTicks, rangeOf } from "./axes.js";
 import { drawLine, drawMarker, pointerShare } from "./canvas.js";
 
 /** @import { Point } from "../../engine/pictures.js" */
@@ -30,13 +30,14 @@ import { drawLine, drawMarker, pointerShare } from "./canvas.js";
  * @property {string} xLabel
  * @property {[number, number]} xRange
  * @property {[number, number]} [yRange] A fixed, linear range.
+ * @property {boolean} [isCloseUp]
  * @property {boolean} [isLogX]
  * @property {number | null} [goal] Where a level line is drawn.
  * @property {(y: number) => string} [formatY]
  * @property {(x: number) => void} [onPick]
  */
 
-const FONT = "12px system-ui, sans-serif";
+const FONT = "12px Inter, system-ui, sans-serif";
 
 /**
  * The index of the last point that is not past `x`.
@@ -94,7 +95,8 @@ class Chart extends AsyncDirective {
     const spec = this.#spec;
     if (!spec || this.#size.width === 0 || !this.isConnected) return;
     const curves = spec.series.flatMap(({ y, band = [] }) => [y, ...band]);
-    const { range, isLog } = spec.yRange ? { range: spec.yRange, isLog: false } : rangeOf(curves, spec.goal);
+    const fixed = spec.yRange ?? (spec.isCloseUp ? closeUpOf(spec.series) : undefined);
+    const { range, isLog } = fixed ? { range: fixed, isLog: false } : rangeOf(curves, spec.goal);
     const looks = spec.series.map(({ look, isFaint, isBold }) => [look, isFaint, isBold]);
     const structure = JSON.stringify([looks, isLog, spec.xLabel, spec.theme.isDark]);
     if (!this.#plot || structure !== this.#structure) {
@@ -103,8 +105,13 @@ class Chart extends AsyncDirective {
     }
     const plot = this.#plot;
     // uPlot's logarithmic scale hangs on values far out of range.
-    const [floor, ceiling] = isLog ? [range[0], 2 * range[1]] : [2 * range[0] - range[1], 2 * range[1] - range[0]];
-    const data = spec.series.map(({ x, y }) => [x, Float64Array.from(y).map((y) => Math.max(floor, Math.min(ceiling, y)))]);
+    const [floor, ceiling] = isLog
+      ? [range[0], 2 * range[1]]
+      : [100 * range[0] - 99 * range[1], 100 * range[1] - 99 * range[0]];
+    const data = spec.series.map(({ x, y }) => [
+      x,
+      Float64Array.from(y).map((y) => Math.max(floor, Math.min(ceiling, y))),
+    ]);
     plot.batch(() => {
       plot.setData(/** @type {any} */ ([null, ...data]), false);
       plot.setScale("x", { min: spec.xRange[0], max: spec.xRange[1] });
@@ -127,7 +134,12 @@ class Chart extends AsyncDirective {
       ...(isLog && { splits: (_, __, low, high) => logTicks(low, high), filter: (_, ticks) => ticks }),
     });
     /** @type {(isLog: boolean | undefined) => uPlot.Scale} */
-    const scale = (isLog) => ({ time: false, auto: false, distr: isLog ? 3 : 1, range: (_, low, high) => [low, high] });
+    const scale = (isLog) => ({
+      time: false,
+      auto: false,
+      distr: isLog ? 3 : 1,
+      range: (_, low, high) => [low, high],
+    });
     const lines = series.map(({ look, isFaint, isBold }) => ({
       facets: [{ scale: "x" }, { scale: "y" }],
       stroke: look.colour,
@@ -147,7 +159,14 @@ class Chart extends AsyncDirective {
         cursor: { show: false },
         scales: { x: scale(isLogX), y: scale(isLog) },
         axes: [
-          { ...axis(Boolean(isLogX), number), space: 64, size: 24, label: xLabel, labelFont: FONT, labelSize: 16 },
+          {
+            ...axis(Boolean(isLogX), number),
+            space: 64,
+            size: 24,
+            label: xLabel,
+            labelFont: FONT,
+            labelSize: 16,
+          },
           { ...axis(isLog, (y) => (this.#spec?.formatY ?? number)(y)), space: 26, size: 58 },
         ],
         series: [{}, ...lines],
@@ -169,25 +188,37 @@ class Chart extends AsyncDirective {
     plot.ctx.save();
     plot.ctx.scale(ratio, ratio);
     const place = (/** @type {number} */ x, /** @type {number} */ y) =>
-      /** @type {Point} */ ([plot.valToPos(x, "x", true) / ratio, plot.valToPos(Math.max(min, Math.min(max, y)), "y", true) / ratio]);
+      /** @type {Point} */ ([
+        plot.valToPos(x, "x", true) / ratio,
+        plot.valToPos(Math.max(min, Math.min(max, y)), "y", true) / ratio,
+      ]);
     layer(plot.ctx, spec, place);
     plot.ctx.restore();
   }
 
   /** @param {uPlot} plot */
   #listen(plot) {
-    const tip = Object.assign(plot.over.appendChild(document.createElement("div")), { className: "tip", hidden: true });
-    const xOf = (/** @type {MouseEvent} */ event) => plot.posToVal(pointerShare(event)[0] * plot.over.clientWidth, "x");
+    const tip = Object.assign(plot.over.appendChild(document.createElement("div")), {
+      className: "tip",
+      hidden: true,
+    });
+    const xOf = (/** @type {MouseEvent} */ event) =>
+      plot.posToVal(pointerShare(event)[0] * plot.over.clientWidth, "x");
     plot.over.addEventListener("click", (event) => this.#spec?.onPick?.(xOf(event)));
     plot.over.addEventListener("pointerleave", () => (tip.hidden = true));
     plot.over.addEventListener("pointermove", (event) => {
       if (!this.#spec) return;
-      const [x, share, { series, xLabel, formatY = number }] = [xOf(event), pointerShare(event)[0], this.#spec];
+      const [x, share, { series, xLabel, formatY = number }] = [
+        xOf(event),
+        pointerShare(event)[0],
+        this.#spec,
+      ];
       const rows = series.filter((line) => indexAt(line, x) >= 0);
       tip.hidden = rows.length === 0;
       tip.style.left = `${100 * share}%`;
       tip.classList.toggle("flipped", share > 0.5);
-      const row = (/** @type {Series} */ line) => html`<p>${swatch(line.look)}<span>${line.label}</span>${formatY(line.y[indexAt(line, x)])}</p>`;
+      const row = (/** @type {Series} */ line) =>
+        html`<p>${swatch(line.look)}<span>${line.label}</span>${formatY(line.y[indexAt(line, x)])}</p>`;
       render(html`<div><b>${xLabel}: ${number(x)}</b>${rows.slice(0, 12).map(row)}</div>`, tip);
     });
   }
@@ -199,7 +230,7 @@ class Chart extends AsyncDirective {
  * @param {Spec} spec
  * @param {(x: number, y: number) => Point} place
  */
-function underlay(context, { series, goal, theme, xRange }, place) {
+function underlay(context, { series, goal, theme, xRange, isCloseUp }, place) {
   for (const { x, band, look } of series) {
     if (!band) continue;
     const [lower, upper] = band.map((side) => side.map((y, index) => place(x[index], y)));
@@ -208,11 +239,11 @@ function underlay(context, { series, goal, theme, xRange }, place) {
     context.fillStyle = `${look.colour}20`;
     context.fill();
   }
-  if (typeof goal !== "number") return;
+  if (typeof goal !== "number" || isCloseUp) return;
   const [left, right] = xRange.map((x) => place(x, goal));
   drawLine(context, [left, right], { colour: theme.muted, dash: [3, 3] }, 1);
-  Object.assign(context, { fillStyle: theme.muted, font: FONT, textAlign: "left", textBaseline: "top" });
-  context.fillText("goal", left[0] + 4, left[1] + 3);
+  Object.assign(context, { fillStyle: theme.muted, font: FONT, textAlign: "right", textBaseline: "bottom" });
+  context.fillText("goal", right[0] - 4, right[1] - 3);
 }
 
 /** The marks of mid-run changes, and each racer's shape. @type {typeof underlay} */
@@ -220,7 +251,15 @@ function overlay(context, { series, theme }, place) {
   for (const line of series.filter(({ x, isFaint }) => x.length > 0 && !isFaint)) {
     for (const x of line.flags ?? []) {
       const [left, top] = place(x, line.y[Math.max(indexAt(line, x), 0)]);
-      drawLine(context, [[left, top - 16], [left, top + 16]], { colour: theme.ink }, 1.25);
+      drawLine(
+        context,
+        [
+          [left, top - 16],
+          [left, top + 16],
+        ],
+        { colour: theme.ink },
+        1.25,
+      );
       drawMarker(context, [left, top - 19], line.look, theme.ink, 0.8);
     }
     const at = line.markerAt ?? line.x.length - 1;

@@ -13,7 +13,18 @@ const LIGHT = {
   soft: "#e9f0fb",
   warning: "#8a4b00",
   danger: "#b3261e",
-  racers: ["#1f6fd0", "#d9650a", "#0b8f63", "#cc3399", "#6d45c9", "#8a7400", "#0e8fa8", "#c9312c", "#5c6675", "#4f8a10"],
+  racers: [
+    "#1f6fd0",
+    "#d9650a",
+    "#0b8f63",
+    "#cc3399",
+    "#6d45c9",
+    "#8a7400",
+    "#0e8fa8",
+    "#c9312c",
+    "#5c6675",
+    "#4f8a10",
+  ],
 };
 
 /** @typedef {typeof LIGHT} Theme */
@@ -32,7 +43,18 @@ const DARK = {
   soft: "#232f44",
   warning: "#ffc46b",
   danger: "#ff9c94",
-  racers: ["#5aa5ff", "#ff9d42", "#35d6a0", "#ff79cb", "#b49aff", "#ead84a", "#55d6ee", "#ff7a70", "#b6bfcd", "#9bd85a"],
+  racers: [
+    "#5aa5ff",
+    "#ff9d42",
+    "#35d6a0",
+    "#ff79cb",
+    "#b49aff",
+    "#ead84a",
+    "#55d6ee",
+    "#ff7a70",
+    "#b6bfcd",
+    "#9bd85a",
+  ],
 };
 
 export const THEMES = { light: LIGHT, dark: DARK };
@@ -56,5 +78,9 @@ const SHAPES = [
  * @returns {Look}
  */
 export function lookOf({ racers }, racer) {
-  return { colour: racers[racer % racers.length], dash: DASHES[racer % DASHES.length], shape: SHAPES[racer % SHAPES.length] };
+  return {
+    colour: racers[racer % racers.length],
+    dash: DASHES[racer % DASHES.length],
+    shape: SHAPES[racer % SHAPES.length],
+  };
 }

@@ -23,7 +23,10 @@ export function drawPaths({ picture, ranges, axes, minima = [] }, frame, selecte
     // A dashed line that runs far off the canvas takes very long to draw.
     const near = (/** @type {number} */ share) => Math.max(-3, Math.min(4, share));
     /** @type {(x: number, y: number) => Point} */
-    const place = (x, y) => [near((x - left) / (right - left)) * width, near((top - y) / (top - bottom)) * height];
+    const place = (x, y) => [
+      near((x - left) / (right - left)) * width,
+      near((top - y) / (top - bottom)) * height,
+    ];
     context.drawImage(surfaceOf(picture), 0, 0, width, height);
     Object.assign(context, { fillStyle: theme.muted, font: "11px system-ui, sans-serif" });
     context.fillText(`${number(left)}, ${number(bottom)}`, 6, height - 6);
@@ -31,14 +34,27 @@ export function drawPaths({ picture, ranges, axes, minima = [] }, frame, selecte
     context.fillText(`${number(right)}, ${number(top)}`, width - 6, 15);
 
     for (const [x, y] of minima.map(([x, y]) => place(x, y))) {
-      for (const side of [-7, 7]) drawLine(context, [[x - 7, y - side], [x + 7, y + side]], { colour: theme.ink }, 1.5);
+      for (const side of [-7, 7])
+        drawLine(
+          context,
+          [
+            [x - 7, y - side],
+            [x + 7, y + side],
+          ],
+          { colour: theme.ink },
+          1.5,
+        );
     }
     const order = [...frame.runs.keys()].sort((a, b) => Number(a === selected) - Number(b === selected));
     const heads = frame.runs.map(({ params }) => place(params[axes[0]], params[axes[1]]));
     for (const racer of order) {
       const [xs, ys] = axes.map((axis) => frame.traces[racer].params[axis]);
       const points = [...Array.from(xs, (x, index) => place(x, ys[index])), heads[racer]];
-      const length = points.reduce((sum, [x, y], index) => sum + Math.hypot(x - points[Math.max(index - 1, 0)][0], y - points[Math.max(index - 1, 0)][1]), 0);
+      const length = points.reduce(
+        (sum, [x, y], index) =>
+          sum + Math.hypot(x - points[Math.max(index - 1, 0)][0], y - points[Math.max(index - 1, 0)][1]),
+        0,
+      );
       const look = lookOf(theme, racer);
       // A long, tangled path is drawn thin and whole: its dashes could not be seen.
       if (length > 12 * width) drawLine(context, points, { colour: look.colour }, 0.7);

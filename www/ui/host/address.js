@@ -40,7 +40,8 @@ export class Address {
     if (hash === "#align") app.choose({ isAligning: true });
     // The address keeps what was refused, so that it can be mended.
     if (error) [app.lab.error, this.#writes] = [error, this.#writes + 1];
-    if (error || hash === "#align") history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
+    if (error || hash === "#align")
+      history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
     app.changed();
     return isOpen;
   }
@@ -50,10 +51,18 @@ export class Address {
     const write = ++this.#writes;
     const { whole, lab } = this.#app;
     const lesson = findLesson(lab.experiment?.lesson);
-    const isUntouched = lesson && lab.experiment?.config.problem === lesson.config.problem && toJson(lab.experiment) === toJson(experimentOf(lesson.id));
+    const isUntouched =
+      lesson &&
+      lab.experiment?.config.problem === lesson.config.problem &&
+      toJson(lab.experiment) === toJson(experimentOf(lesson.id));
     const carried = whole && forLink(whole).carried;
-    const hash = isUntouched ? `#lesson=${lesson.id}` : carried ? await writeLink(carried).catch(() => "") : "";
-    if (write === this.#writes) history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
+    const hash = isUntouched
+      ? `#lesson=${lesson.id}`
+      : carried
+        ? await writeLink(carried).catch(() => "")
+        : "";
+    if (write === this.#writes)
+      history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
   }
 
   async #open() {

@@ -1,7 +1,9 @@
 // What the app needs of a browser.
 
 /** The smallest module with a SIMD instruction: one function that returns a vector of zeros. */
-const SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11];
+const SIMD = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11,
+];
 
 /** A plain message if this browser cannot run the app. */
 export function missingFeature() {
@@ -11,5 +13,8 @@ export function missingFeature() {
     "recent JavaScript": "toSorted" in Array.prototype && "adoptedStyleSheets" in document,
   };
   const [name] = Object.entries(needs).find(([, isThere]) => !isThere) ?? [];
-  return name && `Descent Lab needs ${name}, which this browser lacks or has turned off. Chrome 111, Firefox 115, Safari 16.4 and later ones have it.`;
+  return (
+    name &&
+    `Descent Lab needs ${name}, which this browser lacks or has turned off. Chrome 111, Firefox 115, Safari 16.4 and later ones have it.`
+  );
 }

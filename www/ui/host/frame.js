@@ -7,7 +7,9 @@
 export function talkToFrameHost(pause, signal) {
   if (parent === window) return;
   // reveal.js posts this text.
-  addEventListener("message", ({ data, source }) => source === parent && data === "slide:stop" && pause(), { signal });
+  addEventListener("message", ({ data, source }) => source === parent && data === "slide:stop" && pause(), {
+    signal,
+  });
   const observer = new ResizeObserver(() => {
     const height = Math.ceil(document.documentElement.getBoundingClientRect().height);
     parent.postMessage({ subject: "descent-lab.resize", height }, "*");

@@ -18,6 +18,8 @@ export function playground(isStandalone) {
  */
 export function releaseFolder(isStandalone) {
   const page = playground(isStandalone);
-  const folder = page?.protocol.startsWith("http") ? new URL(".", page).href : "https://your-site.example/descent-lab/";
+  const folder = page?.protocol.startsWith("http")
+    ? new URL(".", page).href
+    : "https://your-site.example/descent-lab/";
   return `${folder.replace(/v\d+\.\d+\.\d+\/$/, "")}v${DESCENT_LAB_VERSION}/`;
 }

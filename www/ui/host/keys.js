@@ -8,7 +8,9 @@ export function keepOwnKeys(root) {
       const { key, target, defaultPrevented } = /** @type {KeyboardEvent} */ (event);
       const control = /** @type {Element} */ (target);
       const isPressed = control.matches("button, summary, [type=checkbox], [type=file]");
-      const isUsed = isPressed ? key === " " || key === "Enter" : control.matches("input, select, textarea") && key !== "Tab" && key !== "Escape";
+      const isUsed = isPressed
+        ? key === " " || key === "Enter"
+        : control.matches("input, select, textarea") && key !== "Tab" && key !== "Escape";
       if (isUsed || defaultPrevented) event.stopPropagation();
     });
   }

@@ -32,7 +32,11 @@ export function setRacer(config, racer, set) {
     const rest = Object.entries(change.set).filter(([key]) => change.racer !== racer || !(key in set));
     return rest.length > 0 ? [{ ...change, set: Object.fromEntries(rest) }] : [];
   });
-  return { ...config, optimizers: config.optimizers.with(racer, { ...config.optimizers[racer], ...set }), changes };
+  return {
+    ...config,
+    optimizers: config.optimizers.with(racer, { ...config.optimizers[racer], ...set }),
+    changes,
+  };
 }
 
 /**
@@ -45,7 +49,8 @@ export function setRacer(config, racer, set) {
  */
 export function addRacer(config, racer, name, taken) {
   let label = name;
-  for (let copy = 2; taken.includes(label); copy++) label = `${name.replace(/ \d+$/, "").slice(0, 190)} ${copy}`;
+  for (let copy = 2; taken.includes(label); copy++)
+    label = `${name.replace(/ \d+$/, "").slice(0, 190)} ${copy}`;
   return { ...config, optimizers: [...config.optimizers, { ...racer, label }] };
 }
 

@@ -37,8 +37,13 @@ export class Handout {
     Object.assign(document.createElement("a"), { href: url, download: name }).click();
     if (parent === window) return this.#show({ message: `Saved ${name}.`, url });
     const isText = /text|json/.test(blob.type) && blob.size < LONGEST_SHOWN;
-    const content = blob.type === "image/png" ? { picture: url } : isText ? { text: await blob.text() } : { name };
-    this.#show({ message: `If ${name} was not saved, the host page blocks downloads. Copy or save it from here:`, url, ...content });
+    const content =
+      blob.type === "image/png" ? { picture: url } : isText ? { text: await blob.text() } : { name };
+    this.#show({
+      message: `If ${name} was not saved, the host page blocks downloads. Copy or save it from here:`,
+      url,
+      ...content,
+    });
   }
 
   clear() {

@@ -223,7 +223,8 @@ export class Lab {
    */
   async #load(experiment, time, followsDefaults = false, isRetry = false) {
     const { config } = experiment;
-    if (config?.problem?.kind === "function") throw new Error('problem.kind is "function", which only the API can run');
+    if (config?.problem?.kind === "function")
+      throw new Error('problem.kind is "function", which only the API can run');
     if (hasCode(config) && !(await this.#bridge.hasWorker())) {
       throw new Error("This page forbids workers, so your own code cannot run here: nothing could stop it.");
     }
@@ -257,7 +258,8 @@ export class Lab {
     const { experiment } = this;
     if (!experiment || !(error instanceof TookTooLong || error instanceof WorkerEnded)) throw error;
     if (error instanceof TookTooLong) this.#halt(experiment.config);
-    else if (performance.now() - this.#lastCrash < 2000) throw new Error(`The engine stopped: ${error.message}`);
+    else if (performance.now() - this.#lastCrash < 2000)
+      throw new Error(`The engine stopped: ${error.message}`);
     this.#lastCrash = performance.now();
     await this.#load(experiment, this.player.time);
   }

@@ -52,17 +52,21 @@ export class Landscape {
     const isCurrent = () => subject === this.#subject;
     try {
       const window = await lab.call((session) => session.window(axes));
-      for (let row = 0; row < size && isCurrent(); ) {
+      for (let row = 0; row < size && isCurrent();) {
         [this.progress, this.error] = [row / size, ""];
         this.#changed();
-        const rows = await lab.call((session) => session.landscapeRows({ racer, window, isOneSample, size }, row));
+        const rows = await lab.call((session) =>
+          session.landscapeRows({ racer, window, isOneSample, size }, row),
+        );
         for (const values of rows) heights.set(values, size * row++);
       }
       if (!isCurrent()) return;
       const picture = await lab.call((session) => session.contourMap(heights, size));
       const known = heights.filter(Number.isFinite).sort();
-      if (known.length === 0) throw new Error("This racer's objective has no value here, so there is no map to draw.");
-      if (isCurrent()) this.map = { picture, window, lowest: known[0], highest: known[known.length - 1], iteration };
+      if (known.length === 0)
+        throw new Error("This racer's objective has no value here, so there is no map to draw.");
+      if (isCurrent())
+        this.map = { picture, window, lowest: known[0], highest: known[known.length - 1], iteration };
     } catch (error) {
       if (isCurrent()) [this.map, this.error] = [undefined, /** @type {Error} */ (error).message];
     }

@@ -49,7 +49,10 @@ export class Player {
 
   get isFinished() {
     const { frame } = this;
-    return frame !== undefined && (frame.time >= this.length || frame.runs.every((run) => run.status !== "running"));
+    return (
+      frame !== undefined &&
+      (frame.time >= this.length || frame.runs.every((run) => run.status !== "running"))
+    );
   }
 
   /** @returns {Request} */
@@ -128,7 +131,8 @@ export class Player {
       if (this.#catchingUp || (isCalm && elapsed < CALM_FRAME)) return;
       last += elapsed;
       // Most happens early in a race, so the clock starts slowly: time grows as the square of the wait.
-      const share = Math.sqrt(this.#wanted / this.length) + (this.speed * Math.min(elapsed, CALM_FRAME)) / WATCH_TIME;
+      const share =
+        Math.sqrt(this.#wanted / this.length) + (this.speed * Math.min(elapsed, CALM_FRAME)) / WATCH_TIME;
       const time = Math.min(share * share, 1) * this.length;
       if (Math.floor(time) === this.time) this.#wanted = time;
       else this.#goTo(time);

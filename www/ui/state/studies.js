@@ -46,7 +46,12 @@ export class Batch {
     };
     try {
       const { signal } = running;
-      await engine().api[this.#name](lab.runnable(lab.config), { ...options, length: lab.player.length, onProgress, signal });
+      await engine().api[this.#name](lab.runnable(lab.config), {
+        ...options,
+        length: lab.player.length,
+        onProgress,
+        signal,
+      });
     } catch (error) {
       if (running === this.#running) this.error = /** @type {Error} */ (error).message;
     }

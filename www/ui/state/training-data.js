@@ -44,12 +44,16 @@ export class TrainingData {
    * @param {boolean} isDown
    */
   moveBrush(to, isDown) {
-    const [from, within] = [this.cursor, (/** @type {number} */ at) => Math.max(0, Math.min(SIDE - 1, Math.floor(at)))];
+    const [from, within] = [
+      this.cursor,
+      (/** @type {number} */ at) => Math.max(0, Math.min(SIDE - 1, Math.floor(at))),
+    ];
     this.cursor = to.map(within);
     if (isDown) this.shape = this.shape.slice();
     for (let part = 0; isDown && part <= SIDE; part++) {
       const [x, y] = from.map((at, axis) => Math.round(at + ((this.cursor[axis] - at) * part) / SIDE));
-      for (const row of [y - 1, y, y + 1].map(within)) this.shape.fill(this.brush, row * SIDE + within(x - 1), row * SIDE + within(x + 1) + 1);
+      for (const row of [y - 1, y, y + 1].map(within))
+        this.shape.fill(this.brush, row * SIDE + within(x - 1), row * SIDE + within(x + 1) + 1);
     }
     this.#changed();
   }
@@ -62,7 +66,8 @@ export class TrainingData {
 
   useShape() {
     return this.#attempt(async () => {
-      if (new Set(this.shape).size < 2) throw new Error("Paint something first: with one label there is nothing to learn.");
+      if (new Set(this.shape).size < 2)
+        throw new Error("Paint something first: with one label there is nothing to learn.");
       await this.#use({ data: { width: SIDE, height: SIDE, shape: [...this.shape] } });
     });
   }
@@ -86,11 +91,20 @@ export class TrainingData {
     return this.#attempt(async () => {
       const { config, player } = this.#lab;
       if (config?.problem.kind !== "crf") return;
-      if (player.frame?.runs[player.view.racer].iteration === 0) throw new Error("This racer has learnt nothing yet. Press Play first.");
+      if (player.frame?.runs[player.view.racer].iteration === 0)
+        throw new Error("This racer has learnt nothing yet. Press Play first.");
       // In a drawn data set, a pixel is its label plus noise.
       const isLoaded = typeof config.problem.data === "object" && "observed" in config.problem.data;
-      const job = { racer: player.view.racer, file, white: isLoaded ? 1 : (config.problem.labelCount ?? 2) - 1, palette: this.palette };
-      this.labelled = { ...(await this.#lab.call((session) => session.labelFile(job), false)), name: file.name };
+      const job = {
+        racer: player.view.racer,
+        file,
+        white: isLoaded ? 1 : (config.problem.labelCount ?? 2) - 1,
+        palette: this.palette,
+      };
+      this.labelled = {
+        ...(await this.#lab.call((session) => session.labelFile(job), false)),
+        name: file.name,
+      };
     });
   }
 

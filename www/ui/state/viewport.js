@@ -47,7 +47,11 @@ export class Viewport {
   /** Drags the pictures. @param {number[]} by In CSS pixels. */
   pan(by) {
     const sides = [this.#image.width, this.#image.height];
-    this.choose({ centre: this.centre.map((at, axis) => Math.max(0, Math.min(1, at - (by[axis] * this.step) / sides[axis]))) });
+    this.choose({
+      centre: this.centre.map((at, axis) =>
+        Math.max(0, Math.min(1, at - (by[axis] * this.step) / sides[axis])),
+      ),
+    });
   }
 
   reset() {
@@ -64,13 +68,17 @@ export class Viewport {
   async refresh(image, alignment, draw) {
     const [[width, height], [x, y]] = [this.size, this.centre];
     const subject = [...alignment, this.zoom, x, y, width, height];
-    if (this.#isWaiting || width === 0 || subject.every((part, index) => part === this.#subject[index])) return;
+    if (this.#isWaiting || width === 0 || subject.every((part, index) => part === this.#subject[index]))
+      return;
     [this.#image, this.#subject, this.#isWaiting] = [image, subject, true];
     this.step = Math.max(image.width / width, image.height / height) / this.zoom;
     const density = Math.min(devicePixelRatio, WIDEST / width);
     const window = [x * (image.width - 1), y * (image.height - 1), this.step / density];
     // A request fails only when its worker is ended, by a cancel or a new task.
-    const pictures = await draw(window, this.size.map((side) => Math.ceil(side * density))).catch(() => undefined);
+    const pictures = await draw(
+      window,
+      this.size.map((side) => Math.ceil(side * density)),
+    ).catch(() => undefined);
     if (subject === this.#subject) this.pictures = pictures ?? this.pictures;
     this.#isWaiting = false;
     this.#changed();

@@ -19,6 +19,6 @@ export function styleSheet() {
     return `.root.${name}{color-scheme:${name};${colours.map(([key, value]) => `--${key}:${value}`).join(";")}}`;
   });
   sheet = new CSSStyleSheet();
-  sheet.replaceSync([plotLayout, editorLayout, page, controls, stages, panels, align, ...themes].join("\n"));
+  sheet.replaceSync([plotLayout, editorLayout, controls, page, stages, panels, align, ...themes].join("\n"));
   return sheet;
 }

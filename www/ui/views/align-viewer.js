@@ -9,11 +9,17 @@ import { ARROWS, choices, withValue } from "./parts.js";
 /** @import { Aligner } from "../state/aligner.js" */
 /** @import { Draw } from "../draw/canvas.js" */
 
-const MODES = [["swipe", "Swipe"], ["blink", "Blink"], ["checkerboard", "Checkerboard"], ["difference", "Difference"]];
+const MODES = [
+  ["swipe", "Swipe"],
+  ["blink", "Blink"],
+  ["checkerboard", "Checkerboard"],
+  ["difference", "Difference"],
+];
 /** @type {Record<string, string>} */
 const READING = {
   swipe: "The fixed image is left of the line, and the aligned one right of it.",
-  blink: "The two take turns, and nothing jumps if they are aligned. With reduced motion, hover or focus to turn.",
+  blink:
+    "The two take turns, and nothing jumps if they are aligned. With reduced motion, hover or focus to turn.",
   checkerboard: "Shapes run on across the squares if they are aligned.",
   difference: "It is dark where they agree. Images that differ in contrast stay bright.",
   placing: "The moving image lies half clear on the fixed one. Drag it, or use the arrow keys.",
@@ -35,12 +41,28 @@ const upperLayer = (pictures, mode, swipe, colour) => (context, width, height) =
   context.save();
   context.beginPath();
   if (mode === "checkerboard") {
-    for (let y = 0; y < height; y += SQUARE) for (let x = y % (2 * SQUARE); x < width; x += 2 * SQUARE) context.rect(x, y, SQUARE, SQUARE);
+    for (let y = 0; y < height; y += SQUARE)
+      for (let x = y % (2 * SQUARE); x < width; x += 2 * SQUARE) context.rect(x, y, SQUARE, SQUARE);
   } else context.rect(mode === "swipe" ? swipe * width : 0, 0, width, height);
   context.clip();
-  context.drawImage(surfaceOf(mode === "difference" ? pictures.difference : pictures.moving), 0, 0, width, height);
+  context.drawImage(
+    surfaceOf(mode === "difference" ? pictures.difference : pictures.moving),
+    0,
+    0,
+    width,
+    height,
+  );
   context.restore();
-  if (mode === "swipe") drawLine(context, [[swipe * width, 0], [swipe * width, height]], { colour }, 2);
+  if (mode === "swipe")
+    drawLine(
+      context,
+      [
+        [swipe * width, 0],
+        [swipe * width, height],
+      ],
+      { colour },
+      2,
+    );
 };
 
 /**
@@ -53,7 +75,11 @@ export function viewer(aligner, theme) {
   const mode = result?.matrix ? viewport.mode : "placing";
   const move = (/** @type {number[]} */ by) => {
     if (mode !== "placing") return viewport.pan(by);
-    aligner.place(aligner.placement.map((value, index) => (index < 2 ? Number((value + by[index] * viewport.step).toFixed(1)) : value)));
+    aligner.place(
+      aligner.placement.map((value, index) =>
+        index < 2 ? Number((value + by[index] * viewport.step).toFixed(1)) : value,
+      ),
+    );
   };
   const drag = (/** @type {PointerEvent} */ event) => {
     const view = /** @type {HTMLElement} */ (event.currentTarget);
@@ -62,7 +88,8 @@ export function viewer(aligner, theme) {
     if (event.type === "pointerdown") return view.setPointerCapture(event.pointerId);
     if (!before || !view.hasPointerCapture(event.pointerId)) return;
     const { left, width } = view.getBoundingClientRect();
-    if (mode === "swipe" && zoom === 1) viewport.choose({ swipe: Math.max(0, Math.min(1, (clientX - left) / width)) });
+    if (mode === "swipe" && zoom === 1)
+      viewport.choose({ swipe: Math.max(0, Math.min(1, (clientX - left) / width)) });
     else move([clientX - before[0], clientY - before[1]].map((by) => (by * view.clientWidth) / width));
   };
   const press = (/** @type {KeyboardEvent} */ event) => {
@@ -76,18 +103,42 @@ export function viewer(aligner, theme) {
     if (width !== viewport.size[0] || height !== viewport.size[1]) viewport.choose({ size: [width, height] });
     if (pictures) context.drawImage(surfaceOf(pictures.fixed), 0, 0, width, height);
   };
-  const slider = (/** @type {string} */ label, /** @type {number} */ share, /** @type {(share: number) => void} */ set) =>
-    html`<label class="inline">${label} <input type="range" max="1" step="0.01" .value=${live(String(share))} @input=${withValue((share) => set(Number(share)))} /></label>`;
+  const slider = (
+    /** @type {string} */ label,
+    /** @type {number} */ share,
+    /** @type {(share: number) => void} */ set,
+  ) =>
+    html`<label class="inline"
+      >${label}
+      <input
+        type="range"
+        max="1"
+        step="0.01"
+        .value=${live(String(share))}
+        @input=${withValue((share) => set(Number(share)))}
+    /></label>`;
   return html`<div class="row">
       ${mode === "placing" ? nothing : choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode }))}
       ${mode === "swipe" ? slider("Line", swipe, (swipe) => viewport.choose({ swipe })) : nothing}
       ${slider("Zoom", Math.log(zoom) / Math.log(viewport.mostZoom), (share) => viewport.choose({ zoom: viewport.mostZoom ** share }))}
     </div>
-    <div class="viewer ${mode}" role="img" tabindex="0" aria-label="The two images compared. ${READING[mode]}" @pointerdown=${drag} @pointermove=${drag} @keydown=${press}>
+    <div
+      class="viewer ${mode}"
+      role="img"
+      tabindex="0"
+      aria-label="The two images compared. ${READING[mode]}"
+      @pointerdown=${drag}
+      @pointermove=${drag}
+      @keydown=${press}
+    >
       <canvas ${drawing([pictures, viewport], lowerLayer)}></canvas>
-      <canvas ${drawing([pictures, mode, swipe, theme], pictures ? upperLayer(pictures, mode, swipe, theme.accent) : () => {})}></canvas>
+      <canvas
+        ${drawing([pictures, mode, swipe, theme], pictures ? upperLayer(pictures, mode, swipe, theme.accent) : () => {})}
+      ></canvas>
     </div>
-    <small>${READING[mode]}${zoom > 1 && mode !== "placing" ? " Drag, or use the arrow keys, to look around." : ""}</small>`;
+    <small
+      >${READING[mode]}${zoom > 1 && mode !== "placing" ? " Drag, or use the arrow keys, to look around." : ""}</small
+    >`;
 }
 
 /** @param {Aligner} aligner */
@@ -102,11 +153,25 @@ export function placementControls(aligner) {
   ];
   const entries = sliders.map(([label, slider], index) => {
     const allowed = /** @type {const} */ ({ type: "number", min: slider[0], max: slider[1], whole: false });
-    return { key: String(index), label, help: "", allowed, slider, value: aligner.placement[index], default: 0, active: true, nullMeans: null, ownType: null };
+    return {
+      key: String(index),
+      label,
+      help: "",
+      allowed,
+      slider,
+      value: aligner.placement[index],
+      default: 0,
+      active: true,
+      nullMeans: null,
+      ownType: null,
+    };
   });
   return fields(entries, async (set) => {
     const [[index, value]] = Object.entries(set);
-    const isTaken = typeof value === "number" && Math.abs(value) < 1e6 && (index !== "3" || (value >= 0.01 && value <= 100));
+    const isTaken =
+      typeof value === "number" &&
+      Math.abs(value) < 1e6 &&
+      (index !== "3" || (value >= 0.01 && value <= 100));
     if (isTaken) aligner.place(aligner.placement.with(Number(index), value));
     return isTaken;
   });

@@ -52,12 +52,17 @@ const receiver = (aligner, side) => (/** @type {DragEvent & ClipboardEvent} */ e
  */
 function slot(aligner, side) {
   const { facts } = aligner.sides[side] ?? {};
-  const [role, help] = [["fixed", "It stays as it is."], ["moving", "It is moved onto the fixed one."]][side];
+  const [role, help] = [
+    ["fixed", "It stays as it is."],
+    ["moving", "It is moved onto the fixed one."],
+  ][side];
   return html`<div class="slot" @drop=${receiver(aligner, side)}>
     ${facts ? pictureCanvas(facts.thumbnail, `The ${role} image, ${facts.name}`) : html`<p class="square empty">Drop here</p>`}
     <div class="stack">
       ${filePicker(`Pick the ${role} image`, (files) => aligner.take(files, side), { multiple: true })}
-      <small>${facts ? html`<b>${facts.name}</b><br />${facts.width} × ${facts.height}, ${facts.channels > 2 ? "colour" : "grey"}, ${facts.bitDepth}-bit` : help}</small>
+      <small
+        >${facts ? html`<b>${facts.name}</b><br />${facts.width} × ${facts.height}, ${facts.channels > 2 ? "colour" : "grey"}, ${facts.bitDepth}-bit` : help}</small
+      >
     </div>
   </div>`;
 }
@@ -73,20 +78,44 @@ function verdict(app) {
     const file = await aligner.alignedFile();
     if (file) handout.save(`${stem}-aligned.${file.extension}`, file.blob);
   };
-  const saveMatrix = () => handout.save(`${stem}-matrix.json`, new Blob([writeMatrix(result, model, images)], { type: "application/json" }));
+  const saveMatrix = () =>
+    handout.save(
+      `${stem}-matrix.json`,
+      new Blob([writeMatrix(result, model, images)], { type: "application/json" }),
+    );
   const race = async () => {
     const problem = await aligner.problem();
-    const text = "Small grey copies of your pair, starting a few pixels from where they were left. The true motion is unknown, so the curves show the measure itself.";
-    if (problem) app.open({ config: { problem, optimizers: SIX_RULES }, heading: "Your two images", text, panels: app.lab.experiment?.panels });
+    const text =
+      "Small grey copies of your pair, starting a few pixels from where they were left. The true motion is unknown, so the curves show the measure itself.";
+    if (problem)
+      app.open({
+        config: { problem, optimizers: SIX_RULES },
+        length: 300,
+        heading: "Your two images",
+        text,
+        panels: app.lab.experiment?.panels,
+      });
   };
-  const raceButton = html`<button ?disabled=${Boolean(task)} @click=${race}>Race optimizers on this pair</button>`;
+  const raceButton = html`<button ?disabled=${Boolean(task)} @click=${race}>
+    Race optimizers on this pair
+  </button>`;
   if (!result.matrix) {
-    return html`<p class="verdict" role="status"><b class="warning">No match.</b> ${REASONS[result.reason]}</p>
-      <small>If they do belong together, drag the moving image roughly into place, and refine from there.</small>
+    return html`<p class="verdict" role="status">
+        <b class="warning">No match.</b> ${REASONS[result.reason]}
+      </p>
+      <small
+        >If they do belong together, drag the moving image roughly into place, and refine from there.</small
+      >
       ${placementControls(aligner)}
-      <div class="row"><button class="primary" @click=${() => aligner.align({ isFromPlacement: true })}>Refine from here</button>${raceButton}</div>`;
+      <div class="row">
+        <button class="primary" @click=${() => aligner.align({ isFromPlacement: true })}>
+          Refine from here</button
+        >${raceButton}
+      </div>`;
   }
-  return html`<p class="verdict" role="status"><b>Aligned</b>, with confidence ${result.confidence.toFixed(2)}. ${motionInWords(result.motion)}</p>
+  return html`<p class="verdict" role="status">
+      <b>Aligned</b>, with confidence ${result.confidence.toFixed(2)}. ${motionInWords(result.motion)}
+    </p>
     <div class="row">
       <button class="primary" ?disabled=${Boolean(task)} @click=${saveImage}>Save aligned image</button>
       <button @click=${saveMatrix}>Save matrix</button>${raceButton}
@@ -94,8 +123,12 @@ function verdict(app) {
     ${handoutView(handout)}
     <details>
       <summary>The matrix</summary>
-      <pre>${result.matrix.map((row) => row.map((entry) => String(Number(entry.toPrecision(6))).padStart(12)).join("")).join("\n")}</pre>
-      <small>It takes a fixed pixel (x, y, 1) to its place in the moving image: x right, y down, from the centre of the top-left pixel.</small>
+      <pre>
+${result.matrix.map((row) => row.map((entry) => String(Number(entry.toPrecision(6))).padStart(12)).join("")).join("\n")}</pre>
+      <small
+        >It takes a fixed pixel (x, y, 1) to its place in the moving image: x right, y down, from the centre
+        of the top-left pixel.</small
+      >
     </details>`;
 }
 
@@ -117,21 +150,49 @@ export function alignView(app, theme) {
     <button @click=${() => aligner.cancel()}>Cancel</button>
   </div>`;
   return html`<div class="intro">
-      <div><h2>Align my images</h2> <p>Two pictures of one thing, at any angle, size or contrast. They never leave your browser.</p></div>
+      <div>
+        <h2>Align my images</h2>
+        <p>Two pictures of one thing, at any angle, size or contrast. They never leave your browser.</p>
+      </div>
     </div>
-    <div class="align" @dragover=${(/** @type {Event} */ event) => event.preventDefault()} @drop=${receiver(aligner)} @paste=${receiver(aligner)}>
+    <div
+      class="align"
+      @dragover=${(/** @type {Event} */ event) => event.preventDefault()}
+      @drop=${receiver(aligner)}
+      @paste=${receiver(aligner)}
+    >
       <div class="card stack">
         ${slot(aligner, 0)}${slot(aligner, 1)}
         <div class="row">
-          <select aria-label="Kind of motion" @change=${withValue((model) => aligner.align({ model: /** @type {Aligner["model"]} */ (model) }))}>${options(MODELS, aligner.model)}</select>
+          <select
+            aria-label="Kind of motion"
+            @change=${withValue((model) => aligner.align({ model: /** @type {Aligner["model"]} */ (model) }))}
+          >
+            ${options(MODELS, aligner.model)}
+          </select>
           <button ?disabled=${!hasBoth} @click=${() => aligner.swap()}>Swap</button>
           ${hasBoth && !result && !task ? html`<button class="primary" @click=${() => aligner.align()}>Align</button>` : nothing}
         </div>
         ${task ? progress : nothing}${alert(aligner.error)}${verdict(app)}
-        ${result ? html`<details><summary>Samples</summary>${samples}</details>` : nothing}
+        ${
+          result
+            ? html`<details>
+                <summary>Samples</summary>
+                ${samples}
+              </details>`
+            : nothing
+        }
       </div>
       <div class="card stack">
-        ${result ? viewer(aligner, theme) : html`<div class="empty welcome"><p>Drop, paste or pick two images: PNG, JPEG, TIFF, WebP, GIF or BMP.</p><p>Or try a sample:</p>${samples}</div>`}
+        ${
+          result
+            ? viewer(aligner, theme)
+            : html`<div class="empty welcome">
+                <p>Drop, paste or pick two images: PNG, JPEG, TIFF, WebP, GIF or BMP.</p>
+                <p>Or try a sample:</p>
+                ${samples}
+              </div>`
+        }
       </div>
     </div>`;
 }

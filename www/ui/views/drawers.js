@@ -21,7 +21,8 @@ const DRAWERS = {
 };
 
 /** Moves the focus to an element that has just appeared. @param {Element | undefined} element */
-const focus = (element) => void (element && queueMicrotask(() => /** @type {HTMLElement} */ (element).focus()));
+const focus = (element) =>
+  void (element && queueMicrotask(() => /** @type {HTMLElement} */ (element).focus()));
 
 /**
  * @param {Race} race
@@ -34,14 +35,26 @@ export function drawer(race, setting) {
   const [title, content] = DRAWERS[name];
   const close = (/** @type {Event} */ event) => {
     const root = /** @type {ShadowRoot} */ (/** @type {Element} */ (event.currentTarget).getRootNode());
-    /** @type {HTMLElement | null} */ (root.querySelector(`[data-drawer=${name === "embed" ? "share" : name}]`))?.focus();
+    /** @type {HTMLElement | null} */ (
+      root.querySelector(`[data-drawer=${name === "embed" ? "share" : name}]`)
+    )?.focus();
     event.preventDefault();
     app.toggleDrawer(name);
   };
   return keyed(
     name,
-    html`<div class="card drawer" role="group" aria-label=${title} tabindex="-1" ${ref(focus)} @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close(event)}>
-      <div class="row"><h2>${title}</h2><span class="end">${iconButton("close", "Close", close)}</span></div>
+    html`<div
+      class="card drawer"
+      role="group"
+      aria-label=${title}
+      tabindex="-1"
+      ${ref(focus)}
+      @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close(event)}
+    >
+      <div class="row">
+        <h2>${title}</h2>
+        <span class="end">${iconButton("close", "Close", close)}</span>
+      </div>
       ${content(race, setting)}
     </div>`,
   );
@@ -53,8 +66,15 @@ export function drawer(race, setting) {
  */
 export function consent({ consent }) {
   if (!consent) return nothing;
-  const shown = (/** @type {unknown} */ code) => html`<pre>${typeof code === "string" ? code : JSON.stringify(code)}</pre>`;
-  return html`<div class="card drawer" role="group" aria-label="Code in this experiment" tabindex="-1" ${ref(focus)}>
+  const shown = (/** @type {unknown} */ code) =>
+    html`<pre>${typeof code === "string" ? code : JSON.stringify(code)}</pre>`;
+  return html`<div
+    class="card drawer"
+    role="group"
+    aria-label="Code in this experiment"
+    tabindex="-1"
+    ${ref(focus)}
+  >
     <h2>This experiment holds code</h2>
     <p>It has not run. Code can use your network and your processor, so run it only if you trust it.</p>
     ${consent.code.map(shown)}

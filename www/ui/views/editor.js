@@ -23,7 +23,11 @@ class CodeEditor extends Directive {
     this.#onEdit = onEdit;
     if (!this.#editor) {
       // It leaves Tab alone, so that the keyboard is never trapped.
-      this.#editor = createEditor(part.element, { language: "javascript", value: code, wordWrap: true }, editHistory());
+      this.#editor = createEditor(
+        part.element,
+        { language: "javascript", value: code, wordWrap: true },
+        editHistory(),
+      );
       this.#editor.on("update", (code) => this.#onEdit(code));
       this.#editor.textarea.ariaLabel = "Code";
     }

@@ -15,7 +15,8 @@ export function exportDrawer(race) {
   /** @type {(label: string, name: string, table: () => Table) => unknown} */
   const csv = (label, name, table) => {
     // The mark at the start tells a spreadsheet that the text is UTF-8.
-    const save = () => app.handout.save(`${name}.csv`, new Blob(["\uFEFF", writeCsv(table())], { type: "text/csv" }));
+    const save = () =>
+      app.handout.save(`${name}.csv`, new Blob(["\uFEFF", writeCsv(table())], { type: "text/csv" }));
     return html`<button @click=${save}>${label}</button>`;
   };
   /** @type {(label: string, name: string, selector: string) => unknown} */
@@ -27,12 +28,14 @@ export function exportDrawer(race) {
     return html`<button @click=${save}>${label}</button>`;
   };
   return html`<div class="row" role="group" aria-label="CSV">
-      <b>CSV</b>${csv("Curves", "curves", () => curvesTable(race))}${csv("Standings", "standings", () => standingsTable(race))}
+      <b>CSV</b
+      >${csv("Curves", "curves", () => curvesTable(race))}${csv("Standings", "standings", () => standingsTable(race))}
       ${study?.done ? ["summary", "curves", "runs"].map((part) => csv(`Study ${part}`, `study-${part}`, () => studyTables(study)[part])) : ""}
       ${tuning ? csv("Steps tried", "tuning", () => tuningTable(tuning)) : ""}
     </div>
     <div class="row" role="group" aria-label="PNG">
-      <b>PNG</b>${app.shows("pictures") ? png("Pictures", "pictures", ".stage") : ""}${png("Plot", "plot", ".panel")}
+      <b>PNG</b
+      >${app.shows("pictures") ? png("Pictures", "pictures", ".stage") : ""}${png("Plot", "plot", ".panel")}
       <small>Each is saved as it stands on the page now.</small>
     </div>
     ${handoutView(app.handout)}`;

@@ -11,7 +11,10 @@ import { options, withValue } from "./parts.js";
 const SLIDER_STEPS = 100;
 
 /** Text that is not a number goes to the engine as it is, which says what is allowed. @param {string} text */
-const parsed = (text) => (text.trim() !== "" && Number.isFinite(Number(text.replace("−", "-"))) ? Number(text.replace("−", "-")) : text);
+const parsed = (text) =>
+  text.trim() !== "" && Number.isFinite(Number(text.replace("−", "-")))
+    ? Number(text.replace("−", "-"))
+    : text;
 
 /** @param {number} value */
 const shown = (value) => String(Number(value.toPrecision(15)));
@@ -23,8 +26,16 @@ const shown = (value) => String(Number(value.toPrecision(15)));
  * @param {(text: string) => Promise<boolean>} commit
  */
 function box(name, text, commit, className = "number") {
-  const change = withValue(async (typed, input) => (input.value = (await commit(typed)) ? input.value : text));
-  return html`<input class=${className} aria-label=${name} spellcheck="false" .value=${text} @change=${change} />`;
+  const change = withValue(
+    async (typed, input) => (input.value = (await commit(typed)) ? input.value : text),
+  );
+  return html`<input
+    class=${className}
+    aria-label=${name}
+    spellcheck="false"
+    .value=${text}
+    @change=${change}
+  />`;
 }
 
 /**
@@ -53,7 +64,15 @@ export function numberControl({ allowed, slider, value }, commit, name) {
     range.value = String(position);
     /** @type {HTMLInputElement} */ (range.nextElementSibling).value = shown(value);
   });
-  return html`<input type="range" aria-label="${name}, slider" aria-valuetext=${shown(value)} max=${steps} .value=${String(Math.max(0, Math.min(steps, position)))} @input=${follow} @change=${settle} />${input}`;
+  return html`<input
+      type="range"
+      aria-label="${name}, slider"
+      aria-valuetext=${shown(value)}
+      max=${steps}
+      .value=${String(Math.max(0, Math.min(steps, position)))}
+      @input=${follow}
+      @change=${settle}
+    />${input}`;
 }
 
 /**
@@ -63,7 +82,9 @@ export function numberControl({ allowed, slider, value }, commit, name) {
  */
 export function checkbox(label, isChecked, commit) {
   const change = withValue((_, input) => commit(input.checked));
-  return html`<label class="check"><input type="checkbox" .checked=${live(isChecked)} @change=${change} />${label}</label>`;
+  return html`<label class="check"
+    ><input type="checkbox" .checked=${live(isChecked)} @change=${change} />${label}</label
+  >`;
 }
 
 /**
@@ -76,17 +97,23 @@ function control(entry, commit, name) {
   switch (allowed.type) {
     case "number": {
       const middle = Number(Math.sqrt((slider?.[0] ?? 1) * (slider?.[1] ?? 1)).toPrecision(1));
-      const none = nullMeans ? checkbox(nullMeans, value === null, (isNull) => commit(isNull ? null : (entry.default ?? middle))) : nothing;
+      const none = nullMeans
+        ? checkbox(nullMeans, value === null, (isNull) => commit(isNull ? null : (entry.default ?? middle)))
+        : nothing;
       return html`${value === null ? nothing : numberControl(entry, commit, name)}${none}`;
     }
     case "numbers":
       return allowed.names.map((part, index) => {
         const set = (/** @type {string} */ text) => commit(value.with(index, parsed(text)));
-        return html`<label class="part"><span>${part}</span>${box(`${name}: ${part}`, shown(value[index]), set)}</label>`;
+        return html`<label class="part"
+          ><span>${part}</span>${box(`${name}: ${part}`, shown(value[index]), set)}</label
+        >`;
       });
     case "choice": {
       const all = value === null ? [["", "Your own"], ...allowed.options] : allowed.options;
-      return html`<select aria-label=${name} @change=${withValue(commit)}>${options(all, value ?? "")}</select>`;
+      return html`<select aria-label=${name} @change=${withValue(commit)}>
+        ${options(all, value ?? "")}
+      </select>`;
     }
     default:
       return box(name, value, commit, "text");
@@ -104,14 +131,22 @@ export function fields(entries, commit, { owner, hasHelp = false } = {}) {
   const field = (/** @type {Entry} */ entry) => {
     const { key, label, help, allowed, value } = entry;
     const set = (/** @type {unknown} */ next) => commit({ [key]: next });
-    if (allowed.type === "group") return fields(allowed.entries, (part) => set({ ...value, ...part }), { owner, hasHelp });
+    if (allowed.type === "group")
+      return fields(allowed.entries, (part) => set({ ...value, ...part }), { owner, hasHelp });
     const hint = hasHelp ? html`<small>${help}</small>` : nothing;
-    if (allowed.type === "flag") return html`<div class="field" title=${help}>${checkbox(label, value, set)}${hint}</div>`;
+    if (allowed.type === "flag")
+      return html`<div class="field" title=${help}>${checkbox(label, value, set)}${hint}</div>`;
     return html`<div class="field" title=${help}>
       <span>${label}</span>
-      <div class="control ${allowed.type}">${control(entry, set, owner ? `${label} of ${owner}` : label)}</div>
+      <div class="control ${allowed.type}">
+        ${control(entry, set, owner ? `${label} of ${owner}` : label)}
+      </div>
       ${hint}
     </div>`;
   };
-  return repeat(entries.filter((entry) => entry.active), (entry) => entry.key, field);
+  return repeat(
+    entries.filter((entry) => entry.active),
+    (entry) => entry.key,
+    field,
+  );
 }

@@ -24,12 +24,21 @@ function has(config, wanted) {
  */
 function presets({ lab, setup }, lesson) {
   const all = (lesson.presets ?? []).map(({ label }) => ({ label, ...presetOf(lesson, label) }));
-  const chosen = all.findLast(({ config: { problem, optimizers, clock } }) => has(setup.full, { problem, optimizers, ...(clock && { clock }) }));
+  const chosen = all.findLast(({ config: { problem, optimizers, clock } }) =>
+    has(setup.full, { problem, optimizers, ...(clock && { clock }) }),
+  );
   const choose = (/** @type {string} */ label) => {
     const { config, length } = presetOf(lesson, label);
     lab.edit(({ seed }) => ({ ...config, seed }), { length: length ?? null });
   };
-  return all.length > 0 ? choices("Set-ups to try", all.map(({ label }) => [label, label]), chosen?.label, choose) : nothing;
+  return all.length > 0
+    ? choices(
+        "Set-ups to try",
+        all.map(({ label }) => [label, label]),
+        chosen?.label,
+        choose,
+      )
+    : nothing;
 }
 
 /** @param {import("../app.js").Race} race */
@@ -41,13 +50,24 @@ export function intro(race) {
   // An instructor's text stands in place of the lesson's, and the lesson's claims are not about other data.
   const guide = text === undefined && config && !hasOwnImages(config) ? lesson : undefined;
   return html`<div class="intro">
-    <div><h2>${heading}</h2> <p>${text ?? guide?.question}</p></div>
-    ${guide
-      ? html`<div class="row">
-          <p><b>Try:</b> ${guide.try}</p>
-          ${presets(race, guide)}
-          ${keyed(guide.id, html`<details><summary>What to notice</summary><p>${guide.notice}</p></details>`)}
-        </div>`
-      : nothing}
+    <div>
+      <h2>${heading}</h2>
+      <p>${text ?? guide?.question}</p>
+    </div>
+    ${
+      guide
+        ? html`<div class="row">
+            <p><b>Try:</b> ${guide.try}</p>
+            ${presets(race, guide)}
+            ${keyed(
+              guide.id,
+              html`<details>
+                <summary>What to notice</summary>
+                <p>${guide.notice}</p>
+              </details>`,
+            )}
+          </div>`
+        : nothing
+    }
   </div>`;
 }

@@ -6,7 +6,7 @@ import { alignView } from "./align.js";
 import { consent, drawer } from "./drawers.js";
 import { header } from "./header.js";
 import { intro } from "./intro.js";
-import { alert } from "./parts.js";
+import { iconButton } from "./parts.js";
 import { racers } from "./racers.js";
 import { settings } from "./settings.js";
 import { crfStage } from "./stage-crf.js";
@@ -26,7 +26,10 @@ const STAGES = { registration: registrationStage, crf: crfStage, surface: surfac
  * @param {unknown} content
  */
 function root({ theme, isStandalone }, content) {
-  return html`<div class="root ${theme.isDark ? "dark" : "light"} ${isStandalone ? "standalone" : ""}" lang="en">
+  return html`<div
+    class="root ${theme.isDark ? "dark" : "light"} ${isStandalone ? "standalone" : ""}"
+    lang="en"
+  >
     <div class="page" role=${isStandalone ? "main" : nothing}>${content}</div>
   </div>`;
 }
@@ -49,6 +52,19 @@ function outcome({ player, setup, labels, latest }) {
   return `Finished. ${score.label}: ${labels.map((label, racer) => `${label} ${scored(latest(racer, 0), score)}`).join(", ")}.`;
 }
 
+/**
+ * What was last refused. It keeps to the bottom of the screen, since its cause may be anywhere on the page.
+ * @param {App} app
+ */
+function refusal({ lab, changed }) {
+  const dismiss = () => ((lab.error = ""), changed());
+  if (!lab.error) return nothing;
+  return html`<div class="error refusal">
+    <p role="alert">${lab.error}</p>
+    ${lab.setup ? iconButton("close", "Dismiss", dismiss) : nothing}
+  </div>`;
+}
+
 /** @param {Race} race */
 function raceView(race) {
   const { app, setup } = race;
@@ -69,8 +85,8 @@ export function page(app, setting) {
   const race = app.race(setting.theme);
   const { isAligning } = app.choices;
   const content = html`${race ? header(race, setting) : nothing}
-    ${race && !isAligning ? drawer(race, setting) : nothing} ${consent(app)}
-    ${race && !isAligning ? intro(race) : nothing} ${alert(app.lab.error)}
-    ${race && isAligning ? alignView(app, setting.theme) : race ? raceView(race) : nothing}`;
+  ${race && !isAligning ? drawer(race, setting) : nothing} ${consent(app)}
+  ${race && !isAligning ? intro(race) : nothing}
+  ${race && isAligning ? alignView(app, setting.theme) : race ? raceView(race) : nothing} ${refusal(app)}`;
   return root(setting, content);
 }

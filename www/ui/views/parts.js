@@ -29,7 +29,16 @@ export function icon(name) {
  * @param {{ isDisabled?: boolean, isExpanded?: boolean }} [state]
  */
 export function iconButton(name, label, onClick, { isDisabled = false, isExpanded } = {}) {
-  return html`<button class="quiet" aria-label=${label} title=${label} aria-expanded=${isExpanded ?? nothing} ?disabled=${isDisabled} @click=${onClick}>${icon(name)}</button>`;
+  return html`<button
+    class="quiet"
+    aria-label=${label}
+    title=${label}
+    aria-expanded=${isExpanded ?? nothing}
+    ?disabled=${isDisabled}
+    @click=${onClick}
+  >
+    ${icon(name)}
+  </button>`;
 }
 
 /** @param {import("../draw/palette.js").Look} look */
@@ -48,7 +57,8 @@ export function swatch({ colour, dash, shape }) {
  * @param {(key: string) => unknown} onChoose
  */
 export function choices(name, options, chosen, onChoose, className = "choices") {
-  const button = (/** @type {string[]} */ [key, label]) => html`<button aria-pressed=${key === chosen} @click=${() => onChoose(key)}>${label}</button>`;
+  const button = (/** @type {string[]} */ [key, label]) =>
+    html`<button aria-pressed=${key === chosen} @click=${() => onChoose(key)}>${label}</button>`;
   return html`<div class=${className} role="group" aria-label=${name}>${options.map(button)}</div>`;
 }
 
@@ -58,7 +68,9 @@ export function choices(name, options, chosen, onChoose, className = "choices") 
  * @param {string | number | undefined} chosen
  */
 export function options(all, chosen) {
-  return all.map(([key, label]) => html`<option value=${key} .selected=${live(key === chosen)}>${label}</option>`);
+  return all.map(
+    ([key, label]) => html`<option value=${key} .selected=${live(key === chosen)}>${label}</option>`,
+  );
 }
 
 /**
@@ -66,7 +78,8 @@ export function options(all, chosen) {
  * @param {(value: string, control: HTMLInputElement) => unknown} use
  */
 export function withValue(use) {
-  return (/** @type {Event} */ { target }) => use(/** @type {HTMLInputElement} */ (target).value, /** @type {HTMLInputElement} */ (target));
+  return (/** @type {Event} */ { target }) =>
+    use(/** @type {HTMLInputElement} */ (target).value, /** @type {HTMLInputElement} */ (target));
 }
 
 /**
@@ -82,7 +95,9 @@ export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multi
     input.value = "";
     if (files.length > 0) onPick(files);
   });
-  return html`<label class="button">${label}<input class="unseen" type="file" accept=${accept} ?multiple=${multiple} @change=${pick} /></label>`;
+  return html`<label class="button"
+    >${label}<input class="unseen" type="file" accept=${accept} ?multiple=${multiple} @change=${pick}
+  /></label>`;
 }
 
 /**
@@ -91,7 +106,12 @@ export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multi
  * @param {string} description
  */
 export function pictureCanvas(picture, description) {
-  return html`<canvas class="square" role="img" aria-label=${description} ${drawing([picture], (context, width, height) => drawPicture(context, picture, width, height))}></canvas>`;
+  return html`<canvas
+    class="square"
+    role="img"
+    aria-label=${description}
+    ${drawing([picture], (context, width, height) => drawPicture(context, picture, width, height))}
+  ></canvas>`;
 }
 
 /**
@@ -103,9 +123,19 @@ export function pictureCanvas(picture, description) {
 export function table(name, header, rows) {
   return html`<div class="scroller" tabindex="0" role="group" aria-label=${name}>
     <table>
-      <thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead>
+      <thead>
+        <tr>
+          ${header.map((cell) => html`<th scope="col">${cell}</th>`)}
+        </tr>
+      </thead>
       <tbody>
-        ${rows.map(([first, ...rest]) => html`<tr><th scope="row">${first}</th>${rest.map((cell) => html`<td>${cell}</td>`)}</tr>`)}
+        ${rows.map(
+          ([first, ...rest]) =>
+            html`<tr>
+              <th scope="row">${first}</th>
+              ${rest.map((cell) => html`<td>${cell}</td>`)}
+            </tr>`,
+        )}
       </tbody>
     </table>
   </div>`;

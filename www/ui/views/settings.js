@@ -16,7 +16,18 @@ import { fields } from "./field.js";
 function lengthEntry(value) {
   const help = "Where the timeline ends, in iterations or in cost, whichever is kept equal.";
   const allowed = /** @type {const} */ ({ type: "number", min: 1, max: LONGEST_RUN, whole: true });
-  return { key: "length", label: "Length of the run", help, allowed, value, default: value, active: true, slider: null, nullMeans: null, ownType: null };
+  return {
+    key: "length",
+    label: "Length of the run",
+    help,
+    allowed,
+    value,
+    default: value,
+    active: true,
+    slider: null,
+    nullMeans: null,
+    ownType: null,
+  };
 }
 
 /** @param {import("../app.js").Race} race */
@@ -28,19 +39,29 @@ export function settings({ app, lab, player, setup }) {
   if (few.length === 0 && !hasAll) return nothing;
 
   const commit = (/** @type {Record<string, any>} */ set) => {
-    if ("length" in set) return lab.edit((config) => config, { keepsTime: set.length >= player.time, length: set.length });
+    if ("length" in set)
+      return lab.edit((config) => config, { keepsTime: set.length >= player.time, length: set.length });
     if (!("seed" in set || "clock" in set)) return lab.edit((config) => setProblem(config, set));
     return lab.edit((config) => ({ ...config, ...set }), "clock" in set ? { length: null } : {});
   };
-  const content = () => html`${fields(few, commit)}
-    ${hasAll
-      ? html`<details>
-          <summary>All settings</summary>
-          <div class="stack">
-            ${fields(entries.filter((entry) => !few.includes(entry)), commit, { hasHelp: true })}
-            <button @click=${() => commit({ seed: undefined })}>Draw a new seed</button>
-          </div>
-        </details>`
-      : nothing}`;
-  return html`<div class="card settings stack" role="group" aria-label="Settings">${guard([setup, controls.join(), hasAll, player.length], content)}</div>`;
+  const content = () =>
+    html`${fields(few, commit)}
+    ${
+      hasAll
+        ? html`<details>
+            <summary>All settings</summary>
+            <div class="stack">
+              ${fields(
+                entries.filter((entry) => !few.includes(entry)),
+                commit,
+                { hasHelp: true },
+              )}
+              <button @click=${() => commit({ seed: undefined })}>Draw a new seed</button>
+            </div>
+          </details>`
+        : nothing
+    }`;
+  return html`<div class="card settings stack" role="group" aria-label="Settings">
+    ${guard([setup, controls.join(), hasAll, player.length], content)}
+  </div>`;
 }

@@ -18,7 +18,10 @@ export function shareDrawer({ app, lab }, { isStandalone }) {
   const [page, { carried, warning }] = [playground(isStandalone), forLink(whole)];
   const copy = async () => page && carried && app.handout.copy(page.href + (await writeLink(carried)));
   const save = () => {
-    app.handout.save(`${whole.lesson ?? "experiment"}.descent.json`, new Blob([writeFile(whole)], { type: "application/json" }));
+    app.handout.save(
+      `${whole.lesson ?? "experiment"}.descent.json`,
+      new Blob([writeFile(whole)], { type: "application/json" }),
+    );
     app.saved = lab.experiment;
   };
   const open = async (/** @type {File} */ file) => {
@@ -26,24 +29,25 @@ export function shareDrawer({ app, lab }, { isStandalone }) {
   };
   const reach = !page
     ? "This page has no playground beside it for a link to open. Save a file instead."
-    : isPrivate(page) && "This copy of Descent Lab is on your own machine or network, so its links open only there.";
+    : isPrivate(page) &&
+      "This copy of Descent Lab is on your own machine or network, so its links open only there.";
   return html`<div class="columns">
-    <div class="stack">
-      <button ?disabled=${!page || !carried} @click=${() => app.attempt(copy)}>Copy link</button>
-      <small>It replays this very run, with the changes made on the way.</small>
-      ${[warning, reach].map((words) => (words ? html`<small class="warning">${words}</small>` : nothing))}
-    </div>
-    <div class="stack">
-      <div class="row">
-        <button @click=${() => app.attempt(save)}>Save experiment</button>
-        ${filePicker("Open experiment", ([file]) => app.attempt(() => open(file)), { accept: ".json,application/json" })}
+      <div class="stack">
+        <button ?disabled=${!page || !carried} @click=${() => app.attempt(copy)}>Copy link</button>
+        <small>It replays this very run, with the changes made on the way.</small>
+        ${[warning, reach].map((words) => (words ? html`<small class="warning">${words}</small>` : nothing))}
       </div>
-      <small>One file that holds it all, your own images and code too.</small>
+      <div class="stack">
+        <div class="row">
+          <button @click=${() => app.attempt(save)}>Save experiment</button>
+          ${filePicker("Open experiment", ([file]) => app.attempt(() => open(file)), { accept: ".json,application/json" })}
+        </div>
+        <small>One file that holds it all, your own images and code too.</small>
+      </div>
+      <div class="stack">
+        <button @click=${() => app.toggleDrawer("embed")}>Embed…</button>
+        <small>Choose what students see, and get a snippet or a page that works offline.</small>
+      </div>
     </div>
-    <div class="stack">
-      <button @click=${() => app.toggleDrawer("embed")}>Embed…</button>
-      <small>Choose what students see, and get a snippet or a page that works offline.</small>
-    </div>
-  </div>
-  ${handoutView(app.handout)}`;
+    ${handoutView(app.handout)}`;
 }

@@ -5,7 +5,11 @@ import { lookOf } from "../draw/palette.js";
 import { number } from "../words.js";
 import { choices, options, pictureCanvas, swatch, table, withValue } from "./parts.js";
 
-const LAYERS = [["marginals", "Marginals"], ["labels", "Labels"], ["errors", "Errors"]];
+const LAYERS = [
+  ["marginals", "Marginals"],
+  ["labels", "Labels"],
+  ["errors", "Errors"],
+];
 const READING = {
   marginals: "Each pixel's colour is how sure the trainer is of its label.",
   labels: "The labels that the decoder picks.",
@@ -18,7 +22,15 @@ function weights({ setup, frame, labels, theme }) {
   const rows = frame.runs.map(({ params }, racer) => {
     const look = lookOf(theme, racer);
     const cell = (/** @type {number} */ weight) =>
-      html`<span class="weight">${weight.toFixed(2).replace("-", "−")}<svg viewBox="-1 0 2 1" preserveAspectRatio="none" aria-hidden="true"><path d="M-1 .5h2" stroke=${theme.line} stroke-width="1" /><path d="M0 .5h${weight / largest}" stroke=${look.colour} stroke-width="1" /></svg></span>`;
+      html`<span class="weight"
+        >${weight.toFixed(2).replace("-", "−")}<svg
+          viewBox="-1 0 2 1"
+          preserveAspectRatio="none"
+          aria-hidden="true"
+        >
+          <path d="M-1 .5h2" stroke=${theme.line} stroke-width="1" />
+          <path d="M0 .5h${weight / largest}" stroke=${look.colour} stroke-width="1" /></svg
+      ></span>`;
     return [html`${swatch(look)}${labels[racer]}`, ...params.map(cell)];
   });
   return table("Weights", ["Weights", ...setup.about.params], rows);
@@ -31,8 +43,13 @@ export function crfStage(race) {
   const view = /** @type {import("../../engine/pictures.js").CrfView} */ (frame.view);
   const { layer, decoder } = player.view;
   const count = scene.training + scene.heldOut;
-  const pick = withValue((image) => player.show({ image: Math.max(0, Math.min(count, Math.round(Number(image))) - 1) }));
-  const tile = (/** @type {import("../../engine/pictures.js").CrfTile} */ { picture, note }, /** @type {number} */ racer) =>
+  const pick = withValue((image) =>
+    player.show({ image: Math.max(0, Math.min(count, Math.round(Number(image))) - 1) }),
+  );
+  const tile = (
+    /** @type {import("../../engine/pictures.js").CrfTile} */ { picture, note },
+    /** @type {number} */ racer,
+  ) =>
     html`<figure>
       <figcaption>${swatch(lookOf(theme, racer))}<b>${labels[racer]}</b></figcaption>
       ${picture ? pictureCanvas(picture, `${labels[racer]}'s ${layer} on this image: ${note}`) : nothing}
@@ -43,7 +60,18 @@ export function crfStage(race) {
       <div class="inputs" role="group" aria-label="The first noisy images">
         ${scene.inputs.map((picture, image) => html`<button aria-pressed=${image === view.image} @click=${() => player.show({ image })}>${pictureCanvas(picture, `Image ${image + 1}`)}</button>`)}
       </div>
-      <label class="inline">Image <input class="number" type="number" min="1" max=${count} .value=${String(view.image + 1)} @change=${pick} /> of ${number(count)}</label>
+      <label class="inline"
+        >Image
+        <input
+          class="number"
+          type="number"
+          min="1"
+          max=${count}
+          .value=${String(view.image + 1)}
+          @change=${pick}
+        />
+        of ${number(count)}</label
+      >
       ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
     </div>
     <div class="tiles ${view.tiles.length > 2 ? "many" : ""}">
@@ -52,12 +80,21 @@ export function crfStage(race) {
         ${pictureCanvas(view.observed, `Noisy image ${view.image + 1}`)}
         <small>${view.image < scene.training ? "trained on" : "held out"}</small>
       </figure>
-      <figure><figcaption>True labels</figcaption>${pictureCanvas(view.truth, "The true labels")}</figure>
+      <figure>
+        <figcaption>True labels</figcaption>
+        ${pictureCanvas(view.truth, "The true labels")}
+      </figure>
       ${view.tiles.map(tile)}
     </div>
     <div class="row">
       ${choices("What the trainers show", LAYERS, layer, (layer) => player.show({ layer }))}
-      ${layer === "marginals" ? nothing : html`<select aria-label="Decoder" @change=${withValue((decoder) => player.show({ decoder }))}>${options(scene.decoders, decoder)}</select>`}
+      ${
+        layer === "marginals"
+          ? nothing
+          : html`<select aria-label="Decoder" @change=${withValue((decoder) => player.show({ decoder }))}>
+              ${options(scene.decoders, decoder)}
+            </select>`
+      }
       <small>${READING[/** @type {keyof typeof READING} */ (layer)]}</small>
     </div>
     ${weights(race)}

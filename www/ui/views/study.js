@@ -19,9 +19,13 @@ import { alert, choices, swatch, table, withValue } from "./parts.js";
  * @param {[number, number]} progress
  */
 function launcher(batch, label, start, [done, total]) {
-  return html`<button class="primary" @click=${() => (batch.isRunning ? batch.cancel() : start())}>${batch.isRunning ? "Cancel" : label}</button>
+  return html`<button class="primary" @click=${() => (batch.isRunning ? batch.cancel() : start())}>
+      ${batch.isRunning ? "Cancel" : label}
+    </button>
     ${batch.isRunning ? html`<progress aria-label="Progress" max=${total || 1} value=${done}></progress>` : nothing}
-    <small role="status">${batch.result && !batch.isRunning ? `${batch.result.cancelled ? "Cancelled: " : ""}${done} of ${total} done` : ""}</small>`;
+    <small role="status"
+      >${batch.result && !batch.isRunning ? `${batch.result.cancelled ? "Cancelled: " : ""}${done} of ${total} done` : ""}</small
+    >`;
 }
 
 /**
@@ -33,12 +37,16 @@ function distributions({ racers }, theme) {
   const finals = racers.map(({ runs }) => runs.slice(0, 200).map((run) => run.scores[0]));
   const { range, isLog } = rangeOf(finals, null);
   const warp = isLog ? Math.log : Number;
-  const place = (/** @type {number} */ score) => (100 * (warp(Math.max(range[0], Math.min(range[1], score))) - warp(range[0]))) / (warp(range[1]) - warp(range[0]));
+  const place = (/** @type {number} */ score) =>
+    (100 * (warp(Math.max(range[0], Math.min(range[1], score))) - warp(range[0]))) /
+    (warp(range[1]) - warp(range[0]));
   const strips = finals.map((scores, racer) => {
     const dots = scores.map((score, run) => `M${place(score).toFixed(1)} ${3 + ((run * 7) % 11)}h0`).join("");
-    return html`<svg class="strip" viewBox="-2 0 104 16" aria-hidden="true">${svg`<path d=${dots} stroke=${lookOf(theme, racer).colour} stroke-width="2.4" stroke-linecap="round" opacity="0.7" />`}</svg>`;
+    return html`<svg class="strip" viewBox="-2 0 104 16" aria-hidden="true">
+      ${svg`<path d=${dots} stroke=${lookOf(theme, racer).colour} stroke-width="2.4" stroke-linecap="round" opacity="0.7" />`}
+    </svg>`;
   });
-  return { strips, header: `Each run, ${number(range[0])} to ${number(range[1])}` };
+  return { strips, header: `Each run, ${range.map(number).join("\u00a0to\u00a0")}` };
 }
 
 /**
@@ -51,7 +59,13 @@ function summaryTable({ app, setup, theme, clock }, result) {
   const hasGoal = result.goal !== null;
   /** The figure that racers are ranked by. */
   const headline = (/** @type {RacerSummary} */ racer) =>
-    hasGoal ? number(result.clock === "cost" ? racer.medianCost && racer.medianCost / clock.unit : racer.medianIterations).replace("–", "never") : scored(racer.finalScore?.median, score);
+    hasGoal
+      ? number(
+          result.clock === "cost"
+            ? racer.medianCost && racer.medianCost / clock.unit
+            : racer.medianIterations,
+        ).replace("–", "never")
+      : scored(racer.finalScore?.median, score);
   const { previous } = app.study;
   const before = previous?.score === result.score && previous.clock === result.clock ? previous.racers : [];
   const rows = result.racers.map((racer, index) => {
@@ -64,8 +78,10 @@ function summaryTable({ app, setup, theme, clock }, result) {
       strips[index],
     ];
   });
-  const first = hasGoal ? `Median ${result.clock === "cost" ? "cost" : "iterations"} to goal` : "Final median";
-  return table("The study's figures", ["Racer", first, "Failed", "Final mean ± sd", header], rows);
+  const first = hasGoal
+    ? `${result.clock === "cost" ? "Cost" : "Iterations"} to goal, median`
+    : "Final median";
+  return table("The study's figures", ["Racer", first, "Failed", "Final mean\u00a0±\u00a0sd", header], rows);
 }
 
 /** @param {Race} race */
@@ -78,19 +94,51 @@ export function studyPanel(race) {
   /** @type {(result: StudyResult) => import("../draw/chart.js").Spec} */
   const describe = ({ times, racers, goal }) => {
     const x = times.map((time) => time / clock.unit);
-    const series = racers.map(({ label, curve }, racer) => ({ label, look: lookOf(theme, racer), x, y: curve[centre], band: /** @type {[number[], number[]]} */ ([curve.low, curve.high]) }));
+    const series = racers.map(({ label, curve }, racer) => ({
+      label,
+      look: lookOf(theme, racer),
+      x,
+      y: curve[centre],
+      band: /** @type {[number[], number[]]} */ ([curve.low, curve.high]),
+    }));
     return { series, theme, goal, xLabel: clock.label, xRange: [0, x[x.length - 1]] };
   };
   return html`
     <div class="row">
-      <label class="inline">Runs <input class="number" type="number" min="1" .value=${String(realizations)} @change=${withValue((count) => app.choose({ realizations: Number(count) }))} /></label>
+      <label class="inline"
+        >Runs
+        <input
+          class="number"
+          type="number"
+          min="1"
+          .value=${String(realizations)}
+          @change=${withValue((count) => app.choose({ realizations: Number(count) }))}
+      /></label>
       ${launcher(study, "Run the study", () => app.runStudy(), [result?.done ?? 0, result?.realizations ?? realizations])}
-      ${result?.done ? choices("The line shows", [["median", "Median"], ["mean", "Mean"]], centre, (centre) => app.choose({ centre }), "choices end") : nothing}
+      ${
+        result?.done
+          ? choices(
+              "The line shows",
+              [
+                ["median", "Median"],
+                ["mean", "Mean"],
+              ],
+              centre,
+              (centre) => app.choose({ centre }),
+              "choices end",
+            )
+          : nothing
+      }
     </div>
     ${alert(study.error)}
-    ${result?.done
-      ? html`${chartFigure(`${score.label}: the ${centre} of all runs, and their middle half`, [result, theme, centre], () => describe(result))}${summaryTable(race, result)}`
-      : html`<p class="empty">One run is an anecdote. A study repeats this race with other seeds, and shows what is typical and how often each racer fails.</p>`}
+    ${
+      result?.done
+        ? html`${chartFigure(`${score.label}: the ${centre} of all runs, and their middle half`, [result, theme, centre], () => describe(result))}${summaryTable(race, result)}`
+        : html`<p class="empty">
+            One run is an anecdote. A study repeats this race with other seeds, and shows what is typical and
+            how often each racer fails.
+          </p>`
+    }
   `;
 }
 
@@ -100,7 +148,8 @@ export function tunePanel({ app, lab, setup, theme, clock }) {
   const { result } = tuning;
   const [score] = setup.about.scores;
   const hasGoal = setup.about.goal !== null;
-  const outcome = (/** @type {TuneResult["racers"][0]["steps"][0]} */ step) => (step.time === null ? step.scores[0] : step.time / clock.unit);
+  const outcome = (/** @type {TuneResult["racers"][0]["steps"][0]} */ step) =>
+    step.time === null ? step.scores[0] : step.time / clock.unit;
   const series = (result?.racers ?? []).map(({ label, steps, stepSize }, racer) => ({
     label,
     look: lookOf(theme, racer),
@@ -110,13 +159,30 @@ export function tunePanel({ app, lab, setup, theme, clock }) {
   }));
   const sizes = series.flatMap(({ x }) => x);
   const apply = () =>
-    lab.edit((config) => (result?.racers ?? []).reduce((config, { stepSize }, racer) => setRacer(config, racer, { stepSize }), config));
+    lab.edit((config) =>
+      (result?.racers ?? []).reduce(
+        (config, { stepSize }, racer) => setRacer(config, racer, { stepSize }),
+        config,
+      ),
+    );
   const rows = series.map(({ label, look, x, y, markerAt }, racer) => {
-    const good = x.filter((_, index) => y[index] <= y[markerAt] + Math.abs(y[markerAt]) * (hasGoal ? 1 : 0.05));
-    const best = x.length === 0 ? "finds its own" : `${number(x[markerAt])}${result?.racers[racer].atEdge ? " (at the edge)" : ""}`;
-    return [html`${swatch(look)}${label}`, best, number(y[markerAt]), good.length > 0 ? `${number(good[0])} to ${number(good.at(-1))}` : "–"];
+    const good = x.filter(
+      (_, index) => y[index] <= y[markerAt] + Math.abs(y[markerAt]) * (hasGoal ? 1 : 0.05),
+    );
+    const best =
+      x.length === 0
+        ? "finds its own"
+        : `${number(x[markerAt])}${result?.racers[racer].atEdge ? " (at the edge)" : ""}`;
+    return [
+      html`${swatch(look)}${label}`,
+      best,
+      number(y[markerAt]),
+      good.length > 0 ? `${number(good[0])} to ${number(good.at(-1))}` : "–",
+    ];
   });
-  const title = hasGoal ? `Mean ${setup.full.clock === "cost" ? "cost" : "iterations"} to goal (a failure counts as twice the run)` : `Final ${score.label.toLowerCase()}`;
+  const title = hasGoal
+    ? `Mean ${setup.full.clock === "cost" ? "cost" : "iterations"} to goal (a failure counts as twice the run)`
+    : `Final ${score.label.toLowerCase()}`;
   const isWhole = result && !tuning.isRunning && sizes.length > 0;
   return html`
     <div class="row">
@@ -124,9 +190,15 @@ export function tunePanel({ app, lab, setup, theme, clock }) {
       ${isWhole ? html`<button class="end" @click=${apply}>Use these steps</button>` : nothing}
     </div>
     ${alert(tuning.error)}
-    ${sizes.length > 0
-      ? html`${chartFigure(title, [result, theme], () => ({ series: series.filter(({ x }) => x.length > 0), theme, xLabel: "Step λ", isLogX: true, xRange: [Math.min(...sizes), Math.max(...sizes)] }))}
+    ${
+      sizes.length > 0
+        ? html`${chartFigure(title, [result, theme], () => ({ series: series.filter(({ x }) => x.length > 0), theme, xLabel: "Step λ", isLogX: true, xRange: [Math.min(...sizes), Math.max(...sizes)] }))}
           ${table("The best steps", ["Racer", "Best step", "Its result", hasGoal ? "Within twice the best" : "Within 5% of the best"], rows)}`
-      : html`<p class="empty">A race is fair only if every racer is tuned alike. This tries the same number of step sizes for each, on seeds that no study uses. A wide, flat curve is a forgiving rule. Rules with a line search need no tuning.</p>`}
+        : html`<p class="empty">
+            A race is fair only if every racer is tuned alike. This tries the same number of step sizes for
+            each, on seeds that no study uses. A wide, flat curve is a forgiving rule. Rules with a line
+            search need no tuning.
+          </p>`
+    }
   `;
 }

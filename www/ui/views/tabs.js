@@ -24,7 +24,11 @@ const TABS = {
 /** @param {Race} race */
 export function tabs(race) {
   const { app, lab, player, setup } = race;
-  const hasWaves = "correlations" in setup.scene && setup.scene.correlations && app.controls.includes("radius") && app.shows("curves");
+  const hasWaves =
+    "correlations" in setup.scene &&
+    setup.scene.correlations &&
+    app.controls.includes("radius") &&
+    app.shows("curves");
   const names = Object.keys(TABS).filter((name) => (name === "correlation" ? hasWaves : app.shows(name)));
   const tab = names.includes(app.choices.tab) ? app.choices.tab : names[0];
   // What only one tab needs is asked of the engine only while that tab shows.
@@ -32,7 +36,17 @@ export function tabs(race) {
   if (tab === "landscape") app.landscape.refresh(lab);
   if (!tab) return nothing;
   return html`<div class="card panel">
-    ${names.length > 1 ? choices("Views of the race", names.map((name) => [name, TABS[name][0]]), tab, (tab) => app.choose({ tab }), "tabs") : nothing}
+    ${
+      names.length > 1
+        ? choices(
+            "Views of the race",
+            names.map((name) => [name, TABS[name][0]]),
+            tab,
+            (tab) => app.choose({ tab }),
+            "tabs",
+          )
+        : nothing
+    }
     ${keyed(tab, html`<div class="tab">${TABS[tab][1](race)}</div>`)}
   </div>`;
 }

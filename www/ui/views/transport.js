@@ -15,9 +15,18 @@ export function transport({ app, lab, player, clock }) {
       ${icon(isPlaying ? "pause" : "play")}${isPlaying ? "Pause" : "Play"}
     </button>
     ${iconButton("step", "Step", () => lab.step(1))}
-    <input type="range" aria-label="Timeline" aria-valuetext=${clock.words(time)} max=${length} .value=${live(String(time))} @input=${withValue((time) => player.seek(Number(time)))} />
+    <input
+      type="range"
+      aria-label="Timeline"
+      aria-valuetext=${clock.words(time)}
+      max=${length}
+      .value=${live(String(time))}
+      @input=${withValue((time) => player.seek(Number(time)))}
+    />
     <span class="clock">${clock.words(player.frame?.time ?? 0)}</span>
-    <select aria-label="Speed" title="Speed" @change=${withValue((speed) => (player.speed = Number(speed)))}>${options(SPEEDS, player.speed)}</select>
+    <select aria-label="Speed" title="Speed" @change=${withValue((speed) => (player.speed = Number(speed)))}>
+      ${options(SPEEDS, player.speed)}
+    </select>
     <button class="quiet" ?disabled=${!lab.canUndo} @click=${() => lab.undo()}>Undo</button>
   </div>`;
 }
