@@ -1,4 +1,4 @@
-// npm run build: writes dist/. With --quick it leaves out the slow last optimization and the types.
+// npm run build: writes dist/. With --quick it writes no types, and keeps the engine's names for a profiler.
 
 import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";

@@ -5,8 +5,8 @@ import { TARGET } from "./lib/toolchain.js";
 
 await import("./build.js");
 say("rustfmt and clippy");
-run("cargo", ["fmt", "--check"]);
-for (const target of [[], ["--target", TARGET]]) {
+run("cargo", ["fmt", "--all", "--check"]);
+for (const target of [["--workspace"], ["--target", TARGET]]) {
   run("cargo", ["clippy", "--locked", "--all-targets", ...target, "--", "-D", "warnings"]);
 }
 say("Prettier, ESLint and tsc");

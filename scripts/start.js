@@ -13,6 +13,8 @@ const server = createServer((request, response) => {
   const isExample = /^\/(examples|dist|node_modules\/reveal\.js)\//.test(
     new URL(request.url ?? "", "http://localhost").pathname,
   );
+  // The published site keeps each version in its own folder, which is where embed snippets point.
+  request.url = request.url?.replace(/^\/v\d+\.\d+\.\d+\//, "/");
   (isExample ? checkout : page)(request, response);
 });
 

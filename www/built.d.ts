@@ -1,7 +1,7 @@
 // What the build supplies.
 
 declare module "#built/payload" {
-  /** The engine's WebAssembly, gzipped, in base64. */
+  /** The engine's WebAssembly, as xz, in base64. */
   const payload: string;
   export default payload;
 }

@@ -1,33 +1,58 @@
 // Bundles the JavaScript. Every bundle holds all that it needs, so none makes a request.
 
-import { build } from "esbuild";
-import { readFileSync, writeFileSync } from "node:fs";
+import { build, transform } from "esbuild";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { licencesOf } from "./licences.js";
 import { root, say } from "./shell.js";
 import { slimTiff } from "./slim-tiff.js";
 
 const read = (/** @type {string} */ path) => readFileSync(join(root, path), "utf8");
-const write = (/** @type {string} */ path, /** @type {string} */ text) =>
-  writeFileSync(join(root, path), text);
+
+/**
+ * A file that is up to date is left alone, since a server or a test may be reading it.
+ * @param {string} path
+ * @param {string} text
+ */
+function write(path, text) {
+  if (!existsSync(join(root, path)) || read(path) !== text) writeFileSync(join(root, path), text);
+}
+
+const NOTICE = "/*! Descent Lab, MIT. LICENSES.txt has the licences of its libraries and sample images. */\n";
+
+/** @type {Set<string>} The files that the bundles so far hold. */
+const bundled = new Set();
+
+/** @type {import("esbuild").Plugin} */
+const cssAsText = {
+  name: "css-as-text",
+  setup(build) {
+    build.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path, "utf8"), { loader: "css", minify: true });
+      return { contents: code, loader: "text" };
+    });
+  },
+};
 
 /**
  * @param {string} entry
  * @param {import("esbuild").BuildOptions} options
  */
 async function bundle(entry, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
     minify: true,
     target: "es2022",
-    loader: { ".css": "text" },
     define: { DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version) },
     legalComments: "eof",
-    plugins: [slimTiff],
+    plugins: [slimTiff, cssAsText],
     ...options,
     write: false,
+    metafile: true,
   });
+  for (const path of Object.keys(metafile.inputs)) bundled.add(path);
   return outputFiles[0].text;
 }
 
@@ -47,16 +72,17 @@ export async function buildApi() {
   say("Bundling the package");
   const worker = await bundle("www/api/trial-worker.js", { format: "iife" });
   write("build/trial-worker.js", `export default ${JSON.stringify(worker)};\n`);
-  write("dist/index.js", await bundle("www/api/index.js", { format: "esm" }));
+  write("dist/index.js", NOTICE + (await bundle("www/api/index.js", { format: "esm" })));
 }
 
 export async function buildPage() {
   say("Bundling the page");
   write("build/engine.js", `export default ${await bundleAsFunction("engine", "www/engine/index.js")}\n`);
   const started = `(${await bundleAsFunction("descentLabScript", "www/ui/index.js")})()`;
-  write("dist/element.js", `export const { DescentLabElement } = ${started};\n`);
-  const classic = `globalThis.DescentLab = ${started}.api();\n`;
+  write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${started};\n`);
+  const classic = `${NOTICE}globalThis.DescentLab = ${started}.api();\n`;
   write("dist/descent-lab.js", classic);
+  write("dist/LICENSES.txt", licencesOf(bundled));
   write(
     "dist/index.html",
     read("index.html").replace(/<script src=.*<\/script>/, () => `<script>${classic}</script>`),

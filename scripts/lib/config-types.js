@@ -7,7 +7,10 @@ import { BINARY } from "./wasm.js";
 
 /** @typedef {import("../../www/api/types.js").Entry} Entry */
 
-/** @param {Entry} entry */
+/**
+ * @param {Entry} entry
+ * @returns {string}
+ */
 function typeOf({ allowed, ownType, nullMeans }) {
   const plain = (() => {
     switch (allowed.type) {
@@ -27,6 +30,7 @@ function typeOf({ allowed, ownType, nullMeans }) {
 /**
  * @param {Entry[]} entries
  * @param {string} [kind] the value of their `kind`, if they are of one problem or rule
+ * @returns {string}
  */
 function members(entries, kind) {
   const lines = entries.map((entry) => {

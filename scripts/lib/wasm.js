@@ -4,13 +4,12 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
-import { attempt, root, run, runTool, say, stop } from "./shell.js";
+import { attempt, root, run, say, stop } from "./shell.js";
 import { TARGET } from "./toolchain.js";
 
 export const BINARY = join(root, "build/wasm/descent_lab_bg.wasm");
 
-/** @param {{ quick: boolean }} options `quick` leaves out the last optimization, which is slow. */
+/** @param {{ quick: boolean }} options `quick` keeps the names of functions, for a profiler. */
 export function buildWasm({ quick }) {
   say("Compiling the engine to WebAssembly");
   // Panic messages name source files. They should not name the folders of whoever built them.
@@ -35,11 +34,7 @@ export function buildWasm({ quick }) {
     ...(quick ? [] : ["--remove-name-section"]),
   ];
   run("wasm-bindgen", [compiled, "--target", "web", "--out-dir", "build/wasm", ...strip]);
-  if (!quick) {
-    say("Optimizing it");
-    runTool("wasm-opt", [BINARY, "-O2", "-o", BINARY]);
-  }
-  // Base64 of raw WebAssembly would compress badly, so it is compressed first.
-  const packed = gzipSync(readFileSync(BINARY), { level: 9 }).toString("base64");
-  writeFileSync(payload, `${stamp}export default "${packed}";\n`);
+  // The engine is inlined as base64, which a server's gzip handles badly. xz is a fifth smaller than gzip.
+  run("cargo", ["run", "--quiet", "--locked", "--package", "pack", "--", BINARY, `${BINARY}.xz`]);
+  writeFileSync(payload, `${stamp}export default "${readFileSync(`${BINARY}.xz`, "base64")}";\n`);
 }

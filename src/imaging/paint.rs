@@ -58,14 +58,20 @@ fn opaque(colour: [f32; 3]) -> [u8; 4] {
     [red, green, blue, 255]
 }
 
+/// About `count` of an image's finite values, in order.
+fn sorted_sample(image: &Image, count: usize) -> Vec<f64> {
+    // An odd stride does not fall into step with the rows of most images.
+    let sample = image.data().iter().step_by((image.data().len() / count) | 1);
+    let mut values: Vec<f64> = sample.filter(|value| value.is_finite()).map(|&value| value.into()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
 /// The range that holds all but the darkest and the brightest hundredth of the pixels.
 pub fn display_range(image: &Image) -> [f32; 2] {
-    // An odd stride does not fall into step with the rows of most images.
-    let stride = (image.data().len() / 4096) | 1;
-    let mut values: Vec<f32> =
-        image.data().iter().step_by(stride).copied().filter(|v| v.is_finite()).collect();
-    values.sort_unstable_by(f32::total_cmp);
-    let at = |share: f32| values.get((share * (values.len() as f32 - 1.0)) as usize).copied().unwrap_or(0.0);
+    let values = sorted_sample(image, 4096);
+    let at =
+        |share: f64| values.get((share * (values.len() as f64 - 1.0)) as usize).map_or(0.0, |&v| v as f32);
     [[at(0.01), at(0.99)], [at(0.0), at(1.0)]]
         .into_iter()
         .find(|[low, high]| low < high)
@@ -137,12 +143,8 @@ pub fn errors(width: usize, height: usize, is_wrong: impl Fn(usize) -> bool) -> 
 /// The bands are spaced by area, and more finely near the bottom, so any range of heights shows its shape.
 pub fn contours(heights: &Image, width: usize, height: usize) -> Picture {
     const BANDS: usize = 14;
-    let stride = (heights.data().len() / 20_000) | 1;
-    let mut sorted: Vec<f32> =
-        heights.data().iter().step_by(stride).copied().filter(|v| v.is_finite()).collect();
-    sorted.sort_unstable_by(f32::total_cmp);
-    let quantile =
-        |k: usize| sorted.get(k * k * sorted.len() / (BANDS * BANDS)).map(|&level| f64::from(level));
+    let sorted = sorted_sample(heights, 20_000);
+    let quantile = |k: usize| sorted.get(k * k * sorted.len() / (BANDS * BANDS)).copied();
     let levels: Vec<f64> = (1..BANDS).filter_map(quantile).collect();
     let scale = [(heights.width() - 1) as f64 / width as f64, (heights.height() - 1) as f64 / height as f64];
     Picture::from_fn(width, height, |at| {

@@ -29,7 +29,7 @@ pub fn landsat_dates() -> Sample {
 /// One slice of a head in two kinds of MRI.
 pub fn brain() -> Sample {
     Sample {
-        first: grey_map(include_bytes!("../../assets/brain-t1.pgm"), 221, 257),
+        first: grey_map(include_bytes!("../../assets/brain-t1.pgm"), 131, 131),
         second: grey_map(include_bytes!("../../assets/brain-pd.pgm"), 221, 257),
     }
 }

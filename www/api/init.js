@@ -1,26 +1,35 @@
 // Starts the engine. Its WebAssembly is inside the bundle, so nothing is fetched.
 
 import payload from "#built/payload";
+import { XzReadableStream } from "xz-decompress";
 import instantiate, * as wasm from "#wasm";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let loading;
 let isReady = false;
 
-async function load() {
+async function compile() {
   const text = atob(payload);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const module = await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+  const unpacked = new XzReadableStream(new Blob([packed]).stream());
+  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+}
+
+/** @param {WebAssembly.Module | undefined} known */
+async function load(known) {
+  const module = known ?? (await compile());
   await instantiate({ module_or_path: module });
   isReady = true;
   return module;
 }
 
-/** The compiled engine, which workers share. */
-export function compiled() {
-  return (loading ??= load());
+/**
+ * Starts the engine, and gives its compiled code, which threads share.
+ * @param {WebAssembly.Module} [known] That code, if another thread has compiled it.
+ */
+export function compiled(known) {
+  return (loading ??= load(known));
 }
 
 /** Starts the engine. Await it once before the other functions; calling it again costs nothing. */

@@ -3,7 +3,7 @@
 import { register, warp } from "../api/align.js";
 import { readImage } from "../api/images/read.js";
 import { writeImage } from "../api/images/write.js";
-import { bindings, init } from "../api/init.js";
+import { bindings, compiled } from "../api/init.js";
 import { createRace } from "../api/race.js";
 
 /** @import { Matrix, Model } from "../api/align.js" */
@@ -20,8 +20,9 @@ export class Desk {
   /** @type {{ image: Image, shown: import("#wasm").Shown }[]} The fixed one, then the moving one. */
   #held = [];
 
-  start() {
-    return init();
+  /** @type {typeof compiled} */
+  start(known) {
+    return compiled(known);
   }
 
   /**

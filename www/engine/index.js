@@ -6,6 +6,8 @@ import { Session } from "./session.js";
 
 export * as api from "../api/index.js";
 
+export { compiled } from "../api/init.js";
+
 export const services = { session: () => new Session(), desk: () => new Desk() };
 
 /**

@@ -1,6 +1,6 @@
 // One race as the page sees it: moved in short slices, and reported as frames to draw.
 
-import { bindings, init } from "../api/init.js";
+import { bindings, compiled } from "../api/init.js";
 import { sceneOf, viewOf } from "./pictures.js";
 import { labelFile, readTrainingData } from "./training-data.js";
 
@@ -65,9 +65,9 @@ export class Session {
     return this.#handle;
   }
 
-  /** Answers once the engine runs. */
-  start() {
-    return init();
+  /** @type {typeof compiled} */
+  start(known) {
+    return compiled(known);
   }
 
   /**

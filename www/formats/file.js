@@ -18,6 +18,17 @@ export function writeFile(experiment) {
   return text;
 }
 
+/** @param {Blob} file */
+async function parse(file) {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
+  } catch (cause) {
+    throw new Error(`it is damaged, or is not JSON in UTF-8 (${/** @type {Error} */ (cause).message})`, {
+      cause,
+    });
+  }
+}
+
 /**
  * Reads a file. It runs none of the code inside.
  * @param {Blob & { name?: string }} file
@@ -27,9 +38,7 @@ export async function readFile(file) {
   try {
     if (file.size === 0) throw new Error("it is empty");
     if (file.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE / 1e6} MB`);
-    const json = await new Response(file).json().catch((cause) => {
-      throw new Error(`it is damaged, or is not JSON in UTF-8 (${cause.message})`, { cause });
-    });
+    const json = await parse(file);
     const { format, version, ...rest } = json ?? {};
     if (format !== FORMAT) throw new Error("it is not a Descent Lab experiment");
     checkVersion(version);

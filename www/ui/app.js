@@ -112,7 +112,7 @@ export class App {
     const latest = (/** @type {number} */ racer, /** @type {number} */ score) =>
       frame.traces[racer].scores[score].at(-1);
     return {
-      app: this,
+      app: /** @type {App} */ (this),
       lab,
       player,
       setup,

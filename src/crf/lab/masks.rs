@@ -37,7 +37,11 @@ impl Masks {
                 }
             }
         }
-        palette.sort_by(|a, b| a.iter().sum::<f32>().total_cmp(&b.iter().sum()).then(a[0].total_cmp(&b[0])));
+        let key = |colour: &Colour| (colour.iter().sum::<f32>(), *colour);
+        let found = palette.clone();
+        for colour in &found {
+            palette[found.iter().filter(|other| key(other) < key(colour)).count()] = *colour;
+        }
         let relabel = |mask: &Self| {
             let place = |colour| palette.iter().position(|known| known == colour).unwrap_or(0) as u8;
             let places: Vec<_> = mask.palette.iter().map(place).collect();

@@ -124,7 +124,7 @@ export class Aligner {
     const step = async (words, work) => {
       Object.assign(mine, { words, done: undefined });
       this.#changed();
-      const result = await this.#bridge.call(work);
+      const result = /** @type {any} */ (await this.#bridge.call(work));
       if (this.task !== mine) throw new Error("Cancelled");
       return result;
     };

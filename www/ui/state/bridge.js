@@ -7,10 +7,18 @@ import { WorkerEnded, startThread } from "../../api/threads.js";
 
 /** @type {Engine | undefined} */
 let ownEngine;
+/** @type {WebAssembly.Module | undefined} The first worker unpacks and compiles it, for all threads. */
+let shared;
 
-/** The engine on the page's thread. Its WebAssembly is compiled only if something uses it. */
+/** The engine on the page's thread. Its WebAssembly starts only if something uses it. */
 export function engine() {
   return (ownEngine ??= engineScript());
+}
+
+/** The package's functions on the page's thread, started. */
+export async function startedApi() {
+  await engine().compiled(shared);
+  return engine().api;
 }
 
 /** Why a call has no answer: it ran past its patience, and its worker was ended. */
@@ -18,8 +26,6 @@ export class TookTooLong extends Error {}
 
 /** @template {keyof Engine["services"]} Name */
 export class Bridge {
-  /** @typedef {ReturnType<Engine["services"][Name]>} Service */
-
   #name;
   /** @type {Promise<any> | undefined} */
   #service;
@@ -46,7 +52,7 @@ export class Bridge {
    * Runs `work` on the service. If the worker dies or the engine crashes, the call fails with `WorkerEnded`,
    * and the next call starts afresh.
    * @template Result
-   * @param {(service: Service) => Result} work It makes one call, whose result is awaited.
+   * @param {(service: ReturnType<Engine["services"][Name]>) => Result} work It makes one call, whose result is awaited.
    * @param {number} [patience] The milliseconds with no answer after which the worker is ended.
    * @returns {Promise<Awaited<Result>>}
    */
@@ -87,7 +93,7 @@ export class Bridge {
     let thread;
     try {
       thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name)})`);
-      await thread.guard(thread.remote.start());
+      shared = await thread.guard(thread.remote.start(shared));
       return { service: thread.remote };
     } catch (error) {
       const wasStopped = thread && thread !== this.#thread;
@@ -95,7 +101,7 @@ export class Bridge {
       thread?.stop();
       this.#thread = undefined;
       const service = engine().services[this.#name]();
-      await service.start();
+      await service.start(shared);
       return { service };
     }
   }

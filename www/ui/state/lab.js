@@ -35,8 +35,8 @@ export class Lab {
   #bridge = new Bridge("session");
   /** @type {{ experiment: Experiment, time: number }[]} */
   #past = [];
-  /** @type {Promise<unknown>} Edits wait their turn, so that each builds on the last. */
-  #queue = Promise.resolve();
+  /** @type {Promise<boolean>} Edits wait their turn, so that each builds on the last. */
+  #queue = Promise.resolve(true);
   /** @type {Set<string>} Code that did not return. It is kept, and not run again. */
   #halted = new Set();
   #isClosed = false;

@@ -1,6 +1,6 @@
 // The study and the tuning of the open experiment.
 
-import { engine } from "./bridge.js";
+import { startedApi } from "./bridge.js";
 
 /** @import { StudyResult, TuneResult } from "../../api/types.js" */
 
@@ -35,7 +35,8 @@ export class Batch {
    * @param {{ realizations?: number }} options
    */
   async run(lab, options) {
-    if (!lab.config) return;
+    const { config } = lab;
+    if (!config) return;
     this.forget();
     const running = (this.#running = new AbortController());
     this.#changed();
@@ -46,7 +47,8 @@ export class Batch {
     };
     try {
       const { signal } = running;
-      await engine().api[this.#name](lab.runnable(lab.config), {
+      const api = await startedApi();
+      await api[this.#name](lab.runnable(config), {
         ...options,
         length: lab.player.length,
         onProgress,

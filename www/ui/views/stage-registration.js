@@ -14,6 +14,12 @@ const OVERLAYS = [
   ["checkerboard", "Checkerboard"],
   ["difference", "Difference"],
 ];
+/** @type {Record<string, string>} */
+const CREDITS = {
+  satellite: "Landsat 7: USGS.",
+  twoDates: "Landsat 5: USGS.",
+  brain: "MRI: the Insight Toolkit.",
+};
 const READING = {
   blend: "One image is orange and one blue. Their shapes merge as they line up.",
   checkerboard: "Shapes run on across the squares once the images line up.",
@@ -70,6 +76,8 @@ export function registrationStage({ player, setup, frame, labels, latest }) {
   ];
   const { racer, overlay } = player.view;
   const [score] = setup.about.scores;
+  const { problem } = setup.full;
+  const credit = problem.kind === "registration" && CREDITS[String(problem.images)];
   const standing = (/** @type {number} */ racer) => `${labels[racer]}: ${scored(latest(racer, 0), score)}`;
   return html`<div class="registration">
     <div class="aside">
@@ -84,7 +92,7 @@ export function registrationStage({ player, setup, frame, labels, latest }) {
       </figure>
       <small
         >Each racer looks for this image in the moving one. A frame shows where it puts the
-        middle${scene.truth ? "; the white one is the truth" : ""}.</small
+        middle${scene.truth ? "; the white one is the truth" : ""}. ${credit || ""}</small
       >
     </div>
     <figure>

@@ -1,0 +1,87 @@
+// Drives a <descent-lab> as a reader would.
+
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { root } from "../../scripts/lib/shell.js";
+import { open } from "./browser.js";
+
+export const PLAYGROUND = pathToFileURL(join(root, "dist/index.html")).href;
+
+/** The helpers for the first lab in a page or a frame, once it is ready. */
+export async function labIn(page, selector = "descent-lab") {
+  const element = page.locator(selector).first();
+  await element.evaluate(async (lab) => (await customElements.whenDefined("descent-lab"), lab.ready));
+  const button = (name) => element.getByRole("button", { name, exact: true });
+  /** Does something, and waits for the element's event. */
+  const until = async (type, action) => {
+    await element.evaluate((lab, type) => {
+      lab.awaited = new Promise((resolve) =>
+        lab.addEventListener(type, ({ detail }) => resolve(detail), { once: true }),
+      );
+    }, type);
+    await action();
+    return element.evaluate((lab) => lab.awaited);
+  };
+  const lab = {
+    element,
+    button,
+    until,
+    press: (name) => button(name).click(),
+    field: (name) => element.getByLabel(name, { exact: true }),
+    config: () => element.evaluate((lab) => lab.config),
+    iteration: () => element.evaluate((lab) => lab.iteration),
+    step: (count) => element.evaluate((lab, count) => lab.step(count), count),
+    edit: (action) => until("configchange", action),
+    async type(name, text) {
+      await lab.field(name).fill(String(text));
+      await lab.field(name).press("Enter");
+    },
+    async playToEnd() {
+      await lab.field("Speed").selectOption("16");
+      return until("finish", () => lab.press("Play"));
+    },
+    /** The figures in the racers' rows. */
+    scores: async () => (await element.locator(".score b").allTextContents()).map(numberIn),
+    /** The pixels of a canvas, as text. */
+    picture: (selector) =>
+      element
+        .locator(selector)
+        .first()
+        .evaluate((canvas) => canvas.toDataURL()),
+    async pick(label, files) {
+      const named = Object.entries(files).map(([name, content]) => ({
+        name,
+        mimeType: "application/octet-stream",
+        buffer: Buffer.from(content),
+      }));
+      await lab.field(label).setInputFiles(named);
+    },
+    async download(name) {
+      const [file] = await Promise.all([page.waitForEvent("download"), lab.press(name)]);
+      return Object.assign(await readFile(await file.path()), { name: file.suggestedFilename() });
+    },
+    refusal: (pattern) => element.getByRole("alert").filter({ hasText: pattern }).waitFor(),
+  };
+  return lab;
+}
+
+/** Opens the playground from its file. The test fails if the page logs an error or makes a request. */
+export async function playground(test, browser, hash = "", options = {}) {
+  const page = await open(test, browser, PLAYGROUND + hash, options);
+  test.after(() => {
+    const requests = page.requests.filter((url) => !url.startsWith(PLAYGROUND));
+    if (page.problems.length + requests.length > 0)
+      throw new Error([...page.problems, ...requests].join("\n"));
+  });
+  return { page, lab: await labIn(page) };
+}
+
+export const numberIn = (text) => parseFloat(text.replaceAll(",", "").replaceAll("−", "-"));
+
+/** Resolves after this many frames of the page. */
+export function frames(page, count) {
+  return page.evaluate(async (count) => {
+    for (let frame = 0; frame < count; frame++) await new Promise(requestAnimationFrame);
+  }, count);
+}
