@@ -7,6 +7,9 @@ import sirv from "sirv";
 import { find } from "../../scripts/lib/browsers.js";
 import { root } from "../../scripts/lib/shell.js";
 
+/** How many milliseconds a test waits for a page before it fails. */
+export const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
+
 /** Serves the checkout, and `pages` by path: each is HTML, or `{ body, headers }`. Returns the origin. */
 export async function serve(pages = {}) {
   const files = sirv(root, { dev: true });
@@ -32,7 +35,7 @@ export async function open(test, browser, url, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
   test.after(() => context.close());
   const page = Object.assign(await context.newPage(), { problems: [], requests: [] });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("pageerror", (error) => page.problems.push(error.message));
   context.on(

@@ -2,9 +2,10 @@
 
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { root } from "../../scripts/lib/shell.js";
-import { open } from "./browser.js";
+import { PATIENCE, open } from "./browser.js";
 
 export const PLAYGROUND = pathToFileURL(join(root, "dist/index.html")).href;
 
@@ -21,7 +22,8 @@ export async function labIn(page, selector = "descent-lab") {
       );
     }, type);
     await action();
-    return element.evaluate((lab) => lab.awaited);
+    const late = sleep(PATIENCE, undefined, { ref: false }).then(() => Promise.reject(new Error(`no ${type} event came`)));
+    return Promise.race([element.evaluate((lab) => lab.awaited), late]);
   };
   const lab = {
     element,

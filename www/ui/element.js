@@ -1,11 +1,10 @@
 // <descent-lab>: the whole app as one element.
 
 import { render } from "lit";
-import { checkExperiment } from "../formats/experiment.js";
-import { FIRST_LESSON, experimentOf } from "../lessons/index.js";
 import { App } from "./app.js";
 import { THEMES } from "./draw/palette.js";
 import { Address } from "./host/address.js";
+import { checkControls, experimentIn } from "./host/attributes.js";
 import { missingFeature } from "./host/features.js";
 import { talkToFrameHost } from "./host/frame.js";
 import { keepOwnKeys } from "./host/keys.js";
@@ -13,7 +12,6 @@ import { styleSheet } from "./styles/index.js";
 import { page, placeholder } from "./views/page.js";
 
 /** @import { Config, FullConfig, Run, Scores } from "../api/types.js" */
-/** @import { Experiment } from "../formats/experiment.js" */
 
 /**
  * @typedef {object} Standings The detail of the `progress` and `finish` events.
@@ -46,6 +44,8 @@ export class DescentLabElement extends HTMLElement {
   /** Whether the attributes have changed since the experiment was opened. */
   #isOutdated = true;
   #isRenderDue = false;
+  /** A pause must also stop a `play` that is still waiting for the element to be ready. */
+  #wantsToPlay = false;
   /** @type {AbortController | undefined} Ends all that the element listens to. */
   #connection;
   /** @type {import("lit").RootPart | undefined} */
@@ -93,9 +93,6 @@ export class DescentLabElement extends HTMLElement {
     await this.ready;
     if (this.#wantsToPlay) this.#app.play();
   }
-
-  /** A pause must also stop a `play` that is still waiting for the element to be ready. */
-  #wantsToPlay = false;
 
   pause() {
     this.#wantsToPlay = false;
@@ -183,36 +180,18 @@ export class DescentLabElement extends HTMLElement {
       if (missing) throw new Error(missing);
       if (!isOutdated && app.lab.experiment) return app.lab.reopen();
       app.lab.allowWork();
-      const openOwn = () =>
-        this.#givenConfig ? app.open(this.#experiment()) : app.openForeign(this.#experiment());
+      const openOwn = () => this.#openOwn();
       return this.#address && !app.lab.experiment ? this.#address.openOr(openOwn) : openOwn();
     });
     if (!isOpen) throw new Error(app.lab.error || "The race was not opened");
   }
 
-  /** @returns {Experiment} */
-  #experiment() {
-    const text = (/** @type {string} */ name) => this.getAttribute(name) ?? undefined;
-    const list = (/** @type {string} */ name) =>
-      text(name)
-        ?.split(/[\s,]+/)
-        .filter(Boolean);
-    const [json, lesson, length] = [text("config"), text("lesson"), text("length")];
-    try {
-      const config = this.#givenConfig ?? (json === undefined ? undefined : JSON.parse(json));
-      return checkExperiment({
-        ...(config === undefined ? experimentOf(lesson ?? FIRST_LESSON) : { config, lesson }),
-        ...(length !== undefined && { length: Number(length) }),
-        heading: text("heading"),
-        text: text("text"),
-        panels: list("panels"),
-        controls: list("controls"),
-      });
-    } catch (cause) {
-      const { message } = /** @type {Error} */ (cause);
-      const reason = cause instanceof SyntaxError ? `its config is not JSON (${message})` : message;
-      throw new Error(`This <descent-lab> cannot start: ${reason}.`, { cause });
-    }
+  /** Opens what the attributes say. Code in an attribute needs consent, since a host may let anyone write one. */
+  async #openOwn() {
+    const [app, experiment] = [this.#app, experimentIn(this, this.#givenConfig)];
+    const isOpen = await (this.#givenConfig ? app.open(experiment) : app.openForeign(experiment));
+    if (isOpen && app.lab.setup) checkControls(experiment, app.lab.setup);
+    return isOpen;
   }
 
   /** @param {"progress" | "finish" | "configchange"} type */

@@ -27,6 +27,9 @@ export class Aligner {
   #changed;
   /** @type {(File | undefined)[]} The files that the worker holds. A new worker holds none. */
   #held = [];
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #cancels = 0;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -39,11 +42,11 @@ export class Aligner {
    * @param {File[]} files
    * @param {number} [side]
    */
-  take(files, side = this.sides[0] ? 1 : 0) {
+  take(files, side) {
     return this.#run(async (step) => {
       if (files.length > 2)
         throw new Error(`That is ${files.length} files. Give two: the fixed image, then the moving one.`);
-      await this.#read(files.length === 2 ? files : Object.assign([], { [side]: files[0] }), step);
+      await this.#read(files.length === 2 ? files : Object.assign([], { [side ?? (this.sides[0] ? 1 : 0)]: files[0] }), step);
       await this.#align(step);
     });
   }
@@ -104,6 +107,7 @@ export class Aligner {
 
   /** Stops at once by ending the worker. The files are kept, and read again when next needed. */
   cancel() {
+    this.#cancels++;
     this.#bridge.stop();
     [this.#held, this.task] = [[], undefined];
     this.#changed();
@@ -112,12 +116,22 @@ export class Aligner {
   /** @typedef {<Result>(words: string, work: (desk: Desk) => Result) => Promise<Awaited<Result>>} Step */
 
   /**
-   * Runs a task in place of any that is under way.
+   * Runs a task once the earlier ones are done, unless all are cancelled first.
    * @template Result
    * @param {(step: Step) => Promise<Result>} task
    */
-  async #run(task) {
-    if (this.task) this.cancel();
+  #run(task) {
+    const cancels = this.#cancels;
+    const result = this.#queue.then(() => (cancels === this.#cancels ? this.#runNow(task) : undefined));
+    this.#queue = result;
+    return result;
+  }
+
+  /**
+   * @template Result
+   * @param {(step: Step) => Promise<Result>} task
+   */
+  async #runNow(task) {
     const mine = (this.task = { words: "" });
     this.error = "";
     /** @type {Step} */

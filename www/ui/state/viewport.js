@@ -74,7 +74,7 @@ export class Viewport {
     this.step = Math.max(image.width / width, image.height / height) / this.zoom;
     const density = Math.min(devicePixelRatio, WIDEST / width);
     const window = [x * (image.width - 1), y * (image.height - 1), this.step / density];
-    // A request fails only when its worker is ended, by a cancel or a new task.
+    // A request fails only when its worker is ended, by a cancel.
     const pictures = await draw(
       window,
       this.size.map((side) => Math.ceil(side * density)),

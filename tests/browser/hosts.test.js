@@ -1,0 +1,122 @@
+// Each kind of host plays a lesson to the same end; and the examples work.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createRace, init } from "../../dist/index.js";
+import { findLesson } from "../../www/lessons/index.js";
+import { launch, open, serve } from "../support/browser.js";
+import { frames, labIn } from "../support/lab.js";
+
+await init();
+const race = createRace(findLesson("valley").config);
+race.step(200);
+const END = race.runs.map(({ params }) => params);
+
+const library = await serve();
+const HEAD = '<!doctype html><link rel="icon" href="data:,">';
+const ELEMENT = `${HEAD}<script src="${library}/dist/descent-lab.js"></script><descent-lab lesson="valley"></descent-lab>`;
+const frame = (
+  attributes,
+) => `${HEAD}<script>addEventListener("message", ({ data }) => (window.told ??= []).push(data))</script>
+  <iframe src="${library}/dist/index.html#lesson=valley" width="1200" height="700" ${attributes}></iframe>`;
+const origin = await serve({
+  "/script": ELEMENT,
+  "/iframe": frame(""),
+  "/sandbox": frame('sandbox="allow-scripts"'),
+  "/no-workers": {
+    body: ELEMENT,
+    headers: {
+      "content-security-policy": `default-src 'none'; img-src data:; script-src ${library} 'wasm-unsafe-eval'`,
+    },
+  },
+  "/no-wasm": { body: ELEMENT, headers: { "content-security-policy": `script-src ${library}` } },
+});
+const browser = await launch();
+
+async function visit(t, path) {
+  const page = await open(t, browser, origin + path);
+  return { page, lab: await labIn(page.frames().at(-1)) };
+}
+
+for (const path of ["/script", "/iframe", "/sandbox", "/no-workers"]) {
+  test(`${path} plays a lesson, runs a study and aligns a pair`, async (t) => {
+    const { page, lab } = await visit(t, path);
+    assert.deepEqual(
+      (await lab.playToEnd()).runs.map(({ params }) => params),
+      END,
+    );
+    for (const name of ["Many runs", "Run the study"]) await lab.press(name);
+    await lab.element.getByText("50 of 50 done").waitFor();
+    for (const name of ["Align my images", "Satellite bands"]) await lab.press(name);
+    await lab.element.getByText("with confidence").waitFor();
+    const problems = page.problems.filter((problem) => path !== "/no-workers" || !/worker/.test(problem));
+    assert.deepEqual([problems, page.workers().length > 0], [[], path !== "/no-workers"]);
+  });
+}
+
+test("a host that forbids WebAssembly gets a plain message", async (t) => {
+  const page = await open(t, browser, `${origin}/no-wasm`);
+  await page.getByText(/forbids WebAssembly.*wasm-unsafe-eval/).waitFor();
+});
+
+test("a frame tells its height, pauses when its slide is left, and shows what it may not copy or save", async (t) => {
+  const { page, lab } = await visit(t, "/sandbox");
+  await frames(page, 5);
+  const height = Math.ceil(await lab.element.evaluate((lab) => lab.getBoundingClientRect().height));
+  await page.waitForFunction(
+    (height) => window.told?.findLast(({ subject }) => subject === "lti.frameResize").height === height,
+    height,
+  );
+
+  await lab.field("Speed").selectOption("0.25");
+  await lab.press("Play");
+  await page.evaluate(() => window.frames[0].postMessage("slide:stop", "*"));
+  await lab.button("Play").waitFor();
+  assert.ok((await lab.iteration()) < 200);
+
+  const shown = async (pattern) => {
+    while (!pattern.test(await lab.field("To copy by hand").inputValue())) await frames(page, 1);
+  };
+  for (const name of ["Share", "Copy link"]) await lab.press(name);
+  await shown(/index.html#config=1\./);
+  for (const name of ["Export", "Standings"]) await lab.press(name);
+  await shown(/^racer,status/);
+  await lab.press("Plot");
+  await lab.element.getByAltText(/to copy or save by hand/).waitFor();
+});
+
+test("the course page's question reacts to the finish", async (t) => {
+  const page = await open(t, browser, `${library}/examples/course.html`);
+  await page.getByRole("radio", { name: "SGD" }).check();
+  await page.locator("#race").scrollIntoViewIfNeeded();
+  const { runs } = await (await labIn(page, "#race")).playToEnd();
+  const isRight = runs[0].scores.mismatch < runs[1].scores.mismatch;
+  assert.match(
+    await page.locator("#answer").textContent(),
+    isRight ? /^Right\. SGD/ : /^Not this time\. Adam/,
+  );
+  assert.deepEqual(page.problems, []);
+});
+
+test("in the reveal.js deck, a chart is right under scaling, and leaving a slide stops its race", async (t) => {
+  const page = await open(t, browser, `${library}/examples/slides.html`, {
+    viewport: { width: 900, height: 600 },
+  });
+  const turn = () => page.evaluate(() => window.Reveal.next());
+  await page.waitForFunction(() => window.Reveal.isReady());
+  await turn();
+  const element = await labIn(page);
+  const { iteration } = await element.until("progress", () => element.element.locator(".u-over").click());
+  assert.ok(Math.abs(iteration - 100) <= 1);
+  await element.field("Timeline").press("ArrowRight");
+  assert.equal(await page.evaluate(() => window.Reveal.getIndices().h), 1);
+
+  await turn();
+  const framed = await labIn(page.frames().at(-1));
+  await framed.field("Speed").selectOption("0.25");
+  await framed.press("Play");
+  await turn();
+  await framed.element.locator(".transport .primary", { hasText: "Play" }).waitFor({ state: "attached" });
+  assert.ok((await framed.iteration()) < 1000);
+  assert.deepEqual(page.problems, []);
+});

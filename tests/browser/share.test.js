@@ -1,0 +1,140 @@
+// Links, saved experiments and exports.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { csvParse } from "d3-dsv";
+import { readImage } from "../../dist/index.js";
+import { launch } from "../support/browser.js";
+import { playground } from "../support/lab.js";
+
+const browser = await launch();
+const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
+const paramsOf = ({ runs }) => runs.map(({ params }) => params);
+
+/** Changes the first racer's step at iteration 40. */
+async function changeMidRun(lab) {
+  await lab.step(40);
+  const { config } = await lab.edit(() => lab.type("Step λ of SGD", 9));
+  assert.deepEqual(config.changes, [{ racer: 0, iteration: 40, set: { stepSize: 9 } }]);
+  return config;
+}
+
+test("the address, a copied link and a saved file each restore the run, with its mid-run change", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=race", {
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  const config = await changeMidRun(lab);
+  const end = paramsOf(await lab.playToEnd());
+  await lab.press("Share");
+  await lab.press("Copy link");
+  await lab.element.getByText("Copied.").waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), page.url());
+  const file = await lab.download("Save experiment");
+
+  const linked = await playground(t, browser, new URL(page.url()).hash);
+  assert.deepEqual([await linked.lab.config(), paramsOf(await linked.lab.playToEnd())], [config, end]);
+
+  await lab.edit(() => lab.press("Surfaces"));
+  const resaved = `\uFEFF${JSON.stringify(JSON.parse(file), null, 2).replaceAll("\n", "\r\n")}`;
+  await lab.edit(() => lab.pick("Open experiment", { "race.json": resaved }));
+  assert.deepEqual([await lab.config(), paramsOf(await lab.playToEnd())], [config, end]);
+});
+
+// These files were made by format 1's first release. Never change them: every later version must open them.
+test("the link and the file of format 1 open whole", async (t) => {
+  const wanted = JSON.parse(fixture("results.json"));
+  const isNear = (got, want) =>
+    got
+      .flat()
+      .forEach((param, at) =>
+        assert.ok(Math.abs(param - want.flat()[at]) < 1e-6, `${param} is not ${want.flat()[at]}`),
+      );
+  const { lab } = await playground(t, browser, fixture("link.txt").trim());
+  assert.equal((await lab.config()).changes.length, 1);
+  isNear(paramsOf(await lab.playToEnd()), wanted.link);
+
+  await lab.press("Share");
+  await lab.pick("Open experiment", { "old.json": fixture("experiment.json") });
+  await lab.edit(() => lab.press("Run this code"));
+  const { problem, optimizers, changes } = await lab.config();
+  assert.deepEqual([problem.images.fixed.width, optimizers[1].kind, changes.length], [24, "custom", 1]);
+  isNear(paramsOf(await lab.playToEnd()), wanted.file);
+});
+
+test("a damaged or newer link or file gets a message, and the work stays", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=race");
+  const config = await changeMidRun(lab);
+  const [link, file] = [fixture("link.txt").trim(), fixture("experiment.json")];
+  const go = (hash) => page.evaluate((hash) => (location.hash = hash), hash);
+  await lab.press("Share");
+  const tries = [
+    [() => go(link.slice(0, -20)), /link.*damaged or cut short/],
+    [() => go(link.replace("=1.", "=9.")), /link.*newer/],
+    [() => lab.pick("Open experiment", { "cut.json": file.slice(0, 300) }), /cut.json.*damaged/],
+    [
+      () => lab.pick("Open experiment", { "new.json": file.replace('"version":1', '"version":2') }),
+      /new.json.*newer/,
+    ],
+    [() => go(`config=${JSON.stringify({ ...config, sead: 1 })}`), /sead/],
+  ];
+  for (const [attempt, message] of tries) {
+    await attempt();
+    await lab.refusal(message);
+    assert.deepEqual([await lab.config(), await lab.iteration()], [config, 40]);
+  }
+  const fresh = await playground(t, browser, link.slice(0, -20));
+  await fresh.lab.refusal(/damaged or cut short/);
+});
+
+test("code from a file runs only once the reader agrees", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=valley");
+  const logged = [];
+  page.on("console", (message) => logged.push(message.text()));
+  const optimizers = [
+    { kind: "sgd" },
+    { kind: "custom", code: 'console.log("it ran");\nconst step = ({ x }) => ({ x });' },
+  ];
+  const file = JSON.stringify({
+    format: "descent-lab",
+    version: 1,
+    config: { problem: { kind: "surface" }, optimizers },
+  });
+  await lab.press("Share");
+  await lab.pick("Open experiment", { "a.json": file });
+  assert.equal(await lab.element.locator("pre").textContent(), optimizers[1].code);
+  assert.equal((await lab.edit(() => lab.press("Open without it"))).config.optimizers.length, 1);
+  await lab.step(1);
+  assert.deepEqual(logged, []);
+
+  await lab.pick("Open experiment", { "a.json": file });
+  await Promise.all([page.waitForEvent("console"), lab.press("Run this code")]);
+  await lab.element.getByText("Code never travels in a link").waitFor();
+});
+
+test("labels stay text in the page, the link and the CSV", async (t) => {
+  const labels = ["<img src=x onerror=console.error(1)>", "=1+1"];
+  const { page, lab } = await playground(t, browser, "#lesson=valley");
+  for (const [racer, name] of ["SGD", "Momentum"].entries()) {
+    await lab.press(`Edit ${name}`);
+    await lab.edit(() => lab.type(`Name of ${name}`, labels[racer]));
+  }
+  const { runs } = await lab.playToEnd();
+  await lab.element.locator(".u-over").hover();
+  assert.equal(await lab.element.locator("img").count(), 0);
+
+  await lab.press("Export");
+  const rows = csvParse(String(await lab.download("Curves")).replace("\uFEFF", ""));
+  assert.deepEqual([...new Set(rows.map(({ racer }) => racer))], [labels[0], "'=1+1", "Nesterov"]);
+  assert.deepEqual([rows.at(-1).iteration, rows.at(-1).value].map(Number), [200, runs[2].scores.value]);
+  for (const name of ["Plot", "Pictures"]) {
+    const { width, data } = await readImage(await lab.download(name));
+    assert.ok(width > 800 && new Set(data).size > 50, "the PNG has a picture");
+  }
+
+  const linked = await playground(t, browser, new URL(page.url()).hash);
+  assert.deepEqual(await linked.lab.element.locator(".racer .name span").allTextContents(), [
+    ...labels,
+    "Nesterov",
+  ]);
+});
