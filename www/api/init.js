@@ -6,7 +6,8 @@ import instantiate, * as wasm from "#wasm";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let loading;
-let isReady = false;
+/** @type {WebAssembly.Memory | undefined} */
+let memory;
 
 async function compile() {
   const text = atob(payload);
@@ -19,8 +20,7 @@ async function compile() {
 /** @param {WebAssembly.Module | undefined} known */
 async function load(known) {
   const module = known ?? (await compile());
-  await instantiate({ module_or_path: module });
-  isReady = true;
+  ({ memory } = await instantiate({ module_or_path: module }));
   return module;
 }
 
@@ -37,8 +37,13 @@ export async function init() {
   await compiled();
 }
 
+/** The most memory that the engine has needed at once on this thread. */
+export function engineBytes() {
+  return memory?.buffer.byteLength ?? 0;
+}
+
 /** The engine's bindings. Throws if it has not been started. */
 export function bindings() {
-  if (!isReady) throw new Error("Descent Lab is not started: call `await init()` first");
+  if (!memory) throw new Error("Descent Lab is not started: call `await init()` first");
   return wasm;
 }

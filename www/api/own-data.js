@@ -3,7 +3,22 @@
 const OWN_KEYS = ["images", "data", "evaluate"];
 
 /**
- * Puts them back into a config that the engine filled in, where they stand as null.
+ * The config with each ImageData as a plain image, since the engine reads only an object's own members.
+ * @param {import("./types.js").Config} config
+ * @returns {import("./types.js").Config}
+ */
+export function withPlainImages(config) {
+  if (config?.problem?.kind !== "registration" || typeof config.problem.images !== "object") return config;
+  const plain = Object.entries(config.problem.images ?? {}).map(([key, image]) => {
+    if (Object.prototype.toString.call(image) !== "[object ImageData]") return [key, image];
+    return [key, { width: image.width, height: image.height, data: image.data, channels: 4 }];
+  });
+  if (plain.length === 0) return config;
+  return { ...config, problem: { ...config.problem, images: Object.fromEntries(plain) } };
+}
+
+/**
+ * Puts the user's data back into a config that the engine filled in, where they stand as null.
  * @template {import("./types.js").Config} Filled
  * @param {Filled} filled
  * @param {import("./types.js").Config} given

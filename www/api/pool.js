@@ -1,15 +1,16 @@
 // Spreads the trials of a study over workers.
 
 import source from "#built/trial-worker";
-import { bindings, compiled } from "./init.js";
+import { bindings, compiled, engineBytes } from "./init.js";
 import { WorkerEnded, coreCount, startThread } from "./threads.js";
 
 /** @typedef {number | object} Job The number of a realization, or a heat of tuning. */
 /** @typedef {{ run(job: Job): Promise<unknown>, stop(): void }} Lane Runs one job at a time. */
 
-const MOST_WORKERS = 64;
 /** More than this many are used only when asked for, since each holds its own images. */
 const USUAL_MOST = 8;
+/** Fewer workers start if together they could take more bytes than this. */
+const MOST_BYTES = 2 ** 31;
 
 export class Pool {
   /** @type {Lane[]} */
@@ -23,10 +24,9 @@ export class Pool {
    * @param {{ workers?: number, jobs: number }} options
    */
   async start(config, course, { workers = Math.min(coreCount(), USUAL_MOST), jobs }) {
-    if (!Number.isInteger(workers) || workers < 0 || workers > MOST_WORKERS) {
-      throw new Error(`options.workers is ${workers}, but must be a whole number from 0 to ${MOST_WORKERS}`);
-    }
-    const count = config.problem.kind === "function" ? 0 : Math.min(workers, jobs);
+    // This thread has just built the problem once, so no worker needs much more memory than it has.
+    const affordable = Math.max(1, Math.floor(MOST_BYTES / engineBytes()));
+    const count = config.problem.kind === "function" ? 0 : Math.min(workers, jobs, affordable);
     try {
       await Promise.all(Array.from({ length: count }, () => this.#addWorker(config, course)));
     } catch (error) {

@@ -1,5 +1,5 @@
 import { bindings } from "./init.js";
-import { withOwnData } from "./own-data.js";
+import { withOwnData, withPlainImages } from "./own-data.js";
 
 /** @import { About, Config, FullConfig, Run, Scores, StepReport, Trace } from "./types.js" */
 
@@ -11,7 +11,7 @@ export class Race {
 
   /** @param {Config} config */
   constructor(config) {
-    this.#handle = new (bindings().RaceHandle)(config);
+    this.#handle = new (bindings().RaceHandle)(withPlainImages(config));
     this.#given = { ...config, problem: { ...config.problem } };
   }
 

@@ -1,5 +1,5 @@
 import { bindings, init } from "./init.js";
-import { withOwnData } from "./own-data.js";
+import { withOwnData, withPlainImages } from "./own-data.js";
 import { Pool } from "./pool.js";
 
 /** @import { Config, StudyResult, TuneResult } from "./types.js" */
@@ -17,6 +17,7 @@ import { Pool } from "./pool.js";
 
 /** Results so far take time to summarize, so reports are at least this many milliseconds apart. */
 const REPORT_GAP = 80;
+const MOST_WORKERS = 64;
 
 /**
  * Runs `work` with a pool, reports progress, and cleans up however it ends.
@@ -48,10 +49,21 @@ async function supervise({ onProgress, signal }, resultSoFar, work) {
 }
 
 /**
- * The options that the engine checks.
+ * Checks the options that are for this side, and returns those that the engine checks.
  * @param {Options<any>} options
  */
-const forEngine = (options) => ({ ...options, workers: undefined, onProgress: undefined, signal: undefined });
+function forEngine(options) {
+  if (Object(options) !== options) throw new Error(`options is ${options}, but must be an object`);
+  const { workers, onProgress, signal, ...rest } = options;
+  const refusal = (/** @type {keyof Options<any>} */ key, /** @type {string} */ allowed) =>
+    new Error(`options.${key} is ${String(options[key])}, but must be ${allowed}`);
+  if (workers !== undefined && !(Number.isInteger(workers) && workers >= 0 && workers <= MOST_WORKERS)) {
+    throw refusal("workers", `a whole number from 0 to ${MOST_WORKERS}`);
+  }
+  if (onProgress && typeof onProgress !== "function") throw refusal("onProgress", "a function");
+  if (signal && !signal.addEventListener) throw refusal("signal", "an AbortSignal");
+  return rest;
+}
 
 /**
  * Runs a race on many seeds: the config's, and those after it.
@@ -61,7 +73,7 @@ const forEngine = (options) => ({ ...options, workers: undefined, onProgress: un
  */
 export async function study(config, options = {}) {
   await init();
-  const planner = new (bindings().StudyPlanner)(config, forEngine(options));
+  const planner = new (bindings().StudyPlanner)(withPlainImages(config), forEngine(options));
   const full = withOwnData(planner.fullConfig(), config);
   const jobs = Array.from({ length: planner.realizations() }, (_, realization) => realization);
   const resultSoFar = () => {
@@ -73,7 +85,10 @@ export async function study(config, options = {}) {
     };
   };
   return supervise(options, resultSoFar, async (pool, report) => {
-    await pool.start(full, planner.course(), { workers: options.workers, jobs: jobs.length });
+    await pool.start(withPlainImages(full), planner.course(), {
+      workers: options.workers,
+      jobs: jobs.length,
+    });
     await pool.run(jobs, (index, trial) => {
       planner.record(index, trial);
       report();
@@ -89,7 +104,7 @@ export async function study(config, options = {}) {
  */
 export async function tune(config, options = {}) {
   await init();
-  const planner = new (bindings().TuningPlanner)(config, forEngine(options));
+  const planner = new (bindings().TuningPlanner)(withPlainImages(config), forEngine(options));
   const full = withOwnData(planner.fullConfig(), config);
   const progress = { done: 0, total: 0 };
   const resultSoFar = () => {
@@ -107,7 +122,10 @@ export async function tune(config, options = {}) {
   };
   return supervise(options, resultSoFar, async (pool, report) => {
     let jobs = planner.nextRound();
-    await pool.start(full, planner.course(), { workers: options.workers, jobs: jobs.length });
+    await pool.start(withPlainImages(full), planner.course(), {
+      workers: options.workers,
+      jobs: jobs.length,
+    });
     for (; jobs.length > 0; jobs = planner.nextRound()) {
       progress.total += jobs.length;
       await pool.run(jobs, (index, trial) => {

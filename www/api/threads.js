@@ -42,7 +42,7 @@ export function startThread(source) {
 
   const url = nodeThreads ? "" : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = nodeThreads ? new nodeThreads.Worker(source, { eval: true, execArgv: [] }) : new Worker(url);
-  if ("on" in worker) worker.on("error", end);
+  if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 
   return {
