@@ -11,6 +11,23 @@ const MOST_REALIZATIONS: usize = 10_000;
 const MOST_RUNS: usize = 100_000;
 
 /// Collects trials in any order, and summarizes those that it has. Realization k uses the seed plus k.
+///
+/// ```
+/// use descent_lab::race::{Config, Study};
+/// use descent_lab::{Value, catalogue};
+///
+/// let given = Value::from_json(
+///     r#"{ "seed": 1, "problem": { "kind": "surface", "gradientNoise": 0.1 }, "optimizers": [{ "kind": "adam" }] }"#,
+/// )?;
+/// let options = Value::from_json(r#"{ "realizations": 10 }"#)?;
+/// let mut study = Study::new(&Config::read(&given, &catalogue())?, &options)?;
+/// for k in 0..study.realizations() {
+///     let config = Config::read_realization(&given, &catalogue(), k as u64)?;
+///     study.record(k, study.course.run(&config)?)?;
+/// }
+/// assert_eq!(study.summary().racers[0].failed, 0);
+/// # Ok::<(), descent_lab::Error>(())
+/// ```
 pub struct Study {
     /// The course that every trial runs.
     pub course: Course,

@@ -80,6 +80,23 @@ struct Ladder {
 }
 
 /// A search in rounds: take [`Tuning::next_round`], run its heats, and [`Tuning::record`] each.
+///
+/// ```
+/// use descent_lab::race::{Config, Tuning};
+/// use descent_lab::{Value, catalogue};
+///
+/// let given = Value::from_json(
+///     r#"{ "seed": 1, "problem": { "kind": "surface", "condition": 1 }, "optimizers": [{ "kind": "sgd" }] }"#,
+/// )?;
+/// let mut tuning = Tuning::new(&Config::read(&given, &catalogue())?, &Value::object([]))?;
+/// while let heats @ [_, ..] = &tuning.next_round().to_vec()[..] {
+///     for (index, heat) in heats.iter().enumerate() {
+///         tuning.record(index, tuning.course.run(&heat.config(&given, &catalogue())?)?)?;
+///     }
+/// }
+/// assert_eq!(tuning.results()[0].step_size, 1.0, "one step solves a round bowl");
+/// # Ok::<(), descent_lab::Error>(())
+/// ```
 pub struct Tuning {
     /// The course that every heat runs.
     pub course: Course,

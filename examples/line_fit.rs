@@ -1,0 +1,142 @@
+//! Adds a problem of its own, fitting a line to noisy points, and races every built-in rule on it.
+//!
+//! Run it with `cargo run --example line_fit`.
+
+use descent_lab::optim::{Answer, Batch, Family, KINDS, Needs};
+use descent_lab::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+use descent_lab::random::{Purpose, generator, normal};
+use descent_lab::settings::Form;
+use descent_lab::{Race, Result, Value, catalogue};
+use rand::RngExt;
+use std::rc::Rc;
+
+/// The parameters are a line's slope and intercept. Each point's loss is half its squared residual.
+#[derive(Clone)]
+struct LineFit {
+    points: Rc<[[f64; 2]]>,
+    seed: u64,
+}
+
+/// Declares the settings, which gives them their checks and error messages, and makes the points.
+fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+    let count = form.field("points", "Points", "How many there are.").whole(2..=100_000, 200)?;
+    let noise = form.field("noise", "Noise", "How far they lie from y = 2x − 1.").number(0.0..=100.0, 0.5)?;
+    let mut random = generator(seed, Purpose::Scene, 0);
+    let point = |_| {
+        let x = normal(&mut random);
+        [x, 2.0 * x - 1.0 + noise * normal(&mut random)]
+    };
+    Ok(Rc::new(LineFit { points: (0..count).map(point).collect(), seed }))
+}
+
+impl LineFit {
+    fn residual(&self, line: &[f64], item: usize) -> f64 {
+        let [x, y] = self.points[item];
+        line[0] * x + line[1] - y
+    }
+
+    fn items(&self, batch: Batch) -> Vec<usize> {
+        match batch {
+            Batch::Draw { number, size } => {
+                let mut random = generator(self.seed, Purpose::Batch, number);
+                (0..size).map(|_| random.random_range(0..self.points.len())).collect()
+            }
+            // The points are in a random order already.
+            Batch::Range { start, end } => (start..end).collect(),
+            Batch::All => (0..self.points.len()).collect(),
+        }
+    }
+}
+
+/// What the race needs: the facts, a start, and a score for its curves.
+impl Problem for LineFit {
+    fn about(&self) -> About {
+        About {
+            params: vec!["slope".into(), "intercept".into()],
+            scores: vec![Score { key: "rms", label: "RMS residual", unit: "" }],
+            cost_unit: "points",
+            pass_cost: self.points.len() as u64,
+            items: self.points.len(),
+            clock: Clock::Cost,
+            length: 2000,
+            costly_score: true,
+            goal: None,
+            bound: 1e9,
+        }
+    }
+
+    fn start(&self) -> Vec<f64> {
+        vec![0.0, 0.0]
+    }
+
+    fn score(&self, line: &[f64]) -> Result<Vec<f64>> {
+        let squares: f64 = (0..self.points.len()).map(|item| self.residual(line, item).powi(2)).sum();
+        Ok(vec![(squares / self.points.len() as f64).sqrt()])
+    }
+
+    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+        Ok(Box::new(Self::clone(&self)))
+    }
+}
+
+/// What a racer needs: the mean value and gradient of a batch.
+impl Objective for LineFit {
+    fn offers(&self) -> Needs {
+        Needs { value: true, items: true, smooth: true, unconstrained: true }
+    }
+
+    fn default_step(&self, family: Family, _batch_size: usize) -> f64 {
+        match family {
+            Family::Momentum => 0.0005,
+            Family::Accumulated => 0.2,
+            _ => 0.005,
+        }
+    }
+
+    fn cost(&self, batch: Batch) -> u64 {
+        self.items(batch).len() as u64
+    }
+
+    fn evaluate(&mut self, line: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
+        answer.items = self.items(batch);
+        let (share, mut value) = (1.0 / answer.items.len() as f64, 0.0);
+        for &item in &answer.items {
+            let residual = self.residual(line, item);
+            value += share * residual * residual / 2.0;
+            answer.gradient[0] += share * residual * self.points[item][0];
+            answer.gradient[1] += share * residual;
+        }
+        answer.value = Some(value);
+        Ok(Outcome::Answered)
+    }
+}
+
+/// Gives every rule twenty passes over 200 points.
+fn run() -> Result<Race> {
+    let mut catalogue = catalogue();
+    catalogue.problems.push(ProblemKind { key: "lineFit", label: "A line", read });
+    let racers = KINDS.iter().map(|kind| Value::object([("kind", kind.key.into())]));
+    let config = Value::from_json(r#"{ "seed": 1, "problem": { "kind": "lineFit", "noise": 0.3 } }"#)?;
+    let mut race = Race::new(&config.with("optimizers", Value::List(racers.collect())), &catalogue)?;
+    race.advance_to(20 * 200)?;
+    Ok(race)
+}
+
+fn main() -> Result<()> {
+    let mut race = run()?;
+    for ((kind, run), scores) in KINDS.iter().zip(race.runs()).zip(race.measure()?) {
+        let (slope, intercept) = (run.params[0], run.params[1]);
+        println!(
+            "{:12} y = {slope:.3}x {intercept:+.3}   residual {:.4}   {:?}",
+            kind.label, scores[0], run.status
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn every_rule_finds_the_line_that_made_the_points() {
+    for run in run().unwrap().runs() {
+        assert!((run.params[0] - 2.0).abs() < 0.1 && (run.params[1] + 1.0).abs() < 0.1, "{run:?}");
+    }
+}
