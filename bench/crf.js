@@ -4,9 +4,10 @@
 //
 // FOLDER holds reference/plain-crf.mjs, a plain JavaScript CRF that stands in for UGM's C code.
 
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { createRace, init } from "../dist/index.js";
+import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+
+/** @import { Row } from "./timing.js" */
 
 /** The plain CRF takes this many times as long as UGM. */
 const PLAIN_OVER_UGM = 1.07;
@@ -14,25 +15,6 @@ const STEPS = 300;
 const ROUNDS = 3;
 const RUNS_A_ROUND = 7;
 
-/**
- * @typedef {object} Row
- * @property {string} work
- * @property {number} ms The median CPU time.
- * @property {string} check What showed that the answer is right.
- * @property {string} [beside]
- * @property {number} [besideMs]
- * @property {number} [ratio] How many times as fast the product is.
- */
-
-/** The CPU time of `work` in milliseconds, which other load on the machine disturbs less than wall time. */
-function timed(work) {
-  const began = process.cpuUsage();
-  const result = work();
-  const { user, system } = process.cpuUsage(began);
-  return { ms: (user + system) / 1000, result };
-}
-
-const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[runs.length >> 1];
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
 /** Makes the demo's 300 SGD steps. Only the steps are timed, as only they are in the plain CRF. */
@@ -49,13 +31,9 @@ function train(problem, racer = {}) {
   return { ms, params, scoring, ...scoring.result };
 }
 
-const repeat = (count, work) => Array.from({ length: count }, work);
-
 /** @returns {Promise<Row>} */
 async function besideUgm(folder) {
-  const { noisyX, plainCrf } = await import(pathToFileURL(resolve(folder, "reference/plain-crf.mjs")).href);
-  const data = noisyX(1);
-  const plain = plainCrf(data);
+  const { data, plain } = await plainYardstick(folder);
   const [ours, theirs] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     theirs.push(timed(() => plain.sgd()));
@@ -63,7 +41,8 @@ async function besideUgm(folder) {
   }
   const [reached, wanted] = [ours[0].params, theirs[0].result].map((weights) => plain.judge(weights).nll);
   const gap = Math.max(Math.abs(reached / wanted - 1), Math.abs(ours[0].nll / reached - 1));
-  if (!(gap < 0.005)) throw new Error(`NLL ${reached}, measured as ${ours[0].nll}, is not the plain ${wanted}`);
+  if (!(gap < 0.005))
+    throw new Error(`NLL ${reached}, measured as ${ours[0].nll}, is not the plain ${wanted}`);
   const [ms, besideMs] = [median(ours), median(theirs) / PLAIN_OVER_UGM];
   return {
     work: "UGM's demo, 300 SGD steps",
@@ -111,8 +90,4 @@ export async function benchCrf(folder) {
   return rows;
 }
 
-if (process.argv[1] && import.meta.url === pathToFileURL(process.argv[1]).href) {
-  const rounded = ([key, value]) => [key, typeof value === "number" ? Number(value.toPrecision(3)) : value];
-  const rows = await benchCrf(process.argv[2]);
-  console.table(rows.map((row) => Object.fromEntries(Object.entries(row).map(rounded))));
-}
+await runAlone(import.meta.url, benchCrf);

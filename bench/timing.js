@@ -1,0 +1,55 @@
+// What the benchmarks of the engine share.
+
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+/**
+ * @typedef {object} Row
+ * @property {string} work
+ * @property {number} ms The median time: CPU time, unless workers take part.
+ * @property {string} check What showed that the answer is right.
+ * @property {string} [beside]
+ * @property {number} [besideMs]
+ * @property {number} [ratio] How many times as fast the product is.
+ * @property {number} [mb] The most memory that the engine held, in megabytes.
+ */
+
+/**
+ * The CPU time of `work` in milliseconds, which other load on the machine disturbs less than wall time.
+ * @template T
+ * @param {() => T} work
+ */
+export function timed(work) {
+  const began = process.cpuUsage();
+  const result = work();
+  const { user, system } = process.cpuUsage(began);
+  return { ms: (user + system) / 1000, result };
+}
+
+/** @param {{ ms: number }[]} runs */
+export const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[runs.length >> 1];
+
+/** @type {<T>(count: number, work: () => T) => T[]} */
+export const repeat = (count, work) => Array.from({ length: count }, work);
+
+/**
+ * The plain JavaScript CRF in `folder`, with the data that it is timed on.
+ * @param {string} folder
+ */
+export async function plainYardstick(folder) {
+  const { noisyX, plainCrf } = await import(pathToFileURL(resolve(folder, "reference/plain-crf.mjs")).href);
+  const data = noisyX(1);
+  return { data, plain: plainCrf(data) };
+}
+
+/**
+ * Runs a benchmark and prints its rows, if its file is the one on the command line.
+ * @param {string} url
+ * @param {(folder?: string) => Promise<Row[]>} bench
+ */
+export async function runAlone(url, bench) {
+  if (!process.argv[1] || url !== pathToFileURL(process.argv[1]).href) return;
+  const rounded = ([key, value]) => [key, typeof value === "number" ? Number(value.toPrecision(3)) : value];
+  const rows = await bench(process.argv[2]);
+  console.table(rows.map((row) => Object.fromEntries(Object.entries(row).map(rounded))));
+}
