@@ -21,13 +21,17 @@ async function freshEngine() {
   return { api, memory };
 }
 
-/** Builds a race, runs it, and returns its curve's first and last score. */
+/** Builds a race, runs it, and returns its first and last score. */
 function race({ createRace }, problem, iterations) {
   const race = createRace({ seed: 1, problem, optimizers: [{ kind: "adam" }] });
+  const score = () => Object.values(race.measure()[0])[0];
+  const first = score();
   race.step(iterations);
-  const [{ mismatch, nll }] = race.trace();
+  // A longer CRF curve has more points, each a pass over the data, which would be more than ten times the job.
+  if (problem.kind === "registration") race.trace();
+  const last = score();
   race.free();
-  return [(mismatch ?? nll)[0], (mismatch ?? nll).at(-1)];
+  return [first, last];
 }
 
 /** @typedef {(api: any, times: number) => number[] | Promise<number[]>} Job */

@@ -32,6 +32,7 @@ pub fn generator(seed: u64, purpose: Purpose, number: u64) -> Generator {
 }
 
 /// A standard normal number.
+#[inline]
 pub fn normal(generator: &mut Generator) -> f64 {
     generator.sample(rand_distr::StandardNormal)
 }

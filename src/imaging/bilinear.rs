@@ -11,8 +11,9 @@ pub type Reading = [f64; 3];
 fn locate(width: usize, height: usize, [x, y]: [f64; 2]) -> Option<(usize, f64, f64)> {
     let inside = x >= 0.0 && y >= 0.0 && x <= (width - 1) as f64 && y <= (height - 1) as f64;
     (inside && width > 1 && height > 1).then(|| {
-        let (column, row) = ((x as usize).min(width - 2), (y as usize).min(height - 2));
-        (row * width + column, x - column as f64, y - row as f64)
+        // Signed conversions are much the quicker in WebAssembly.
+        let (column, row) = ((x as i32).min(width as i32 - 2), (y as i32).min(height as i32 - 2));
+        (row as usize * width + column as usize, x - f64::from(column), y - f64::from(row))
     })
 }
 

@@ -7,6 +7,8 @@ use super::Image;
 use crate::random::{Purpose, generator, normal};
 use rand::RngExt;
 use std::f64::consts::PI;
+use std::ops::Range;
+use wide::f32x4;
 
 /// How far a wave reaches, in radii.
 const CUT: f64 = 2.5;
@@ -58,24 +60,44 @@ impl Waves {
         let square = a * a + b * b;
         let radius = self.radius / square.sqrt();
         let stride = ((radius / 8.0) as usize).max(1);
-        let (count, first) = (size.div_ceil(stride) + TAPS, -(((TAPS / 2 - 1) * stride) as f64));
+        let (count, first) =
+            (size.next_multiple_of(4).div_ceil(stride) + TAPS, -(((TAPS / 2 - 1) * stride) as f64));
         let ends = [first, first + (count * stride) as f64];
         let corners = ends
             .into_iter()
             .flat_map(|x| ends.map(|y| [origin[0] + a * x - b * y, origin[1] + b * x + a * y]));
 
-        let mut grid = vec![0.0; count * count];
-        let (mut row, mut column) = (Vec::new(), Vec::new());
+        // The grid is held column by column, and each column is padded to whole vectors.
+        let (bell, vectors) = (Bell::new(radius / stride as f64), count.div_ceil(4));
+        let mut grid = vec![f32x4::ZERO; count * vectors];
+        let (mut across, mut down) = (vec![0.0; count], vec![0.0; 4 * vectors]);
         for ([u, v], height) in self.near(corners) {
             let (u, v) = (u - origin[0], v - origin[1]);
             let [x, y] = [a * u + b * v, a * v - b * u].map(|pixel| (pixel / square - first) / stride as f64);
-            let left = profile(x, radius / stride as f64, count, &mut row);
-            let top = profile(y, radius / stride as f64, if row.is_empty() { 0 } else { count }, &mut column);
-            for (line, &weight) in grid.chunks_exact_mut(count).skip(top).zip(&column) {
-                add_scaled(&mut line[left..], weight * height as f32, &row);
+            let (columns, rows) = (bell.reach(x, count), bell.reach(y, count));
+            if columns.is_empty() || rows.is_empty() {
+                continue;
+            }
+            let rows = rows.start / 4..rows.end.div_ceil(4);
+            let (across, down) = (&mut across[..columns.len()], &mut down[..4 * rows.len()]);
+            bell.write(height, columns.start as f64 - x, across);
+            bell.write(1.0, (4 * rows.start) as f64 - y, down);
+            for (column, &weight) in columns.zip(&*across) {
+                for (sum, &values) in
+                    grid[column * vectors..][rows.clone()].iter_mut().zip(down.as_chunks().0)
+                {
+                    *sum += f32x4::new(values) * weight;
+                }
             }
         }
-        interpolate(&grid, count, stride, size)
+        let columns = interpolate(&grid, vectors, stride, size.next_multiple_of(4));
+        let four = |x: usize, y: usize| {
+            std::array::from_fn(|lane| columns[(x + lane) * vectors + y / 4].as_array()[y % 4])
+        };
+        let mut rows = Vec::with_capacity(count * size.div_ceil(4));
+        (0..count).for_each(|y| rows.extend((0..size).step_by(4).map(|x| f32x4::new(four(x, y)))));
+        let pixels = interpolate(&rows, size.div_ceil(4), stride, size);
+        Image::from_fn(size, size, |x, y| pixels[y * size.div_ceil(4) + x / 4].as_array()[x % 4])
     }
 
     /// The waves that reach the box around some points. Each square of side R has its own random stream.
@@ -105,53 +127,50 @@ impl Waves {
     }
 }
 
-/// Writes a wave's values at the grid points in `0..count` that it reaches, and returns the first of those.
-fn profile(centre: f64, radius: f64, count: usize, values: &mut Vec<f32>) -> usize {
-    let first = (centre - CUT * radius).ceil().max(0.0);
-    let end = ((centre + CUT * radius).floor() + 1.0).min(count as f64);
-    values.clear();
-    if first < end {
-        // The ratio of neighbours in a Gaussian is itself geometric, which saves an exponential a point.
-        let (k, d) = (-2.0 / (radius * radius), first - centre);
-        let (mut value, mut ratio, factor) =
-            ((k * d * d).exp(), (k * (2.0 * d + 1.0)).exp(), (2.0 * k).exp());
-        values.extend((first as usize..end as usize).map(|_| {
-            let here = value;
-            (value, ratio) = (value * ratio, ratio * factor);
-            here as f32
-        }));
-    }
-    first as usize
+/// A wave's profile along one axis of the grid.
+struct Bell {
+    radius: f64,
+    /// The profile is exp(k · d²).
+    k: f64,
+    /// exp(2k).
+    factor: f64,
 }
 
-/// Enlarges a square grid `stride` times by Lagrange interpolation.
-fn interpolate(grid: &[f32], count: usize, stride: usize, size: usize) -> Image {
-    let weights: Vec<[f32; TAPS]> = (0..stride)
-        .map(|phase| {
-            let t = (TAPS / 2 - 1) as f32 + phase as f32 / stride as f32;
-            let factor =
-                |i: usize, j: usize| if i == j { 1.0 } else { (t - j as f32) / (i as f32 - j as f32) };
-            std::array::from_fn(|i| (0..TAPS).map(|j| factor(i, j)).product())
-        })
-        .collect();
-    let mut rows = Vec::with_capacity(count * size);
-    for line in grid.chunks_exact(count) {
-        let pixels = line.windows(TAPS).flat_map(|near| {
-            weights.iter().map(move |w| w.iter().zip(near).map(|(w, z)| w * z).sum::<f32>())
-        });
-        rows.extend(pixels.take(size));
+impl Bell {
+    fn new(radius: f64) -> Self {
+        let k = -2.0 / (radius * radius);
+        Self { radius, k, factor: (2.0 * k).exp() }
     }
-    let mut image = Image::from_fn(size, size, |_, _| 0.0);
-    for (y, line) in image.data_mut().chunks_exact_mut(size).enumerate() {
-        for (&weight, source) in weights[y % stride].iter().zip(rows[y / stride * size..].chunks_exact(size))
-        {
-            add_scaled(line, weight, source);
+
+    /// The points in `0..count` that a wave at `centre` reaches.
+    fn reach(&self, centre: f64, count: usize) -> Range<usize> {
+        let place = |side: f64| ((centre + side * CUT * self.radius + 1.0) as usize).min(count);
+        place(-1.0)..place(1.0)
+    }
+
+    /// Writes the profile at the distances `d`, `d + 1` and so on.
+    fn write(&self, height: f64, d: f64, values: &mut [f32]) {
+        // The ratio of neighbours in a Gaussian is itself geometric, which saves an exponential a point.
+        let (mut value, mut ratio) = (height * (self.k * d * d).exp(), (self.k * (2.0 * d + 1.0)).exp());
+        for slot in values {
+            // Numbers too small to matter would be subnormal, and slow.
+            *slot = if value.abs() > 1e-12 { value as f32 } else { 0.0 };
+            (value, ratio) = (value * ratio, ratio * self.factor);
         }
     }
-    image
 }
 
-#[inline]
-fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+/// Makes `count` lines, `stride` times as close as those of `grid`, by Lagrange interpolation.
+fn interpolate(grid: &[f32x4], length: usize, stride: usize, count: usize) -> Vec<f32x4> {
+    let mut lines = Vec::with_capacity(count * length);
+    for line in 0..count {
+        let t = (TAPS / 2 - 1) as f32 + (line % stride) as f32 / stride as f32;
+        let factor = |i: usize, j: usize| if i == j { 1.0 } else { (t - j as f32) / (i as f32 - j as f32) };
+        let weights: [f32; TAPS] = std::array::from_fn(|i| (0..TAPS).map(|j| factor(i, j)).product());
+        let near: [_; TAPS] = std::array::from_fn(|i| &grid[(line / stride + i) * length..][..length]);
+        lines.extend(
+            (0..length).map(|at| (0..TAPS).fold(f32x4::ZERO, |sum, i| sum + near[i][at] * weights[i])),
+        );
+    }
+    lines
 }

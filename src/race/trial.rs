@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// A run must stay under the goal for this many iterations to have converged.
 const HOLD: u64 = 100;
+/// How many draws a racer makes before the next one has its turn.
+const TURN: u64 = 16;
 
 /// How long a trial is, where its curves are sampled, and what counts as arriving.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,34 +66,89 @@ impl Course {
 
     /// Runs every racer of `config` over the course.
     pub fn run(&self, config: &Config) -> Result<Trial> {
-        config.entrants.iter().map(|entrant| self.run_one(config, entrant)).collect()
+        let mut lanes = Vec::with_capacity(config.entrants.len());
+        for entrant in &config.entrants {
+            lanes.push(Lane::new(self, config, entrant)?);
+        }
+        let mut now = 0;
+        for &time in &self.times {
+            while now < time {
+                // Racers see the same draws, so if they take short turns they find their pixels in the cache.
+                now = time.min(now + TURN * config.draw_time());
+                lanes.iter_mut().try_for_each(|lane| lane.advance(now))?;
+            }
+            lanes.iter_mut().try_for_each(Lane::note)?;
+        }
+        lanes.into_iter().map(Lane::finish).collect()
+    }
+}
+
+/// One racer on its way over a course.
+struct Lane<'a> {
+    config: &'a Config,
+    entrant: &'a Entrant,
+    runner: Runner,
+    watch: Watch,
+    /// Once a racer has held the goal, its scores matter again only from this iteration on.
+    last_stretch: u64,
+    scores: Vec<f64>,
+    scored_at: u64,
+    curve: Vec<f64>,
+}
+
+impl<'a> Lane<'a> {
+    fn new(course: &Course, config: &'a Config, entrant: &'a Entrant) -> Result<Self> {
+        let runner = Runner::new(entrant, config.problem.start(), config.about.bound);
+        let mut watch = Watch::new(course.goal.unwrap_or(f64::NEG_INFINITY), config.about.costly_score);
+        let scores = config.problem.score(&runner.x)?;
+        watch.see(&runner, scores[0]);
+        let last_stretch =
+            if config.clock == Clock::Iteration { course.length().saturating_sub(HOLD) } else { 0 };
+        Ok(Self {
+            config,
+            entrant,
+            runner,
+            watch,
+            last_stretch,
+            scores,
+            scored_at: 0,
+            curve: Vec::with_capacity(course.times.len()),
+        })
     }
 
-    fn run_one(&self, config: &Config, entrant: &Entrant) -> Result<Finish> {
-        let (problem, about) = (&*config.problem, &config.about);
-        let mut runner = Runner::new(entrant, problem.start(), about.bound);
-        let mut watch = Watch::new(self.goal.unwrap_or(f64::NEG_INFINITY), about.costly_score);
-        let (mut scores, mut scored_at) = (problem.score(&runner.x)?, 0);
-        watch.see(&runner, scores[0]);
-        let mut curve = Vec::with_capacity(self.times.len());
-        for &time in &self.times {
-            while runner.step_within(entrant, config.clock, time)? {
-                if self.goal.is_some() && !about.costly_score {
-                    watch.see(&runner, problem.first_score(&runner.x)?);
-                }
+    fn advance(&mut self, time: u64) -> Result<()> {
+        let Self { config, runner, watch, .. } = self;
+        let is_watched = watch.goal.is_finite() && !watch.sparse;
+        while runner.step_within(self.entrant, config.clock, time)? {
+            let matters = watch.held.is_none()
+                || runner.iteration > self.last_stretch
+                || runner.status != Status::Running;
+            if is_watched && matters {
+                watch.see(runner, config.problem.first_score(&runner.x)?);
             }
-            if runner.iteration > scored_at {
-                (scores, scored_at) = (problem.score(&runner.x)?, runner.iteration);
-                if about.costly_score {
-                    watch.see(&runner, scores[0]);
-                }
+        }
+        Ok(())
+    }
+
+    /// Adds a point to the curve.
+    fn note(&mut self) -> Result<()> {
+        if self.runner.iteration > self.scored_at {
+            (self.scores, self.scored_at) =
+                (self.config.problem.score(&self.runner.x)?, self.runner.iteration);
+            if self.watch.sparse {
+                self.watch.see(&self.runner, self.scores[0]);
             }
-            curve.push(scores[0]);
         }
-        if let Some(error) = runner.rule.error() {
-            return Err(Error::refused(error));
+        self.curve.push(self.scores[0]);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Finish> {
+        let Self { runner, watch, scores, curve, .. } = self;
+        match runner.rule.error() {
+            Some(error) => Err(Error::refused(error)),
+            None => Ok(Finish { curve, scores, status: runner.status, converged_at: watch.verdict(&runner) }),
         }
-        Ok(Finish { curve, scores, status: runner.status, converged_at: watch.verdict(&runner) })
     }
 }
 
