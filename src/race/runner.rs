@@ -108,9 +108,10 @@ impl Runner {
         self.answer.value = None;
         self.answer.gradient.fill(0.0);
         self.answer.items.clear();
-        let outcome = match self.is_in_bounds(&self.point) {
-            true => self.objective.evaluate(&self.point, batch, &mut self.answer)?,
-            false => Outcome::Outside,
+        let blown_up = !self.is_in_bounds(&self.point);
+        let outcome = match blown_up {
+            false => self.objective.evaluate(&self.point, batch, &mut self.answer)?,
+            true => Outcome::Outside,
         };
         self.iteration += 1;
         self.cost += cost;
@@ -118,7 +119,6 @@ impl Runner {
         self.outside = if outcome == Outcome::Outside { self.outside + 1 } else { 0 };
         self.uninformative = if outcome == Outcome::Uninformative { self.uninformative + 1 } else { 0 };
 
-        let blown_up = !self.is_in_bounds(&self.point);
         // The point has been answered, so its buffer is free to hold the old parameters.
         self.point.copy_from_slice(&self.x);
         self.status = match outcome {
