@@ -14,7 +14,7 @@ async function freshEngine() {
   let memory;
   WebAssembly.instantiate = async (...args) => {
     const instance = await instantiate(...args);
-    ({ memory } = instance.exports);
+    memory = instance.exports?.memory ?? memory;
     return instance;
   };
   await api.init().finally(() => (WebAssembly.instantiate = instantiate));

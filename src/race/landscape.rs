@@ -5,6 +5,8 @@ use crate::optim::{Answer, Batch};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+const MOST_ROWS: usize = 4096;
+
 /// A rectangle in the plane of two parameters, in the user's units.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Window {
@@ -46,6 +48,9 @@ impl Race {
         row: usize,
         size: usize,
     ) -> Result<Vec<f32>> {
+        if !(2..=MOST_ROWS).contains(&size) {
+            return Err(Error::invalid("size", size, format!("from 2 to {MOST_ROWS}")));
+        }
         let mut runner = self.racer(racer)?.runner.clone();
         let batch = if one_sample { runner.ask(&self.config.entrants[racer])?.batch } else { Batch::All };
         let mut answer = runner.answer;
