@@ -156,3 +156,33 @@ impl Fft {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn correlation_equals_the_plain_double_sum() {
+        for [width, height] in [[4, 4], [16, 8], [8, 32]] {
+            let value = |seed: isize, x: isize, y: isize| {
+                let k = (seed + y % height * width + x % width) as f32;
+                [(k * k).sin(), (3.0 * k * k).cos()]
+            };
+            let places = || (0..width * height).map(|k| (k % width, k / width));
+            let fft = Fft::new([width as usize, height as usize]);
+            let [a, b] = [0, 500].map(|seed| {
+                let mut grid = fft.zeros();
+                places().for_each(|(x, y)| grid.add(x, y, value(seed, x, y)));
+                fft.forward(grid)
+            });
+            let fast = fft.correlate(&a, &b);
+            for (dx, dy) in places() {
+                let term = |(x, y)| {
+                    let (a, b) = (value(0, x + dx, y + dy), value(500, x, y));
+                    a[0] * b[0] + a[1] * b[1]
+                };
+                assert!((fast.real(dx, dy) - places().map(term).sum::<f32>()).abs() < 1e-3);
+            }
+        }
+    }
+}

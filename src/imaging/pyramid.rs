@@ -97,3 +97,23 @@ fn mix_around_holes(weights: [f32; 4], values: [f32; 4]) -> f32 {
     let sum = mix(weights, values.map(|value| if value.is_nan() { 0.0 } else { value }));
     if present > 0.45 { sum / present } else { f32::NAN }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Any symmetric filter leaves a plane as it is, so this pins down where each level's pixels lie.
+    #[test]
+    fn every_level_of_a_plane_is_the_same_plane() {
+        let image = Image::from_fn(101, 70, |x, y| 2.0 * x as f32 - 3.0 * y as f32);
+        let pyramid = Pyramid::new(Level { image, step: 1.0 });
+        assert_eq!(
+            pyramid.levels.iter().map(|level| level.step).collect::<Vec<_>>(),
+            [1., 1.5, 2., 3., 4., 6., 8.]
+        );
+        for level in &pyramid.levels {
+            let [x, y, _] = level.to_original().map(|row| 4.0 * row[0] + 3.0 * row[1] + row[2]);
+            assert!((f64::from(level.image.at(4, 3)) - (2.0 * x - 3.0 * y)).abs() < 1e-4);
+        }
+    }
+}

@@ -58,3 +58,18 @@ fn shares(index: usize, step: f64, length: usize) -> impl Iterator<Item = (usize
     let covered = move |at: usize| (at, (end.min(at as f64 + 1.0) - start.max(at as f64)) as f32);
     (start as usize..length.min(end.ceil() as usize)).map(covered)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::imaging::Image;
+
+    #[test]
+    fn averages_by_area_and_leaves_out_missing_data() {
+        let image = Image::new(6, 1, vec![3.0, 6.0, 9.0, f32::NAN, f32::NAN, 5.0]).unwrap();
+        let (layout, samples) = shrink(&image, 1.5);
+        assert_eq!((layout.width, layout.height), (4, 1));
+        assert_eq!([samples[0], samples[1], samples[3]], [(3.0 + 3.0) / 1.5, (3.0 + 9.0) / 1.5, 5.0]);
+        assert!(samples[2].is_nan());
+    }
+}

@@ -23,23 +23,9 @@ pub fn four(numbers: &[f32], start: usize) -> f32x4 {
     f32x4::from(lanes)
 }
 
-/// The value at (x, y). It is NaN where the sixteen pixels around do not all have data.
-#[inline]
-pub fn sample(image: &Image, x: f32, y: f32) -> f32 {
-    let (width, column, row) = (image.width(), x as usize, y as usize);
-    if column == 0 || row == 0 || column >= width.saturating_sub(2) || row >= image.height().saturating_sub(2)
-    {
-        return f32::NAN;
-    }
-    let start = (row - 1) * width + column - 1;
-    let line = |n: usize, weight: f32| four(image.data(), start + n * width) * weight;
-    let [a, b, c, d] = weights(y - row as f32).to_array();
-    ((line(0, a) + line(1, b) + line(2, c) + line(3, d)) * weights(x - column as f32)).reduce_add()
-}
-
 /// Fills `samples`, a square of 10 × 10, from `first` on, by the two `strides` across and down.
 ///
-/// It gives what [`sample`] gives, four points at a time. Returns false if a point is too near the edge.
+/// A sample is NaN unless the sixteen pixels around it have data. Returns false if one is too near the edge.
 pub fn sample_lattice(
     image: &Image,
     first: [f32; 2],
@@ -88,4 +74,34 @@ fn weights_of_four(t: f32x4) -> [f32x4; 4] {
     let outer = |t: f32x4| t * t * t * (1.0 / 6.0);
     let inner = |t: f32x4| (t * 0.5 - 1.0) * t * t + 2.0 / 3.0;
     [outer(rest), inner(t), inner(rest), outer(t)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The plain twin of [`sample_lattice`], from the definition of the cubic B-spline.
+    fn sample(image: &Image, x: f32, y: f32) -> f32 {
+        let basis =
+            |t: f32| ((2.0 - t.abs()).max(0.0).powi(3) - 4.0 * (1.0 - t.abs()).max(0.0).powi(3)) / 6.0;
+        let term = |(k, pixel): (usize, &f32)| {
+            pixel * basis(x - (k % image.width()) as f32) * basis(y - (k / image.width()) as f32)
+        };
+        image.data().iter().enumerate().map(term).sum()
+    }
+
+    #[test]
+    fn the_lattice_has_the_values_of_the_plain_spline() {
+        let image = Image::from_fn(31, 27, |x, y| ((x * x + 3 * y * y) as f32).sin());
+        let (strides, mut samples) = ([[1.1, 0.4], [-0.5, 0.9]], [0.0; 100]);
+        assert!(sample_lattice(&image, [9.3, 4.6], strides, &mut samples));
+        for (k, fast) in samples.into_iter().enumerate() {
+            let (column, row) = ((k % 10) as f32, (k / 10) as f32);
+            let plain = sample(&image, 9.3 + 1.1 * column - 0.5 * row, 4.6 + 0.4 * column + 0.9 * row);
+            assert!((fast - plain).abs() < 1e-4);
+        }
+        for first in [[5.3, 4.6], [9.3, 14.0], [f32::NAN, 4.6]] {
+            assert!(!sample_lattice(&image, first, strides, &mut samples));
+        }
+    }
 }

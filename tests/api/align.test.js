@@ -145,6 +145,30 @@ test("blank, unrelated, bent and barely overlapping images are no match", () => 
   assertNoMatch([fixed, draw(size, (x, y) => scene(x + 7 * Math.sin(y / 18), y + 7 * Math.sin(x / 22)))]);
 });
 
+test("a shared round mask, a shared caption or a mirror does not make a match", () => {
+  const other = draw(size, landscape(5));
+  const masked = (value, x, y) => (Math.hypot(x - 99.5, y - 74.5) < 70 ? value : 0);
+  assertNoMatch([changed(fixed, masked), changed(other, masked)]);
+  const lettering = landscape(7, 2);
+  const captioned = (value, x, y) => (y < 128 ? value : lettering(x, y) > 128 ? 255 : 0);
+  assertNoMatch([changed(fixed, captioned), changed(other, captioned)]);
+  assertAligns([changed(fixed, captioned), changed(moving, captioned)], truth, 0.05);
+  // Its left part is symmetric, and so does match its mirror image.
+  const folded = (x, y) => scene(Math.abs(x - 50), y);
+  assertNoMatch([draw(size, folded), draw(size, (x, y) => folded(199 - x, y))], "model");
+});
+
+test("aligns a few stars on a noisy sky, and faint likeness under a stronger, unrelated picture", () => {
+  const random = randoms(4);
+  const stars = Array.from({ length: 16 }, () => [200 * random(), 150 * random(), 60 + 200 * random()]);
+  const sky = (x, y) =>
+    stars.reduce((sum, [u, v, light]) => sum + light * blob(x - u, y - v, 1.4), 5 * random());
+  const turn = similarity(size, { degrees: 160, shift: [6, -9] });
+  assertAligns(pairOf(sky, size, turn), turn, 0.2);
+  const haze = landscape(8);
+  assertAligns([fixed, changed(moving, (value, x, y) => value + 1.5 * haze(x, y))], truth, 0.5);
+});
+
 test("a repeating pattern is ambiguous, until a start says which repeat is meant", () => {
   const tiles = (x, y) => scene(13 * Math.sin((x * Math.PI) / 25), 13 * Math.sin((y * Math.PI) / 25));
   const shift = similarity(size, { shift: [53, 2] });

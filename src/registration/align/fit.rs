@@ -1,6 +1,7 @@
 //! The Gauss-Newton step: the small motion that best explains many local displacements.
 
 use super::geometry::{Point, Rect};
+use crate::optim::vector::dot;
 use crate::registration::{Matrix, Model, Motion};
 
 /// The parameters of [`Motion`], as changes, in units where the fitted region has a radius of 1.
@@ -79,7 +80,28 @@ impl Fit {
 
     /// `matrix` after `gain` times the best change. It stays within the model.
     pub fn improve(&self, matrix: &Matrix, gain: f64) -> Matrix {
-        let [x, y, turn, growth, stretch, shear, tilt_x, tilt_y] = self.change.map(|change| gain * change);
+        self.apply(self.change.map(|change| gain * change), matrix)
+    }
+
+    /// The two motions that are `distance` from `matrix` over `rect`, in the direction that is least stiff.
+    pub fn least_certain(&self, matrix: &Matrix, rect: &Rect, distance: f64) -> [Matrix; 2] {
+        // Inverse iteration, with the mean square displacement as the metric.
+        let mut change = [1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3];
+        for _ in 0..6 {
+            let mut pulls = [0.0; 8];
+            for flow in rect.lattice(3).flat_map(|point| self.flows(point)) {
+                let along = dot(&flow, &change) / dot(&change, &change).sqrt();
+                pulls.iter_mut().zip(flow).for_each(|(pull, entry)| *pull += along * entry);
+            }
+            change = self.solve(pulls);
+        }
+        let slight = change.map(|entry| 1e-4 * entry / dot(&change, &change).sqrt());
+        let gain = distance / rect.gap(&self.apply(slight, matrix), matrix);
+        [-gain, gain].map(|gain| self.apply(slight.map(|entry| gain * entry), matrix))
+    }
+
+    fn apply(&self, change: Change, matrix: &Matrix) -> Matrix {
+        let [x, y, turn, growth, stretch, shear, tilt_x, tilt_y] = change;
         let r = self.radius;
         let motion = Motion::new([
             x * r,
@@ -113,7 +135,6 @@ impl Fit {
                 row.iter_mut().zip(pull).for_each(|(entry, across)| *entry += along * across);
             }
         }
-        let dot = |a: &Change, b: &Change| crate::optim::vector::dot(a, b);
         let error = |point| {
             let influences = self.flows(point).map(|flow| self.solve(flow));
             influences.iter().map(|v| dot(v, &scatter.map(|row| dot(&row, v)))).sum::<f64>().abs().sqrt()

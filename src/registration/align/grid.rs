@@ -8,6 +8,9 @@ use crate::imaging::{Image, Level};
 use crate::optim::vector::dot;
 use crate::registration::{Matrix, Model};
 
+/// No answer may be this many pixels off.
+pub const TOLERANCE: f64 = 3.0;
+
 /// A motion, and how well the images bear it out.
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
@@ -20,6 +23,8 @@ pub struct Match {
     pub quality: f64,
     /// The standard error over the whole fixed image, in its pixels.
     pub error: f64,
+    /// The motions on either side that the tiles tell least from this one, [`TOLERANCE`] away.
+    pub neighbours: [Matrix; 2],
 }
 
 /// How hard to work on one grid.
@@ -31,6 +36,16 @@ pub struct Effort {
     pub tolerance: f64,
     /// See [`Patch::compare`].
     pub slack: f32,
+}
+
+/// What one tile makes of a motion.
+pub struct Look {
+    /// See [`Patch::agreement`].
+    pub agreement: f64,
+    /// The same with the moving picture slid along the tile's grain, one way and the other.
+    pub agreement_when_slid: f64,
+    /// The larger of the two pictures' contrasts.
+    pub contrast: f64,
 }
 
 struct Tile {
@@ -48,7 +63,7 @@ pub struct Grid<'a> {
     region: Rect,
     tiles: Vec<Tile>,
     /// How many tiles cover a pixel.
-    depth: f64,
+    pub depth: f64,
     effort: Effort,
 }
 
@@ -97,7 +112,7 @@ impl<'a> Grid<'a> {
             let corner =
                 corners.max_by_key(|&corner| roughness(&fixed.image, corner).to_bits()).unwrap_or(first);
             let mut patch = Patch::EMPTY;
-            match patch.sample(&fixed.image, &Matrix::IDENTITY, corner) {
+            match patch.sample(&fixed.image, &Matrix::IDENTITY, corner.map(|first| first as f64)) {
                 Sight::Missing => {}
                 Sight::Flat => grid.tiles.push(Tile { corner, patch: None }),
                 Sight::Detail => grid.tiles.push(Tile { corner, patch: Some(patch) }),
@@ -130,24 +145,63 @@ impl<'a> Grid<'a> {
                 let (count, total) = (agreements.len() as f64, agreements.iter().sum::<f64>());
                 let evidence = total / (CHANCE * (count * self.depth).sqrt());
                 let error = fit.standard_error(&springs, &self.whole) * self.depth.sqrt();
-                return Some(Match { matrix, level: self.level, evidence, quality: total / count, error });
+                let neighbours = fit.least_certain(&matrix, &self.whole, TOLERANCE);
+                let quality = total / count;
+                return Some(Match { matrix, level: self.level, evidence, quality, error, neighbours });
             }
             is_last = gain * length < self.effort.tolerance;
         }
         None
     }
 
+    /// Each tile's look at `matrix`, if it has data. Sliding takes twice as long again.
+    pub fn looks(&self, matrix: &Matrix, with_sliding: bool) -> Vec<Option<Look>> {
+        const SLIDE: f64 = 3.0;
+        let between_levels = self.between_levels(matrix);
+        let mut seen = Patch::EMPTY;
+        let mut look = |tile: &Tile| {
+            let corner = tile.corner.map(|first| first as f64);
+            let sight = seen.sample(&self.moving.image, &between_levels, corner);
+            let contrast = tile.patch.as_ref().map_or(0.0, |patch| patch.contrast).max(seen.contrast).into();
+            let mut look = Look { agreement: 0.0, agreement_when_slid: 0.0, contrast };
+            match (&tile.patch, sight) {
+                (_, Sight::Missing) => return None,
+                (Some(patch), Sight::Detail) => {
+                    look.agreement = patch.agreement(&seen).into();
+                    let grain = patch.grain(&seen);
+                    let (mut sum, mut count) = (0.0, 0.0_f32);
+                    for way in [-SLIDE, SLIDE].into_iter().filter(|_| with_sliding) {
+                        let slid = [0, 1].map(|axis| corner[axis] + way * f64::from(grain[axis]));
+                        if let Sight::Detail = seen.sample(&self.moving.image, &between_levels, slid) {
+                            (sum, count) = (sum + patch.agreement(&seen), count + 1.0);
+                        }
+                    }
+                    look.agreement_when_slid = (sum / count.max(1.0)).into();
+                }
+                _ => {}
+            }
+            Some(look)
+        };
+        self.tiles.iter().map(&mut look).collect()
+    }
+
+    /// `matrix`, from the pixels of the fixed level to those of the moving one.
+    fn between_levels(&self, matrix: &Matrix) -> Matrix {
+        Matrix(self.fixed.to_original()).then(matrix).then(&Matrix(self.moving.to_level()))
+    }
+
     /// Compares every tile. Gives the springs, in the fixed image's own pixels, and if asked the agreements.
     fn measure(&self, matrix: &Matrix, with_agreements: bool) -> (Vec<Spring>, Vec<f64>) {
         let (to_original, step) = (Matrix(self.fixed.to_original()), self.fixed.step);
-        let between_levels = to_original.then(matrix).then(&Matrix(self.moving.to_level()));
+        let between_levels = self.between_levels(matrix);
         let (mut springs, mut agreements) = (Vec::with_capacity(self.tiles.len()), Vec::new());
         let mut seen = Patch::EMPTY;
         for tile in self.tiles.iter().filter(|tile| with_agreements || tile.patch.is_some()) {
-            match (&tile.patch, seen.sample(&self.moving.image, &between_levels, tile.corner)) {
+            let corner = tile.corner.map(|first| first as f64);
+            match (&tile.patch, seen.sample(&self.moving.image, &between_levels, corner)) {
                 (Some(patch), Sight::Detail) => {
                     let comparison = patch.compare(&seen, self.effort.slack);
-                    let middle: Point = tile.corner.map(|first| first as f64 + 3.5);
+                    let middle: Point = corner.map(|first| first + 3.5);
                     springs.push(Spring {
                         at: to_original.apply(middle),
                         stiffness: comparison.stiffness.map(f64::from),

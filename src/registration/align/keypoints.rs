@@ -17,10 +17,27 @@ pub struct Keypoint {
     pub at: Point,
     /// The step of the level where it was found.
     pub step: f64,
+    /// How strong a blob it is.
+    pub strength: f64,
     /// The direction of its main edge, in radians. It is known only up to a half turn.
     pub angle: f64,
     /// At that angle, and after the half turn.
     pub descriptions: [Description; 2],
+}
+
+impl Keypoint {
+    /// What would be found in the picture's reflection in its top edge.
+    pub fn mirrored(&self) -> Self {
+        // The rows of cells change places, and so do the two diagonal directions.
+        let flip = |description: Description| -> Description {
+            std::array::from_fn(|k| {
+                let lanes = description[k ^ 6].to_array();
+                i16x8::from([0, 3, 2, 1, 4, 7, 6, 5].map(|lane| lanes[lane]))
+            })
+        };
+        let descriptions = self.descriptions.map(flip);
+        Self { at: [self.at[0], -self.at[1]], angle: -self.angle, descriptions, ..*self }
+    }
 }
 
 /// The dot product of two descriptions.
@@ -62,7 +79,8 @@ pub fn detect(level: &Level, keypoints: &mut Vec<Keypoint>) {
             let angle = main_direction(&smooth, at);
             if let Some(descriptions) = describe(&smooth, place, angle) {
                 let at = to_original.apply(place.map(f64::from));
-                keypoints.push(Keypoint { at, step: level.step, angle: angle.into(), descriptions });
+                let (strength, angle) = (strongest.into(), angle.into());
+                keypoints.push(Keypoint { at, step: level.step, strength, angle, descriptions });
             }
         }
     }
@@ -197,4 +215,54 @@ fn describe(image: &Image, place: [f32; 2], angle: f32) -> Option<[Description; 
         })
     };
     (missing < 50 && total > 0.0).then(|| [pack(0), pack(15)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::imaging::blur;
+
+    const SIDE: usize = 57;
+
+    fn keypoints_of(shade: impl Fn(&Image, usize, usize) -> f32) -> Vec<Keypoint> {
+        let scene =
+            blur(&Image::from_fn(SIDE, SIDE, |x, y| ((x * x * 7 + y * y * y + x * y) as f32).sin()), 1.5);
+        let mut keypoints = Vec::new();
+        detect(
+            &Level { image: Image::from_fn(SIDE, SIDE, |x, y| shade(&scene, x, y)), step: 1.0 },
+            &mut keypoints,
+        );
+        keypoints
+    }
+
+    /// Asserts that each keypoint has its twin, by the plain dot product, at the place where it should be.
+    fn assert_twins(keypoints: &[Keypoint], twins: &[Keypoint], place: impl Fn(Point) -> Point) {
+        assert!(keypoints.len() > 15);
+        for keypoint in keypoints {
+            let is_there =
+                |twin: &&Keypoint| super::super::geometry::distance(twin.at, place(keypoint.at)) < 0.01;
+            let twin = twins.iter().find(is_there).unwrap();
+            let lanes =
+                |description: &Description| description.map(|part| part.to_array().map(i32::from)).concat();
+            let plain = keypoint.descriptions.map(|own| {
+                let plain = lanes(&own).iter().zip(lanes(&twin.descriptions[0])).map(|(a, b)| a * b).sum();
+                assert_eq!(likeness(&own, &twin.descriptions[0]), plain);
+                plain
+            });
+            assert!(plain[0].max(plain[1]) as f32 > 0.95 * UNIT);
+        }
+    }
+
+    #[test]
+    fn descriptions_survive_a_quarter_turn_and_inverted_contrast() {
+        let turned = keypoints_of(|scene, x, y| 1.0 - 3.0 * scene.at(y, SIDE - 1 - x));
+        assert_twins(&keypoints_of(Image::at), &turned, |[x, y]| [(SIDE - 1) as f64 - y, x]);
+    }
+
+    #[test]
+    fn mirrored_keypoints_are_those_of_the_mirrored_picture() {
+        let mirrored: Vec<Keypoint> = keypoints_of(Image::at).iter().map(Keypoint::mirrored).collect();
+        let flipped = keypoints_of(|scene, x, y| scene.at(x, SIDE - 1 - y));
+        assert_twins(&mirrored, &flipped, |[x, y]| [x, (SIDE - 1) as f64 + y]);
+    }
 }

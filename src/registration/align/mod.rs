@@ -1,10 +1,11 @@
 //! Automatic alignment: finds the motion between any two images, or says that there is none.
 //!
-//! Keypoints and an exhaustive sweep propose motions. Gauss-Newton refines each on small tiles, from
+//! Keypoints, constellations and an exhaustive sweep propose motions. Gauss-Newton refines each on small tiles, from
 //! coarse to fine. A verdict then asks whether the best is beyond chance, unrivalled, exact, and within
 //! the model. `docs/alignment.md` tells the whole story.
 
 mod consensus;
+mod constellation;
 mod field;
 mod fit;
 mod geometry;
@@ -13,6 +14,7 @@ mod keypoints;
 mod pair;
 mod picture;
 mod search;
+mod survey;
 mod sweep;
 mod tile;
 mod verdict;

@@ -46,12 +46,12 @@ impl Pair<'_> {
     }
 
     /// The finest level of the fixed picture that the moving one can keep up with.
-    fn finest_level(&self, overlap: &Overlap) -> usize {
+    pub fn finest_level(&self, overlap: &Overlap) -> usize {
         self.fixed.pyramid.nearest(self.moving.finest_step() / overlap.pose.scale)
     }
 
     /// The level at which the overlap is as large as a square of `side` pixels, but not a sliver.
-    fn level_of(&self, overlap: &Overlap, side: f64) -> usize {
+    pub fn level_of(&self, overlap: &Overlap, side: f64) -> usize {
         let narrowest = overlap.area / overlap.rect.size()[0].max(overlap.rect.size()[1]);
         let step = (overlap.area.sqrt() / side).min(narrowest / 22.0);
         self.fixed.pyramid.nearest(step).max(self.finest_level(overlap))
@@ -80,7 +80,8 @@ impl Pair<'_> {
             let grid = Grid::new(self, &overlap, level, Effort { tiles, ..effort });
             match grid.align(best.matrix, model) {
                 Some(finer)
-                    if finer.evidence > best.evidence || finer.error < best.error && finer.evidence > 8.0 =>
+                    if finer.evidence > best.evidence
+                        || finer.error < best.error && finer.evidence > (0.7 * best.evidence).min(8.0) =>
                 {
                     best = Match { evidence: finer.evidence.max(best.evidence), ..finer };
                 }

@@ -1,14 +1,18 @@
 //! The order of the search: cheap and decisive methods first.
 
 use super::best_first;
-use super::consensus;
 use super::geometry::Pose;
 use super::grid::{Effort, Match};
 use super::keypoints::{Keypoint, detect};
 use super::pair::{Pair, ROUGH};
+use super::survey::Support;
 use super::sweep::Sweep;
-use super::verdict::{ENOUGH_EVIDENCE, Reason, Verdict, judge};
+use super::verdict::{ENOUGH_EVIDENCE, Reason, Verdict, is_overlay, judge};
+use super::{consensus, constellation};
 use crate::registration::{Matrix, Model};
+
+/// The confidence at which the search ends early.
+const SURE: f64 = 0.65;
 
 /// Every turn, and scales from a half to two.
 const EVERYWHERE: Sweep =
@@ -57,7 +61,11 @@ impl<'a> Search<'a> {
             || self.by_sweep(EVERYWHERE, 0.25..0.4)
             || self.by_sweep(NEARBY, 0.4..0.5)
             || self.by_keypoints(usize::MAX, 0.6)
+            || self.by_constellation()
             || self.by_sweep(Sweep { side: 70.0, cells: 128 * 128, ..EVERYWHERE }, 0.6..1.0);
+        if !self.verdict.support.is_clean() {
+            self.rule_out_mirror();
+        }
         self.verdict
     }
 
@@ -113,7 +121,7 @@ impl<'a> Search<'a> {
             if verdict.evidence > self.verdict.evidence {
                 self.verdict = verdict;
             }
-            if verdict.is_accepted() && verdict.evidence > 1.5 * ENOUGH_EVIDENCE {
+            if verdict.confidence > SURE {
                 self.verdict = verdict;
                 return true;
             }
@@ -124,15 +132,34 @@ impl<'a> Search<'a> {
         false
     }
 
+    /// A picture and its mirror image share whatever is symmetric, but no model reflects.
+    fn rule_out_mirror(&mut self) {
+        let [fixed, moving] = &self.keypoints;
+        let mirrored: Vec<Keypoint> = moving.iter().map(Keypoint::mirrored).collect();
+        let votes = |moving| consensus::find(fixed, moving, &self.pair.region).map_or(0, |vote| vote.votes);
+        let reflected = votes(&mirrored);
+        if reflected >= 20 && reflected > 2 * votes(moving) {
+            self.verdict = Verdict::refusal(Reason::Model);
+        }
+    }
+
+    /// Tries the motions that the layout of the strongest keypoints suggests.
+    fn by_constellation(&mut self) -> bool {
+        let [fixed, moving] = &self.keypoints;
+        for guess in self.distinct(constellation::propose(fixed, moving), 4, 128.0) {
+            self.finalists.extend(self.pair.refine(&guess, self.model, 128.0, ROUGH));
+        }
+        self.decide();
+        self.verdict.confidence > SURE
+    }
+
     /// Runs one sweep. True if the verdict is then beyond doubt.
     fn by_sweep(&mut self, sweep: Sweep, progress: std::ops::Range<f64>) -> bool {
         let report = &mut |done| (self.progress)(progress.start + done * (progress.end - progress.start));
         let guesses = sweep.within(self.model).run(&self.pair, report);
         self.shortlist(guesses, sweep.side);
         self.decide();
-        self.verdict.is_accepted()
-            && self.verdict.evidence > 1.5 * ENOUGH_EVIDENCE
-            && self.verdict.confidence > 0.7
+        self.verdict.confidence > SURE
     }
 
     /// Refines the best guesses in rounds, fewer and finer each time, and adds the last to the finalists.
@@ -168,14 +195,20 @@ impl<'a> Search<'a> {
 
     /// Judges the best finalist, and holds it against the others.
     fn decide(&mut self) {
+        self.finalists.retain(|found| !is_overlay(&self.pair, found));
         let mut ranked = best_first(self.finalists.iter().map(|found| (found.evidence, *found)).collect());
         let Some(best) = ranked.next() else { return };
-        let mut verdict = judge(&self.pair, &best.matrix, self.model, 96.0);
+        let Some(overlap) = self.pair.overlap(&best.matrix) else { return };
+        let side = overlap.area.sqrt() / self.pair.fixed.pyramid.levels[best.level].step;
+        let mut verdict = judge(&self.pair, &best.matrix, self.model, side);
         let Some(overlap) = self.pair.overlap(&verdict.matrix) else { return };
         let pixel = self.pair.fixed.pyramid.levels[best.level].step * overlap.pose.scale;
         for rival in ranked.filter(|rival| overlap.rect.gap(&rival.matrix, &best.matrix) > 3.0 * pixel) {
             // A repeat of a pattern may overlap less than the best one, yet agree as well where it does.
-            let is_repeat = rival.evidence > ENOUGH_EVIDENCE && rival.level == best.level;
+            let is_repeat = rival.evidence > ENOUGH_EVIDENCE
+                && rival.level == best.level
+                && verdict.is_accepted()
+                && Support::of(&self.pair, &rival.matrix).risk() < 1.2;
             let likeness = (rival.evidence / best.evidence).max(if is_repeat {
                 rival.quality / best.quality
             } else {

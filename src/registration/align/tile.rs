@@ -18,6 +18,8 @@ type Plane = [f32x4; SIDE * SIDE / 4];
 pub struct Patch {
     shades: Plane,
     slopes: [Plane; 2],
+    /// The standard deviation of the samples before that.
+    pub contrast: f32,
 }
 
 /// What an image shows on a tile.
@@ -52,14 +54,14 @@ fn centre(plane: &mut Plane) {
 }
 
 impl Patch {
-    pub const EMPTY: Self = Self { shades: [f32x4::ZERO; 16], slopes: [[f32x4::ZERO; 16]; 2] };
+    pub const EMPTY: Self = Self { shades: [f32x4::ZERO; 16], slopes: [[f32x4::ZERO; 16]; 2], contrast: 0.0 };
 
     /// Samples the tile whose first pixel is `corner`, where `matrix` takes its pixels into `image`.
-    pub fn sample(&mut self, image: &Image, matrix: &Matrix, corner: [usize; 2]) -> Sight {
+    pub fn sample(&mut self, image: &Image, matrix: &Matrix, corner: [f64; 2]) -> Sight {
         /// With a border of one pixel, for the slopes.
         const WIDE: usize = SIDE + 2;
         // The mapping is as good as affine over a tile.
-        let [x, y] = corner.map(|first| first as f64 + 3.5);
+        let [x, y] = corner.map(|first| first + 3.5);
         let middle = matrix.apply([x, y]);
         let stride = |to: [f64; 2]| [0, 1].map(|axis| (to[axis] - middle[axis]) as f32);
         let (across, down) = (stride(matrix.apply([x + 1.0, y])), stride(matrix.apply([x, y + 1.0])));
@@ -80,6 +82,7 @@ impl Patch {
         if (length + sum_of(|k| self.slopes[0][k] + self.slopes[1][k])).is_nan() {
             return Sight::Missing;
         }
+        self.contrast = length / SIDE as f32;
         if length < 1e-3 {
             return Sight::Flat;
         }
@@ -129,6 +132,17 @@ impl Patch {
             / ((dot(&a, &a) + dot(&b, &b) + PLAIN) * (dot(&c, &c) + dot(&d, &d) + PLAIN)).sqrt()
     }
 
+    /// The unit step along which the two patches change least.
+    pub fn grain(&self, other: &Self) -> [f32; 2] {
+        let moment = |i: usize, j: usize| {
+            dot(&self.slopes[i], &self.slopes[j]) + dot(&other.slopes[i], &other.slopes[j])
+        };
+        // The doubled angle of the grain, halved without a call to trigonometry.
+        let (re, im) = (moment(1, 1) - moment(0, 0), -2.0 * moment(0, 1));
+        let cos = re / (re * re + im * im + 1e-20).sqrt();
+        [(0.5 + 0.5 * cos).max(0.0).sqrt(), (0.5 - 0.5 * cos).max(0.0).sqrt().copysign(im)]
+    }
+
     /// Each slope as a complex number, squared so that its sign is lost, and with a length under 1.
     fn directions(&self) -> [Plane; 2] {
         let [x, y] = &self.slopes;
@@ -141,5 +155,39 @@ impl Patch {
         centre(&mut re);
         centre(&mut im);
         [re, im]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn patch(shade: impl Fn(f32, f32) -> f32) -> Patch {
+        let (image, mut patch) = (Image::from_fn(16, 16, |x, y| shade(x as f32, y as f32)), Patch::EMPTY);
+        assert!(matches!(patch.sample(&image, &Matrix::IDENTITY, [4.0; 2]), Sight::Detail));
+        patch
+    }
+
+    fn ripples(x: f32, y: f32) -> f32 {
+        (0.5 * x + 0.1 * y).sin() + (0.2 * x - 0.45 * y).cos()
+    }
+
+    #[test]
+    fn one_newton_step_finds_a_small_shift_under_any_gain() {
+        for gain in [1.0, -40.0] {
+            let moved = patch(|x, y| 5.0 + gain * ripples(x - 0.2, y + 0.1));
+            let Comparison { stiffness: [xx, xy, yy], pull: [x, y] } = patch(ripples).compare(&moved, 0.01);
+            let step = [yy * x - xy * y, xx * y - xy * x].map(|part| part / (xx * yy - xy * xy));
+            // Central differences read these slopes 4% low.
+            assert!((step[0] / 0.2 - 1.0).abs() < 0.06 && (step[1] / -0.1 - 1.0).abs() < 0.06, "{step:?}");
+        }
+    }
+
+    #[test]
+    fn a_ramp_earns_no_agreement_and_its_grain_runs_along_its_contours() {
+        let ramp = patch(|x, y| 0.6 * x + 0.8 * y);
+        assert!(ramp.agreement(&ramp) < 1e-3 && patch(ripples).agreement(&patch(ripples)) > 0.95);
+        let [x, y] = ramp.grain(&ramp);
+        assert!((x - 0.8).abs() < 1e-3 && (y + 0.6).abs() < 1e-3);
     }
 }

@@ -1,16 +1,13 @@
 //! Decides whether a match may be called right.
 
 use super::geometry::Rect;
-use super::grid::{Effort, Match};
+use super::grid::{Effort, Match, TOLERANCE};
 use super::pair::{FINE, Pair, ROUGH};
+use super::survey::{Support, advantage};
 use crate::registration::{Matrix, Model};
 
-/// The evidence from which a match is more than chance. The best of a whole search over unrelated
-/// images stays under it.
+/// The evidence from which a match deserves to be taken seriously.
 pub const ENOUGH_EVIDENCE: f64 = 8.0;
-
-/// No answer may be this many pixels off.
-const TOLERANCE: f64 = 3.0;
 
 /// Why two images were not aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +30,14 @@ pub struct Verdict {
     /// The motion, or what speaks most against it.
     pub matrix: Matrix,
     pub doubt: Reason,
+    /// See [`Match::evidence`].
     pub evidence: f64,
+    pub support: Support,
 }
 
 impl Verdict {
     pub const fn refusal(doubt: Reason) -> Self {
-        Self { confidence: 0.0, matrix: Matrix::IDENTITY, doubt, evidence: 0.0 }
+        Self { confidence: 0.0, matrix: Matrix::IDENTITY, doubt, evidence: 0.0, support: Support::NONE }
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -58,33 +57,54 @@ impl Verdict {
 
 /// Refines `guess`, which is good at a resolution of `side`, and puts it to every test but that of rivals.
 pub fn judge(pair: &Pair, guess: &Matrix, model: Model, side: f64) -> Verdict {
-    let Some(found) = pair.refine(guess, model, side, FINE) else {
+    let Some(found) = pair.refine(guess, model, side, FINE).filter(|found| !is_overlay(pair, found)) else {
         return Verdict::refusal(Reason::Unrelated);
     };
-    let mut verdict =
-        Verdict { confidence: 1.0, matrix: found.matrix, doubt: Reason::Unrelated, evidence: found.evidence };
-    let scale = pair.overlap(&found.matrix).map_or(f64::NAN, |overlap| overlap.pose.scale);
-    if model != Model::Projective {
-        let light = Effort { tiles: ROUGH.tiles, ..FINE };
-        if let Some(free) = pair.refine(guess, Model::Projective, side, light) {
-            if free.evidence > ENOUGH_EVIDENCE && (free.level != found.level || free.quality > found.quality)
-            {
-                let gap = pair.fixed.whole.gap(&found.matrix, &free.matrix);
-                verdict.test((gap - 3.0 * free.error * scale) / (0.75 * TOLERANCE), Reason::Model);
-                verdict.evidence = verdict.evidence.max(free.evidence);
-            }
+    let Match { matrix, evidence, .. } = found;
+    let support = Support::of(pair, &matrix);
+    let mut verdict = Verdict { confidence: 1.0, matrix, doubt: Reason::Unrelated, evidence, support };
+    let scale = pair.overlap(&matrix).map_or(f64::NAN, |overlap| overlap.pose.scale);
+    let light = Effort { tiles: ROUGH.tiles, ..FINE };
+    if model != Model::Projective
+        && let Some(free) = pair.refine(guess, Model::Projective, side, light)
+    {
+        let risk =
+            (pair.fixed.whole.gap(&matrix, &free.matrix) - 3.0 * free.error * scale) / (0.75 * TOLERANCE);
+        if risk > 0.5
+            && advantage(pair, free.level, &free.matrix, &matrix) > 2.0
+            && Support::of(pair, &free.matrix).risk() < 1.0
+        {
+            verdict.test(risk, Reason::Model);
+            verdict.evidence = evidence.max(free.evidence);
         }
     }
-    verdict.test(ENOUGH_EVIDENCE / found.evidence.max(0.0), Reason::Unrelated);
+    verdict.test(support.risk(), Reason::Unrelated);
+    verdict.test(support.risk_of_chance().min(ENOUGH_EVIDENCE / evidence.max(0.0)), Reason::Unrelated);
     verdict.test(3.0 * found.error * scale / TOLERANCE, Reason::Ambiguous);
-    verdict.test(
-        f64::from(pair.fixed.whole.gap(&found.matrix, &found.matrix).is_infinite()) * 2.0,
-        Reason::Model,
-    );
-    if verdict.is_accepted() && found.quality < 0.7 {
+    // The standard error trusts each tile's slopes. Along an edge they are noise, so the claim is tried.
+    if verdict.is_accepted() && found.error * scale > 0.1 {
+        for neighbour in &found.neighbours {
+            let levels = (found.level..pair.fixed.pyramid.levels.len()).step_by(2).take(3);
+            let lead = levels.map(|level| advantage(pair, level, &matrix, neighbour)).fold(0.0, f64::max);
+            verdict.test(1.2 / lead, Reason::Ambiguous);
+        }
+    }
+    if pair.fixed.whole.lattice(2).any(|corner| matrix.apply(corner)[0].is_nan()) {
+        verdict.test(f64::INFINITY, Reason::Model);
+    }
+    if verdict.is_accepted() && !support.is_clean() {
         verdict.test(dissent(pair, &found), Reason::Model);
     }
     verdict
+}
+
+/// Whether all that matches is what a camera puts in the margins of every picture: a date, a scale, a mask.
+pub fn is_overlay(pair: &Pair, found: &Match) -> bool {
+    let whole = pair.fixed.whole;
+    let middle = Pair { region: Rect { low: whole.at([0.17; 2]), high: whole.at([0.83; 2]) }, ..*pair };
+    whole.gap(&found.matrix, &Matrix::IDENTITY) < 1.0
+        && Support::of(&middle, &found.matrix).risk() > 1.4
+        && !Support::of(pair, &found.matrix).is_clean()
 }
 
 /// Lets each part of the overlap find its own shift. Over 1 if many go their own way, as under parallax.
@@ -101,7 +121,10 @@ fn dissent(pair: &Pair, found: &Match) -> f64 {
         let Some(own) = part.refine(&found.matrix, Model::Affine, 32.0, effort) else { continue };
         if own.evidence > 0.75 * ENOUGH_EVIDENCE {
             heard += 1.0;
-            against += f64::from(part.region.gap(&own.matrix, &found.matrix) > TOLERANCE);
+            against += f64::from(
+                part.region.gap(&own.matrix, &found.matrix) > TOLERANCE
+                    && advantage(&part, own.level, &own.matrix, &found.matrix) > 3.0,
+            );
         }
     }
     against / (0.35 * heard + 0.5)
