@@ -153,9 +153,16 @@ test("a shared round mask, a shared caption or a mirror does not make a match", 
   const captioned = (value, x, y) => (y < 128 ? value : lettering(x, y) > 128 ? 255 : 0);
   assertNoMatch([changed(fixed, captioned), changed(other, captioned)]);
   assertAligns([changed(fixed, captioned), changed(moving, captioned)], truth, 0.05);
-  // Its left part is symmetric, and so does match its mirror image.
-  const folded = (x, y) => scene(Math.abs(x - 50), y);
+  // Like a face, it is nearly symmetric, and so much like its mirror image.
+  const blemishes = landscape(6);
+  const folded = (x, y) => scene(Math.abs(x - 99.5), y) + 0.8 * blemishes(x, y);
   assertNoMatch([draw(size, folded), draw(size, (x, y) => folded(199 - x, y))], "model");
+});
+
+test("unrelated pictures that share a fine lattice are no match", () => {
+  // Every landscape has its finest detail on the same lattice of four pixels.
+  const large = { width: 320, height: 320 };
+  assertNoMatch([draw(large, scene), draw(large, landscape(2))]);
 });
 
 test("aligns a few stars on a noisy sky, and faint likeness under a stronger, unrelated picture", () => {

@@ -245,7 +245,8 @@ mod tests {
             let lanes =
                 |description: &Description| description.map(|part| part.to_array().map(i32::from)).concat();
             let plain = keypoint.descriptions.map(|own| {
-                let plain = lanes(&own).iter().zip(lanes(&twin.descriptions[0])).map(|(a, b)| a * b).sum();
+                let plain: i32 =
+                    lanes(&own).iter().zip(lanes(&twin.descriptions[0])).map(|(a, b)| a * b).sum();
                 assert_eq!(likeness(&own, &twin.descriptions[0]), plain);
                 plain
             });

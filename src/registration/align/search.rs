@@ -7,7 +7,7 @@ use super::keypoints::{Keypoint, detect};
 use super::pair::{Pair, ROUGH};
 use super::survey::Support;
 use super::sweep::Sweep;
-use super::verdict::{ENOUGH_EVIDENCE, Reason, Verdict, is_overlay, judge};
+use super::verdict::{CLOSE_RIVAL, ENOUGH_EVIDENCE, Reason, Verdict, is_overlay, judge};
 use super::{consensus, constellation};
 use crate::registration::{Matrix, Model};
 
@@ -214,7 +214,7 @@ impl<'a> Search<'a> {
             } else {
                 0.0
             });
-            verdict.test(likeness / 0.75, Reason::Ambiguous);
+            verdict.test(likeness / CLOSE_RIVAL, Reason::Ambiguous);
         }
         if verdict.evidence > 0.8 * self.verdict.evidence {
             self.verdict = verdict;

@@ -21,10 +21,12 @@ pub struct Support {
     pub significance: f64,
     /// From 0, where all that either picture shows is in the other, to 1, where none of it is.
     pub discord: f64,
+    /// The level of the fixed picture at which it is most significant.
+    pub level: usize,
 }
 
 impl Support {
-    pub const NONE: Self = Self { significance: 0.0, discord: 1.0 };
+    pub const NONE: Self = Self { significance: 0.0, discord: 1.0, level: 0 };
 
     /// The best that any resolution gives.
     pub fn of(pair: &Pair, matrix: &Matrix) -> Self {
@@ -47,7 +49,9 @@ impl Support {
                 // Any two long outlines can be laid on each other, and then agree wherever they slide.
                 sum.add(look.agreement * ((0.35 - look.agreement_when_slid) / 0.25).clamp(0.0, 1.0));
             }
-            best.significance = best.significance.max(sum.significance(grid.depth));
+            if sum.significance(grid.depth) > best.significance {
+                best = Self { significance: sum.significance(grid.depth), level, ..best };
+            }
             if count >= FEW_TILES || level == finest {
                 best.discord = best.discord.min(1.0 - agreement / detail);
             }

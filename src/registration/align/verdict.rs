@@ -1,13 +1,16 @@
 //! Decides whether a match may be called right.
 
 use super::geometry::Rect;
-use super::grid::{Effort, Match, TOLERANCE};
+use super::grid::{Effort, Grid, Match, TOLERANCE};
 use super::pair::{FINE, Pair, ROUGH};
 use super::survey::{Support, advantage};
 use crate::registration::{Matrix, Model};
 
 /// The evidence from which a match deserves to be taken seriously.
 pub const ENOUGH_EVIDENCE: f64 = 8.0;
+
+/// A rival that does this well, as a share of the best, leaves the choice open.
+pub const CLOSE_RIVAL: f64 = 0.75;
 
 /// Why two images were not aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +98,9 @@ pub fn judge(pair: &Pair, guess: &Matrix, model: Model, side: f64) -> Verdict {
     if verdict.is_accepted() && !support.is_clean() {
         verdict.test(dissent(pair, &found), Reason::Model);
     }
+    if verdict.is_accepted() && support.discord > 0.7 {
+        verdict.test(echo(pair, &matrix, support.level) / CLOSE_RIVAL, Reason::Ambiguous);
+    }
     verdict
 }
 
@@ -105,6 +111,22 @@ pub fn is_overlay(pair: &Pair, found: &Match) -> bool {
     whole.gap(&found.matrix, &Matrix::IDENTITY) < 1.0
         && Support::of(&middle, &found.matrix).risk() > 1.4
         && !Support::of(pair, &found.matrix).is_clean()
+}
+
+/// How well the best shift a few pixels away does, as a share of how `matrix` does.
+///
+/// Unrelated pictures may share a fine lattice, such as a halftone screen, whose repeats no sweep resolves.
+fn echo(pair: &Pair, matrix: &Matrix, level: usize) -> f64 {
+    let Some(overlap) = pair.overlap(matrix) else { return f64::INFINITY };
+    let grid = Grid::new(pair, &overlap, level, Effort { iterations: 3, ..ROUGH });
+    let step = pair.fixed.pyramid.levels[level].step;
+    let settle = |[x, y]: [f64; 2]| {
+        let shift = Matrix([[1.0, 0.0, x * step], [0.0, 1.0, y * step], [0.0, 0.0, 1.0]]);
+        grid.align(shift.then(matrix), Model::Translation)
+    };
+    let echoes = Rect { low: [6.0; 2], high: [12.0; 2] }.lattice(4).filter_map(settle);
+    echoes.map(|echo| echo.quality).fold(0.0, f64::max)
+        / settle([0.0; 2]).map_or(0.0, |own| own.quality.max(0.0))
 }
 
 /// Lets each part of the overlap find its own shift. Over 1 if many go their own way, as under parallax.
