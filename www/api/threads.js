@@ -1,6 +1,6 @@
 // Workers, alike in a browser and in Node.
 
-import { wrap } from "comlink";
+import { releaseProxy, wrap } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
 
 /** Node's worker threads, or undefined in a browser. An import would make bundlers look for them. */
@@ -45,8 +45,11 @@ export function startThread(source) {
   if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 
+  /** @type {import("comlink").Remote<Api>} */
+  const remote = wrap("on" in worker ? nodeEndpoint(worker) : worker);
+  let isStopped = false;
   return {
-    remote: wrap("on" in worker ? nodeEndpoint(worker) : worker),
+    remote,
     guard: (call) =>
       new Promise((resolve, reject) => {
         if (ending) reject(ending);
@@ -54,6 +57,9 @@ export function startThread(source) {
         call.then(resolve, reject).finally(() => waiting.delete(reject));
       }),
     stop() {
+      // Until it is released, Comlink holds the worker, and through it all that was waiting on it.
+      if (!isStopped) remote[releaseProxy]();
+      isStopped = true;
       worker.terminate();
       if (url) URL.revokeObjectURL(url);
       end({ message: "The worker was stopped" });

@@ -5,7 +5,7 @@ import { App } from "./app.js";
 import { THEMES } from "./draw/palette.js";
 import { Address } from "./host/address.js";
 import { checkControls, experimentIn } from "./host/attributes.js";
-import { missingFeature } from "./host/features.js";
+import { checkFeatures, missingFeature } from "./host/features.js";
 import { talkToFrameHost } from "./host/frame.js";
 import { keepOwnKeys } from "./host/keys.js";
 import { styleSheet } from "./styles/index.js";
@@ -170,16 +170,14 @@ export class DescentLabElement extends HTMLElement {
 
   async #open() {
     const [app, connection] = [this.#app, this.#connection];
-    // Attributes that are set together open one race.
-    await null;
-    if (connection && connection !== this.#connection) throw new Error("The element was removed");
-    const isOutdated = this.#isOutdated;
-    this.#isOutdated = false;
     const isOpen = await app.attempt(async () => {
-      const missing = missingFeature();
-      if (missing) throw new Error(missing);
-      if (!isOutdated && app.lab.experiment) return app.lab.reopen();
+      // This wait also lets attributes that are set together open one race.
+      await checkFeatures();
+      if (connection && connection !== this.#connection) return false;
+      const isOutdated = this.#isOutdated;
+      this.#isOutdated = false;
       app.lab.allowWork();
+      if (!isOutdated && app.lab.experiment) return app.lab.reopen();
       const openOwn = () => this.#openOwn();
       return this.#address && !app.lab.experiment ? this.#address.openOr(openOwn) : openOwn();
     });

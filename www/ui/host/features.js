@@ -18,3 +18,12 @@ export function missingFeature() {
     `Descent Lab needs ${name}, which this browser lacks or has turned off. Chrome 111, Firefox 115, Safari 16.4 and later ones have it.`
   );
 }
+
+/** Throws a plain message if this browser or this page cannot run the app. */
+export async function checkFeatures() {
+  const missing = missingFeature();
+  if (missing) throw new Error(missing);
+  await WebAssembly.compile(new Uint8Array(SIMD)).catch((cause) => {
+    throw new Error("This page's content security policy forbids WebAssembly. Its script-src needs 'wasm-unsafe-eval'.", { cause });
+  });
+}

@@ -21,13 +21,6 @@ export async function startedApi() {
   return engine().api;
 }
 
-/** @param {any} cause Why the engine did not start. */
-function explain(cause) {
-  const remedy =
-    "This page's content security policy forbids WebAssembly. Its script-src needs 'wasm-unsafe-eval'.";
-  throw cause?.name === "CompileError" ? new Error(remedy, { cause }) : cause;
-}
-
 /** Why a call has no answer: it ran past its patience, and its worker was ended. */
 export class TookTooLong extends Error {}
 
@@ -51,7 +44,7 @@ export class Bridge {
 
   /** Starts the service, and says whether it has a worker of its own. */
   async hasWorker() {
-    await (this.#service ??= this.#start().catch(explain));
+    await (this.#service ??= this.#start());
     return this.#thread !== undefined;
   }
 
@@ -64,7 +57,7 @@ export class Bridge {
    * @returns {Promise<Awaited<Result>>}
    */
   async call(work, patience) {
-    const started = (this.#service ??= this.#start().catch(explain));
+    const started = (this.#service ??= this.#start());
     const { service } = await started;
     if (started !== this.#service) throw new WorkerEnded("The engine was stopped");
     const thread = this.#thread;

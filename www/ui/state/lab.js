@@ -170,7 +170,6 @@ export class Lab {
 
   /** Starts a new worker on the experiment, at the time that it had. */
   reopen() {
-    this.allowWork();
     return this.#inTurn(async () => this.experiment && this.#load(this.experiment, this.player.time));
   }
 
