@@ -26,3 +26,8 @@ declare const DESCENT_LAB_VERSION: string;
 
 /** The function that holds the whole page's code. Its text fills a downloaded page. */
 declare function descentLabScript(): unknown;
+
+/** Comlink ships these types under another file name. */
+declare module "comlink/dist/esm/node-adapter.mjs" {
+  export default function nodeEndpoint(port: object): import("comlink").Endpoint;
+}

@@ -1,6 +1,6 @@
 //! The limited memory of L-BFGS, and the direction that it gives (Nocedal 1980).
 
-use super::vector::{add_scaled, dot, largest};
+use super::vector::{add_scaled, dot, is_finite, largest};
 use crate::Result;
 use crate::settings::Form;
 use std::collections::VecDeque;
@@ -74,7 +74,8 @@ impl Curvature {
             let beta = dot(y, &d) / ys;
             add_scaled(&mut d, alpha - beta, s);
         }
-        d
+        // Gradients that have all but vanished can give a curvature too small to divide by.
+        if is_finite(&d) || self.is_empty() { d } else { Self::default().direction(gradient) }
     }
 }
 

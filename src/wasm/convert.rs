@@ -15,6 +15,12 @@ const MOST_NUMBERS: usize = 34_000_000;
 /// The most objects, strings and lists in one config.
 const MOST_PARTS: usize = 200_000;
 
+#[wasm_bindgen(module = "/src/wasm/lists.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = packNumbers)]
+    fn pack_numbers(list: &Array) -> Option<Vec<f64>>;
+}
+
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         js_sys::Error::new(&error.to_string()).into()
@@ -91,9 +97,9 @@ impl Reader {
             Value::Numbers(Float64Array::new(given).to_vec().into())
         } else if let Some(items) = given.dyn_ref::<Array>() {
             self.count_numbers(given)?;
-            match items.iter().map(|item| item.as_f64()).collect::<Option<Vec<f64>>>() {
-                Some(numbers) if !numbers.is_empty() => Value::Numbers(numbers.into()),
-                _ => {
+            match pack_numbers(items) {
+                Some(numbers) => Value::Numbers(numbers.into()),
+                None => {
                     Value::List(items.iter().map(|item| self.read(&item, depth + 1)).collect::<Result<_>>()?)
                 }
             }

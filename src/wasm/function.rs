@@ -5,7 +5,7 @@ use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use js_sys::{Array, Function};
+use js_sys::{Array, Float64Array, Function};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -49,7 +49,7 @@ fn names(count: usize) -> Vec<String> {
 
 impl FunctionProblem {
     fn call(&self, x: &[f64]) -> Result<(f64, Vec<f64>)> {
-        let x_in_js: Array = x.iter().map(|&x| JsValue::from(x)).collect();
+        let x_in_js = Array::from(&Float64Array::from(x));
         let threw = |thrown| Error::refused(format!("problem.evaluate threw: {}", message_of(&thrown)));
         let result = self.evaluate.call1(&JsValue::UNDEFINED, &x_in_js).map_err(threw)?;
         let (value, gradient) =

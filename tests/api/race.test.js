@@ -128,6 +128,32 @@ test("a racer is lost on images with no data", () => {
   assert.deepEqual([race.runs[0].status, race.measure()], ["lost", [{ value: 1 }]]);
 });
 
+test("any images, with holes, infinities and extremes, give finite results", () => {
+  let state = 1;
+  const pick = (list) => list[((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) >>> 8) % list.length];
+  const values = [NaN, Infinity, -Infinity, 0, 1, 2, 255, 1e-320, 3e38, -1e308];
+  const image = () => {
+    const [width, height, few] = [pick([2, 3, 17]), pick([2, 9]), [0, 1, 2].map(() => pick(values))];
+    return { width, height, data: Array.from({ length: width * height }, () => pick(few)) };
+  };
+  for (let round = 0; round < 300; round++) {
+    const problem = {
+      kind: "registration",
+      images: { fixed: image(), moving: image() },
+      model: pick(["translation", "similarity", "projective"]),
+      measure: pick(["correlation", "meanSquares", "mutualInformation"]),
+      smoothing: pick([0, 2]),
+      sampleSize: 5,
+      fullSize: 32,
+    };
+    const race = raceOn(problem, "sgd", "adam", "lbfgs");
+    race.step(20);
+    const numbers = race.trace().flatMap(({ params, value }) => [...params.flat(), ...value]);
+    assert.ok(numbers.every(Number.isFinite), `round ${round}`);
+    race.free();
+  }
+});
+
 test("any use after free is a clear error, and a second free is not", () => {
   const race = raceOn(PROBLEMS.surface, "sgd");
   race.free();

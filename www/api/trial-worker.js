@@ -23,4 +23,4 @@ export const trials = {
   run: (job) => runner.run(job),
 };
 
-expose(trials, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : globalThis);
+expose(trials, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : undefined);

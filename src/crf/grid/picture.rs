@@ -9,6 +9,8 @@ use crate::{Error, Result};
 const MOST_PIXEL_PAIRS: usize = 1 << 23;
 /// The most pixels of any one image.
 pub const MOST_IMAGE_PIXELS: usize = MOST_PIXEL_PAIRS / 4;
+/// The longest side. The SIMD kernel pads each side, which would multiply the memory of a longer, thinner image.
+const LONGEST_SIDE: usize = 1 << 16;
 /// The most images in a data set.
 pub const MOST_IMAGES: usize = 100_000;
 /// The most pixels in a data set.
@@ -104,8 +106,8 @@ pub fn checked_labels(width: usize, height: usize, labels: &[f64], name: &str) -
 /// Fails if one image of this size is too large.
 pub fn check_image_size(width: usize, height: usize, label_count: usize) -> Result<()> {
     let most = MOST_PIXEL_PAIRS / (label_count * label_count);
-    if width.saturating_mul(height) > most {
-        let allowed = format!("at most {most} pixels with {label_count} labels");
+    if width.saturating_mul(height) > most || width.max(height) > LONGEST_SIDE {
+        let allowed = format!("at most {most} pixels with {label_count} labels, and {LONGEST_SIDE} a side");
         return Err(Error::invalid("an image's width × height", format!("{width} × {height}"), allowed));
     }
     Ok(())

@@ -37,6 +37,7 @@ fn a_problem_past_a_limit_is_refused_before_it_is_built() {
         (json!({ "kind": "crf", "imageCount": 100_000 }), ["imageCount × width × height", "16777216"]),
         (json!({ "kind": "crf", "heldOut": 100_000 }), ["imageCount × width × height", "16777216"]),
         (json!({ "kind": "crf", "width": 2_000_000, "height": 2_000_000 }), ["width × height", "2097152"]),
+        (json!({ "kind": "crf", "width": 65_537, "height": 1 }), ["65537 × 1", "65536 a side"]),
         (json!({ "kind": "crf", "width": 400, "height": 400, "labelCount": 8 }), ["131072", "8 labels"]),
     ] {
         assert_refused(&config(&problem, racers(&["sgd"])), &parts, 2 * MB);

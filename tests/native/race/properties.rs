@@ -117,7 +117,9 @@ fn exercise(random: &mut Generator, config: &mut Json) -> Result<()> {
     study.record(0, study.course.run(race.config())?)?;
     let shown =
         format!("{:?}", (race.runs(), race.trace()?, race.diagnose(), study.summary(), race.inspect(0)?));
-    assert!(!shown.contains("NaN") && !shown.contains("inf"), "{config}\n{shown}");
+    if let Some(at) = shown.find("NaN").or(shown.find("inf")) {
+        panic!("{config} shows {}", &shown[shown[..at].rfind('{').unwrap_or(0)..at + 3]);
+    }
     assert_eq!(race.landscape_row(0, race.window([0, 1])?, true, 1, 3)?.len(), 3);
     Ok(())
 }
@@ -135,7 +137,8 @@ fn assert_named(error: &Error, config: &Json) {
 fn any_config_runs_or_is_refused_by_name() {
     const CASES: u64 = 3000;
     let mut ran = 0;
-    for seed in 0..CASES {
+    // Seed 32255 once overflowed the curvature of a line search.
+    for seed in (0..CASES).chain([32_255]) {
         let random = &mut generator(seed, Purpose::Rule, 0);
         let mut config =
             json!({ "seed": seed, "problem": problem(random), "optimizers": [{ "kind": "sgd" }] });
