@@ -1,9 +1,10 @@
 // npm run build: writes dist/. With --quick it writes no types, and keeps the engine's names for a profiler.
 
-import { copyFileSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildConfigTypes } from "./lib/config-types.js";
-import { root, runTool, say } from "./lib/shell.js";
+import { buildPackageTypes } from "./lib/package-types.js";
+import { root } from "./lib/shell.js";
 import { ensureToolchain } from "./lib/toolchain.js";
 import { buildWasm } from "./lib/wasm.js";
 
@@ -17,8 +18,4 @@ await buildConfigTypes();
 const { buildApi, buildPage } = await import("./lib/bundles.js");
 await buildApi();
 await buildPage();
-if (!quick) {
-  say("Writing the types");
-  runTool("tsc", ["-p", "tsconfig.types.json"]);
-  copyFileSync(join(root, "www/ui/entry.d.ts"), join(root, "dist/types/ui/entry.d.ts"));
-}
+if (!quick) buildPackageTypes();

@@ -23,5 +23,8 @@ server.on("error", (/** @type {NodeJS.ErrnoException} */ error) => {
   if (error.code === "EADDRINUSE" && !process.env.PORT) server.listen(++port, "127.0.0.1");
   else stop(`The server could not start: ${error.message}. Set PORT to a free port.`);
 });
-server.on("listening", () => console.log(`\nDescent Lab is at http://localhost:${port}/  (Ctrl+C stops it)`));
+server.on("listening", () => {
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  console.log(`\nDescent Lab is at http://localhost:${port}/  (Ctrl+C stops it)`);
+});
 server.listen(port, "127.0.0.1");

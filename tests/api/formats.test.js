@@ -78,6 +78,11 @@ test("a file is refused with its name and cause", async () => {
     [fileOf(text.slice(0, 60)), /damaged/],
     [fileOf(Buffer.from(`\uFEFF${text}`, "utf16le")), /UTF-8/],
     [fileOf(Buffer.from(text.replace("😀", ""), "latin1")), /UTF-8/],
+    [
+      fileOf(writeFile({ config: { optimizers: [custom], changes: 7 } })),
+      /changes must be a list of objects/,
+    ],
+    [fileOf(writeFile({ config: { optimizers: [custom, null] } })), /optimizers must be a list of objects/],
     [fileOf("[1]"), /not a Descent Lab experiment/],
     [fileOf(text.replace('"version":1', '"version":2')), /newer Descent Lab/],
     [{ size: LARGEST_FILE + 1 }, /over the limit/],

@@ -22,7 +22,9 @@ export async function labIn(page, selector = "descent-lab") {
       );
     }, type);
     await action();
-    const late = sleep(PATIENCE, undefined, { ref: false }).then(() => Promise.reject(new Error(`no ${type} event came`)));
+    const late = sleep(PATIENCE, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error(`no ${type} event came`)),
+    );
     return Promise.race([element.evaluate((lab) => lab.awaited), late]);
   };
   const lab = {

@@ -26,6 +26,7 @@ async function load(known) {
 
 /**
  * Starts the engine, and gives its compiled code, which threads share.
+ * @internal
  * @param {WebAssembly.Module} [known] That code, if another thread has compiled it.
  */
 export function compiled(known) {
@@ -42,7 +43,10 @@ export function engineBytes() {
   return memory?.buffer.byteLength ?? 0;
 }
 
-/** The engine's bindings. Throws if it has not been started. */
+/**
+ * The engine's bindings. Throws if it has not been started.
+ * @internal
+ */
 export function bindings() {
   if (!memory) throw new Error("Descent Lab is not started: call `await init()` first");
   return wasm;

@@ -59,7 +59,7 @@ const MEMBERS = {
 };
 
 /**
- * Checks all but the inside of the config, which the engine checks. JSON has no NaN, so pixels with no data
+ * Checks all but the settings of the config, which the engine checks. JSON has no NaN, so pixels with no data
  * come as null, and are put back.
  * @param {any} given
  * @returns {Experiment}
@@ -70,6 +70,11 @@ export function checkExperiment(given) {
     if (!Object.hasOwn(MEMBERS, key)) throw new Error(`it has an unknown member, "${key.slice(0, 40)}"`);
     const [test, allowed] = MEMBERS[key];
     if (value !== undefined && !test(value)) throw new Error(`its ${key} must be ${allowed}`);
+  }
+  for (const key of ["optimizers", "changes"]) {
+    const list = given.config[key];
+    if (list !== undefined && !(Array.isArray(list) && list.every(isObject)))
+      throw new Error(`its ${key} must be a list of objects`);
   }
   const { fixed, moving } = given.config.problem?.images ?? {};
   for (const image of [fixed, moving].filter(

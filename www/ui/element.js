@@ -110,7 +110,7 @@ export class DescentLabElement extends HTMLElement {
   }
 
   /**
-   * @ignore
+   * @internal
    * @param {string} name
    * @param {string | null} before
    * @param {string | null} after
@@ -122,7 +122,7 @@ export class DescentLabElement extends HTMLElement {
     this.#outdate();
   }
 
-  /** @ignore */
+  /** @internal */
   connectedCallback() {
     if (this.#connection) return;
     const { signal } = (this.#connection = new AbortController());
@@ -142,7 +142,7 @@ export class DescentLabElement extends HTMLElement {
     this.#start();
   }
 
-  /** @ignore */
+  /** @internal */
   async disconnectedCallback() {
     // An element that is only being moved is back by now.
     await null;

@@ -24,6 +24,9 @@ export async function checkFeatures() {
   const missing = missingFeature();
   if (missing) throw new Error(missing);
   await WebAssembly.compile(new Uint8Array(SIMD)).catch((cause) => {
-    throw new Error("This page's content security policy forbids WebAssembly. Its script-src needs 'wasm-unsafe-eval'.", { cause });
+    throw new Error(
+      "This page's content security policy forbids WebAssembly. Its script-src needs 'wasm-unsafe-eval'.",
+      { cause },
+    );
   });
 }

@@ -46,7 +46,10 @@ export class Aligner {
     return this.#run(async (step) => {
       if (files.length > 2)
         throw new Error(`That is ${files.length} files. Give two: the fixed image, then the moving one.`);
-      await this.#read(files.length === 2 ? files : Object.assign([], { [side ?? (this.sides[0] ? 1 : 0)]: files[0] }), step);
+      await this.#read(
+        files.length === 2 ? files : Object.assign([], { [side ?? (this.sides[0] ? 1 : 0)]: files[0] }),
+        step,
+      );
       await this.#align(step);
     });
   }

@@ -1,0 +1,172 @@
+// The tarball in an empty project: in Node, in a bare page, under Vite and under strict TypeScript.
+// Every code block of the README and of the API docs runs there too.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { on } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import * as vite from "vite";
+import { writeImage } from "../../dist/index.js";
+import { root } from "../../scripts/lib/shell.js";
+import { launch, open, serve } from "../support/browser.js";
+import { labIn } from "../support/lab.js";
+import { landscape, pairOf, similarity } from "../support/pictures.js";
+import { RACE, RACE_RESULT, newProject } from "../support/project.js";
+
+const project = newProject();
+const tarball = await project.run(
+  "npm",
+  ["pack", "--silent", "--ignore-scripts", "--pack-destination", project.folder],
+  root,
+);
+await project.run("npm", ["install", "--offline", "--no-audit", `./${tarball.split("\n").at(-1)}`]);
+
+const read = (...path) => readFileSync(join(...path), "utf8");
+const installed = (name) => ({
+  body: read(project.folder, "node_modules/descent-lab/dist", name),
+  headers: { "content-type": "text/javascript" },
+});
+const HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">';
+const pages = { "/descent-lab.js": installed("descent-lab.js"), "/index.js": installed("index.js") };
+const [origin, browser] = [await serve(pages), await launch()];
+
+const blocks = ["README.md", "docs/api.md", "docs/embedding.md"].flatMap((file) =>
+  [...read(root, file).matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, code], index) => ({
+    name: `${file}, block ${index + 1}`,
+    language,
+    code,
+  })),
+);
+
+async function resultIn(t, url) {
+  const page = await open(t, browser, url);
+  await page.waitForFunction(() => document.title);
+  assert.deepEqual([await page.title(), page.problems], [RACE_RESULT, []]);
+  return page;
+}
+
+const IN_PAGE = RACE.replace(/console.log\((.*)\)/, "document.title = $1");
+
+test("it runs in Node and in a bare page, with no UI code and no dependency", async (t) => {
+  assert.equal(await project.node(RACE), RACE_RESULT);
+  assert.doesNotMatch(pages["/index.js"].body, /customElements|attachShadow|uplot/i);
+  assert.deepEqual(readdirSync(join(project.folder, "node_modules")), [".package-lock.json", "descent-lab"]);
+  pages["/bare"] = `${HEAD}<script type="module">${IN_PAGE.replace('"descent-lab"', '"/index.js"')}</script>`;
+  await resultIn(t, `${origin}/bare`);
+});
+
+test("a Vite app uses the API and the element, in dev and built", async (t) => {
+  project.write(
+    "index.html",
+    `${HEAD}<descent-lab lesson="valley"></descent-lab><script type="module" src="/main.js"></script>`,
+  );
+  project.write(
+    "main.js",
+    `import "descent-lab/element";\nimport { study } from "descent-lab";\n${IN_PAGE.replace("race.step", "await study(race.config, { realizations: 2 });\n$&")}`,
+  );
+  const config = {
+    root: project.folder,
+    logLevel: "error",
+    server: { host: "127.0.0.1", port: 0 },
+    preview: { host: "127.0.0.1", port: 0 },
+  };
+  const dev = await (await vite.createServer(config)).listen();
+  t.after(() => dev.close());
+  const check = async (server) => {
+    const page = await resultIn(t, server.resolvedUrls.local[0]);
+    await (await labIn(page)).playToEnd();
+    assert.equal(page.workers().length, 1, "the bundler left the worker's code whole");
+    await page.close();
+  };
+  await check(dev);
+  await vite.build(config);
+  const built = await vite.preview(config);
+  t.after(() => built.close());
+  await check(built);
+});
+
+test("strict TypeScript takes right uses, and refuses wrong ones", async () => {
+  project.write(
+    "use.ts",
+    `${RACE}
+    import { register, study, type Config } from "descent-lab";
+    import "descent-lab/element";
+    const config: Config = { problem: { kind: "crf", l2: 1 }, optimizers: [{ kind: "adam", beta1: 0.8 }] };
+    const failed: number = (await study(config, { realizations: 2 })).racers[0].failed;
+    const found = register(new ImageData(9, 9), { width: 1, height: 1, data: [failed] });
+    if (found.status === "aligned") found.matrix[0][0].toFixed();
+    document.querySelector("descent-lab")!.addEventListener("finish", ({ detail }) => detail.runs[0].label.length);
+    // @ts-expect-error: SGD has no momentum
+    createRace({ problem: { kind: "surface" }, optimizers: [{ kind: "sgd", momentum: 0.9 }] });
+    // @ts-expect-error: there is no such pair
+    createRace({ problem: { kind: "registration", images: "cats" }, optimizers: [] });`,
+  );
+  for (const module of ["nodenext", "preserve"]) {
+    const options = ["--strict", "--noEmit", "--target", "es2022", "--module", module];
+    assert.equal(
+      await project.run(process.execPath, [
+        join(root, "node_modules/typescript/bin/tsc"),
+        ...options,
+        "use.ts",
+      ]),
+      "",
+    );
+  }
+});
+
+test("the Node example prints its table", async () => {
+  assert.match(await project.node(read(root, "examples/compare.js")), /SGD.*\d+[^]*Nesterov[^]*Adam/);
+});
+
+const RUNNERS = {
+  /** Each `console.log` is followed by a comment that gives what it prints. */
+  async js(t, code) {
+    const size = { width: 128, height: 96 };
+    const pair = pairOf(landscape(1), size, similarity(size, { degrees: 20 }));
+    for (const [side, name] of ["fixed.png", "moving.png"].entries())
+      project.write(name, (await writeImage({ ...pair[side], bitDepth: 8 })).bytes);
+    const promised = [...code.matchAll(/console\.log.* \/\/ (.*)/g)].map(([, printed]) => printed);
+    assert.ok(promised.length > 0);
+    assert.equal(await project.node(code), promised.join("\n"));
+  },
+
+  async html(t, code) {
+    pages["/block"] = HEAD + code;
+    const page = await open(t, browser, `${origin}/block`);
+    await (await labIn(page)).playToEnd();
+    if (code.includes("#result"))
+      assert.match(await page.locator("#result").textContent(), /SGD: .*Momentum: /);
+    assert.deepEqual(page.problems, []);
+  },
+
+  /** `npm test` is what runs this. */
+  async sh(t, code) {
+    assert.deepEqual(code.match(/^npm \w+/gm), ["npm start", "npm test"]);
+    const server = spawn("npm", ["start"], { cwd: root, env: { ...process.env, PORT: "0" }, detached: true });
+    t.after(() => process.kill(-server.pid));
+    for await (const [output] of on(server.stdout, "data", { close: ["end"] })) {
+      const [address] = String(output).match(/http:\S+/) ?? [];
+      if (address)
+        return assert.equal(
+          (await (await labIn(await open(t, browser, address))).config()).optimizers.length,
+          6,
+        );
+    }
+    assert.fail("npm start printed no address");
+  },
+};
+
+for (const { name, language, code } of blocks) test(`${name} runs`, (t) => RUNNERS[language](t, code));
+
+test("publishing keeps each version, and puts the newest at the root", async () => {
+  const tag = `v${JSON.parse(read(root, "package.json")).version}`;
+  const publish = (tag) => project.run(process.execPath, [join(root, "scripts/publish.js"), "site", tag]);
+  await assert.rejects(publish("v0.0.0"), /must match/);
+  await publish(tag);
+  assert.ok(read(project.folder, "site/index.html") === read(root, "dist/index.html"));
+  project.write(`site/${tag}/index.html`, "as released");
+  await publish(tag);
+  assert.equal(read(project.folder, "site", tag, "index.html"), "as released");
+});

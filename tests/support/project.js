@@ -1,0 +1,42 @@
+// An empty project outside the checkout, as a user of the package has.
+
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after } from "node:test";
+import { promisify } from "node:util";
+
+export const RACE = `import { createRace, init } from "descent-lab";
+await init();
+const race = createRace({ problem: { kind: "surface", condition: 1, start: [4, 2] }, optimizers: [{ kind: "sgd", stepSize: 0.5 }] });
+race.step(2);
+console.log(race.runs[0].params.join());`;
+/** On a round bowl, each step of 0.5 halves the distance. */
+export const RACE_RESULT = "1,0.5";
+
+export function newProject() {
+  const folder = mkdtempSync(join(tmpdir(), "descent-lab-"));
+  after(() => rmSync(folder, { recursive: true }));
+  // What npm and the test runner tell their own children must not reach this project.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^(npm_(config_local_prefix|package|lifecycle)|NODE_TEST)/.test(name),
+    ),
+  );
+  const project = {
+    folder,
+    write: (name, content) => writeFileSync(join(folder, name), content),
+    run: (program, args, cwd = folder) =>
+      promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 }).then(
+        ({ stdout }) => stdout.trim(),
+        (error) => Promise.reject(new Error(error.message + error.stdout)),
+      ),
+    async node(code) {
+      project.write("script.js", code);
+      return project.run(process.execPath, ["script.js"]);
+    },
+  };
+  project.write("package.json", '{ "type": "module" }');
+  return project;
+}
