@@ -1,6 +1,7 @@
 // All that one element knows: its lab, what the reader has opened, and the work under way.
 
 import { codeIn, hasCode, hasOwnImages, withoutRacers } from "../formats/experiment.js";
+import { readFile } from "../formats/file.js";
 import { FIRST_LESSON, experimentOf, findLesson } from "../lessons/index.js";
 import { Aligner } from "./state/aligner.js";
 import { Handout } from "./state/handout.js";
@@ -211,6 +212,12 @@ export class App {
       : withoutRacers(experiment.config, (racer) => racer.kind === "custom");
     if (!agrees && hasCode(config)) throw new Error("This experiment cannot be opened without its code.");
     return this.open({ ...experiment, config });
+  }
+
+  /** @param {File} file A saved experiment. */
+  async openFile(file) {
+    if (await this.attempt(async () => this.openForeign(await readFile(file))))
+      this.saved = this.lab.experiment;
   }
 
   /**

@@ -21,7 +21,11 @@ export class Address {
     const take = (/** @type {Event} */ event, /** @type {DataTransfer | null} */ data) => {
       if (!data?.files.length || event.defaultPrevented) return;
       event.preventDefault();
-      if (app.choices.isAligning) app.aligner.take([...data.files]);
+      const files = [...data.files];
+      if (/\.json$/i.test(files[0].name)) return void app.openFile(files[0]);
+      if (!app.shows("menu")) return;
+      app.choose({ isAligning: true });
+      app.aligner.take(files);
     };
     addEventListener("paste", (event) => take(event, event.clipboardData), { signal });
     addEventListener("drop", (event) => take(event, event.dataTransfer), { signal });

@@ -61,6 +61,7 @@ export function addRacer(config, racer, name, taken) {
  * @param {Settings} set
  */
 export function editRacer(lab, racer, set) {
+  if ("code" in set) lab.endless.forgive(set.code);
   const run = lab.player.frame?.runs[racer];
   const isUnderWay = run?.status === "running" && run.iteration > 0 && !lab.player.isFinished;
   if (isUnderWay && !("label" in set) && !("code" in set)) return lab.changeMidRun(racer, set);

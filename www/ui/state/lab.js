@@ -4,16 +4,12 @@ import { withOwnData } from "../../api/own-data.js";
 import { WorkerEnded } from "../../api/threads.js";
 import { hasCode } from "../../formats/experiment.js";
 import { Bridge, TookTooLong } from "./bridge.js";
+import { EndlessCode, PATIENCE } from "./endless-code.js";
 import { Player } from "./player.js";
 
 /** @import { Config, FullConfig } from "../../api/types.js" */
 /** @import { Experiment } from "../../formats/experiment.js" */
 
-/** A student's code is stopped when a call that should take a moment has taken this many milliseconds. */
-const PATIENCE = 4000;
-const HALTED_CODE = `function step() {
-  throw "it ran for ${PATIENCE / 1000} seconds without returning, and was stopped. Is there an endless loop?";
-}`;
 const MOST_UNDOS = 100;
 
 /**
@@ -30,6 +26,7 @@ export class Lab {
   /** What was last refused, or went wrong. */
   error = "";
   player;
+  endless = new EndlessCode();
 
   #host;
   #bridge = new Bridge("session");
@@ -37,8 +34,6 @@ export class Lab {
   #past = [];
   /** @type {Promise<boolean>} Edits wait their turn, so that each builds on the last. */
   #queue = Promise.resolve(true);
-  /** @type {Set<string>} Code that did not return. It is kept, and not run again. */
-  #halted = new Set();
   #isClosed = false;
   #lastCrash = -Infinity;
 
@@ -81,7 +76,7 @@ export class Lab {
    * @template Result
    * @param {(session: import("../../engine/session.js").Session) => Result} work
    */
-  async call(work, isWatched = hasCode(this.experiment?.config)) {
+  async call(work, isWatched = this.endless.isSuspect(this.experiment?.config)) {
     if (this.#isClosed) throw new WorkerEnded("The lab was closed");
     return this.#bridge.call(work, isWatched ? PATIENCE : undefined);
   }
@@ -174,20 +169,6 @@ export class Lab {
   }
 
   /**
-   * The config as it may be run: code that did not return is replaced by code that says so.
-   * @template {Config} Given
-   * @param {Given} config
-   * @returns {Given}
-   */
-  runnable(config) {
-    if (this.#halted.size === 0) return config;
-    const optimizers = config.optimizers.map((racer) =>
-      racer.kind === "custom" && this.#halted.has(racer.code ?? "") ? { ...racer, code: HALTED_CODE } : racer,
-    );
-    return { ...config, optimizers, changes: config.changes?.filter(({ set }) => !("code" in set)) };
-  }
-
-  /**
    * @param {() => Promise<unknown>} task
    * @returns {Promise<boolean>} whether it succeeded
    */
@@ -229,11 +210,11 @@ export class Lab {
     }
     let loaded;
     try {
-      const request = this.player.request(time);
-      loaded = await this.call((session) => session.load(this.runnable(config), request), hasCode(config));
+      const [request, runnable] = [this.player.request(time), this.endless.runnable(config)];
+      loaded = await this.call((session) => session.load(runnable, request), this.endless.isSuspect(config));
     } catch (error) {
-      if (isRetry || !(error instanceof TookTooLong || error instanceof WorkerEnded)) throw error;
-      if (error instanceof TookTooLong) this.#halt(config);
+      if (error instanceof TookTooLong) this.endless.blame(config, this.experiment?.config);
+      else if (isRetry || !(error instanceof WorkerEnded)) throw error;
       return this.#load(experiment, time, followsDefaults, true);
     }
     const { setup, frame } = loaded;
@@ -244,11 +225,6 @@ export class Lab {
     this.player.restart(frame, time);
   }
 
-  /** @param {Config} config */
-  #halt({ optimizers }) {
-    for (const racer of optimizers) if (racer.kind === "custom") this.#halted.add(racer.code ?? "");
-  }
-
   /**
    * Puts the experiment on a new worker if the old one is gone, unless that has just been tried.
    * @param {unknown} error
@@ -256,7 +232,7 @@ export class Lab {
   async #recover(error) {
     const { experiment } = this;
     if (!experiment || !(error instanceof TookTooLong || error instanceof WorkerEnded)) throw error;
-    if (error instanceof TookTooLong) this.#halt(experiment.config);
+    if (error instanceof TookTooLong) this.endless.blame(experiment.config);
     else if (performance.now() - this.#lastCrash < 2000)
       throw new Error(`The engine stopped: ${error.message}`);
     this.#lastCrash = performance.now();

@@ -48,7 +48,7 @@ export class Batch {
     try {
       const { signal } = running;
       const api = await startedApi();
-      await api[this.#name](lab.runnable(config), {
+      await api[this.#name](lab.endless.runnable(config), {
         ...options,
         length: lab.player.length,
         onProgress,

@@ -1,7 +1,7 @@
 // Links, and saved experiments.
 
 import { html, nothing } from "lit";
-import { readFile, writeFile } from "../../formats/file.js";
+import { writeFile } from "../../formats/file.js";
 import { forLink, writeLink } from "../../formats/link.js";
 import { isPrivate } from "../../formats/snippets.js";
 import { playground } from "../host/home.js";
@@ -24,9 +24,6 @@ export function shareDrawer({ app, lab }, { isStandalone }) {
     );
     app.saved = lab.experiment;
   };
-  const open = async (/** @type {File} */ file) => {
-    if (await app.openForeign(await readFile(file))) app.saved = lab.experiment;
-  };
   const reach = !page
     ? "This page has no playground beside it for a link to open. Save a file instead."
     : isPrivate(page) &&
@@ -40,7 +37,7 @@ export function shareDrawer({ app, lab }, { isStandalone }) {
       <div class="stack">
         <div class="row">
           <button @click=${() => app.attempt(save)}>Save experiment</button>
-          ${filePicker("Open experiment", ([file]) => app.attempt(() => open(file)), { accept: ".json,application/json" })}
+          ${filePicker("Open experiment", ([file]) => app.openFile(file), { accept: ".json,application/json" })}
         </div>
         <small>One file that holds it all, your own images and code too.</small>
       </div>
