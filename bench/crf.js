@@ -56,6 +56,8 @@ async function besideUgm(folder) {
 
 /** A threshold at 0.5 gets this share of the X wrong. Three passes of any training must do better. */
 const THRESHOLD_ERROR = 0.158;
+/** Over a third of the target has the middle label, which thresholds get wrong on both sides. */
+const TARGET_THRESHOLD_ERROR = 0.21;
 
 /** The runs that have no peer: a name, the problem's settings and the racer's. */
 const ALONE = [
@@ -82,7 +84,8 @@ export async function benchCrf(folder) {
   for (const [name, problem, racer] of ALONE) {
     const runs = repeat(ROUNDS, () => train(problem, racer));
     const check = `${percent(runs[0].pixelError)} of pixels wrong`;
-    if (!(runs[0].pixelError < THRESHOLD_ERROR)) throw new Error(`With ${name}, SGD got ${check}`);
+    const bound = problem.data === "target" ? TARGET_THRESHOLD_ERROR : THRESHOLD_ERROR;
+    if (!(runs[0].pixelError < bound)) throw new Error(`With ${name}, SGD got ${check}`);
     rows.push({ work: `300 SGD steps, ${name}`, ms: median(runs), check });
     if (Object.keys(racer).length > 0) continue;
     rows.push({ work: `One score, ${name}`, ms: median(runs.map((run) => run.scoring)), check });

@@ -22,8 +22,8 @@ export function plot(points, { title, x, y }) {
   const racer = { field: "racer", title: null, sort: null };
   const shared = { x: axis("x", x), color: racer };
   const band = {
-    mark: { type: "area", opacity: 0.1 },
-    encoding: { x: shared.x, fill: racer, y: axis("low", y), y2: { field: "high" } },
+    mark: { type: "area", fillOpacity: 0.1 },
+    encoding: { x: shared.x, color: racer, y: axis("low", y), y2: { field: "high" } },
   };
   const line = { mark: "line", encoding: { ...shared, y: axis("y", y), strokeDash: racer } };
   const { spec } = vegaLite.compile({
@@ -31,6 +31,7 @@ export function plot(points, { title, x, y }) {
     data: { values: points },
     facet: { field: "panel", title: null, sort: [...new Set(points.map(({ panel }) => panel))] },
     columns: 3,
+    config: { legend: { symbolOpacity: 1 } },
     spec: { width: 320, height: 240, layer: "low" in points[0] ? [band, line] : [line] },
     resolve: { scale: { x: "independent" } },
   });
