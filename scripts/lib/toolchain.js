@@ -28,6 +28,18 @@ export function ensurePackages(folder = root) {
   run("npm", args, "The npm packages could not be installed. Check your connection, and try again.");
 }
 
+/**
+ * Installs packages from conda-forge, and says whether it could.
+ * @param {string} folder
+ * @param {string[]} packages
+ */
+function fromConda(folder, packages) {
+  const manager = ["micromamba", "mamba", "conda"].find((name) => output(name, ["--version"]));
+  if (!manager) return false;
+  say(`Installing ${packages[0]} from conda-forge into ${folder}`);
+  return attempt(manager, ["create", "-q", "-y", "-p", folder, "-c", "conda-forge", ...packages]);
+}
+
 function hasRust() {
   const minor = (/** @type {string | undefined} */ text) => Number(text?.match(/1\.(\d+)/)?.[1]);
   const library = output("rustc", ["--print", "target-libdir", "--target", TARGET]);
@@ -44,13 +56,7 @@ function ensureRust() {
   }
   putFirstOnPath(conda);
   if (hasRust()) return;
-  const manager = ["micromamba", "mamba", "conda"].find((name) => output(name, ["--version"]));
-  if (manager) {
-    say(`Installing Rust ${CONDA_RUST} from conda-forge into ${conda}`);
-    const packages = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`, "wasm-pack"];
-    if (attempt(manager, ["create", "-q", "-y", "-p", conda, "-c", "conda-forge", ...packages]) && hasRust())
-      return;
-  }
+  if (fromConda(conda, [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`]) && hasRust()) return;
   stop(
     `A recent Rust with the ${TARGET} target is needed. Install rustup (https://rustup.rs) or run ` +
       `"rustup update", or install micromamba. Then run this command again.`,
@@ -85,5 +91,10 @@ export function ensureToolchain() {
 }
 
 export function ensureWasmPack() {
+  const conda = join(cache, "wasm-pack-conda");
+  // It goes last on the PATH, so that nothing that comes with it hides the user's Rust.
+  process.env.PATH += delimiter + join(conda, "bin");
+  const isThere = output("wasm-pack", ["--version"]) || existsSync(join(cache, "wasm-pack"));
+  if (!isThere) fromConda(conda, ["wasm-pack"]);
   ensureCargoTool("wasm-pack", "wasm-pack");
 }

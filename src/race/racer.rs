@@ -5,6 +5,7 @@ use super::runner::Runner;
 use super::trace::{Log, Point};
 use super::{About, Clock, Problem};
 use crate::Result;
+use crate::optim::Status;
 
 /// A racer keeps at most this many snapshots, and fewer if all racers' would pass [`SNAPSHOT_BYTES`].
 const MOST_SNAPSHOTS: u64 = 32;
@@ -20,13 +21,16 @@ pub struct Racer {
     ration: usize,
     /// The last state that was scored off the log's grid.
     measured: Option<Point>,
+    /// Where it was last sent. One that stopped short goes on to there if a change revives it.
+    sent_to: (Clock, u64),
 }
 
 impl Racer {
     pub fn new(entrant: &Entrant, problem: &dyn Problem, about: &About) -> Self {
         let runner = Runner::new(entrant, problem.start(), about.bound);
         let log = Log::new(&runner, about.costly_score);
-        Self { snapshots: vec![runner.clone()], interval: 4, ration: 1, runner, log, measured: None }
+        let (snapshots, sent_to) = (vec![runner.clone()], (Clock::Iteration, 0));
+        Self { snapshots, interval: 4, ration: 1, runner, log, measured: None, sent_to }
     }
 
     /// Sets how many snapshots it may keep, from the bytes that one state of all the racers takes.
@@ -36,6 +40,7 @@ impl Racer {
 
     /// Goes forward as far as it can without passing `limit`.
     pub fn advance(&mut self, entrant: &Entrant, clock: Clock, limit: u64) -> Result<()> {
+        self.sent_to = (clock, limit);
         while self.runner.step_within(entrant, clock, limit)? {
             self.log.note(&self.runner);
             if self.runner.iteration == self.snapshots.len() as u64 * self.interval {
@@ -43,6 +48,15 @@ impl Racer {
             }
         }
         Ok(())
+    }
+
+    /// Makes `count` more iterations, unless it stops.
+    pub fn step(&mut self, entrant: &Entrant, count: u64) -> Result<()> {
+        let from = match self.sent_to {
+            (Clock::Iteration, sent) if self.runner.status != Status::Running => sent,
+            _ => self.runner.iteration,
+        };
+        self.advance(entrant, Clock::Iteration, from + count)
     }
 
     /// The known state from which `target` is reached soonest.
@@ -65,15 +79,17 @@ impl Racer {
         self.advance(entrant, clock, target)
     }
 
-    /// Drops all that a change at `iteration` makes untrue, and replays to where the racer was.
+    /// Drops all that a change at `iteration` makes untrue, and replays to where the racer was sent.
     pub fn rewrite_from(&mut self, entrant: &Entrant, iteration: u64) -> Result<()> {
         self.snapshots.retain(|state| state.iteration <= iteration);
         self.log.forget_after(iteration);
         let now = self.runner.iteration;
+        let (clock, limit) =
+            if self.runner.status == Status::Running { (Clock::Iteration, now) } else { self.sent_to };
         if now > iteration {
             self.runner = self.snapshots[self.snapshots.len() - 1].clone();
         }
-        self.advance(entrant, Clock::Iteration, now)
+        self.advance(entrant, clock, limit)
     }
 
     /// The present state, scored.

@@ -55,7 +55,7 @@ impl Race {
             return Err(Error::invalid("count", count, format!("at most {MOST_ITERATIONS} in one call")));
         }
         for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
-            racer.advance(entrant, Clock::Iteration, racer.runner.iteration + count)?;
+            racer.step(entrant, count)?;
         }
         Ok(())
     }

@@ -162,3 +162,13 @@ test("any use after free is a clear error, and a second free is not", () => {
     if (!["constructor", "free"].includes(name)) assert.throws(() => race[name](1), saying("freed"), name);
   }
 });
+
+test("a change that revives a racer brings it to where it was sent", () => {
+  const config = { seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "sgd", stepSize: 100 }] };
+  const change = { racer: 0, iteration: 1, set: { stepSize: 0.5 } };
+  const [late, always] = [createRace(config), createRace({ ...config, changes: [change] })];
+  for (const race of [late, always]) for (const count of [30, 20]) race.step(count);
+  assert.equal(late.runs[0].status, "diverged");
+  late.change(change);
+  assert.deepEqual([late.runs, late.runs[0].iteration], [always.runs, 50]);
+});

@@ -1,6 +1,9 @@
 // `study` and `tune`: workers, progress and cancelling. Their statistics have their own tests in Rust.
 
 import assert from "node:assert/strict";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { createRace, study, tune } from "../../dist/index.js";
 import { PROBLEMS, saying } from "../support/races.js";
@@ -86,7 +89,7 @@ test("an error in a rule, in a callback or in an option rejects", async () => {
   }
 });
 
-test("a worker that ends of itself rejects the study", async () => {
+test("a worker that ends of itself twice rejects the study", async () => {
   const config = configOn(PROBLEMS.surface, { kind: "custom", code: "const step = () => process.exit();" });
   await assert.rejects(study(config, { workers: 1, realizations: 1 }), saying("worker"));
 });
@@ -112,4 +115,23 @@ test("a cancelled tune keeps the steps that it has tried", async () => {
   const options = { signal: control.signal, onProgress: () => control.abort() };
   const { cancelled, done, racers } = await tune(configOn(PROBLEMS.registration, { kind: "adam" }), options);
   assert.deepEqual([cancelled, done, racers[0].steps.length], [true, 1, 13]);
+});
+
+test("a worker that dies once is replaced, and the numbers are the same", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "descent-lab-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const mark = JSON.stringify(join(folder, "died"));
+  const dying = `const fs = process.getBuiltinModule("node:fs");
+    if (t === 5 && !fs.existsSync(${mark})) process.exit(fs.writeFileSync(${mark}, ""));`;
+  const racersWith = async (line) => {
+    const code = `function step({ x, gradient, t }) { ${line} return { x: x.map((x, i) => x - gradient[i]) }; }`;
+    const config = {
+      seed: 1,
+      problem: { kind: "surface", gradientNoise: 1 },
+      optimizers: [{ kind: "custom", code }],
+    };
+    return (await study(config, { workers: 1, realizations: 4, length: 10 })).racers;
+  };
+  assert.deepEqual(await racersWith(dying), await racersWith(""));
+  assert.deepEqual(readdirSync(folder), ["died"]);
 });

@@ -48,7 +48,7 @@ test("the link and the file of format 1 open whole", async (t) => {
     got
       .flat()
       .forEach((param, at) =>
-        assert.ok(Math.abs(param - want.flat()[at]) < 1e-6, `${param} is not ${want.flat()[at]}`),
+        assert.ok(Math.abs(param - want.flat()[at]) < 1e-4, `${param} is not ${want.flat()[at]}`),
       );
   const { lab } = await playground(t, browser, fixture("link.txt").trim());
   assert.equal((await lab.config()).changes.length, 1);

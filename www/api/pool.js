@@ -62,15 +62,40 @@ export class Pool {
   }
 
   /**
+   * Adds a lane with a worker. If that dies it is replaced, once, and its jobs are run again.
    * @param {unknown} config
    * @param {unknown} course
    */
   async #addWorker(config, course) {
-    /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
-    const { remote, guard, stop } = startThread(source);
-    this.#lanes.push({ run: (job) => guard(remote.run(job)), stop });
-    await guard(remote.start(await compiled(), config, course));
+    const first = startWorker(config, course);
+    let worker = first;
+    /** @type {Lane["run"]} */
+    const run = async (job) => {
+      const tried = worker;
+      try {
+        return await tried.run(job);
+      } catch (error) {
+        if (!(error instanceof WorkerEnded) || tried !== first || this.#isStopped) throw error;
+        first.stop();
+        if (worker === first) worker = startWorker(config, course);
+        return run(job);
+      }
+    };
+    this.#lanes.push({ run, stop: () => worker.stop() });
+    await first.started;
   }
+}
+
+/**
+ * @param {unknown} config
+ * @param {unknown} course
+ * @returns {Lane & { started: Promise<unknown> }}
+ */
+function startWorker(config, course) {
+  /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
+  const { remote, guard, stop } = startThread(source);
+  const started = guard(compiled().then((module) => remote.start(module, config, course)));
+  return { started, stop, run: (job) => guard(started.then(() => remote.run(job))) };
 }
 
 /**

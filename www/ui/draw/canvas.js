@@ -47,33 +47,40 @@ class Drawing extends AsyncDirective {
     const [canvas, { width, height }] = [this.#canvas, this.#size];
     const context = canvas?.getContext("2d");
     if (!canvas || !context || width === 0 || height === 0) return;
-    // Setting the size also clears the canvas.
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down)
+      Object.assign(canvas, { width: across, height: down });
+    context.clearRect(0, 0, across, down);
+    context.save();
     context.scale(canvas.width / width, canvas.height / height);
     context.lineJoin = "round";
     this.#draw(context, width, height);
+    context.restore();
   }
 }
 
 /** On a canvas whose size CSS sets: draws again when it is resized, or one of the inputs changes. */
 export const drawing = directive(Drawing);
 
-/** @type {WeakMap<Picture, HTMLCanvasElement>} */
-const surfaces = new WeakMap();
+/**
+ * The pixels that each canvas last drew. Reusing the surface spares the collector a canvas a frame.
+ * @type {WeakMap<CanvasRenderingContext2D, { surface: HTMLCanvasElement, picture: Picture }>}
+ */
+const held = new WeakMap();
 
 /**
- * A canvas that holds a picture at its own size.
+ * Stretches a picture over a box.
+ * @param {CanvasRenderingContext2D} context
  * @param {Picture} picture
+ * @param {[number, number, number, number]} box Its left, top, width and height.
  */
-export function surfaceOf(picture) {
-  const known = surfaces.get(picture);
-  if (known) return known;
+export function stretchPicture(context, picture, box) {
+  const { surface = document.createElement("canvas"), picture: last } = held.get(context) ?? {};
   const { width, height, data } = picture;
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
-  surfaces.set(picture, canvas);
-  return canvas;
+  if (width !== last?.width || height !== last?.height) Object.assign(surface, { width, height });
+  if (picture !== last) surface.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
+  held.set(context, { surface, picture });
+  context.drawImage(surface, ...box);
 }
 
 /**
@@ -89,7 +96,7 @@ export function drawPicture(context, picture, width, height) {
   const [left, top] = [(width - scale * picture.width) / 2, (height - scale * picture.height) / 2];
   // Small images show their pixels.
   context.imageSmoothingEnabled = scale < 2.5;
-  context.drawImage(surfaceOf(picture), left, top, scale * picture.width, scale * picture.height);
+  stretchPicture(context, picture, [left, top, scale * picture.width, scale * picture.height]);
   return ([x, y]) => [left + scale * (x + 0.5), top + scale * (y + 0.5)];
 }
 

@@ -1,7 +1,7 @@
 // The racers' paths over a map of two parameters.
 
 import { number } from "../words.js";
-import { drawLine, drawMarker, surfaceOf } from "./canvas.js";
+import { drawLine, drawMarker, stretchPicture } from "./canvas.js";
 import { lookOf } from "./palette.js";
 
 /** @import { Picture, Point } from "../../engine/pictures.js" */
@@ -27,7 +27,7 @@ export function drawPaths({ picture, ranges, axes, minima = [] }, frame, selecte
       near((x - left) / (right - left)) * width,
       near((top - y) / (top - bottom)) * height,
     ];
-    context.drawImage(surfaceOf(picture), 0, 0, width, height);
+    stretchPicture(context, picture, [0, 0, width, height]);
     Object.assign(context, { fillStyle: theme.muted, font: "11px system-ui, sans-serif" });
     context.fillText(`${number(left)}, ${number(bottom)}`, 6, height - 6);
     context.textAlign = "right";

@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { drawLine, drawing, surfaceOf } from "../draw/canvas.js";
+import { drawLine, drawing, stretchPicture } from "../draw/canvas.js";
 import { fields } from "./field.js";
 import { ARROWS, choices, withValue } from "./parts.js";
 
@@ -45,13 +45,12 @@ const upperLayer = (pictures, mode, swipe, colour) => (context, width, height) =
       for (let x = y % (2 * SQUARE); x < width; x += 2 * SQUARE) context.rect(x, y, SQUARE, SQUARE);
   } else context.rect(mode === "swipe" ? swipe * width : 0, 0, width, height);
   context.clip();
-  context.drawImage(
-    surfaceOf(mode === "difference" ? pictures.difference : pictures.moving),
+  stretchPicture(context, mode === "difference" ? pictures.difference : pictures.moving, [
     0,
     0,
     width,
     height,
-  );
+  ]);
   context.restore();
   if (mode === "swipe")
     drawLine(
@@ -101,7 +100,7 @@ export function viewer(aligner, theme) {
   /** @type {Draw} */
   const lowerLayer = (context, width, height) => {
     if (width !== viewport.size[0] || height !== viewport.size[1]) viewport.choose({ size: [width, height] });
-    if (pictures) context.drawImage(surfaceOf(pictures.fixed), 0, 0, width, height);
+    if (pictures) stretchPicture(context, pictures.fixed, [0, 0, width, height]);
   };
   const slider = (
     /** @type {string} */ label,
