@@ -6,7 +6,7 @@ import { deflateSync } from "node:zlib";
 import { encode } from "fast-png";
 import { init, readImage, warp, writeImage } from "../../dist/index.js";
 import { checkReading, expected, fixture } from "../support/files.js";
-import { randoms } from "../support/pictures.js";
+import { draw, randoms } from "../support/pictures.js";
 
 await init();
 const inColour = (bytes) => readImage(bytes, { color: true });
@@ -53,6 +53,26 @@ test("label masks keep their exact values", async () => {
     colours,
     [0, 1, 2, 2, 2, 1].flatMap((index) => palette[index]),
   );
+});
+
+test("reads the values that Python's tifffile wrote, where geotiff alone would not", async () => {
+  const shades = {
+    "big-endian-lzw-predictor.tif": (value) => value % 4001,
+    "one-bit.tif": (value) => (value % 3 === 0 ? 255 : 0),
+    "orientation-6.tif": (value) => value % 5,
+  };
+  for (const [name, shade] of Object.entries(shades)) {
+    const { width, data } = await readImage(fixture(`../tiff/${name}`));
+    const written = draw({ width: 90, height: 60 }, (x, y) => shade(7 * x * x + y ** 3 + x * y));
+    assert.deepEqual([width, Float32Array.from(data)], [90, written.data], name);
+  }
+});
+
+test("a large colour profile is passed over, and never unpacked", async () => {
+  const [plain, length] = [fixture("grey.png"), Buffer.of(0, 1, 0, 0)];
+  const profile = Buffer.concat([length, Buffer.from("iCCP"), Buffer.alloc(65536 + 4, 255)]);
+  const file = Buffer.concat([plain.subarray(0, 33), profile, plain.subarray(33)]);
+  assert.deepEqual(await readImage(file), await readImage(plain));
 });
 
 test("what is written reads back the same, in every type and count of channels", async () => {

@@ -15,7 +15,7 @@ export async function decodePng(bytes) {
   if (isInterlaced && depthInHeader < 8) return decodeInBrowser(bytes, "an interlaced PNG of under 8 bits");
   await checkUnpackedSize(bytes);
 
-  const png = decode(bytes, { checkCrc: true });
+  const png = decode(withoutLargeProfile(bytes), { checkCrc: true });
   const { width, height, channels, depth, palette, transparency } = png;
   const data = depth < 8 ? unpackBits(png) : png.data;
   const image = { width, height, channels, bitDepth: Math.max(8, depth), data };
@@ -23,6 +23,33 @@ export async function decodePng(bytes) {
   if (palette && channels === 1) return withPalette(image, palette);
   const keyed = transparency ? withColourKey(image, transparency, 2 ** depth - 1) : image;
   return depth < 8 ? { ...keyed, data: keyed.data.map((value) => (value * 255) / (2 ** depth - 1)) } : keyed;
+}
+
+/**
+ * Where each chunk of one type starts and ends.
+ * @param {Uint8Array} bytes
+ * @param {string} type
+ */
+function chunksOf(bytes, type) {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const chunks = [];
+  for (let start = 8, end; start + 8 <= bytes.length; start = end) {
+    end = start + 12 + view.getUint32(start);
+    if (String.fromCharCode(...bytes.subarray(start + 4, start + 8)) === type) chunks.push([start, end]);
+  }
+  return chunks;
+}
+
+/**
+ * A colour profile is not used, yet fast-png would inflate it, and perhaps a thousandfold.
+ * @param {Uint8Array} bytes
+ */
+function withoutLargeProfile(bytes) {
+  const profiles = chunksOf(bytes, "iCCP");
+  if (profiles.reduce((total, [start, end]) => total + end - start, 0) < 1 << 15) return bytes;
+  if (profiles.length > 1) throw new Error("more than one colour profile");
+  const [[start, end]] = profiles;
+  return new Uint8Array(bytes).copyWithin(start, end).subarray(0, start - end);
 }
 
 /**
@@ -34,11 +61,7 @@ async function checkUnpackedSize(bytes) {
   const [width, height] = [view.getUint32(16), view.getUint32(20)];
   const samples = { 2: 3, 4: 2, 6: 4 }[bytes[25]] ?? 1;
   const expected = height * (1 + Math.ceil((width * samples * bytes[24]) / 8));
-  const parts = [];
-  for (let at = 8; at + 8 <= bytes.length; at += 12 + view.getUint32(at)) {
-    const type = String.fromCharCode(...bytes.subarray(at + 4, at + 8));
-    if (type === "IDAT") parts.push(bytes.subarray(at + 8, at + 8 + view.getUint32(at)));
-  }
+  const parts = chunksOf(bytes, "IDAT").map(([start, end]) => bytes.subarray(start + 8, end - 4));
   // A stream inflates each piece whole, so the pieces are small.
   const PIECE = 1 << 15;
   const pieces = parts.flatMap((part) =>

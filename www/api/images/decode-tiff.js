@@ -1,12 +1,14 @@
 // TIFF and BigTIFF, in the file's own number type. Of a stack, the first page is read.
 
-import { unzlibSync } from "fflate";
-import { BaseDecoder, addDecoder, fromArrayBuffer } from "geotiff";
+import { fromArrayBuffer } from "geotiff";
+import { warp } from "../align.js";
 import { Refusal } from "./refusal.js";
+import { unpacker } from "./unpack-tiff.js";
 
 /** @import { Image, Samples } from "./image.js" */
 
-const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB] = [0, 1, 2];
+const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, PALETTE, CMYK, YCBCR] = [0, 1, 2, 3, 5, 6];
+const BITS_PER_SAMPLE = 258;
 const COMPRESSIONS = { 1: "none", 5: "LZW", 7: "JPEG", 8: "Deflate", 32946: "Deflate", 32773: "PackBits" };
 const OTHER_COMPRESSIONS = {
   2: "CCITT",
@@ -18,25 +20,12 @@ const OTHER_COMPRESSIONS = {
   50001: "WebP",
 };
 
-/** Uses the inflater that PNG brings along, and never unpacks more than a block holds. */
-class DeflateDecoder extends BaseDecoder {
-  /** @param {ArrayBufferLike} buffer */
-  decodeBlock(buffer) {
-    const { tileWidth, tileHeight, bitsPerSample } = this.parameters;
-    const bits = Array.from(/** @type {ArrayLike<number>} */ (bitsPerSample ?? [1])).reduce((a, b) => a + b);
-    // Deflate packs by a factor of 1032 at most, which bounds a strip that claims endless rows.
-    const most = Math.min(Math.ceil((tileWidth * bits) / 8) * tileHeight, 1032 * buffer.byteLength);
-    return unzlibSync(new Uint8Array(buffer), { out: new Uint8Array(most) }).slice().buffer;
-  }
-}
-
 /**
  * @param {Uint8Array<ArrayBuffer>} bytes
  * @param {(width: number, height: number) => void} checkSize
  * @returns {Promise<Image>}
  */
 export async function decodeTiff(bytes, checkSize) {
-  addDecoder([8, 32946], async () => DeflateDecoder);
   const isWhole = bytes.length === bytes.buffer.byteLength;
   const page = await (await fromArrayBuffer(isWhole ? bytes.buffer : bytes.slice().buffer)).getImage();
   const [width, height, tags] = [page.getWidth(), page.getHeight(), page.getFileDirectory()];
@@ -49,9 +38,27 @@ export async function decodeTiff(bytes, checkSize) {
     throw new Refusal(`its TIFF compression (${name}) is not supported; save it with LZW, Deflate or none`);
   }
 
+  // The standard's default, which geotiff lacks.
+  if (!tags.hasTag(BITS_PER_SAMPLE)) tags.actualizedFields.set(BITS_PER_SAMPLE, [1]);
+  return upright(await readPixels(page), Number((await tags.loadValue("Orientation")) ?? 1));
+}
+
+/**
+ * @param {import("geotiff").GeoTIFFImage} page
+ * @returns {Promise<Image>}
+ */
+async function readPixels(page) {
+  const [width, height, tags] = [page.getWidth(), page.getHeight(), page.getFileDirectory()];
+  const bits = page.getBitsPerSample();
+  const pool = unpacker(!page.littleEndian);
+  // What comes out of a predictor is little-endian.
+  page.littleEndian ||= Number(await tags.loadValue("Predictor")) > 1;
   const photometric = tags.getValue("PhotometricInterpretation") ?? BLACK_IS_ZERO;
   if (photometric > RGB) {
-    const data = await inBands(page, 3, (window) => page.readRGB({ window, interleave: true }));
+    if (photometric !== PALETTE && !([CMYK, YCBCR].includes(photometric) && bits === 8)) {
+      throw new Refusal("its TIFF colour space (such as Lab, or deep CMYK) is not supported; save it as RGB");
+    }
+    const data = await inBands(page, 3, (window) => page.readRGB({ window, pool, interleave: true }));
     return { width, height, channels: 3, bitDepth: 8, data };
   }
   // Further bands that are not alpha, as in a satellite scene, are left out.
@@ -62,10 +69,9 @@ export async function decodeTiff(bytes, checkSize) {
   const channels = colours + Number(hasAlpha);
   const samples = [0, 1, 2, 3].slice(0, channels);
   const data = await inBands(page, channels, (window) =>
-    page.readRasters({ window, samples, interleave: true }),
+    page.readRasters({ window, pool, samples, interleave: true }),
   );
 
-  const bits = page.getBitsPerSample();
   if (photometric === WHITE_IS_ZERO) {
     const white = page.getSampleFormat() === 1 ? 2 ** bits - 1 : -1;
     for (let at = 0; at < data.length; at += channels) data[at] = white - data[at];
@@ -78,6 +84,36 @@ export async function decodeTiff(bytes, checkSize) {
     bitDepth: 8 * data.BYTES_PER_ELEMENT,
     data: withNoData(data, page.getGDALNoData()),
   };
+}
+
+/**
+ * Applies an EXIF orientation: 2 to 4 flip the picture, and 5 to 8 also swap its rows and columns.
+ * @param {Image} image
+ * @param {number} orientation
+ */
+function upright(image, orientation) {
+  if (!(orientation >= 2 && orientation <= 8)) return image;
+  const isSwapped = orientation >= 5;
+  const source = (/** @type {number[]} */ flipped, /** @type {number} */ length) =>
+    flipped.includes(orientation) ? [-1, length - 1] : [1, 0];
+  const [[across, left], [down, top]] = [
+    source([2, 3, 7, 8], image.width),
+    source([3, 4, 6, 7], image.height),
+  ];
+  const matrix = isSwapped
+    ? [
+        [0, across, left],
+        [down, 0, top],
+        [0, 0, 1],
+      ]
+    : [
+        [across, 0, left],
+        [0, down, top],
+        [0, 0, 1],
+      ];
+  const [width, height] = isSwapped ? [image.height, image.width] : [image.width, image.height];
+  const isFloat = image.data[Symbol.toStringTag].startsWith("Float");
+  return warp(image, matrix, { width, height, keepType: true, fill: isFloat ? undefined : 0 });
 }
 
 /**
