@@ -138,6 +138,13 @@ test("a PNG that unpacks to more than its header says is refused", async () => {
   await assert.rejects(readImage(file), (error) => /more pixels/.test(error.cause.cause.message));
 });
 
+test("a TIFF whose strips are a sliver of a row is refused, and not read without end", async () => {
+  const file = Buffer.from(fixture("../tiff/one-bit.tif"));
+  const rowsPerStrip = file.indexOf(Buffer.of(0x16, 0x01, 4, 0));
+  file[rowsPerStrip + 2] = 11; // Its 60 is now read as a float, of about 1e-43.
+  await assert.rejects(readImage(file), /incomplete or damaged TIFF/);
+});
+
 test("a damaged file gives an image or a named error", async () => {
   const random = randoms(2);
   for (const name of ["palette.png", "rgb-lzw.tif", "tiled-deflate-16.tif", "packbits.tif", "float32.tif"]) {

@@ -9,6 +9,8 @@ import { unpacker } from "./unpack-tiff.js";
 
 const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, PALETTE, CMYK, YCBCR] = [0, 1, 2, 3, 5, 6];
 const BITS_PER_SAMPLE = 258;
+const MOST_BLOCKS = 2 ** 18;
+const MOST_UNPACKED_BYTES = 2 ** 30;
 const COMPRESSIONS = { 1: "none", 5: "LZW", 7: "JPEG", 8: "Deflate", 32946: "Deflate", 32773: "PackBits" };
 const OTHER_COMPRESSIONS = {
   2: "CCITT",
@@ -40,7 +42,29 @@ export async function decodeTiff(bytes, checkSize) {
 
   // The standard's default, which geotiff lacks.
   if (!tags.hasTag(BITS_PER_SAMPLE)) tags.actualizedFields.set(BITS_PER_SAMPLE, [1]);
+  checkBlocks(page, bytes.length);
   return upright(await readPixels(page), Number((await tags.loadValue("Orientation")) ?? 1));
+}
+
+/**
+ * geotiff believes the header, and starts work on every strip or tile that it implies.
+ * @param {import("geotiff").GeoTIFFImage} page
+ * @param {number} fileBytes
+ */
+function checkBlocks(page, fileBytes) {
+  const block = [page.getTileWidth(), page.getTileHeight()];
+  const [across, down] = [page.getWidth(), page.getHeight()].map((side, k) => Math.ceil(side / block[k]));
+  const blocks =
+    across * down * (page.planarConfiguration === 2 ? Math.min(4, page.getSamplesPerPixel()) : 1);
+  // Each block has an offset and a length in the file, of two bytes at least.
+  if (!(4 * blocks <= fileBytes)) throw new Error("more blocks than the file can list");
+  const unpacked = across * down * block[0] * block[1] * page.getBytesPerPixel();
+  if (blocks > MOST_BLOCKS || !(unpacked <= MOST_UNPACKED_BYTES)) {
+    const limits = `${MOST_BLOCKS} blocks and ${MOST_UNPACKED_BYTES} bytes`;
+    throw new Refusal(
+      `it is too large: ${blocks} blocks of ${unpacked} bytes in all, over the limit of ${limits}`,
+    );
+  }
 }
 
 /**

@@ -94,7 +94,9 @@ async function decode(bytes) {
  * @param {number} height
  */
 function checkSize(width, height) {
-  if (!(width > 0 && height > 0)) throw new Error("the header gives no size");
+  if (![width, height].every((side) => Number.isInteger(side) && side > 0 && side < 2 ** 32)) {
+    throw new Error("the header gives no size");
+  }
   try {
     bindings().checkImageSize("it", width, height);
   } catch (cause) {

@@ -2,10 +2,13 @@
 
 import { unzlibSync } from "fflate";
 import { getDecoder } from "geotiff";
+import { imageMeta } from "image-meta";
 
 /** @typedef {Parameters<typeof getDecoder>[1]} BlockLayout */
 
-const [NONE, DIFFERENCES] = [1, 2];
+const [NONE, JPEG] = [1, 7];
+/** The predictor that stores each sample less the one before it. */
+const DIFFERENCES = 2;
 
 /** @type {Record<number, (packed: Uint8Array, out: Uint8Array) => Uint8Array>} */
 const UNPACKERS = {
@@ -45,6 +48,10 @@ function bitsOf({ bitsPerSample }) {
  * @param {BlockLayout} layout
  */
 async function unpack(block, compression, layout) {
+  if (compression === JPEG) {
+    const { width = 0, height = 0 } = imageMeta(new Uint8Array(block));
+    if (width * height > 2 * layout.tileWidth * layout.tileHeight) throw new Error("a block is too large");
+  }
   if (!(compression in UNPACKERS)) return (await getDecoder(compression, layout)).decodeBlock(block);
   const rowBytes = Math.ceil((layout.tileWidth * bitsOf(layout).reduce((a, b) => a + b)) / 8);
   // Neither method packs by a factor of 4096, which bounds a strip that claims endless rows.
