@@ -1,7 +1,7 @@
 //! How well the tiles bear out a motion that is already refined. Nothing here moves it.
 //!
-//! Each sum of agreements is divided by the root of the sum of their squares. Chance then gives about a
-//! standard normal number whatever the texture, and no few tiles can give a large one.
+//! Each sum of agreements is measured against their own scatter. Chance then gives about a standard normal
+//! number whatever the texture, and no few tiles among many can give a large one.
 
 use super::grid::{Effort, Grid, Look};
 use super::pair::{Pair, ROUGH};
@@ -95,16 +95,20 @@ pub fn advantage(pair: &Pair, level: usize, matrix: &Matrix, other: &Matrix) -> 
 struct Sum {
     total: f64,
     squares: f64,
+    count: f64,
 }
 
 impl Sum {
     fn add(&mut self, term: f64) {
         self.total += term;
         self.squares += term * term;
+        self.count += 1.0;
     }
 
-    /// Each pixel stands in `depth` terms.
+    /// The signed root of the likelihood ratio, for a mean of zero. Each pixel stands in `depth` terms.
     fn significance(&self, depth: f64) -> f64 {
-        self.total / (self.squares * depth + 1e-12).sqrt()
+        // One term is added, so that a handful which happen to be equal proves nothing.
+        let explained = self.total.powi(2) / (self.squares * (self.count + depth) + 1e-12);
+        (-self.count / depth * (1.0 - explained).ln()).sqrt().copysign(self.total)
     }
 }
