@@ -165,6 +165,16 @@ test("unrelated pictures that share a fine lattice are no match", () => {
   assertNoMatch([draw(large, scene), draw(large, landscape(2))]);
 });
 
+test("aligns a dim scene between scattered clouds on both images", () => {
+  const [smooth, large] = [landscape(3, 9), { width: 260, height: 260 }];
+  const turn = similarity(large, { degrees: 50, shift: [4, -7] });
+  const clouded = pairOf(smooth, large, turn).map((image, k) => {
+    const cloud = landscape(20 + k, 1.7);
+    return changed(image, (value, x, y) => (cloud(x, y) > 146 ? 255 : 0.2 * value));
+  });
+  assertAligns(clouded, turn, 0.5);
+});
+
 test("aligns a few stars on a noisy sky, and faint likeness under a stronger, unrelated picture", () => {
   const random = randoms(4);
   const stars = Array.from({ length: 16 }, () => [200 * random(), 150 * random(), 60 + 200 * random()]);

@@ -52,11 +52,23 @@ pub fn register(
         return Alignment { matrix: Err(Reason::Blank), confidence: 0.0 };
     };
     progress(0.0);
-    let search = Search::new(Pair { fixed: &fixed, moving: &moving, region: fixed.content }, model, progress);
-    let verdict = match start {
-        Some(start) => search.around(start),
-        None => search.everywhere(),
+    let mut search = |fixed: &Picture, moving: &Picture, begun: f64| {
+        let report = &mut |done| progress(begun + 0.5 * done);
+        let search = Search::new(Pair { fixed, moving, region: fixed.content }, model, report);
+        match start {
+            Some(start) => search.around(start),
+            None => search.everywhere(),
+        }
     };
+    let mut verdict = search(&fixed, &moving, 0.0);
+    if !verdict.is_accepted() && verdict.doubt == Reason::Unrelated {
+        let [clear_fixed, clear_moving] = [&fixed, &moving].map(Picture::without_clouds);
+        if clear_fixed.is_some() || clear_moving.is_some() {
+            let second =
+                search(clear_fixed.as_ref().unwrap_or(&fixed), clear_moving.as_ref().unwrap_or(&moving), 0.5);
+            verdict = if second.is_accepted() { second } else { verdict };
+        }
+    }
     progress(1.0);
     let rows = verdict.matrix.0;
     let matrix = Matrix(rows.map(|row| row.map(|entry| entry / rows[2][2] + 0.0)));

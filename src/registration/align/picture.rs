@@ -1,7 +1,7 @@
 //! Makes an image ready for alignment: grey, of workable size, and free of what would mislead.
 
 use super::geometry::Rect;
-use crate::imaging::{Grey, Image, Level, Pyramid, Raster, shrink};
+use crate::imaging::{Grey, Image, Level, Pyramid, Raster, blur, shrink};
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
 const MOST_WORKING_PIXELS: f64 = 4.2e6;
@@ -31,6 +31,30 @@ impl Picture {
         let content = inside.mapped(&crate::registration::Matrix(base.to_original()));
         let whole = Rect { low: [0.0; 2], high: [layout.width as f64 - 1.0, layout.height as f64 - 1.0] };
         Some(Self { pyramid: Pyramid::new(base), whole, content })
+    }
+
+    /// The picture with its clouds painted out, if a good part of it is about as bright as it gets.
+    ///
+    /// The rims of scattered clouds are the strongest edges of a picture, and at a coarse level the only ones.
+    pub fn without_clouds(&self) -> Option<Self> {
+        const BRIGHT: f32 = 0.85;
+        let Level { image, step } = &self.pyramid.levels[0];
+        let bright = image.data().iter().filter(|&&shade| shade > BRIGHT).count();
+        if !(0.1..0.7).contains(&(bright as f64 / image.data().len() as f64)) {
+            return None;
+        }
+        let size = [image.width(), image.height()];
+        let clouds = Image::from_fn(size[0], size[1], |x, y| f32::from(image.at(x, y) > BRIGHT));
+        let (near_clouds, mut clear) = (blur(&clouds, 1.0), image.clone());
+        for (shade, _) in
+            clear.data_mut().iter_mut().zip(near_clouds.data()).filter(|(_, near)| **near > 0.03)
+        {
+            *shade = f32::NAN;
+        }
+        normalize(&mut clear)?;
+        // Each pass fills one pixel further in, so that a tile which a cloud touches still counts.
+        (0..12).for_each(|_| fill_pinholes(&mut clear));
+        Some(Self { pyramid: Pyramid::new(Level { image: clear, step: *step }), ..*self })
     }
 
     /// The side of a pixel at the finest level.
