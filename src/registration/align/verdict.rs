@@ -99,7 +99,8 @@ pub fn judge(pair: &Pair, guess: &Matrix, model: Model, side: f64) -> Verdict {
         verdict.test(dissent(pair, &found), Reason::Model);
     }
     if verdict.is_accepted() && support.discord > 0.7 {
-        verdict.test(echo(pair, &matrix, support.level) / CLOSE_RIVAL, Reason::Ambiguous);
+        // The bar is lower than for rivals, since the search has picked the luckiest of the repeats.
+        verdict.test(echo(pair, &matrix, support.level) / 0.65, Reason::Unrelated);
     }
     verdict
 }
