@@ -21,6 +21,8 @@ pub enum Trouble {
     Stalled,
     /// It moves a lot, goes nowhere, and is no better than at the start.
     Wandering,
+    /// It moves calmly, and is worse off than at the start.
+    Astray,
     /// It made progress, and now moves a lot and goes nowhere.
     Bouncing,
     /// It heads one way, too slowly to arrive.
@@ -94,6 +96,9 @@ impl Race {
             None
         } else if is_jittery && !has_progressed {
             found(Trouble::Wandering, level, shorter)
+        } else if whole_gain < -0.1 * first.abs() && step <= 4.0 * usual {
+            // The objective itself leads away from the truth, so no step helps.
+            Some(Diagnosis { trouble: Trouble::Astray, first, level, remedy: None })
         } else if is_jittery && setup.pace.schedule.at(runner.iteration) >= 1.0 {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);

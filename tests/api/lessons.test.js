@@ -156,7 +156,7 @@ const CLAIMS = {
       lowest(column(run(setUp("data-size", `${count} images`), count * passes).scores, "nll"));
     const [sgd, lbfgs] = [0, 1];
     assert.deepEqual(
-      [leader(10, 5), leader(100, 8), leader(100, 11), leader(400, 12), leader(400, 20)],
+      [leader(10, 5), leader(100, 8), leader(100, 11), leader(300, 12), leader(300, 24)],
       [lbfgs, sgd, lbfgs, sgd, lbfgs],
     );
   },

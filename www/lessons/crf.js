@@ -72,14 +72,14 @@ export const CRF_LESSONS = [
     notice:
       "L-BFGS makes about one step a pass, whatever the size, while SGD makes one an image. So the more images, " +
       "the further SGD gets in each pass, and the later the curves cross: by pass 5 with 10 images, near 10 " +
-      "with 100, and later still with 400, where each pass is also 40 times the work.",
+      "with 100, and later still with 300, where each pass is also 30 times the work.",
     config: { seed: 1, problem: { kind: "crf", imageCount: 10 }, optimizers: DEMO },
     length: 200,
     controls: ["imageCount", "noise"],
     presets: [
       { label: "10 images" },
       { label: "100 images", problem: { imageCount: 100 }, length: 2000 },
-      { label: "400 images", problem: { imageCount: 400 }, length: 8000 },
+      { label: "300 images", problem: { imageCount: 300 }, length: 7200 },
     ],
   },
   {

@@ -10,7 +10,7 @@ const ADAGRAD = [
 
 /** @type {Optimizer[]} */
 const THREE_STEPS = [
-  { kind: "sgd", label: "Too small", stepSize: 0.01 },
+  { kind: "sgd", label: "Too small", stepSize: 0.001 },
   { kind: "sgd", label: "About right", stepSize: 0.5 },
   { kind: "sgd", label: "Too large", stepSize: 2.1 },
 ];

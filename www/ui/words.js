@@ -62,6 +62,7 @@ export function trouble({ trouble, first, level }, { iteration, error }, score) 
     lost: `It slid off the image ${at}: 50 samples in a row found no overlap, so it had no gradient to come back by.`,
     stalled: `It stopped at ${now} ${at}: no step from there helps. The objective is flat, rough or jumps there.`,
     wandering: `It moves a lot and gets nowhere: it began at ${from} and is near ${now}. Its steps overshoot, or it is in a false minimum.`,
+    astray: `It has gone the wrong way, from ${from} to ${now}. From this start its objective leads elsewhere, so no step size helps.`,
     bouncing: `It bounces around ${now}, its noise floor: each noisy step undoes as much as it gains.`,
     crawling: `It heads one way, but slowly: from ${from} only to ${now} so far.`,
   }[trouble];

@@ -97,3 +97,10 @@ fn no_remedy_is_offered_where_no_step_could_help() {
         assert_eq!((diagnosis.trouble, diagnosis.remedy), (trouble, None));
     }
 }
+
+#[test]
+fn a_measure_that_does_not_suit_the_images_leads_astray() {
+    let brain = merged(&waves(), json!({ "images": "brain", "measure": "correlation", "sampleSize": 200 }));
+    let diagnosis = run(&brain, &json!({ "kind": "adam" })).0.unwrap();
+    assert_eq!((diagnosis.trouble, diagnosis.remedy), (Trouble::Astray, None));
+}

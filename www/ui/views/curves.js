@@ -96,7 +96,7 @@ export function curves(race) {
   const scoreCharts = scores.slice(0, 2).map((score, index) => {
     const hasHeldOut = scores.length > index + 2;
     const heldOut = () => (hasHeldOut ? lines(race, (trace) => trace.scores[index + 2], true) : []);
-    const title = `${score.label}${score.unit === "px" ? ", in pixels" : ""}${hasHeldOut ? " (faint: held out)" : ""}`;
+    const title = `${score.label}${score.unit === "px" ? ", in pixels" : score.key === "nll" ? " (NLL)" : ""}${hasHeldOut ? "; faint: held out" : ""}`;
     const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
     return figure(title, () => [...heldOut(), ...lines(race, (trace) => trace.scores[index])], {
       goal: index === 0 ? goal : null,

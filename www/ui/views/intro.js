@@ -22,10 +22,10 @@ function has(config, wanted) {
  * @param {import("../app.js").Race} race
  * @param {import("../../lessons/index.js").Lesson} lesson
  */
-function presets({ lab, setup }, lesson) {
+function presets({ lab }, lesson) {
   const all = (lesson.presets ?? []).map(({ label }) => ({ label, ...presetOf(lesson, label) }));
   const chosen = all.findLast(({ config: { problem, optimizers, clock } }) =>
-    has(setup.full, { problem, optimizers, ...(clock && { clock }) }),
+    has(lab.config, { problem, optimizers, ...(clock && { clock }) }),
   );
   const choose = (/** @type {string} */ label) => {
     const { config, length } = presetOf(lesson, label);

@@ -12,6 +12,9 @@ import { iconButton, options, swatch, withValue } from "./parts.js";
 
 /** @import { Race } from "../app.js" */
 
+/** What tells two scores in one row apart. @type {Record<string, string>} */
+const SHORT_NAMES = { nll: "NLL", pixelError: "wrong" };
+
 /**
  * A few words on how a racer is doing.
  * @param {Race} race
@@ -25,7 +28,7 @@ function standing({ setup, frame, clock }, racer) {
     status !== "running" && `${status} at ${clock.words(frame.runs[racer][setup.full.clock])}`,
     status === "running" &&
       arrival >= 0 &&
-      `reached the goal at ${clock.words(trace[setup.full.clock][arrival])}`,
+      `first reached the goal at ${clock.words(trace[setup.full.clock][arrival])}`,
     status === "running" &&
       arrival < 0 &&
       setup.full.clock === "cost" &&
@@ -130,7 +133,7 @@ function row(race, racer) {
       </button>
       <div class="control"><small>step λ</small>${guard([step, canEdit], stepControl)}</div>
       <span class="score"
-        >${setup.about.scores.slice(0, 2).map((score, index) => html`<b title=${score.label}>${scored(latest(racer, index), score)}</b>`)}</span
+        >${setup.about.scores.slice(0, 2).map((score, index) => html`<span title=${score.label}><b>${scored(latest(racer, index), score)}</b> <small>${SHORT_NAMES[score.key]}</small></span>`)}</span
       >
       <small class="standing">${standing(race, racer)}</small>
       ${

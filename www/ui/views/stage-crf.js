@@ -74,7 +74,7 @@ export function crfStage(race) {
       >
       ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
     </div>
-    <div class="tiles ${view.tiles.length > 2 ? "many" : ""}">
+    <div class="tiles ${view.tiles.length > 4 ? "many" : view.tiles.length > 2 ? "several" : ""}">
       <figure>
         <figcaption>Noisy input</figcaption>
         ${pictureCanvas(view.observed, `Noisy image ${view.image + 1}`)}
