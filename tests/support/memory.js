@@ -9,5 +9,5 @@ export async function rendererMegabytes(browser) {
   await session.detach();
   const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
   const kilobytes = execFileSync("ps", ["-o", "rss=", "-p", ids.join()], { encoding: "utf8" });
-  return Math.max(...kilobytes.trim().split(/\s+/).map(Number)) / 1024;
+  return Math.max(...kilobytes.trim().split(/\s+/).map(Number)) * 1024e-6;
 }

@@ -2,7 +2,7 @@
 
 import { register, warp } from "../api/align.js";
 import { readImage } from "../api/images/read.js";
-import { writeImage } from "../api/images/write.js";
+import { encodeImage, writeImage } from "../api/images/write.js";
 import { bindings, compiled } from "../api/init.js";
 import { createRace } from "../api/race.js";
 
@@ -96,10 +96,8 @@ export class Desk {
    */
   async aligned(matrix) {
     const [{ width, height }, moving] = this.#held.map(({ image }) => image);
-    const { bytes, type, extension } = await writeImage(
-      warp(moving, matrix, { width, height, keepType: true }),
-    );
-    return { blob: new Blob([bytes], { type }), extension };
+    const { file, extension } = await encodeImage(warp(moving, matrix, { width, height, keepType: true }));
+    return { blob: await file.blob(), extension };
   }
 
   /**

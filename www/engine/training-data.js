@@ -1,7 +1,7 @@
 // The user's own images and masks, as the data of a CRF.
 
 import { readImage } from "../api/images/read.js";
-import { writeImage } from "../api/images/write.js";
+import { encodeImage } from "../api/images/write.js";
 import { bindings } from "../api/init.js";
 
 /** @import { Picture } from "./pictures.js" */
@@ -109,10 +109,10 @@ export async function labelFile(race, { racer, file, white, palette }) {
   pixelsOf(file, image);
   /** @type {{ observed: Picture, picture: Picture, labels: Uint8Array }} */
   const { observed, picture, labels } = race.crfLabel(racer, image, white);
-  const { bytes, type, extension } = await writeImage(
+  const { file: mask, extension } = await encodeImage(
     palette ? inPalette(picture, labels, palette) : picture,
   );
-  return { observed, picture, blob: new Blob([bytes], { type }), extension };
+  return { observed, picture, blob: await mask.blob(), extension };
 }
 
 /**

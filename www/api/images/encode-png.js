@@ -12,12 +12,11 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, crc) => {
 });
 
 /** @param {Image} image With a `bitDepth` of 8 or 16. */
-export async function encodePng(image) {
+export function encodePng(image) {
   const { width, height, bitDepth, data } = image;
   const addsAlpha = image.channels % 2 === 1 && data.includes(NaN);
   const channels = image.channels + Number(addsAlpha);
   const header = [...bigEndian(width), ...bigEndian(height), bitDepth, COLOUR_TYPES[channels], 0, 0, 0];
-  const parts = [Uint8Array.from(SIGNATURE), ...chunk("IHDR", Uint8Array.from(header))];
 
   const rows = filteredRows(image, channels);
   const source = new ReadableStream({
@@ -26,13 +25,14 @@ export async function encodePng(image) {
       return done ? stream.close() : stream.enqueue(value);
     },
   });
-  const sink = new WritableStream({ write: (packed) => void parts.push(...chunk("IDAT", packed)) });
-  await source.pipeThrough(new CompressionStream("deflate")).pipeTo(sink);
-  parts.push(...chunk("IEND", new Uint8Array()));
-
-  const bytes = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
-  parts.reduce((at, part) => (bytes.set(part, at), at + part.length), 0);
-  return bytes;
+  /** @type {(parts: Uint8Array[], stream: TransformStreamDefaultController) => void} */
+  const send = (parts, stream) => parts.forEach((part) => part.length > 0 && stream.enqueue(part));
+  const chunks = new TransformStream({
+    start: (stream) => send([Uint8Array.from(SIGNATURE), ...chunk("IHDR", Uint8Array.from(header))], stream),
+    transform: (packed, stream) => send(chunk("IDAT", packed), stream),
+    flush: (stream) => send(chunk("IEND", new Uint8Array()), stream),
+  });
+  return source.pipeThrough(new CompressionStream("deflate")).pipeThrough(chunks);
 }
 
 /**

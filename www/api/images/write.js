@@ -16,18 +16,29 @@ import { withTypedData } from "./image.js";
  * @returns {Promise<{ bytes: Uint8Array<ArrayBuffer>, type: string, extension: "png" | "tif" }>}
  */
 export async function writeImage(image) {
+  const { file, ...format } = await encodeImage(image);
+  return { bytes: new Uint8Array(await file.arrayBuffer()), ...format };
+}
+
+/**
+ * The same file as it is being written, so that a large one can go to a Blob without being held whole.
+ * @internal
+ * @param {ImageInput} image
+ * @returns {Promise<{ file: Response, type: string, extension: "png" | "tif" }>}
+ */
+export async function encodeImage(image) {
   await init();
   const typed = withTypedData("image", image);
   const channels = bindings().channelsOf(typed);
   const { width, height, data } = typed;
   const bitDepth = depthInPng(data, typed.bitDepth);
-  return bitDepth
-    ? {
-        bytes: await encodePng({ width, height, channels, bitDepth, data }),
-        type: "image/png",
-        extension: "png",
-      }
-    : { bytes: encodeTiff({ width, height, channels, data }), type: "image/tiff", extension: "tif" };
+  const [type, extension] = bitDepth
+    ? ["image/png", /** @type {const} */ ("png")]
+    : ["image/tiff", /** @type {const} */ ("tif")];
+  const body = bitDepth
+    ? encodePng({ width, height, channels, bitDepth, data })
+    : encodeTiff({ width, height, channels, data });
+  return { file: new Response(body, { headers: { "content-type": type } }), type, extension };
 }
 
 /**

@@ -10,6 +10,8 @@ let ownEngine;
 /** @type {WebAssembly.Module | undefined} The first worker unpacks and compiles it, for all threads. */
 let shared;
 
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
 /** The engine on the page's thread. Its WebAssembly starts only if something uses it. */
 export function engine() {
   return (ownEngine ??= engineScript());
@@ -17,7 +19,10 @@ export function engine() {
 
 /** The package's functions on the page's thread, started. */
 export async function startedApi() {
+  // Each of these takes a few milliseconds the first time, so the page draws in between.
+  await nextTask();
   await engine().compiled(shared);
+  await nextTask();
   return engine().api;
 }
 
@@ -63,7 +68,7 @@ export class Bridge {
     const thread = this.#thread;
     if (!thread) {
       // The pause lets the page draw between slices.
-      await new Promise((resolve) => setTimeout(resolve));
+      await nextTask();
       return await work(service);
     }
     let isLate = false;

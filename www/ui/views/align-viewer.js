@@ -51,6 +51,9 @@ const upperLayer = (pictures, mode, swipe, colour) => (context, width, height) =
     width,
     height,
   ]);
+  // What lies outside the fixed image is not saved, so it is not shown.
+  context.globalCompositeOperation = "destination-in";
+  if (mode !== "placing") stretchPicture(context, pictures.fixed, [0, 0, width, height]);
   context.restore();
   if (mode === "swipe")
     drawLine(
