@@ -87,7 +87,8 @@ export function checkExperiment(given) {
 
 /** @param {unknown} version */
 export function checkVersion(version) {
-  if (!Number.isInteger(version) || Number(version) < 1) throw new Error("it has no format version");
+  if (!Number.isInteger(version) || Number(version) < 1)
+    throw new Error("its format version is missing, or is not a whole number");
   if (Number(version) > VERSION) {
     throw new Error(
       `it was made by a newer Descent Lab (format ${version}; this one reads up to ${VERSION})`,
