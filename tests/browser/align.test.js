@@ -76,6 +76,9 @@ test("two dropped files are aligned and saved in their own colour and depth, wit
   }
 
   await lab.edit(() => lab.press("Race optimizers on this pair"));
+  const { problem } = await lab.config();
+  const affine = await lab.edit(() => lab.field("Motion").selectOption("affine"));
+  assert.deepEqual(affine.config.problem.start, [...problem.start, 0, 0]);
   const start = await lab.scores();
   await lab.element.getByText("1 − correlation").waitFor();
   await lab.playToEnd();

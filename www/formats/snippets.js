@@ -39,7 +39,7 @@ export function iframeSnippet(fragment, release, title) {
 /**
  * A whole page that needs nothing else.
  * @param {Experiment} experiment
- * @param {string} script
+ * @param {string} script A bundler may have rewritten it, so what would end its tag is escaped here.
  */
 export function offlinePage(experiment, script) {
   return `<!doctype html>
@@ -50,7 +50,7 @@ export function offlinePage(experiment, script) {
 <link rel="icon" href="data:,">
 <title>${escaped(experiment.heading || "Descent Lab")}</title>
 <main>${element(experiment)}</main>
-<script>${script}</script>
+<script>${script.replace(/<(?=\/script|!--)/gi, "\\x3C")}</script>
 </html>
 `;
 }

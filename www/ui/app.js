@@ -88,14 +88,16 @@ export class App {
     return config && { ...experiment, config, length: player.length };
   }
 
+  /** Whether a racer's editor holds code that is typed and not yet raced. */
+  get hasDraft() {
+    return codeIn(this.lab.config).some((code) => (this.drafts.get(String(code)) ?? code) !== code);
+  }
+
   /** Whether leaving the page would lose what its address cannot hold. */
   get hasUnsavedWork() {
     const { experiment } = this.lab;
     const isUnlinkable = experiment && (hasCode(experiment.config) || hasOwnImages(experiment.config));
-    return (
-      Boolean(isUnlinkable && experiment !== this.saved) ||
-      [...this.drafts].some(([code, draft]) => code !== draft)
-    );
+    return Boolean(isUnlinkable && experiment !== this.saved) || this.hasDraft;
   }
 
   /** @param {string} panel */

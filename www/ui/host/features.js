@@ -10,12 +10,13 @@ export function missingFeature() {
   const needs = {
     "WebAssembly with SIMD": globalThis.WebAssembly?.validate(new Uint8Array(SIMD)),
     "compression streams": "DecompressionStream" in globalThis,
-    "recent JavaScript": "toSorted" in Array.prototype && "adoptedStyleSheets" in document,
+    "recent JavaScript":
+      "toSorted" in Array.prototype && "canParse" in URL && "adoptedStyleSheets" in document,
   };
   const [name] = Object.entries(needs).find(([, isThere]) => !isThere) ?? [];
   return (
     name &&
-    `Descent Lab needs ${name}, which this browser lacks or has turned off. Chrome 111, Firefox 115, Safari 16.4 and later ones have it.`
+    `Descent Lab needs ${name}, which this browser lacks or has turned off. Chrome 120, Firefox 121, Safari 17 and later ones have it.`
   );
 }
 

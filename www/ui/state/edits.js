@@ -6,6 +6,14 @@
 
 /** Settings that decide how long the lists `start` and `truth` are, or what they mean. */
 const RESHAPING = ["model", "shape", "data", "edgeFeatures", "labelCount"];
+/** @type {Record<string, number[]>} */
+const NO_MOTION = {
+  translation: [0, 0],
+  rigid: [0, 0, 0],
+  similarity: [0, 0, 0, 1],
+  affine: [0, 0, 0, 1, 0, 0],
+  projective: [0, 0, 0, 1, 0, 0, 0, 0],
+};
 
 /**
  * @param {Config} config
@@ -15,7 +23,13 @@ const RESHAPING = ["model", "shape", "data", "edgeFeatures", "labelCount"];
 export function setProblem(config, set) {
   /** @type {Settings} */
   const problem = { ...config.problem };
-  if (RESHAPING.some((key) => key in set)) for (const key of ["start", "truth"]) delete problem[key];
+  const { images, start } = problem;
+  const leavesOwnPair = "images" in set && images instanceof Object;
+  if (leavesOwnPair || RESHAPING.some((key) => key in set))
+    for (const key of ["start", "truth"]) delete problem[key];
+  // The user's own pair may be far apart, so its start is kept under any motion.
+  if (images instanceof Object && start && set.model in NO_MOTION)
+    problem.start = NO_MOTION[set.model].map((none, index) => start[index] ?? none);
   if ("data" in set) delete problem.labelCount;
   return { ...config, problem: /** @type {Config["problem"]} */ ({ ...problem, ...set }) };
 }

@@ -1,9 +1,18 @@
 // The map of the objective over two parameters, filled in row by row.
 
+/**
+ * @typedef {object} Drawn
+ * @property {import("../../engine/pictures.js").Picture} picture
+ * @property {import("../../engine/session.js").Window} window
+ * @property {number} lowest
+ * @property {number} highest
+ * @property {number} iteration When the other parameters were taken.
+ */
+
 export class Landscape {
   axes = [0, 1];
   isOneSample = false;
-  /** @type {{ picture: import("../../engine/pictures.js").Picture, window: import("../../engine/session.js").Window, lowest: number, highest: number, iteration: number } | undefined} */
+  /** @type {Drawn | undefined} */
   map;
   /** The share that is done, while it is being drawn. @type {number | undefined} */
   progress;

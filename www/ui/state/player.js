@@ -33,6 +33,8 @@ export class Player {
   #epoch = 0;
   #isStale = false;
   #isResting = false;
+  /** Whether the end was reached, and is to be announced once its scores are in. */
+  #isFinishDue = false;
   #animation = 0;
   /** @type {Promise<void> | undefined} */
   #catchingUp;
@@ -173,9 +175,6 @@ export class Player {
     this.#isFinishDue = false;
     if (isDue) this.#host.announce("finish");
   }
-
-  /** Whether the end was reached, and is to be announced once its scores are in. */
-  #isFinishDue = false;
 
   /** @param {Frame} frame */
   #take(frame) {

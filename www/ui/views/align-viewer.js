@@ -120,9 +120,15 @@ export function viewer(aligner, theme) {
         @input=${withValue((share) => set(Number(share)))}
     /></label>`;
   return html`<div class="row">
-      ${mode === "placing" ? nothing : choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode }))}
+      ${
+        mode === "placing"
+          ? nothing
+          : choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode }))
+      }
       ${mode === "swipe" ? slider("Line", swipe, (swipe) => viewport.choose({ swipe })) : nothing}
-      ${slider("Zoom", Math.log(zoom) / Math.log(viewport.mostZoom), (share) => viewport.choose({ zoom: viewport.mostZoom ** share }))}
+      ${slider("Zoom", Math.log(zoom) / Math.log(viewport.mostZoom), (share) =>
+        viewport.choose({ zoom: viewport.mostZoom ** share }),
+      )}
     </div>
     <div
       class="viewer ${mode}"
@@ -135,11 +141,16 @@ export function viewer(aligner, theme) {
     >
       <canvas ${drawing([pictures, viewport], lowerLayer)}></canvas>
       <canvas
-        ${drawing([pictures, mode, swipe, theme], pictures ? upperLayer(pictures, mode, swipe, theme.accent) : () => {})}
+        ${drawing(
+          [pictures, mode, swipe, theme],
+          pictures ? upperLayer(pictures, mode, swipe, theme.accent) : () => {},
+        )}
       ></canvas>
     </div>
     <small
-      >${READING[mode]}${zoom > 1 && mode !== "placing" ? " Drag, or use the arrow keys, to look around." : ""}</small
+      >${
+        READING[mode]
+      }${zoom > 1 && mode !== "placing" ? " Drag, or use the arrow keys, to look around." : ""}</small
     >`;
 }
 

@@ -57,11 +57,20 @@ function slot(aligner, side) {
     ["moving", "It is moved onto the fixed one."],
   ][side];
   return html`<div class="slot" @drop=${receiver(aligner, side)}>
-    ${facts ? pictureCanvas(facts.thumbnail, `The ${role} image, ${facts.name}`) : html`<p class="square empty">Drop here</p>`}
+    ${
+      facts
+        ? pictureCanvas(facts.thumbnail, `The ${role} image, ${facts.name}`)
+        : html`<p class="square empty">Drop here</p>`
+    }
     <div class="stack">
       ${filePicker(`Pick the ${role} image`, (files) => aligner.take(files, side), { multiple: true })}
       <small
-        >${facts ? html`<b>${facts.name}</b><br />${facts.width} × ${facts.height}, ${facts.channels > 2 ? "colour" : "grey"}, ${facts.bitDepth}-bit` : help}</small
+        >${
+          facts
+            ? html`<b>${facts.name}</b><br />${facts.width} × ${facts.height},
+                ${facts.channels > 2 ? "colour" : "grey"}, ${facts.bitDepth}-bit`
+            : help
+        }</small
       >
     </div>
   </div>`;
@@ -124,7 +133,9 @@ function verdict(app) {
     <details>
       <summary>The matrix</summary>
       <pre>
-${result.matrix.map((row) => row.map((entry) => String(Number(entry.toPrecision(6))).padStart(12)).join("")).join("\n")}</pre>
+${result.matrix
+          .map((row) => row.map((entry) => String(Number(entry.toPrecision(6))).padStart(12)).join(""))
+          .join("\n")}</pre>
       <small
         >It takes a fixed pixel (x, y, 1) to its place in the moving image: x right, y down, from the centre
         of the top-left pixel.</small
@@ -142,11 +153,18 @@ export function alignView(app, theme) {
   const hasBoth = sides.every(Boolean);
   aligner.refresh();
   const samples = html`<div class="row" role="group" aria-label="Samples">
-    ${SAMPLES.map(([label, images, truth]) => html`<button @click=${() => aligner.trySample(images, truth)}>${label}</button>`)}
+    ${SAMPLES.map(
+      ([label, images, truth]) =>
+        html`<button @click=${() => aligner.trySample(images, truth)}>${label}</button>`,
+    )}
   </div>`;
   const progress = html`<div class="row">
     <small role="status">${task?.words}…</small>
-    ${task?.done === undefined ? html`<progress aria-label="Progress"></progress>` : html`<progress aria-label="Progress" value=${task.done}>${number(100 * task.done)}%</progress>`}
+    ${
+      task?.done === undefined
+        ? html`<progress aria-label="Progress"></progress>`
+        : html`<progress aria-label="Progress" value=${task.done}>${number(100 * task.done)}%</progress>`
+    }
     <button @click=${() => aligner.cancel()}>Cancel</button>
   </div>`;
   return html`<div class="intro">
@@ -171,7 +189,11 @@ export function alignView(app, theme) {
             ${options(MODELS, aligner.model)}
           </select>
           <button ?disabled=${!hasBoth} @click=${() => aligner.swap()}>Swap</button>
-          ${hasBoth && !result && !task ? html`<button class="primary" @click=${() => aligner.align()}>Align</button>` : nothing}
+          ${
+            hasBoth && !result && !task
+              ? html`<button class="primary" @click=${() => aligner.align()}>Align</button>`
+              : nothing
+          }
         </div>
         ${task ? progress : nothing}${alert(aligner.error)}${verdict(app)}
         ${

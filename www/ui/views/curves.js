@@ -11,6 +11,9 @@ import { swatch, table } from "./parts.js";
 /** @import { Columns } from "../../engine/session.js" */
 /** @import { Series, Spec } from "../draw/chart.js" */
 
+/** What a chart's title adds to the name of a score. @type {Record<string, string>} */
+const GLOSSES = { mismatch: ", in pixels", nll: " (NLL)" };
+
 /**
  * A chart under its title. The racers' table and the Numbers tab hold the same figures as text.
  * @param {string} title
@@ -96,7 +99,7 @@ export function curves(race) {
   const scoreCharts = scores.slice(0, 2).map((score, index) => {
     const hasHeldOut = scores.length > index + 2;
     const heldOut = () => (hasHeldOut ? lines(race, (trace) => trace.scores[index + 2], true) : []);
-    const title = `${score.label}${score.unit === "px" ? ", in pixels" : score.key === "nll" ? " (NLL)" : ""}${hasHeldOut ? "; faint: held out" : ""}`;
+    const title = `${score.label}${GLOSSES[score.key] ?? ""}${hasHeldOut ? "; faint: held out" : ""}`;
     const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
     return figure(title, () => [...heldOut(), ...lines(race, (trace) => trace.scores[index])], {
       goal: index === 0 ? goal : null,
@@ -105,7 +108,10 @@ export function curves(race) {
   });
   const grows = frame.traces.some((trace) => trace.batchSize.length > 0);
   const batches = () => lines(race, (trace) => trace.batchSize);
-  return html`${scoreCharts}${grows ? figure("Images in the growing batch", batches, { yRange: [0, items] }, "short") : nothing}${legend(race)}`;
+  const batchChart = grows
+    ? figure("Images in the growing batch", batches, { yRange: [0, items] }, "short")
+    : nothing;
+  return html`${scoreCharts}${batchChart}${legend(race)}`;
 }
 
 /**
@@ -124,7 +130,13 @@ export function correlation({ setup, theme }) {
     y: values[index],
   }));
   return html`
-    ${chartFigure("Correlation between pixels a distance d apart", [setup, theme], () => ({ series, theme, xLabel: "Distance d, in pixels", xRange: [0, lags.at(-1) || 1], yRange: [-0.3, 1.05] }))}
+    ${chartFigure("Correlation between pixels a distance d apart", [setup, theme], () => ({
+      series,
+      theme,
+      xLabel: "Distance d, in pixels",
+      xRange: [0, lags.at(-1) || 1],
+      yRange: [-0.3, 1.05],
+    }))}
     <div class="row">${series.map(({ label, look }) => html`<small>${swatch(look)}${label}</small>`)}</div>
     <details>
       <summary>As a table</summary>

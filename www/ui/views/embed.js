@@ -122,7 +122,14 @@ export function embedBuilder({ app, lab, setup }, { isStandalone, theme }) {
           >Folder that serves this version
           <input class="text" type="url" .value=${typed} @change=${withValue((release) => set({ release }))}
         /></label>
-        ${problem ? html`<small class="warning">${problem}</small>` : html`<small><a href="${release}index.html" target="_blank" rel="noopener">Check that it opens</a>, since snippets load from there.</small>`}
+        ${
+          problem
+            ? html`<small class="warning">${problem}</small>`
+            : html`<small
+                ><a href="${release}index.html" target="_blank" rel="noopener">Check that it opens</a>, since
+                snippets load from there.</small
+              >`
+        }
       </div>
       ${tickList("Students see", Object.entries(PANELS), experiment.panels, (panels) => set({ panels }))}
       ${tickList("Students can set", settings, experiment.controls, (controls) => set({ controls }))}
@@ -133,7 +140,14 @@ export function embedBuilder({ app, lab, setup }, { isStandalone, theme }) {
       </button>
       <button @click=${() => handout.copy(elementSnippet(experiment, release), true)}>Copy element</button>
       <button @click=${download}>Download page</button>
-      ${warning ? html`<small class="warning">An iframe is a link. ${warning.split(". ")[0]}. The element and the page hold it all${hasCode(whole.config) ? ", and ask each student before they run code" : ""}.</small>` : nothing}
+      ${
+        warning
+          ? html`<small class="warning"
+              >An iframe is a link. ${warning.split(". ")[0]}. The element and the page hold it
+              all${hasCode(whole.config) ? ", and ask each student before they run code" : ""}.</small
+            >`
+          : nothing
+      }
     </div>
     ${handoutView(handout)}
     <details class="preview" open>

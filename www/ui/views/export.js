@@ -28,9 +28,16 @@ export function exportDrawer(race) {
     return html`<button @click=${save}>${label}</button>`;
   };
   return html`<div class="row" role="group" aria-label="CSV">
-      <b>CSV</b
-      >${csv("Curves", "curves", () => curvesTable(race))}${csv("Standings", "standings", () => standingsTable(race))}
-      ${study?.done ? ["summary", "curves", "runs"].map((part) => csv(`Study ${part}`, `study-${part}`, () => studyTables(study)[part])) : ""}
+      <b>CSV</b>${csv("Curves", "curves", () =>
+        curvesTable(race),
+      )}${csv("Standings", "standings", () => standingsTable(race))}
+      ${
+        study?.done
+          ? ["summary", "curves", "runs"].map((part) =>
+              csv(`Study ${part}`, `study-${part}`, () => studyTables(study)[part]),
+            )
+          : ""
+      }
       ${tuning ? csv("Steps tried", "tuning", () => tuningTable(tuning)) : ""}
     </div>
     <div class="row" role="group" aria-label="PNG">

@@ -7,7 +7,17 @@ export function handoutView({ offer }) {
   const selectAll = (/** @type {Event} */ { target }) => /** @type {HTMLTextAreaElement} */ (target).select();
   return html`<div class="handout ${offer ? "" : "unseen"}">
     <p role="status">${offer?.message}</p>
-    ${offer?.text === undefined ? nothing : html`<textarea readonly aria-label="To copy by hand" rows="4" .value=${offer.text} @focus=${selectAll}></textarea>`}
+    ${
+      offer?.text === undefined
+        ? nothing
+        : html`<textarea
+            readonly
+            aria-label="To copy by hand"
+            rows="4"
+            .value=${offer.text}
+            @focus=${selectAll}
+          ></textarea>`
+    }
     ${offer?.picture ? html`<img src=${offer.picture} alt="The picture, to copy or save by hand" />` : nothing}
     ${offer?.name ? html`<a href=${offer.url ?? ""} download=${offer.name}>${offer.name}</a>` : nothing}
   </div>`;

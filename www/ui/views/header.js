@@ -59,8 +59,18 @@ export function header(race, { isStandalone }) {
       ${label}
     </button>`;
   return html`<div class="header">
-    ${isStandalone ? html`<h1 class="brand">${LOGO}Descent Lab</h1>` : html`<p class="brand">${LOGO}Descent Lab</p>`}
+    ${
+      isStandalone
+        ? html`<h1 class="brand">${LOGO}Descent Lab</h1>`
+        : html`<p class="brand">${LOGO}Descent Lab</p>`
+    }
     ${hasMenu ? menu(race) : nothing}
-    ${hasShare ? html`<span class="row ${hasMenu ? "" : "end"}">${opener("share", "Share")}${opener("export", "Export")}</span>` : nothing}
+    ${
+      hasShare
+        ? html`<span class="row ${hasMenu ? "" : "end"}"
+            >${opener("share", "Share")}${opener("export", "Export")}</span
+          >`
+        : nothing
+    }
   </div>`;
 }

@@ -52,7 +52,13 @@ export function landscapePanel({ app, player, setup, frame, labels, theme }) {
   };
   return html`<div class="row">
       ${picker("Across", 0)}${picker("Up", 1)}
-      ${choices("Objective", OBJECTIVES, landscape.isOneSample ? "one" : "full", (key) => set({ isOneSample: key === "one" }), "choices end")}
+      ${choices(
+        "Objective",
+        OBJECTIVES,
+        landscape.isOneSample ? "one" : "full",
+        (key) => set({ isOneSample: key === "one" }),
+        "choices end",
+      )}
     </div>
     <progress
       class="thin ${progress === undefined ? "idle" : ""}"

@@ -1,6 +1,6 @@
 // The reader's own CRF data: paint a shape or load images with masks, then label a new image.
 
-import { html, nothing, svg } from "lit";
+import { html, nothing } from "lit";
 import { drawing, pointerShare } from "../draw/canvas.js";
 import { SIDE } from "../state/training-data.js";
 import { handoutView } from "./handout.js";
@@ -13,7 +13,7 @@ const BRUSHES = 4;
 /** @param {number[]} colour */
 const chip = (colour) =>
   html`<svg class="chip" viewBox="0 0 1 1" aria-hidden="true">
-    ${svg`<path d="M0 0h1v1H0z" fill="rgb(${colour})" />`}
+    <path d="M0 0h1v1H0z" fill="rgb(${colour})" />
   </svg>`;
 
 /**
@@ -101,7 +101,10 @@ function loader(data, colours) {
       cell1_mask.png. Nothing leaves your browser.</small
     >
     ${picker("images")}${picker("masks")}
-    ${data.palette?.map((colour, label) => html`<small>${chip(colours[label])} Label ${label} is ${value(colour)} in the masks</small>`)}`;
+    ${data.palette?.map(
+      (colour, label) =>
+        html`<small>${chip(colours[label])} Label ${label} is ${value(colour)} in the masks</small>`,
+    )}`;
 }
 
 /** @param {Race} race */
@@ -117,7 +120,14 @@ function labeller({ app, player, labels }) {
       ${filePicker("Pick a new image", ([file]) => data.label(file))}
       ${labelled ? html`<button @click=${save}>Save the labels</button>` : nothing}
     </div>
-    ${labelled ? html`<div class="pair">${pictureCanvas(labelled.observed, labelled.name)}${pictureCanvas(labelled.picture, `The labels of ${labelled.name}`)}</div>` : nothing}`;
+    ${
+      labelled
+        ? html`<div class="pair">
+            ${pictureCanvas(labelled.observed, labelled.name)}
+            ${pictureCanvas(labelled.picture, `The labels of ${labelled.name}`)}
+          </div>`
+        : nothing
+    }`;
 }
 
 /** @param {Race} race */
@@ -125,7 +135,11 @@ export function ownData(race) {
   const { trainingData: data, handout } = race.app;
   const { colours } = /** @type {import("../../engine/pictures.js").CrfScene} */ (race.setup.scene);
   return html`<div class="columns">
-      ${[painter(data, colours), loader(data, colours), labeller(race)].map((part) => html`<div class="stack">${part}</div>`)}
+      ${[painter(data, colours), loader(data, colours), labeller(race)].map(
+        (part) => html`<div class="stack">${part}</div>`,
+      )}
     </div>
-    ${data.isBusy ? html`<progress class="thin" aria-label="Working"></progress>` : nothing}${alert(data.error)}${handoutView(handout)}`;
+    ${
+      data.isBusy ? html`<progress class="thin" aria-label="Working"></progress>` : nothing
+    }${alert(data.error)}${handoutView(handout)}`;
 }

@@ -71,7 +71,9 @@ function raceView(race) {
   const { kind } = setup.full.problem;
   return html`${transport(race)}
     <div class="arena">
-      ${app.shows("pictures") ? html`<div class="card stage">${STAGES[kind](race)}</div>` : nothing}${tabs(race)}
+      ${
+        app.shows("pictures") ? html`<div class="card stage">${STAGES[kind](race)}</div>` : nothing
+      }${tabs(race)}
     </div>
     <div class="lower">${app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
     <p class="unseen" role="status">${outcome(race)}</p>`;

@@ -59,12 +59,18 @@ function notes({ app, lab, player, setup, frame }, racer) {
       });
     return html`<p class="note">
       From iteration ${number(change.iteration)}: ${words.join("; ")}
-      ${canEdit ? html`<button @click=${() => fromStart(change.set)}>Use from the start</button><button @click=${drop}>Drop this change</button>` : nothing}
+      ${
+        canEdit
+          ? html`<button @click=${() => fromStart(change.set)}>Use from the start</button
+              ><button @click=${drop}>Drop this change</button>`
+          : nothing
+      }
     </p>`;
   };
   const cure = diagnosis?.remedy;
   const [solves = 0, unsettled = 0] = frame.solves[racer] ?? [];
-  return html`${unsettled > 0 ? html`<p class="note">Inference did not converge in ${number(unsettled)} of ${number(solves)} calls.</p>` : nothing}
+  const doubt = `Inference did not converge in ${number(unsettled)} of ${number(solves)} calls.`;
+  return html`${unsettled > 0 ? html`<p class="note">${doubt}</p>` : nothing}
   ${setup.full.changes.filter((change) => change.racer === racer).map(changeNote)}
   ${
     diagnosis
@@ -94,11 +100,13 @@ function settings({ app, lab, player, setup, labels }, racer) {
         ? nothing
         : editor(
             draft(),
-            (typed) => app.drafts.set(code, typed),
+            (typed) => (app.drafts.set(code, typed), app.changed()),
             async () => (await editRacer(lab, racer, { code: draft() })) && app.drafts.delete(code),
           )
     }
-    ${guard([sheet], () => fields(entries, (set) => editRacer(lab, racer, set), { owner: labels[racer], hasHelp: true }))}
+    ${guard([sheet], () =>
+      fields(entries, (set) => editRacer(lab, racer, set), { owner: labels[racer], hasHelp: true }),
+    )}
   </div>`;
 }
 
@@ -133,13 +141,22 @@ function row(race, racer) {
       </button>
       <div class="control"><small>step λ</small>${guard([step, canEdit], stepControl)}</div>
       <span class="score"
-        >${setup.about.scores.slice(0, 2).map((score, index) => html`<span title=${score.label}><b>${scored(latest(racer, index), score)}</b> <small>${SHORT_NAMES[score.key]}</small></span>`)}</span
+        >${setup.about.scores
+          .slice(0, 2)
+          .map(
+            (score, index) =>
+              html`<span title=${score.label}
+                ><b>${scored(latest(racer, index), score)}</b> <small>${SHORT_NAMES[score.key]}</small></span
+              >`,
+          )}</span
       >
       <small class="standing">${standing(race, racer)}</small>
       ${
         canEdit
           ? html`<span class="actions">
-              ${iconButton("edit", `Edit ${label}`, () => app.choose({ openRacer: isOpen ? -1 : racer }), { isExpanded: isOpen })}
+              ${iconButton("edit", `Edit ${label}`, () => app.choose({ openRacer: isOpen ? -1 : racer }), {
+                isExpanded: isOpen,
+              })}
               ${iconButton("copy", `Duplicate ${label}`, duplicate)}
               ${iconButton("close", `Remove ${label}`, remove, { isDisabled: labels.length === 1 })}
             </span>`

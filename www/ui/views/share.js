@@ -40,6 +40,11 @@ export function shareDrawer({ app, lab }, { isStandalone }) {
           ${filePicker("Open experiment", ([file]) => app.openFile(file), { accept: ".json,application/json" })}
         </div>
         <small>One file that holds it all, your own images and code too.</small>
+        ${
+          app.hasDraft
+            ? html`<small class="warning">Press “Race this code” first, to save what you have typed.</small>`
+            : nothing
+        }
       </div>
       <div class="stack">
         <button @click=${() => app.toggleDrawer("embed")}>Embed…</button>

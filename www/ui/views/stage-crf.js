@@ -58,7 +58,12 @@ export function crfStage(race) {
   return html`<div class="crf">
     <div class="row">
       <div class="inputs" role="group" aria-label="The first noisy images">
-        ${scene.inputs.map((picture, image) => html`<button aria-pressed=${image === view.image} @click=${() => player.show({ image })}>${pictureCanvas(picture, `Image ${image + 1}`)}</button>`)}
+        ${scene.inputs.map(
+          (picture, image) =>
+            html`<button aria-pressed=${image === view.image} @click=${() => player.show({ image })}>
+              ${pictureCanvas(picture, `Image ${image + 1}`)}
+            </button>`,
+        )}
       </div>
       <label class="inline"
         >Image
@@ -72,7 +77,18 @@ export function crfStage(race) {
         />
         of ${number(count)}</label
       >
-      ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
+      ${
+        app.shows("data")
+          ? html`<button
+              class="end"
+              data-drawer="data"
+              aria-expanded=${app.choices.drawer === "data"}
+              @click=${() => app.toggleDrawer("data")}
+            >
+              Your own data
+            </button>`
+          : nothing
+      }
     </div>
     <div class="tiles ${view.tiles.length > 4 ? "many" : view.tiles.length > 2 ? "several" : ""}">
       <figure>

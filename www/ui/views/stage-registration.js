@@ -115,7 +115,9 @@ export function registrationStage({ player, setup, frame, labels, latest }) {
     </figure>
     <div class="below">
       <small
-        >${READING[/** @type {keyof typeof READING} */ (overlay)]}${view.sampled ? " Yellow dots are the pixels of the next step." : nothing}</small
+        >${
+          READING[/** @type {keyof typeof READING} */ (overlay)]
+        }${view.sampled ? " Yellow dots are the pixels of the next step." : nothing}</small
       >
       ${choices("Overlay", OVERLAYS, overlay, (overlay) => player.show({ overlay }))}
     </div>

@@ -7,6 +7,8 @@ import { options, pictureCanvas, table, withValue } from "./parts.js";
 
 /** @import { StepReport } from "../../api/types.js" */
 
+const SCALED = "All but the shifts are scaled so that one unit moves the image about a pixel.";
+
 /** @param {number | undefined} value */
 const digits = (value) =>
   value === undefined ? "–" : String(Number(value.toPrecision(6))).replaceAll("-", "−");
@@ -104,7 +106,11 @@ export function stepPanel({ app, player, setup, frame, labels, theme }) {
   if (!step)
     return html`${pickers}
       <p class="empty">
-        ${frame.runs[racer].status === "running" ? "" : "This racer has stopped. Rewind to look inside its last steps."}
+        ${
+          frame.runs[racer].status === "running"
+            ? ""
+            : "This racer has stopped. Rewind to look inside its last steps."
+        }
       </p>`;
 
   const vector = (/** @type {string} */ symbol) =>
@@ -159,7 +165,10 @@ export function stepPanel({ app, player, setup, frame, labels, theme }) {
       drawn.length > 0
         ? html`<div class="row">
             <div class="inputs">
-              ${drawn.map((picture, index) => html`<span>${pictureCanvas(picture, `Image ${step.items[index] + 1}`)}</span>`)}
+              ${drawn.map(
+                (picture, index) =>
+                  html`<span>${pictureCanvas(picture, `Image ${step.items[index] + 1}`)}</span>`,
+              )}
             </div>
             <small
               >This step draws
@@ -169,7 +178,5 @@ export function stepPanel({ app, player, setup, frame, labels, theme }) {
         : nothing
     }
     ${table("This step's numbers", ["Term", ...params], rows)}
-    <small
-      >${constants.join("; ")}.${setup.full.problem.kind === "registration" ? " All but the shifts are scaled so that one unit moves the image about a pixel." : ""}</small
-    >`;
+    <small>${constants.join("; ")}. ${setup.full.problem.kind === "registration" ? SCALED : ""}</small>`;
 }

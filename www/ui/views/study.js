@@ -1,6 +1,6 @@
 // Many runs of the race, and the search for step sizes.
 
-import { html, nothing, svg } from "lit";
+import { html, nothing } from "lit";
 import { rangeOf } from "../draw/axes.js";
 import { lookOf } from "../draw/palette.js";
 import { setRacer } from "../state/edits.js";
@@ -22,9 +22,17 @@ function launcher(batch, label, start, [done, total]) {
   return html`<button class="primary" @click=${() => (batch.isRunning ? batch.cancel() : start())}>
       ${batch.isRunning ? "Cancel" : label}
     </button>
-    ${batch.isRunning ? html`<progress aria-label="Progress" max=${total || 1} value=${done}></progress>` : nothing}
+    ${
+      batch.isRunning
+        ? html`<progress aria-label="Progress" max=${total || 1} value=${done}></progress>`
+        : nothing
+    }
     <small role="status"
-      >${batch.result && !batch.isRunning ? `${batch.result.cancelled ? "Cancelled: " : ""}${done} of ${total} done` : ""}</small
+      >${
+        batch.result && !batch.isRunning
+          ? `${batch.result.cancelled ? "Cancelled: " : ""}${done} of ${total} done`
+          : ""
+      }</small
     >`;
 }
 
@@ -43,7 +51,13 @@ function distributions({ racers }, theme) {
   const strips = finals.map((scores, racer) => {
     const dots = scores.map((score, run) => `M${place(score).toFixed(1)} ${3 + ((run * 7) % 11)}h0`).join("");
     return html`<svg class="strip" viewBox="-2 0 104 16" aria-hidden="true">
-      ${svg`<path d=${dots} stroke=${lookOf(theme, racer).colour} stroke-width="2.4" stroke-linecap="round" opacity="0.7" />`}
+      <path
+        d=${dots}
+        stroke=${lookOf(theme, racer).colour}
+        stroke-width="2.4"
+        stroke-linecap="round"
+        opacity="0.7"
+      />
     </svg>`;
   });
   return { strips, header: `Each run, ${range.map(number).join("\u00a0to\u00a0")}` };
@@ -91,6 +105,7 @@ export function studyPanel(race) {
   const { result } = study;
   const centre = /** @type {"median" | "mean"} */ (chosen.centre);
   const [score] = setup.about.scores;
+  const title = `${score.label}: the ${centre} of all runs, and their middle half`;
   /** @type {(result: StudyResult) => import("../draw/chart.js").Spec} */
   const describe = ({ times, racers, goal }) => {
     const x = times.map((time) => time / clock.unit);
@@ -114,7 +129,10 @@ export function studyPanel(race) {
           .value=${String(realizations)}
           @change=${withValue((count) => app.choose({ realizations: Number(count) }))}
       /></label>
-      ${launcher(study, "Run the study", () => app.runStudy(), [result?.done ?? 0, result?.realizations ?? realizations])}
+      ${launcher(study, "Run the study", () => app.runStudy(), [
+        result?.done ?? 0,
+        result?.realizations ?? realizations,
+      ])}
       ${
         result?.done
           ? choices(
@@ -133,7 +151,8 @@ export function studyPanel(race) {
     ${alert(study.error)}
     ${
       result?.done
-        ? html`${chartFigure(`${score.label}: the ${centre} of all runs, and their middle half`, [result, theme, centre], () => describe(result))}${summaryTable(race, result)}`
+        ? html`${chartFigure(title, [result, theme, centre], () => describe(result))}
+          ${summaryTable(race, result)}`
         : html`<p class="empty">
             One run is an anecdote. A study repeats this race with other seeds, and shows what is typical and
             how often each racer fails.
@@ -183,6 +202,14 @@ export function tunePanel({ app, lab, setup, theme, clock }) {
   const title = hasGoal
     ? `Mean ${setup.full.clock === "cost" ? "cost" : "iterations"} to goal (a failure counts as twice the run)`
     : `Final ${score.label.toLowerCase()}`;
+  /** @returns {import("../draw/chart.js").Spec} */
+  const describe = () => ({
+    series: series.filter(({ x }) => x.length > 0),
+    theme,
+    xLabel: "Step λ",
+    isLogX: true,
+    xRange: [Math.min(...sizes), Math.max(...sizes)],
+  });
   const isWhole = result && !tuning.isRunning && sizes.length > 0;
   return html`
     <div class="row">
@@ -192,8 +219,12 @@ export function tunePanel({ app, lab, setup, theme, clock }) {
     ${alert(tuning.error)}
     ${
       sizes.length > 0
-        ? html`${chartFigure(title, [result, theme], () => ({ series: series.filter(({ x }) => x.length > 0), theme, xLabel: "Step λ", isLogX: true, xRange: [Math.min(...sizes), Math.max(...sizes)] }))}
-          ${table("The best steps", ["Racer", "Best step", "Its result", hasGoal ? "Within twice the best" : "Within 5% of the best"], rows)}`
+        ? html`${chartFigure(title, [result, theme], describe)}
+          ${table(
+            "The best steps",
+            ["Racer", "Best step", "Its result", hasGoal ? "Within twice the best" : "Within 5% of the best"],
+            rows,
+          )}`
         : html`<p class="empty">
             A race is fair only if every racer is tuned alike. This tries the same number of step sizes for
             each, on seeds that no study uses. A wide, flat curve is a forgiving rule. Rules with a line
