@@ -1,4 +1,4 @@
-// The lessons on image registration. Step sizes given here are those that tuning finds.
+// The lessons on image registration. The steps given here are tuned, each to within a factor of two.
 
 import { SIX_RULES, sixRules } from "./racers.js";
 
