@@ -159,6 +159,16 @@ test("a shared round mask, a shared caption or a mirror does not make a match", 
   assertNoMatch([draw(size, folded), draw(size, (x, y) => folded(199 - x, y))], "model");
 });
 
+test("a shared watermark makes no match, and hides none", () => {
+  const large = { width: 320, height: 320 };
+  const lettering = landscape(7, 2);
+  const marked = (image) =>
+    changed(image, (value, x, y) => (Math.abs(y - 160) < 40 && lettering(x, y) > 128 ? 255 : value));
+  assertNoMatch([landscape(8, 5), landscape(9, 7)].map((scene) => marked(draw(large, scene))));
+  const turn = similarity(large, { degrees: 30 });
+  assertAligns(pairOf(scene, large, turn).map(marked), turn, 0.1);
+});
+
 test("unrelated pictures that share a fine lattice are no match", () => {
   // Every landscape has its finest detail on the same lattice of four pixels.
   const large = { width: 320, height: 320 };

@@ -105,13 +105,26 @@ pub fn judge(pair: &Pair, guess: &Matrix, model: Model, side: f64) -> Verdict {
     verdict
 }
 
-/// Whether all that matches is what a camera puts in the margins of every picture: a date, a scale, a mask.
+/// Whether all that matches is what was put on both pictures: a date, a scale or a mask in the margins, or a
+/// watermark across the middle.
 pub fn is_overlay(pair: &Pair, found: &Match) -> bool {
     let whole = pair.fixed.whole;
-    let middle = Pair { region: Rect { low: whole.at([0.17; 2]), high: whole.at([0.83; 2]) }, ..*pair };
-    whole.gap(&found.matrix, &Matrix::IDENTITY) < 1.0
-        && Support::of(&middle, &found.matrix).risk() > 1.4
-        && !Support::of(pair, &found.matrix).is_clean()
+    let is_unmoved = whole.gap(&found.matrix, &Matrix::IDENTITY) < 1.0;
+    if !is_unmoved {
+        return false;
+    }
+    let within = |low, high| {
+        Support::of(
+            &Pair { region: Rect { low: whole.at(low), high: whole.at(high) }, ..*pair },
+            &found.matrix,
+        )
+    };
+    let all = Support::of(pair, &found.matrix);
+    let is_in_margins = || within([0.17; 2], [0.83; 2]).risk() > 1.4;
+    // A faint but true match is spread out, so each of these bands has about half the significance of all.
+    let is_silent = |top: f64| within([0.0, top], [1.0, top + 0.3]).significance < 0.36 * all.significance;
+    let is_watermark = || all.discord > 0.6 && is_silent(0.0) && is_silent(0.7);
+    !all.is_clean() && (is_in_margins() || is_watermark())
 }
 
 /// How well the best shift a few pixels away does, as a share of how `matrix` does.

@@ -106,7 +106,7 @@ class Chart extends AsyncDirective {
     const plot = this.#plot;
     // uPlot's logarithmic scale hangs on values far out of range.
     const [floor, ceiling] = isLog
-      ? [range[0], 2 * range[1]]
+      ? [range[0] / 10, 10 * range[1]]
       : [100 * range[0] - 99 * range[1], 100 * range[1] - 99 * range[0]];
     const data = spec.series.map(({ x, y }) => [
       x,
