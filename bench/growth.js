@@ -1,7 +1,7 @@
 // How time and memory grow when one size of a job is ten times the usual.
 
 import assert from "node:assert/strict";
-import { median } from "./timing.js";
+import { cpuClock, median } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -79,11 +79,10 @@ async function measure(job, times) {
   const [{ api, memory }, runs] = [await freshEngine(), []];
   // The first run warms the engine up.
   for (let round = 0; round < 4; round++) {
-    const began = process.cpuUsage();
+    const elapsed = cpuClock();
     const [first, last] = await job(api, times);
-    const { user, system } = process.cpuUsage(began);
+    runs.push({ ms: elapsed() });
     assert.ok(last < 0.2 * first, `the score went only from ${first} to ${last}`);
-    runs.push({ ms: (user + system) / 1000 });
   }
   return { ms: median(runs.slice(1)), mb: memory.buffer.byteLength / 2 ** 20 };
 }

@@ -7,7 +7,7 @@
 import assert from "node:assert/strict";
 import { createRace, init, study } from "../dist/index.js";
 import { benchGrowth } from "./growth.js";
-import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+import { cpuClock, median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -18,10 +18,9 @@ const FIGURE = { seed: 1, problem: { kind: "registration" }, optimizers: SIX.map
 
 /** A study, with its wall time and its CPU time. Starting the workers counts. */
 async function timedStudy(realizations, workers) {
-  const [began, used] = [performance.now(), process.cpuUsage()];
+  const [began, used] = [performance.now(), cpuClock()];
   const result = await study(FIGURE, { realizations, workers });
-  const { user, system } = process.cpuUsage(used);
-  return { ms: workers > 0 ? performance.now() - began : (user + system) / 1000, result };
+  return { ms: workers > 0 ? performance.now() - began : used(), result };
 }
 
 /** @returns {Promise<Row>} */

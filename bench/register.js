@@ -8,14 +8,15 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { init, readImage, register } from "../dist/index.js";
 import { ensurePackages } from "../scripts/lib/toolchain.js";
 import { draw, errorOf, landscape, pairOf, similarity } from "../tests/support/pictures.js";
 import { elastix, openCv } from "./register-peers.js";
+import { cpuClock, runAlone } from "./timing.js";
 
-/** @import { Row } from "./crf.js" */
+/** @import { Row } from "./timing.js" */
 
 /** An answer that is this many pixels off is wrong, and not just inexact. */
 const WRONG = 3;
@@ -25,14 +26,14 @@ const solvedUnder = ({ group }) => (group === "satellite" ? 1.5 : 1);
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const ours = (fixed, moving, model) => register(fixed, moving, { model }).matrix;
 
-/** Runs `align` on one case. The time is CPU time, which other load disturbs less than wall time. */
+/** Runs `align` on one case. */
 async function attempt(align, pair) {
-  const began = process.cpuUsage();
+  const elapsed = cpuClock();
   const matrix = await align(pair.fixed, pair.moving, pair.model);
-  const { user, system } = process.cpuUsage(began);
+  const ms = elapsed();
   const error = matrix && (pair.matrix ? errorOf(matrix, pair.matrix, pair.fixed) : Infinity);
   const isSolved = pair.matrix ? error !== null && error < solvedUnder(pair) : matrix === null;
-  return { pair, ms: (user + system) / 1000, error, isSolved, isWrong: error !== null && !(error < WRONG) };
+  return { pair, ms, error, isSolved, isWrong: error !== null && !(error < WRONG) };
 }
 
 const medianMs = (attempts) => median(attempts.filter(({ pair }) => pair.matrix).map(({ ms }) => ms));
@@ -126,12 +127,10 @@ export async function benchRegister(folder, { alone = false } = {}) {
   return [...(folder ? await onCases(folder, !alone) : []), ...drawn];
 }
 
-if (process.argv[1] && import.meta.url === pathToFileURL(process.argv[1]).href) {
+await runAlone(import.meta.url, () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
     options: { alone: { type: "boolean" } },
   });
-  const rounded = ([key, value]) => [key, typeof value === "number" ? Number(value.toPrecision(3)) : value];
-  const rows = await benchRegister(positionals[0], values);
-  console.table(rows.map((row) => Object.fromEntries(Object.entries(row).map(rounded))));
-}
+  return benchRegister(positionals[0], values);
+});

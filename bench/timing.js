@@ -14,16 +14,24 @@ import { pathToFileURL } from "node:url";
  * @property {number} [mb] The most memory that the engine held, in megabytes.
  */
 
+/** Starts a clock of CPU time, which other load disturbs less than wall time. Calling it gives milliseconds. */
+export function cpuClock() {
+  const began = process.cpuUsage();
+  return () => {
+    const { user, system } = process.cpuUsage(began);
+    return (user + system) / 1000;
+  };
+}
+
 /**
- * The CPU time of `work` in milliseconds, which other load on the machine disturbs less than wall time.
+ * The result of `work`, with its CPU time.
  * @template T
  * @param {() => T} work
  */
 export function timed(work) {
-  const began = process.cpuUsage();
+  const elapsed = cpuClock();
   const result = work();
-  const { user, system } = process.cpuUsage(began);
-  return { ms: (user + system) / 1000, result };
+  return { ms: elapsed(), result };
 }
 
 /** @param {{ ms: number }[]} runs */

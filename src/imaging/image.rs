@@ -1,5 +1,6 @@
 //! The grey image.
 
+use super::Raster;
 use crate::{Error, Result};
 
 /// One number a pixel, row by row. NaN means no data. Pixel (0, 0) has its centre at the origin.
@@ -56,6 +57,6 @@ impl Image {
 
     /// The point halfway between the first pixel and the last.
     pub fn centre(&self) -> [f64; 2] {
-        [(self.width - 1) as f64 / 2.0, (self.height - 1) as f64 / 2.0]
+        self.layout().centre()
     }
 }

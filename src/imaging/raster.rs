@@ -31,6 +31,11 @@ impl Layout {
         Ok(self)
     }
 
+    /// The point halfway between the first pixel and the last.
+    pub fn centre(self) -> [f64; 2] {
+        [self.width, self.height].map(|length| (length as f64 - 1.0) / 2.0)
+    }
+
     /// Whether the last channel is opacity.
     pub fn has_alpha(self) -> bool {
         self.channels.is_multiple_of(2)

@@ -1,16 +1,14 @@
 //! Automatic alignment, and what is done to whole images.
 
-use super::convert::{member, object, to_js, to_value};
+use super::convert::{Js, member, object, to_js, to_value};
 use super::raster::JsRaster;
-use crate::imaging::{self, Grey, LONGEST_SIDE, Layout, Outside, Raster, Warp};
+use crate::imaging::{Grey, LONGEST_SIDE, Layout, Outside, Raster, Warp};
 use crate::registration::align::{self, Pose, Reason};
 use crate::registration::{Matrix, Model};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-
-type Js = std::result::Result<JsValue, JsValue>;
 
 /// Finds the motion between two images.
 #[wasm_bindgen(js_name = registerImages)]
@@ -44,8 +42,7 @@ pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> 
         Reason::Model => "model",
     });
     let motion = |matrix: Matrix| {
-        let Layout { width, height, .. } = fixed.layout();
-        let pose = Pose::of(&matrix, [width, height].map(|length| (length - 1) as f64 / 2.0));
+        let pose = Pose::of(&matrix, fixed.layout().centre());
         let [x, y] = pose.shift();
         let terms = [("shiftX", x), ("shiftY", y), ("degreesClockwise", pose.degrees), ("scale", pose.scale)];
         object(terms.map(|(key, number)| (key, number.into())))
@@ -91,27 +88,6 @@ pub fn warp_image(moving: &JsValue, matrix: &JsValue, options: &JsValue) -> Js {
     Ok(result.into_js())
 }
 
-/// Averages an image down to `longest_side`, unless it is smaller. Gives `{ image, scale }`.
-#[wasm_bindgen(js_name = shrinkImage)]
-pub fn shrink_image(image: &JsValue, longest_side: &JsValue, options: &JsValue) -> Js {
-    /// The small image is made in the engine's memory, which never shrinks again.
-    const LONGEST: usize = 4096;
-    let source = JsRaster::new("image", image)?;
-    let given = Value::object([("longestSide", to_value(longest_side)?)]);
-    let longest_side = Form::new("", &given)?.field("longestSide", "", "").whole(1..=LONGEST, LONGEST)?;
-    let given = to_value(options)?;
-    let mut form = Form::new("options", &given)?;
-    let grey = form.field("grey", "", "").flag(false)?.then(|| Grey::new(&source));
-    form.finish()?;
-
-    let Layout { width, height, .. } = source.layout();
-    let step = (width.max(height) as f64 / longest_side as f64).max(1.0);
-    let (layout, samples) = imaging::shrink(grey.as_ref().map_or(&source as &dyn Raster, |grey| grey), step);
-    let small = JsRaster::blank(layout, None)?;
-    small.write(0, &samples);
-    Ok(object([("image", small.into_js()), ("scale", step.recip().into())]))
-}
-
 /// An image in grey, as 32-bit floats.
 #[wasm_bindgen(js_name = greyImage)]
 pub fn grey_image(image: &JsValue) -> Js {
@@ -128,13 +104,13 @@ pub fn grey_image(image: &JsValue) -> Js {
 
 /// Checks an image, and gives its count of channels.
 #[wasm_bindgen(js_name = channelsOf)]
-pub fn channels_of(image: &JsValue) -> std::result::Result<usize, JsValue> {
+pub fn channels_of(image: &JsValue) -> Js<usize> {
     Ok(JsRaster::new("image", image)?.layout().channels)
 }
 
 /// Throws if an image of this size is over the limit.
 #[wasm_bindgen(js_name = checkImageSize)]
-pub fn check_image_size(name: &str, width: usize, height: usize) -> std::result::Result<(), JsValue> {
+pub fn check_image_size(name: &str, width: usize, height: usize) -> Js<()> {
     Layout { width, height, channels: 1 }.check(name)?;
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! What "Align my images" draws: any window on two large images, at the size of the screen.
 
 use super::align::to_matrix;
-use super::convert::{object, to_js, to_value};
+use super::convert::{Js, object, to_js, to_value};
 use super::raster::JsRaster;
 use crate::Result;
 use crate::imaging::paint::{self, Overlay, Picture};
@@ -10,8 +10,6 @@ use crate::registration::align::Pose;
 use crate::registration::{Matrix, Motion};
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
-
-type Js<T = JsValue> = std::result::Result<T, JsValue>;
 
 /// The longest side of the small copy, which is drawn from until the reader zooms in.
 const OVERVIEW: f64 = 1280.0;
@@ -62,10 +60,11 @@ impl Shown {
         height: usize,
     ) -> Js {
         let &[x, y, step] = window else { return Err("a window is x, y and step".into()) };
-        let view = Motion::new([0.0, 0.0, 0.0, step]).between(centre(width, height), [x, y]);
+        let screen = Layout { width, height, channels: 1 };
+        let view = Motion::new([0.0, 0.0, 0.0, step]).between(screen.centre(), [x, y]);
         let onward = view.then(&to_matrix("matrix", &to_value(matrix)?)?);
-        let (first, first_grey) = self.seen_through(&view, [width, height])?;
-        let (second, second_grey) = moving.seen_through(&onward, [width, height])?;
+        let (first, first_grey) = self.seen_through(&view, screen)?;
+        let (second, second_grey) = moving.seen_through(&onward, screen)?;
         let difference =
             paint::overlay(&first_grey, &second_grey, [self.range, moving.range], Overlay::Difference);
         Ok(object([("fixed", first.into()), ("moving", second.into()), ("difference", difference.into())]))
@@ -73,7 +72,7 @@ impl Shown {
 
     /// The matrix for `moving` placed by hand on this image: shifted from its centre, turned and scaled.
     pub fn placed(&self, moving: &Self, placement: Vec<f64>) -> Js {
-        let laid = Motion::new(placement).between(centre_of(&moving.full), centre_of(&self.full));
+        let laid = Motion::new(placement).between(moving.full.layout().centre(), self.full.layout().centre());
         Ok(to_js(&laid.inverse().unwrap_or(Matrix::IDENTITY))?)
     }
 
@@ -82,7 +81,7 @@ impl Shown {
     pub fn for_race(&self, moving: &Self, matrix: &JsValue) -> Js {
         let matrix = to_matrix("matrix", &to_value(matrix)?)?;
         let step = step_for(&self.full, RACED);
-        let alike = step * Pose::of(&matrix, centre_of(&self.full)).scale;
+        let alike = step * Pose::of(&matrix, self.full.layout().centre()).scale;
         let moving_step =
             alike.clamp(step_for(&moving.full, 4.0 * RACED), step_for(&moving.full, RACED / 8.0));
         let (first, second) = (in_grey(&self.full, step)?, in_grey(&moving.full, moving_step)?);
@@ -114,10 +113,11 @@ impl Shown {
     }
 
     /// The image in colour and in grey, where `view` takes a pixel of the screen to one of the image.
-    fn seen_through(&self, view: &Matrix, size: [usize; 2]) -> Js<(Picture, Image)> {
-        let is_distant = Pose::of(view, centre(size[0], size[1])).scale > 0.7 * self.step;
+    fn seen_through(&self, view: &Matrix, screen: Layout) -> Js<(Picture, Image)> {
+        let is_distant = Pose::of(view, screen.centre()).scale > 0.7 * self.step;
         let (source, Matrix(matrix)) =
             if is_distant { (&self.small, view.then(&zoom(self.step.recip()))) } else { (&self.full, *view) };
+        let size = [screen.width, screen.height];
         let warp = Warp { source, matrix, size, outside: Outside::Fill(f32::NAN), whole: false };
         let layout = warp.layout().check("the view")?;
         let mut samples = vec![0.0; layout.row_length() * layout.height];
@@ -136,14 +136,6 @@ fn step_for(image: &JsRaster, longest: f64) -> f64 {
 fn in_grey(image: &JsRaster, step: f64) -> Result<Image> {
     let (layout, pixels) = shrink(&Grey::new(image), step);
     Image::new(layout.width, layout.height, pixels)
-}
-
-fn centre(width: usize, height: usize) -> [f64; 2] {
-    [width, height].map(|length| (length as f64 - 1.0) / 2.0)
-}
-
-fn centre_of(image: &JsRaster) -> [f64; 2] {
-    centre(image.layout().width, image.layout().height)
 }
 
 /// Takes a pixel to its place in the same picture with `factor` times as many pixels a side.

@@ -8,6 +8,9 @@ use serde::de::DeserializeOwned;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
+/// What a binding returns: a value, or what JavaScript is to throw.
+pub type Js<T = JsValue> = std::result::Result<T, JsValue>;
+
 /// No config nests this deep, so anything deeper refers to itself.
 const DEEPEST: usize = 8;
 /// The most numbers in one config: two colour images of 2048 × 2048, or two grey ones of 4096 × 4096.

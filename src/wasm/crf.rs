@@ -1,11 +1,9 @@
 //! A CRF with its data, for JavaScript.
 
-use super::convert::{object, to_js, to_value};
+use super::convert::{Js, object, to_js, to_value};
 use crate::crf::Query;
 use js_sys::{Float64Array, Uint8Array};
 use wasm_bindgen::prelude::*;
-
-type Js<T = JsValue> = Result<T, JsValue>;
 
 /// A [`Query`]. Each method does what the query's own of that name does, and throws where that fails.
 #[wasm_bindgen]

@@ -1,7 +1,7 @@
 //! What the page draws of a CRF, and how it reads the user's images and masks.
 
 use super::RaceHandle;
-use super::convert::{member, object, to_js, to_value};
+use super::convert::{Js, member, object, to_js, to_value};
 use super::raster::JsRaster;
 use crate::crf::{CrfProblem, Decoder, Inference, Masks, View, Which};
 use crate::imaging::paint::{self, LABEL_COLOURS, Picture};
@@ -10,8 +10,6 @@ use crate::settings::{Choice, Form};
 use crate::{Error, Result};
 use js_sys::{Array, Float32Array, Uint8Array};
 use wasm_bindgen::prelude::*;
-
-type Js = std::result::Result<JsValue, JsValue>;
 
 /// What is drawn of a trainer's answer.
 #[derive(Clone, Copy, PartialEq)]

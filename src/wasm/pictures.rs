@@ -1,7 +1,7 @@
 //! What the page draws of each problem. Every picture is `{ width, height, data }`, as `ImageData` takes it.
 
 use super::RaceHandle;
-use super::convert::{object, to_js, to_value};
+use super::convert::{Js, object, to_js, to_value};
 use crate::imaging::paint::{self, Overlay, Picture};
 use crate::imaging::{Image, autocorrelation};
 use crate::race::Problem;
@@ -13,8 +13,6 @@ use js_sys::Uint8ClampedArray;
 use std::any::Any;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-
-type Js = std::result::Result<JsValue, JsValue>;
 
 impl From<Picture> for JsValue {
     fn from(Picture { width, height, pixels }: Picture) -> Self {

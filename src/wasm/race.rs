@@ -1,12 +1,10 @@
 //! A race, for JavaScript.
 
 use super::catalogue;
-use super::convert::{from_js, object, to_count, to_js, to_value};
+use super::convert::{Js, from_js, object, to_count, to_js, to_value};
 use crate::race::{Clock, Race, Trace};
 use js_sys::{Array, Float64Array};
 use wasm_bindgen::prelude::*;
-
-type Js<T = JsValue> = Result<T, JsValue>;
 
 /// A [`Race`]. Each method does what the race's own of that name does, and throws where that fails.
 #[wasm_bindgen]

@@ -1,12 +1,10 @@
 //! Studies and tuning, for JavaScript. The planner lives on the caller's thread, and trials run in workers.
 
 use super::catalogue;
-use super::convert::{from_js, to_js, to_value};
+use super::convert::{Js, from_js, to_js, to_value};
 use crate::race::{Config, Course, Heat, Study, Tuning};
 use crate::settings::Value;
 use wasm_bindgen::prelude::*;
-
-type Js<T = JsValue> = Result<T, JsValue>;
 
 /// Runs the trials of one config.
 #[wasm_bindgen]

@@ -1,14 +1,13 @@
 // <descent-lab> in someone else's page.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { launch, open, serve } from "../support/browser.js";
+import { fixture } from "../support/formats.js";
 import { frames, labIn } from "../support/lab.js";
 
 const SCRIPT = '<!doctype html><link rel="icon" href="data:,"><script src="/dist/descent-lab.js"></script>';
 const SMALL = { seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "sgd" }] };
-const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
 
 const origin = await serve({
   "/empty": SCRIPT,

@@ -1,15 +1,14 @@
 // Links, saved experiments and exports.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { csvParse } from "d3-dsv";
 import { readImage } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
+import { fixture } from "../support/formats.js";
 import { playground } from "../support/lab.js";
 
 const browser = await launch();
-const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
 const paramsOf = ({ runs }) => runs.map(({ params }) => params);
 
 /** Changes the first racer's step at iteration 40. */
@@ -50,7 +49,7 @@ test("the link and the file of format 1 open whole", async (t) => {
       .forEach((param, at) =>
         assert.ok(Math.abs(param - want.flat()[at]) < 1e-4, `${param} is not ${want.flat()[at]}`),
       );
-  const { lab } = await playground(t, browser, fixture("link.txt").trim());
+  const { lab } = await playground(t, browser, fixture("link.txt"));
   assert.equal((await lab.config()).changes.length, 1);
   isNear(paramsOf(await lab.playToEnd()), wanted.link);
 
@@ -65,7 +64,7 @@ test("the link and the file of format 1 open whole", async (t) => {
 test("a damaged or newer link or file gets a message, and the work stays", async (t) => {
   const { page, lab } = await playground(t, browser, "#lesson=race");
   const config = await changeMidRun(lab);
-  const [link, file] = [fixture("link.txt").trim(), fixture("experiment.json")];
+  const [link, file] = [fixture("link.txt"), fixture("experiment.json")];
   const go = (hash) => page.evaluate((hash) => (location.hash = hash), hash);
   await lab.press("Share");
   const tries = [

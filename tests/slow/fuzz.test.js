@@ -2,20 +2,18 @@
 // Each must open and run, or be refused with an error of ours. A TypeError or a trap would be a bug.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { deflateSync, inflateSync } from "node:zlib";
 import { createRace, init } from "../../dist/index.js";
 import { hasCode, withoutRacers } from "../../www/formats/experiment.js";
 import { readFile } from "../../www/formats/file.js";
 import { readLink } from "../../www/formats/link.js";
+import { fixture } from "../support/formats.js";
 import { randoms } from "../support/pictures.js";
 
 await init();
 const random = randoms(Number(process.env.FUZZ_SEED ?? 1));
 const pick = (list) => list[Math.floor(random() * list.length)];
-const fixture = (name) =>
-  readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8").trim();
 const ODD = [
   null,
   true,

@@ -57,21 +57,6 @@ export function warp(moving, matrix, options = {}) {
 }
 
 /**
- * Averages an image down until no side is over `longestSide` (at most 4096). It never enlarges.
- *
- * The result is in the same range, as a Float32Array. Pixel x of the input lies at (x + ½) · scale − ½ in it.
- * @param {ImageInput} image
- * @param {number} longestSide
- * @param {{ grey?: boolean }} [options]
- * @returns {{ image: Image, scale: number }}
- */
-export function shrink(image, longestSide, options = {}) {
-  const source = withTypedData("image", image);
-  const small = bindings().shrinkImage(source, longestSide, options);
-  return { ...small, image: withDepthOf(source, small.image) };
-}
-
-/**
  * Notes the source's depth on a result, so that it is saved as the source was. Signed data stays out of PNG.
  * @param {ImageInput & { data: Samples }} source
  * @param {Omit<Image, "bitDepth">} result

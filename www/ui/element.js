@@ -196,15 +196,11 @@ export class DescentLabElement extends HTMLElement {
   #announce(type) {
     const race = this.#app.race(THEMES.light);
     if (!race) return;
-    const scoresOf = (/** @type {number} */ racer) =>
-      Object.fromEntries(race.setup.about.scores.map(({ key }, index) => [key, race.latest(racer, index)]));
-    const runs = race.frame.runs.map((run, racer) => ({
-      ...structuredClone(run),
-      label: race.labels[racer],
-      scores: scoresOf(racer),
-    }));
     if (type === "configchange") this.#address?.write();
-    const detail = type === "configchange" ? { config: this.config } : { iteration: this.iteration, runs };
+    const detail =
+      type === "configchange"
+        ? { config: this.config }
+        : { iteration: this.iteration, runs: scoredRuns(race) };
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 
@@ -223,4 +219,13 @@ export class DescentLabElement extends HTMLElement {
       this.#root,
     );
   }
+}
+
+/** @param {import("./app.js").Race} race */
+function scoredRuns({ setup, frame, labels, latest }) {
+  return frame.runs.map((run, racer) => ({
+    ...structuredClone(run),
+    label: labels[racer],
+    scores: Object.fromEntries(setup.about.scores.map(({ key }, index) => [key, latest(racer, index)])),
+  }));
 }

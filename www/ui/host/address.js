@@ -4,6 +4,9 @@ import { toJson } from "../../formats/experiment.js";
 import { forLink, readLink, writeLink } from "../../formats/link.js";
 import { experimentOf, findLesson } from "../../lessons/index.js";
 
+/** @param {string} hash */
+const show = (hash) => history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
+
 export class Address {
   #app;
   /** Counts the writes, so that a slow one does not land on a later one. */
@@ -44,8 +47,7 @@ export class Address {
     if (hash === "#align") app.choose({ isAligning: true });
     // The address keeps what was refused, so that it can be mended.
     if (error) [app.lab.error, this.#writes] = [error, this.#writes + 1];
-    if (error || hash === "#align")
-      history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
+    if (error || hash === "#align") show(hash);
     app.changed();
     return isOpen;
   }
@@ -65,8 +67,7 @@ export class Address {
       : carried
         ? await writeLink(carried).catch(() => "")
         : "";
-    if (write === this.#writes)
-      history.replaceState(null, "", Object.assign(new URL(location.href), { hash }));
+    if (write === this.#writes) show(hash);
   }
 
   async #open() {
