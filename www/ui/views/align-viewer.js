@@ -51,10 +51,11 @@ const upperLayer = (pictures, mode, swipe, colour) => (context, width, height) =
     width,
     height,
   ]);
+  context.restore();
   // What lies outside the fixed image is not saved, so it is not shown.
   context.globalCompositeOperation = "destination-in";
   if (mode !== "placing") stretchPicture(context, pictures.fixed, [0, 0, width, height]);
-  context.restore();
+  context.globalCompositeOperation = "source-over";
   if (mode === "swipe")
     drawLine(
       context,
