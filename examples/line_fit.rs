@@ -3,18 +3,17 @@
 //! Run it with `cargo run --example line_fit`.
 
 use descent_lab::optim::{Answer, Batch, Family, KINDS, Needs};
-use descent_lab::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+use descent_lab::race::{About, Clock, ItemSampler, Objective, Outcome, Problem, ProblemKind, Score};
 use descent_lab::random::{Purpose, generator, normal};
 use descent_lab::settings::Form;
 use descent_lab::{Race, Result, Value, catalogue};
-use rand::RngExt;
 use std::rc::Rc;
 
 /// The parameters are a line's slope and intercept. Each point's loss is half its squared residual.
 #[derive(Clone)]
 struct LineFit {
     points: Rc<[[f64; 2]]>,
-    seed: u64,
+    sampler: Rc<ItemSampler>,
 }
 
 /// Declares the settings, which gives them their checks and error messages, and makes the points.
@@ -26,7 +25,10 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         let x = normal(&mut random);
         [x, 2.0 * x - 1.0 + noise * normal(&mut random)]
     };
-    Ok(Rc::new(LineFit { points: (0..count).map(point).collect(), seed }))
+    Ok(Rc::new(LineFit {
+        points: (0..count).map(point).collect(),
+        sampler: ItemSampler::new(seed, count).into(),
+    }))
 }
 
 impl LineFit {
@@ -34,34 +36,22 @@ impl LineFit {
         let [x, y] = self.points[item];
         line[0] * x + line[1] - y
     }
-
-    fn items(&self, batch: Batch) -> Vec<usize> {
-        match batch {
-            Batch::Draw { number, size } => {
-                let mut random = generator(self.seed, Purpose::Batch, number);
-                (0..size).map(|_| random.random_range(0..self.points.len())).collect()
-            }
-            // The points are in a random order already.
-            Batch::Range { start, end } => (start..end).collect(),
-            Batch::All => (0..self.points.len()).collect(),
-        }
-    }
 }
 
 /// What the race needs: the facts, a start, and a score for its curves.
 impl Problem for LineFit {
     fn about(&self) -> About {
         About {
-            params: vec!["slope".into(), "intercept".into()],
-            scores: vec![Score { key: "rms", label: "RMS residual", unit: "" }],
             cost_unit: "points",
-            pass_cost: self.points.len() as u64,
+            pass_cost: Some(self.points.len() as u64),
             items: self.points.len(),
             clock: Clock::Cost,
             length: 2000,
             costly_score: true,
-            goal: None,
-            bound: 1e9,
+            ..About::new(
+                vec!["slope".into(), "intercept".into()],
+                vec![Score::primary("rms", "RMS residual")],
+            )
         }
     }
 
@@ -94,11 +84,11 @@ impl Objective for LineFit {
     }
 
     fn cost(&self, batch: Batch) -> u64 {
-        self.items(batch).len() as u64
+        self.sampler.cost(batch)
     }
 
     fn evaluate(&mut self, line: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
-        answer.items = self.items(batch);
+        answer.items = self.sampler.items(batch);
         let (share, mut value) = (1.0 / answer.items.len() as f64, 0.0);
         for &item in &answer.items {
             let residual = self.residual(line, item);

@@ -18,6 +18,22 @@ pub enum Error {
     /// Each value is allowed, but the request as a whole cannot be met. The text says why.
     #[error("{0}")]
     Refused(String),
+    /// A declared setting was refused, so the reason can also be given in the words of the page.
+    #[error("{}", .0.message)]
+    Setting(Box<SettingError>),
+}
+
+/// Why a declared setting was refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SettingError {
+    /// Where the setting stands, such as `optimizers[1].stepSize`.
+    pub path: String,
+    /// Its name on the page.
+    pub label: &'static str,
+    /// The reason for a programmer, with the keys of the config.
+    pub message: String,
+    /// The reason for a reader of the page, with its labels.
+    pub plain_message: String,
 }
 
 impl Error {

@@ -26,6 +26,7 @@ mod catalogue;
 pub mod crf;
 mod error;
 pub mod imaging;
+pub mod lab;
 pub mod optim;
 pub mod race;
 pub mod random;
@@ -35,7 +36,7 @@ pub mod surface;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 
-pub use catalogue::catalogue;
-pub use error::{Error, Result};
+pub use catalogue::{Scene, View, catalogue, edit_problem};
+pub use error::{Error, Result, SettingError};
 pub use race::Race;
 pub use settings::Value;

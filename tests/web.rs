@@ -23,7 +23,7 @@ fn json(value: &JsValue) -> Json {
 }
 
 fn params(race: &RaceHandle, racer: usize) -> Vec<f64> {
-    serde_json::from_value(json(&race.runs().unwrap())[racer]["params"].clone()).unwrap()
+    serde_json::from_value(json(&race.runs().unwrap()[racer].js_value())["params"].clone()).unwrap()
 }
 
 #[wasm_bindgen_test]
@@ -87,7 +87,7 @@ fn a_custom_rule_runs_and_its_error_has_a_line() {
         race(&format!("{{ problem: {problem}, optimizers: [{{ kind: 'custom', code: {code} }}] }}")).unwrap();
     race.step(&10.into()).unwrap();
     assert_eq!(params(&race, 0), [1.0, -2.0]);
-    assert_eq!(json(&race.runs().unwrap())[0]["error"], "line 2: oops is not defined");
+    assert_eq!(json(&race.runs().unwrap()[0].js_value())["error"], "line 2: oops is not defined");
 }
 
 #[wasm_bindgen_test]
@@ -102,7 +102,7 @@ fn a_bad_setting_throws_an_error_that_names_it() {
 fn a_missing_seed_is_drawn_from_the_browser() {
     let seed = || {
         let race = race("{ problem: { kind: 'surface' }, optimizers: [{ kind: 'sgd' }] }").unwrap();
-        json(&race.full_config().unwrap())["seed"].as_u64().unwrap()
+        json(&race.info().unwrap().js_value())["config"]["seed"].as_u64().unwrap()
     };
     let first = seed();
     assert!((0..3).any(|_| seed() != first));

@@ -15,7 +15,7 @@ function typeOf({ allowed, ownType, nullMeans }) {
   const plain = (() => {
     switch (allowed.type) {
       case "choice":
-        return allowed.options.map(([key]) => `"${key}"`);
+        return allowed.options.map(({ key }) => `"${key}"`);
       case "group":
         return [members(allowed.entries)];
       default:
@@ -47,20 +47,19 @@ function members(entries, kind) {
 export async function declaredSettings() {
   const wasm = await import("#wasm");
   wasm.initSync({ module: readFileSync(BINARY) });
-  /** @type {[string[][], string[]]} */
-  const [ruleKinds, problemKinds] = wasm.kinds();
+  const kinds = wasm.kinds();
   /** @type {{ race: Entry[], problems: Record<string, Entry[]>, rules: Record<string, Entry[]> }} */
   const declared = { race: [], problems: {}, rules: {} };
-  for (const [rule] of ruleKinds) {
-    for (const kind of problemKinds) {
+  for (const rule of kinds.rules) {
+    for (const kind of kinds.problems) {
       const problem = kind === "function" ? { kind, start: [0], evaluate: () => ({}) } : { kind };
       try {
-        const [race, ofProblem, [ofRule]] = new wasm.RaceHandle({
-          problem,
-          optimizers: [{ kind: rule }],
-        }).sheets();
-        declared.race = race;
-        declared.problems[kind] = ofProblem;
+        const config = /** @type {import("#config").Config} */ ({ problem, optimizers: [{ kind: rule }] });
+        const race = new wasm.RaceHandle(config);
+        const [{ raceSheet, problemSheet }, [ofRule]] = [race.info(), race.racerSheets()];
+        race.free();
+        declared.race = raceSheet;
+        declared.problems[kind] = problemSheet;
         if (ofRule.length > (declared.rules[rule]?.length ?? 0)) declared.rules[rule] = ofRule;
       } catch (error) {
         if (!String(error).includes("cannot run here")) throw error;

@@ -31,7 +31,7 @@ pub use decoding::{Decoded, Decoder};
 pub use graph::Graph;
 pub use grid::{EdgeFeatures, Evaluation, GridCrf, Marginals, Picture, Query, Subject};
 pub use inference::{Beliefs, Budget, Inference};
-pub use lab::{Colour, CrfProblem, KIND, Masks, View, Which};
+pub use lab::{Colour, CrfProblem, CrfScene, CrfTile, CrfView, Masks, View, Which};
 pub use loss::{Loss, Method, Slope};
 pub use model::{Example, Model};
 pub use potentials::{MOST_LABELS, Potentials, Table};

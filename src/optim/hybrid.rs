@@ -4,7 +4,7 @@ use super::curvature::{Curvature, Stopping};
 use super::lbfgs::{Place, SEARCHING, search_terms};
 use super::vector::{add_scaled, difference, dot};
 use super::wolfe::{Probe, SUFFICIENT_DECREASE, cubic_minimum};
-use super::{Answer, Batch, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -153,7 +153,7 @@ impl Rule for Hybrid {
         Some(self.size)
     }
 
-    fn footprint(&self, shape: Shape) -> u64 {
+    fn footprint(&self, shape: ProblemSize) -> u64 {
         self.curvature.footprint(shape.dimension)
     }
 }

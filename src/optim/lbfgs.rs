@@ -3,7 +3,7 @@
 use super::curvature::{Curvature, Stopping};
 use super::vector::{add_scaled, difference, dot, is_finite};
 use super::wolfe::{Probe, Search, Verdict};
-use super::{Answer, Batch, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -133,7 +133,7 @@ impl Rule for Lbfgs {
         search_terms(origin, self.step, &self.direction, self.kept)
     }
 
-    fn footprint(&self, shape: Shape) -> u64 {
+    fn footprint(&self, shape: ProblemSize) -> u64 {
         self.curvature.footprint(shape.dimension)
     }
 }

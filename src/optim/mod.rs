@@ -20,7 +20,7 @@ pub mod vector;
 mod wolfe;
 
 pub use lbfgs::minimize;
-pub use rule::{Answer, Batch, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
+pub use rule::{Answer, Batch, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 pub use schedule::Schedule;
 
 /// Every built-in rule, in the order that the page offers them.

@@ -50,6 +50,7 @@ pub struct Turn {
 
 /// Whether a racer is running, or why it stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Status {
     /// It has not stopped.
@@ -66,6 +67,7 @@ pub enum Status {
 
 /// A named part of a rule's settings or state, for the step view.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Term {
     /// Its symbol in the formula.
     pub symbol: &'static str,
@@ -117,7 +119,7 @@ pub trait Rule: DynClone {
     }
 
     /// The most bytes that its state can take, beyond a few vectors. A race rations its snapshots by this.
-    fn footprint(&self, _shape: Shape) -> u64 {
+    fn footprint(&self, _shape: ProblemSize) -> u64 {
         0
     }
 
@@ -148,6 +150,18 @@ pub enum Family {
     Searched,
 }
 
+impl Family {
+    /// The heading under which a menu lists rules of this family.
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Plain | Self::Momentum => "Gradient and momentum",
+            Self::Accumulated | Self::Normalized | Self::Adapted => "Adaptive steps",
+            Self::Averaged => "Variance reduction",
+            Self::Searched => "Line search and curvature",
+        }
+    }
+}
+
 /// What a rule needs of an objective, or what an objective offers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
@@ -168,7 +182,7 @@ impl Needs {
 
 /// The size of a problem.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct ProblemSize {
     /// How many parameters it has.
     pub dimension: usize,
     /// How many items it sums over, or 0.
@@ -191,5 +205,5 @@ pub struct Kind {
     /// What it cannot work without.
     pub needs: Needs,
     /// Makes one at rest. [`Rule::configure`] is called next.
-    pub new: fn(Shape) -> Box<dyn Rule>,
+    pub new: fn(ProblemSize) -> Box<dyn Rule>,
 }

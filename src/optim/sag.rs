@@ -1,7 +1,7 @@
 //! The stochastic average gradient (Schmidt, Le Roux and Bach 2013).
 
 use super::vector::add_scaled;
-use super::{Answer, Family, Kind, Needs, Rule, Shape, Status, Term, Turn};
+use super::{Answer, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 use ndarray::Array2;
 
 pub const KIND: Kind = Kind {
@@ -56,7 +56,7 @@ impl Rule for Sag {
         ]
     }
 
-    fn footprint(&self, _shape: Shape) -> u64 {
+    fn footprint(&self, _shape: ProblemSize) -> u64 {
         (self.last.len() * size_of::<f64>()) as u64
     }
 }

@@ -1,10 +1,11 @@
 //! The config of a race, checked once.
 
-use super::setup::Setup;
+use super::setup::{Setup, lack};
 use super::{About, Catalogue, Clock, Problem};
-use crate::optim::{Kind, Rule, Shape};
+use crate::optim::{Kind, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result, random};
+use serde::Serialize;
 use std::rc::Rc;
 
 /// The most racers in one race.
@@ -24,11 +25,27 @@ pub(super) struct Change {
 }
 
 /// One racer's settings at the start, and its changes in order.
-pub(super) struct Entrant {
+pub(super) struct RacerConfig {
     pub first: Setup,
     /// Its rule, before any step.
     pub rule: Box<dyn Rule>,
     pub changes: Vec<Change>,
+}
+
+/// One update rule, as a menu lists it.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RuleInfo {
+    /// Its `kind` in a config.
+    pub key: &'static str,
+    /// Its name on the page.
+    pub label: &'static str,
+    /// What it does, in a sentence.
+    pub help: &'static str,
+    /// The heading that it stands under.
+    pub group: &'static str,
+    /// Whether it can run on this problem with its default settings.
+    pub available: bool,
 }
 
 /// A checked config, with its problem built.
@@ -45,9 +62,9 @@ pub struct Config {
     pub sheet: Sheet,
     /// The problem's settings.
     pub problem_sheet: Sheet,
-    pub(super) entrants: Vec<Entrant>,
+    pub(super) entrants: Vec<RacerConfig>,
     rules: Vec<Kind>,
-    shape: Shape,
+    shape: ProblemSize,
 }
 
 impl Config {
@@ -80,19 +97,20 @@ impl Config {
         let kinds = catalogue.problems.iter().map(|kind| (kind.key, kind.label)).collect();
         let kind =
             problem_form.field("kind", "Problem", "What is solved.").when(false).one_of(kinds, None)?;
-        let problem = (catalogue.problems[kind].read)(&mut problem_form, seed)?;
+        let problem = (catalogue.problems[kind].read)(&mut problem_form, seed)
+            .map_err(|error| problem_form.explain(error))?;
         let (about, problem_sheet) = (problem.about(), problem_form.finish()?);
         let clock = read_clock(&mut form, about.clock)?;
 
-        let shape = Shape { dimension: about.params.len(), items: about.items, seed };
+        let shape = ProblemSize { dimension: about.params.len(), items: about.items, seed };
         let (sheet, rules) = (form.finish()?, catalogue.rules.clone());
         let mut config =
             Self { seed, clock, problem, about, sheet, problem_sheet, entrants: vec![], rules, shape };
         for (index, racer) in list("optimizers", optimizers, 1, MOST_RACERS)?.iter().enumerate() {
             let path = format!("optimizers[{index}]");
-            let (first, rule) = config.setup(&path, racer)?;
+            let (first, rule) = config.setup(&path, index, racer)?;
             config.check_state(&path, first.footprint)?;
-            config.entrants.push(Entrant { first, rule, changes: Vec::new() });
+            config.entrants.push(RacerConfig { first, rule, changes: Vec::new() });
         }
         if changes.is_some() {
             // In the order of time, no change has to be read twice.
@@ -127,6 +145,22 @@ impl Config {
         setups.map(|setup| &setup.sheet).collect()
     }
 
+    /// Every rule of the catalogue, and whether it can run on this problem.
+    pub fn rules(&self) -> Vec<RuleInfo> {
+        let defaults = Value::object([]);
+        let objective =
+            Form::new("", &defaults).and_then(|mut form| self.problem.clone().objective(&mut form));
+        let offers = objective.map(|objective| objective.offers()).unwrap_or_default();
+        let info = |&Kind { key, label, help, family, needs, .. }: &Kind| RuleInfo {
+            key,
+            label,
+            help,
+            group: family.heading(),
+            available: lack(needs, offers).is_none(),
+        };
+        self.rules.iter().map(info).collect()
+    }
+
     /// Checks and adds `{ racer, iteration, set }`. Returns the racer and the iteration.
     pub(super) fn add_change(&mut self, path: &str, given: &Value) -> Result<(usize, u64)> {
         if self.entrants.iter().map(|entrant| entrant.changes.len()).sum::<usize>() >= MOST_CHANGES {
@@ -153,7 +187,7 @@ impl Config {
         let mut redone: Vec<Change> = Vec::new();
         for (iteration, set) in [(iteration, set)].into_iter().chain(later) {
             let before = redone.last().map_or(entrant.setup_after(kept), |change| &change.setup);
-            let setup = self.edited(&format!("{path}.set"), before, &set)?;
+            let setup = self.edited(&format!("{path}.set"), racer, before, &set)?;
             self.check_state(path, setup.footprint.saturating_sub(entrant.footprint()))?;
             redone.push(Change { iteration, set, setup });
         }
@@ -164,7 +198,7 @@ impl Config {
 
     /// The most bytes that one state of all the racers takes.
     pub(super) fn footprint(&self) -> u64 {
-        self.entrants.iter().map(Entrant::footprint).sum()
+        self.entrants.iter().map(RacerConfig::footprint).sum()
     }
 
     fn check_state(&self, path: &str, more: u64) -> Result<()> {
@@ -179,11 +213,12 @@ impl Config {
         }
     }
 
-    fn setup(&self, path: &str, given: &Value) -> Result<(Setup, Box<dyn Rule>)> {
-        Setup::read(path, given, &self.rules, &self.problem, self.shape)
+    fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<(Setup, Box<dyn Rule>)> {
+        let form = Form::new(path, given)?.owned_by(&format!("racer {}", racer + 1));
+        Setup::read(form, &self.rules, &self.problem, self.shape)
     }
 
-    fn edited(&self, path: &str, before: &Setup, set: &Value) -> Result<Setup> {
+    fn edited(&self, path: &str, racer: usize, before: &Setup, set: &Value) -> Result<Setup> {
         let Value::Object(edits) = set else {
             return Err(Error::invalid(path, set, "an object of settings"));
         };
@@ -191,7 +226,7 @@ impl Config {
             return Err(Error::invalid(format!("{path}.kind"), kind, "left out: a racer keeps its rule"));
         }
         let all = edits.iter().fold(before.sheet.full(), |all, (key, value)| all.with(key, value.clone()));
-        Ok(self.setup(path, &all)?.0)
+        Ok(self.setup(path, racer, &all)?.0)
     }
 
     fn write(&self, sheet: fn(&Sheet) -> Value) -> Value {
@@ -209,7 +244,7 @@ impl Config {
     }
 }
 
-impl Entrant {
+impl RacerConfig {
     /// How many changes hold once `iteration` iterations are made.
     pub fn changes_made_by(&self, iteration: u64) -> usize {
         self.changes.partition_point(|change| change.iteration <= iteration)

@@ -11,6 +11,7 @@ const LEGS: usize = 8;
 
 /// A way to fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Trouble {
     /// Its parameters blew up.
@@ -31,15 +32,17 @@ pub enum Trouble {
 
 /// A racer's trouble, with the figures that show it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Diagnosis {
     /// What is wrong.
     pub trouble: Trouble,
-    /// The first score at the start.
+    /// The primary score at the start.
     pub first: f64,
     /// The mean of that score over the last quarter of the run.
     pub level: f64,
     /// The settings that are likely to help, if any are.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, Value> | null"))]
     pub remedy: Option<Value>,
 }
 
@@ -60,9 +63,13 @@ impl Race {
     }
 
     fn diagnose_one(&self, racer: usize) -> Option<Diagnosis> {
-        let (runner, about, trace) =
-            (&self.racers[racer].runner, &self.config.about, self.scored_trace(racer));
-        let (first, last) = (*trace.scores[0].first()?, *trace.scores[0].last()?);
+        let (runner, about, trace) = (
+            &self.racers[racer].runner,
+            &self.config.about,
+            self.scored_trace(racer, &Vec::from_iter(0..self.units.len())),
+        );
+        let scores = &trace.scores[about.primary()];
+        let (first, last) = (*scores.first()?, *scores.last()?);
         let entrant = &self.config.entrants[racer];
         let setup = entrant.setup_after(entrant.changes_made_by(runner.iteration));
         let searched = setup.kind.family == Family::Searched;
@@ -85,7 +92,7 @@ impl Race {
             Status::Running | Status::Converged => return None,
         }
 
-        let Late { levels: [earlier, level], straightness, swing } = Late::of(&trace, &self.units)?;
+        let Late { levels: [earlier, level], straightness, swing } = Late::of(&trace, scores, &self.units)?;
         let (gain, whole_gain) = (earlier - level, first - level);
         let has_progressed = whole_gain > 0.25 * first.abs();
         // With no goal to say how far there is to go, a racer whose gains have dwindled has arrived.
@@ -116,8 +123,8 @@ impl Race {
 }
 
 impl Late {
-    fn of(trace: &Trace, units: &[f64]) -> Option<Self> {
-        let (end, scores) = (trace.iteration.len(), &trace.scores[0]);
+    fn of(trace: &Trace, scores: &[f64], units: &[f64]) -> Option<Self> {
+        let end = trace.iteration.len();
         let from = |share: f64| trace.iteration.partition_point(|&at| at < share * trace.iteration[end - 1]);
         // A coarse curve has only three points to a doubling, so look further back on it.
         let (half, quarter) = (from(0.5).min(end.checked_sub(6)?), from(0.75).min(end - 3));

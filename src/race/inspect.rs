@@ -7,6 +7,7 @@ use serde::Serialize;
 
 /// The numbers of one step, in the optimizer's coordinates.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct StepReport {
     /// The number of this iteration, from 1.
@@ -29,15 +30,45 @@ pub struct StepReport {
     pub projected: bool,
     /// The items of the batch.
     pub items: Vec<usize>,
-    /// The point asked about.
-    #[serde(skip)]
+}
+
+/// What a racer will ask about next.
+#[derive(Clone, Debug)]
+pub struct NextBatch {
+    /// The point, in the optimizer's coordinates.
     pub point: Vec<f64>,
-    /// The batch asked for.
-    #[serde(skip)]
+    /// The batch.
     pub batch: Batch,
 }
 
 impl Race {
+    /// What a racer will ask about next, or `None` if it has stopped. Nothing is evaluated.
+    pub fn next_batch(&self, racer: usize) -> Result<Option<NextBatch>> {
+        let mut runner = self.racer(racer)?.runner.clone();
+        if runner.status != Status::Running {
+            return Ok(None);
+        }
+        let batch = runner.ask(&self.config.entrants[racer])?.batch;
+        Ok(Some(NextBatch { point: runner.point, batch }))
+    }
+
+    /// As [`Race::inspect`], with each list cut down to the parameters with these indices.
+    pub fn inspect_params(&self, racer: usize, params: &[usize]) -> Result<Option<StepReport>> {
+        fn narrow<T: Copy>(list: &mut Vec<T>, params: &[usize], dimension: usize) {
+            if list.len() == dimension {
+                *list = params.iter().map(|&index| list[index]).collect();
+            }
+        }
+        self.check_params(params)?;
+        let Some(mut report) = self.inspect(racer)? else { return Ok(None) };
+        let terms = report.before.iter_mut().chain(&mut report.after).map(|term| &mut term.values);
+        for list in terms.chain(&mut report.full_gradient).chain([&mut report.change]) {
+            narrow(list, params, self.units.len());
+        }
+        narrow(&mut report.effective_step, params, self.units.len());
+        Ok(Some(report))
+    }
+
     /// The step that a racer will make next, or `None` if it has stopped.
     pub fn inspect(&self, racer: usize) -> Result<Option<StepReport>> {
         let mut runner = self.racer(racer)?.runner.clone();
@@ -74,8 +105,6 @@ impl Race {
             skipped,
             projected: !runner.objective.offers().unconstrained,
             items,
-            point,
-            batch: question.batch,
         }))
     }
 }

@@ -9,6 +9,7 @@ const MOST_ROWS: usize = 4096;
 
 /// A rectangle in the plane of two parameters, in the user's units.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Window {
     /// The indices of the two parameters.
     pub axes: [usize; 2],
@@ -23,12 +24,12 @@ impl Race {
             return Err(Error::refused("a landscape needs two different parameters"));
         }
         let (start, about) = (self.config.problem.start(), &self.config.about);
-        let traces = self.scored_traces();
-        let ranges = axes.map(|axis| {
-            // Sixty pixels, or a few units of weight, show the lie of the land around a racer at rest.
-            let least = if about.items > 0 { 1.5 } else { 30.0 } / self.units[axis];
+        let traces = self.scored_traces(&axes)?;
+        let ranges = [0, 1].map(|side| {
+            let axis = axes[side];
+            let least = about.map_reach / self.units[axis];
             let centre = start[axis] / self.units[axis];
-            let visited = traces.iter().flat_map(|trace| &trace.params[axis]);
+            let visited = traces.iter().flat_map(|trace| &trace.params[side]);
             let near = visited.filter(|&&value| (value - centre).abs() < 4.0 * least);
             let (low, high) =
                 near.fold((centre, centre), |(low, high), &value| (low.min(value), high.max(value)));

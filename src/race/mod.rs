@@ -2,29 +2,34 @@
 //!
 //! This module knows update rules and the [`Problem`] trait, and no problem in particular.
 
+mod about;
 mod config;
 mod diagnosis;
 mod inspect;
 mod landscape;
 mod problem;
+#[expect(clippy::module_inception, reason = "the file is named after the type that it holds")]
+mod race;
 mod racer;
 mod runner;
+mod sampler;
 mod setup;
 mod statistics;
 mod study;
 mod trace;
-mod track;
 mod trial;
 mod tuning;
 
-pub use config::{Config, MOST_RACERS};
+pub use about::{About, Clock, ParamGroup, Score, ScoreRole};
+pub use config::{Config, MOST_RACERS, RuleInfo};
 pub use diagnosis::{Diagnosis, Trouble};
-pub use inspect::StepReport;
+pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;
-pub use problem::{About, Catalogue, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+pub use problem::{Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
+pub use race::{MOST_ITERATIONS, Race, Run};
+pub use sampler::ItemSampler;
 pub use statistics::Spread;
 pub use study::{Curve, RacerSummary, RunSummary, Study, Summary};
 pub use trace::Trace;
-pub use track::{MOST_ITERATIONS, Race, Run};
-pub use trial::{Course, Finish, Trial};
-pub use tuning::{Heat, Rung, Tuned, Tuning};
+pub use trial::{Trial, TrialPlan, TrialResult};
+pub use tuning::{StepResult, Tuned, Tuning, TuningJob};

@@ -1,64 +1,13 @@
 //! What a race needs of a problem.
 
+use super::About;
 use crate::Result;
 use crate::optim::{Answer, Batch, Family, Kind, Needs};
-use crate::settings::{Choice, Form};
+use crate::settings::Form;
 use dyn_clone::DynClone;
 use serde::Serialize;
 use std::any::Any;
 use std::rc::Rc;
-
-/// What is kept equal between racers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clock {
-    /// The count of iterations.
-    Iteration,
-    /// The work done.
-    Cost,
-}
-
-impl Choice for Clock {
-    const ALL: &[(Self, &str, &str)] =
-        &[(Self::Iteration, "iteration", "Iterations"), (Self::Cost, "cost", "Cost")];
-}
-
-/// One of the numbers by which a problem judges parameters.
-#[derive(Clone, Debug, Serialize)]
-pub struct Score {
-    /// Its key in the result of `measure`.
-    pub key: &'static str,
-    /// Its name on the page.
-    pub label: &'static str,
-    /// Its unit: `"px"`, `"%"` for a fraction that is shown as a percentage, or `""`.
-    pub unit: &'static str,
-}
-
-/// The facts of a problem that a race, a study and the page go by.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct About {
-    /// The name of each parameter.
-    pub params: Vec<String>,
-    /// The scores, lower being better. The first is the one that studies and tuning go by.
-    pub scores: Vec<Score>,
-    /// What one unit of cost is, in the plural.
-    pub cost_unit: &'static str,
-    /// The cost of one pass over the data, or of one draw if there is no data to pass over.
-    pub pass_cost: u64,
-    /// How many items the objective sums over, or 0 if it is not a sum.
-    pub items: usize,
-    /// The default clock.
-    #[serde(skip)]
-    pub clock: Clock,
-    /// How long a typical run is, in draws of one sample.
-    pub length: u64,
-    /// Whether scoring costs far more than a step, so that curves must have few points.
-    pub costly_score: bool,
-    /// A run has converged once its first score stays under this.
-    pub goal: Option<f64>,
-    /// A racer has diverged once a coordinate passes this in magnitude.
-    pub bound: f64,
-}
 
 /// A problem, built for one seed. Racers move in its *coordinates*, which may be scaled parameters.
 pub trait Problem: Any {
@@ -76,9 +25,9 @@ pub trait Problem: Any {
     /// The scores at `x`, in the order of [`About::scores`]. They are never counted as cost.
     fn score(&self, x: &[f64]) -> Result<Vec<f64>>;
 
-    /// The first score alone. A study asks for it at every iteration, so a problem may give it faster.
-    fn first_score(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.score(x)?[0])
+    /// The primary score alone. A study asks for it at every iteration, so a problem may give it faster.
+    fn primary_score(&self, x: &[f64]) -> Result<f64> {
+        Ok(self.score(x)?[self.about().primary()])
     }
 
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
@@ -94,6 +43,16 @@ pub enum Outcome {
     Uninformative,
     /// The point lies where the problem has no data, so the step is skipped.
     Outside,
+}
+
+/// The inner solves that one racer's objective has made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Solves {
+    /// How many there were.
+    pub count: u64,
+    /// How many of them did not converge.
+    pub unconverged: u64,
 }
 
 /// What one racer descends, with that racer's share of the problem's state. Rewinding clones it.
@@ -118,8 +77,8 @@ pub trait Objective: DynClone {
         0
     }
 
-    /// How many inner solves, such as runs of belief propagation, were made, and how many did not converge.
-    fn solves(&self) -> Option<(u64, u64)> {
+    /// How its inner solves, such as runs of belief propagation, have gone, if it makes any.
+    fn solves(&self) -> Option<Solves> {
         None
     }
 }

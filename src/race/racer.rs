@@ -1,7 +1,7 @@
 //! A racer with its past: the snapshots that rewind it, and the log behind its curve.
 
-use super::config::Entrant;
-use super::runner::Runner;
+use super::config::RacerConfig;
+use super::runner::RacerState;
 use super::trace::{Log, Point};
 use super::{About, Clock, Problem};
 use crate::Result;
@@ -11,11 +11,11 @@ use crate::optim::Status;
 const MOST_SNAPSHOTS: u64 = 32;
 const SNAPSHOT_BYTES: u64 = 256 << 20;
 
-pub struct Racer {
-    pub runner: Runner,
+pub struct RacerHistory {
+    pub runner: RacerState,
     pub log: Log,
     /// The states at iterations 0, `interval`, 2 · `interval` and so on.
-    snapshots: Vec<Runner>,
+    snapshots: Vec<RacerState>,
     interval: u64,
     /// When there are more snapshots than this, every other one is dropped.
     ration: usize,
@@ -25,9 +25,9 @@ pub struct Racer {
     sent_to: (Clock, u64),
 }
 
-impl Racer {
-    pub fn new(entrant: &Entrant, problem: &dyn Problem, about: &About) -> Self {
-        let runner = Runner::new(entrant, problem.start(), about.bound);
+impl RacerHistory {
+    pub fn new(entrant: &RacerConfig, problem: &dyn Problem, about: &About) -> Self {
+        let runner = RacerState::new(entrant, problem.start(), about.bound);
         let log = Log::new(&runner, about.costly_score);
         let (snapshots, sent_to) = (vec![runner.clone()], (Clock::Iteration, 0));
         Self { snapshots, interval: 4, ration: 1, runner, log, measured: None, sent_to }
@@ -39,7 +39,7 @@ impl Racer {
     }
 
     /// Goes forward as far as it can without passing `limit`.
-    pub fn advance(&mut self, entrant: &Entrant, clock: Clock, limit: u64) -> Result<()> {
+    pub fn advance(&mut self, entrant: &RacerConfig, clock: Clock, limit: u64) -> Result<()> {
         self.sent_to = (clock, limit);
         while self.runner.step_within(entrant, clock, limit)? {
             self.log.note(&self.runner);
@@ -51,7 +51,7 @@ impl Racer {
     }
 
     /// Makes `count` more iterations, unless it stops.
-    pub fn step(&mut self, entrant: &Entrant, count: u64) -> Result<()> {
+    pub fn step(&mut self, entrant: &RacerConfig, count: u64) -> Result<()> {
         let from = match self.sent_to {
             (Clock::Iteration, sent) if self.runner.status != Status::Running => sent,
             _ => self.runner.iteration,
@@ -60,7 +60,7 @@ impl Racer {
     }
 
     /// The known state from which `target` is reached soonest.
-    pub fn nearest_before(&self, clock: Clock, target: u64) -> &Runner {
+    pub fn nearest_before(&self, clock: Clock, target: u64) -> &RacerState {
         let snapshot =
             &self.snapshots[self.snapshots.partition_point(|state| state.time(clock) <= target) - 1];
         if (snapshot.time(clock)..=target).contains(&self.runner.time(clock)) {
@@ -71,7 +71,7 @@ impl Racer {
     }
 
     /// Goes back or forward to the last state that does not pass `target`.
-    pub fn seek(&mut self, entrant: &Entrant, clock: Clock, target: u64) -> Result<()> {
+    pub fn seek(&mut self, entrant: &RacerConfig, clock: Clock, target: u64) -> Result<()> {
         let nearest = self.nearest_before(clock, target);
         if nearest.iteration != self.runner.iteration {
             self.runner = nearest.clone();
@@ -80,7 +80,7 @@ impl Racer {
     }
 
     /// Drops all that a change at `iteration` makes untrue, and replays to where the racer was sent.
-    pub fn rewrite_from(&mut self, entrant: &Entrant, iteration: u64) -> Result<()> {
+    pub fn rewrite_from(&mut self, entrant: &RacerConfig, iteration: u64) -> Result<()> {
         self.snapshots.retain(|state| state.iteration <= iteration);
         self.log.forget_after(iteration);
         let now = self.runner.iteration;

@@ -1,6 +1,6 @@
 //! One racer's state, and one iteration of it.
 
-use super::config::Entrant;
+use super::config::RacerConfig;
 use super::setup::Pace;
 use super::{Clock, Objective, Outcome};
 use crate::Result;
@@ -14,7 +14,7 @@ const MOST_UNINFORMATIVE: u32 = 1000;
 
 /// Everything that decides a racer's future. A snapshot is a clone of this.
 #[derive(Clone)]
-pub struct Runner {
+pub struct RacerState {
     pub x: Vec<f64>,
     pub iteration: u64,
     pub cost: u64,
@@ -32,7 +32,7 @@ pub struct Runner {
     uninformative: u32,
 }
 
-/// The question of the next iteration. Its point is in [`Runner::point`].
+/// The question of the next iteration. Its point is in [`RacerState::point`].
 #[derive(Clone, Copy)]
 pub struct Question {
     pub turn: Turn,
@@ -40,8 +40,8 @@ pub struct Question {
     pub cost: u64,
 }
 
-impl Runner {
-    pub fn new(entrant: &Entrant, mut x: Vec<f64>, bound: f64) -> Self {
+impl RacerState {
+    pub fn new(entrant: &RacerConfig, mut x: Vec<f64>, bound: f64) -> Self {
         let first = &entrant.first;
         first.objective.project(&mut x);
         Self {
@@ -71,7 +71,7 @@ impl Runner {
 
     /// Makes one iteration, unless the racer has stopped or that would take it past `limit` on `clock`.
     #[inline]
-    pub fn step_within(&mut self, entrant: &Entrant, clock: Clock, limit: u64) -> Result<bool> {
+    pub fn step_within(&mut self, entrant: &RacerConfig, clock: Clock, limit: u64) -> Result<bool> {
         if self.status != Status::Running || self.time(clock) >= limit {
             return Ok(false);
         }
@@ -85,7 +85,7 @@ impl Runner {
 
     /// Makes the changes that are due, and gets the rule's question. Asking twice changes nothing.
     #[inline]
-    pub fn ask(&mut self, entrant: &Entrant) -> Result<Question> {
+    pub fn ask(&mut self, entrant: &RacerConfig) -> Result<Question> {
         while entrant.changes.get(self.changes_made).is_some_and(|change| change.iteration <= self.iteration)
         {
             self.make_change(entrant)?;
@@ -142,7 +142,7 @@ impl Runner {
     }
 
     #[cold]
-    fn make_change(&mut self, entrant: &Entrant) -> Result<()> {
+    fn make_change(&mut self, entrant: &RacerConfig) -> Result<()> {
         let (old, new) = (entrant.setup_after(self.changes_made), entrant.setup_after(self.changes_made + 1));
         if new.objective_settings != old.objective_settings {
             self.objective = new.objective.clone();

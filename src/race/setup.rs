@@ -1,7 +1,7 @@
 //! The settings of one racer.
 
 use super::{Objective, Problem};
-use crate::optim::{Batch, Family, Kind, Needs, Rule, Schedule, Shape};
+use crate::optim::{Batch, Family, Kind, Needs, ProblemSize, Rule, Schedule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
@@ -30,9 +30,10 @@ pub struct Pace {
 #[derive(Clone)]
 pub struct Setup {
     pub kind: Kind,
+    pub label: String,
     pub sheet: Sheet,
     pub pace: Pace,
-    pub shape: Shape,
+    pub shape: ProblemSize,
     /// The most bytes that one state of the racer takes.
     pub footprint: u64,
     pub objective: Box<dyn Objective>,
@@ -43,19 +44,30 @@ pub struct Setup {
 impl Setup {
     /// Reads the settings, and makes their rule.
     pub fn read(
-        path: &str,
-        given: &Value,
+        mut form: Form,
         kinds: &[Kind],
         problem: &Rc<dyn Problem>,
-        shape: Shape,
+        shape: ProblemSize,
     ) -> Result<(Self, Box<dyn Rule>)> {
-        let mut form = Form::new(path, given)?;
+        let (setup, rule) =
+            Self::read_known(&mut form, kinds, problem, shape).map_err(|error| form.explain(error))?;
+        Ok((Self { sheet: form.finish()?, ..setup }, rule))
+    }
+
+    /// Reads every setting that is known, and leaves the sheet empty.
+    fn read_known(
+        form: &mut Form,
+        kinds: &[Kind],
+        problem: &Rc<dyn Problem>,
+        shape: ProblemSize,
+    ) -> Result<(Self, Box<dyn Rule>)> {
         let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
         let kind = kinds[form.field("kind", "Rule", "The update rule.").one_of(options, None)?];
-        form.field("label", "Name", "What the racer is called on the page.").text(200, kind.label)?;
+        let label =
+            form.field("label", "Name", "What the racer is called on the page.").text(200, kind.label)?;
 
         let before = form.sheet().0.len();
-        let objective = problem.clone().objective(&mut form)?;
+        let objective = problem.clone().objective(form)?;
         let objective_settings = Sheet(form.sheet().0[before..].to_vec()).full();
         if let Some(lack) = lack(kind.needs, objective.offers()) {
             let key = form.path("kind");
@@ -87,12 +99,21 @@ impl Setup {
             form.field("schedule", "Schedule", "How the step changes over the run.").group(Schedule::read)?;
 
         let mut rule = (kind.new)(shape);
-        rule.configure(&mut form)?;
+        rule.configure(form)?;
         let pace = Pace { step_size, batch_size, schedule };
         let vectors = (VECTORS * shape.dimension * size_of::<f64>()) as u64;
         let footprint = vectors + rule.footprint(shape) + objective.footprint();
         Ok((
-            Self { kind, sheet: form.finish()?, pace, shape, footprint, objective, objective_settings },
+            Self {
+                kind,
+                label,
+                sheet: Sheet::default(),
+                pace,
+                shape,
+                footprint,
+                objective,
+                objective_settings,
+            },
             rule,
         ))
     }
@@ -104,7 +125,7 @@ impl Setup {
 }
 
 /// What a rule needs and does not get, as the end of a sentence.
-fn lack(needs: Needs, offers: Needs) -> Option<&'static str> {
+pub fn lack(needs: Needs, offers: Needs) -> Option<&'static str> {
     [
         (needs.value && !offers.value, "searches along a line, and this loss has no value to compare"),
         (needs.items && !offers.items, "needs an objective that is a sum over items, and this one is not"),

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// Where some numbers lie.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Spread {
     /// Their mean.
     pub mean: f64,

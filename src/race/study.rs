@@ -1,8 +1,8 @@
 //! Statistics over many realizations of one race.
 
-use super::{Config, Course, Finish, Spread, Trial};
+use super::{Clock, Config, Spread, Trial, TrialPlan, TrialResult};
 use crate::optim::Status;
-use crate::settings::{Choice, Form, Value};
+use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ const MOST_RUNS: usize = 100_000;
 /// Collects trials in any order, and summarizes those that it has. Realization k uses the seed plus k.
 ///
 /// ```
-/// use descent_lab::race::{Config, Study};
+/// use descent_lab::race::{Clock, Config, Study};
 /// use descent_lab::{Value, catalogue};
 ///
 /// let given = Value::from_json(
@@ -23,22 +23,24 @@ const MOST_RUNS: usize = 100_000;
 /// let mut study = Study::new(&Config::read(&given, &catalogue())?, &options)?;
 /// for k in 0..study.realizations() {
 ///     let config = Config::read_realization(&given, &catalogue(), k as u64)?;
-///     study.record(k, study.course.run(&config)?)?;
+///     study.record(k, study.plan.run(&config)?)?;
 /// }
 /// assert_eq!(study.summary().racers[0].failed, 0);
 /// # Ok::<(), descent_lab::Error>(())
 /// ```
 pub struct Study {
-    /// The course that every trial runs.
-    pub course: Course,
-    clock: &'static str,
+    /// The plan that every trial runs.
+    pub plan: TrialPlan,
+    clock: Clock,
+    primary: usize,
     score: &'static str,
-    labels: Vec<Value>,
+    labels: Vec<String>,
     trials: Vec<Option<Trial>>,
 }
 
 /// A study's figures. They are the same in whatever order its trials came.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     /// The count of realizations asked for.
@@ -46,7 +48,7 @@ pub struct Summary {
     /// The count that the figures are of.
     pub done: usize,
     /// What `times` counts: `"iteration"` or `"cost"`.
-    pub clock: &'static str,
+    pub clock: Clock,
     /// The key of the score that the curves show.
     pub score: &'static str,
     /// Where the curves are sampled.
@@ -59,6 +61,7 @@ pub struct Summary {
 
 /// The score over time, across every run, failed ones included.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Curve {
     /// The mean at each time.
     pub mean: Vec<f64>,
@@ -72,10 +75,11 @@ pub struct Curve {
 
 /// One racer's figures.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct RacerSummary {
     /// The racer's label.
-    pub label: Value,
+    pub label: String,
     /// The score over time.
     pub curve: Curve,
     /// The count of runs that diverged, got lost, or never held the goal.
@@ -93,6 +97,7 @@ pub struct RacerSummary {
 
 /// How one run ended.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct RunSummary {
     /// What was added to the seed.
@@ -107,11 +112,11 @@ pub struct RunSummary {
     pub scores: Vec<f64>,
 }
 
-impl Finish {
+impl TrialResult {
     /// Whether the run blew up, got lost, or missed a goal that it had.
-    pub fn failed(&self, course: &Course) -> bool {
+    pub fn failed(&self, plan: &TrialPlan) -> bool {
         matches!(self.status, Status::Diverged | Status::Lost)
-            || (course.goal.is_some() && self.converged_at.is_none())
+            || (plan.goal.is_some() && self.converged_at.is_none())
     }
 }
 
@@ -123,12 +128,12 @@ impl Study {
         let realizations = form
             .field("realizations", "Runs", "How many seeds to run.")
             .whole(1..=MOST_REALIZATIONS.min(MOST_RUNS / racers), 50)?;
-        let course = Course::read(&mut form, config)?;
+        let plan = TrialPlan::read(&mut form, config)?;
         form.finish()?;
-        let labels =
-            config.racer_sheets(&[]).into_iter().filter_map(|sheet| sheet.full().get("label").cloned());
-        let (clock, score) = (config.clock.key(), config.about.scores[0].key);
-        Ok(Self { course, clock, score, labels: labels.collect(), trials: vec![None; realizations] })
+        let labels = config.entrants.iter().map(|entrant| entrant.first.label.clone());
+        let primary = config.about.primary();
+        let (clock, score) = (config.clock, config.about.scores[primary].key);
+        Ok(Self { plan, clock, primary, score, labels: labels.collect(), trials: vec![None; realizations] })
     }
 
     /// The count of realizations planned.
@@ -138,8 +143,8 @@ impl Study {
 
     /// Takes the trial of one realization. Fails if it is not of this study's shape.
     pub fn record(&mut self, realization: usize, trial: Trial) -> Result<()> {
-        let fits = trial.len() == self.labels.len()
-            && trial.iter().all(|f| f.curve.len() == self.course.times.len());
+        let fits =
+            trial.len() == self.labels.len() && trial.iter().all(|f| f.curve.len() == self.plan.times.len());
         let slot = self.trials.get_mut(realization).filter(|_| fits);
         *slot.ok_or(Error::refused("that trial is not of this study"))? = Some(trial);
         Ok(())
@@ -152,8 +157,8 @@ impl Study {
             done: self.trials.iter().flatten().count(),
             clock: self.clock,
             score: self.score,
-            times: self.course.times.clone(),
-            goal: self.course.goal,
+            times: self.plan.times.clone(),
+            goal: self.plan.goal,
             racers: (0..self.labels.len()).map(|racer| self.summarize(racer)).collect(),
         }
     }
@@ -162,8 +167,7 @@ impl Study {
         let done = self.trials.iter().enumerate().filter_map(|(k, trial)| Some((k, &trial.as_ref()?[racer])));
         let finishes = || done.clone().map(|(_, finish)| finish);
         let mut curve = Curve::default();
-        for spread in
-            (0..self.course.times.len()).filter_map(|at| Spread::of(finishes().map(|f| f.curve[at])))
+        for spread in (0..self.plan.times.len()).filter_map(|at| Spread::of(finishes().map(|f| f.curve[at])))
         {
             curve.mean.push(spread.mean);
             curve.median.push(spread.median);
@@ -175,20 +179,20 @@ impl Study {
                 finishes().map(|finish| finish.converged_at.map_or(f64::INFINITY, |at| part(at) as f64));
             Spread::of(times).map(|spread| spread.median).filter(|median| median.is_finite())
         };
-        let run = |(realization, finish): (usize, &Finish)| RunSummary {
+        let run = |(realization, finish): (usize, &TrialResult)| RunSummary {
             realization,
             status: finish.status,
-            failed: finish.failed(&self.course),
+            failed: finish.failed(&self.plan),
             iterations: finish.converged_at.map(|at| at.0),
             scores: finish.scores.clone(),
         };
         RacerSummary {
             label: self.labels[racer].clone(),
             curve,
-            failed: finishes().filter(|finish| finish.failed(&self.course)).count(),
+            failed: finishes().filter(|finish| finish.failed(&self.plan)).count(),
             median_iterations: median_of(|at| at.0),
             median_cost: median_of(|at| at.1),
-            final_score: Spread::of(finishes().map(|finish| finish.scores[0])),
+            final_score: Spread::of(finishes().map(|finish| finish.scores[self.primary])),
             runs: done.clone().map(run).collect(),
         }
     }

@@ -1,7 +1,7 @@
 //! The record behind a racer's curve.
 
 use super::Problem;
-use super::runner::Runner;
+use super::runner::RacerState;
 use crate::Result;
 
 /// A racer's curve, a column for each quantity.
@@ -13,7 +13,7 @@ pub struct Trace {
     pub cost: Vec<f64>,
     /// The batch size at each point, or nothing unless the rule chooses its own.
     pub batch_size: Vec<f64>,
-    /// A column for each parameter.
+    /// A column for each parameter that was asked for.
     pub params: Vec<Vec<f64>>,
     /// A column for each of the problem's scores.
     pub scores: Vec<Vec<f64>>,
@@ -39,8 +39,8 @@ pub struct Point {
 }
 
 impl Point {
-    pub fn of(runner: &Runner) -> Self {
-        let Runner { iteration, cost, .. } = *runner;
+    pub fn of(runner: &RacerState) -> Self {
+        let RacerState { iteration, cost, .. } = *runner;
         Self {
             iteration,
             cost,
@@ -50,7 +50,7 @@ impl Point {
         }
     }
 
-    pub fn is_at(&self, runner: &Runner) -> bool {
+    pub fn is_at(&self, runner: &RacerState) -> bool {
         self.iteration == runner.iteration && self.x == runner.x
     }
 
@@ -61,7 +61,7 @@ impl Point {
 }
 
 impl Log {
-    pub fn new(start: &Runner, costly_score: bool) -> Self {
+    pub fn new(start: &RacerState, costly_score: bool) -> Self {
         // A cheap score is kept at every one of the first 2,000 iterations or so, unless the points are long.
         let density = if costly_score { 3.0 } else { (1400.0 * 8.0 / start.x.len().max(8) as f64).max(3.0) };
         Self { density, points: vec![Point::of(start)], due: 1, scored: 0 }
@@ -69,7 +69,7 @@ impl Log {
 
     /// Notes the runner if it has just reached the next grid point. A replay adds nothing.
     #[inline]
-    pub fn note(&mut self, runner: &Runner) {
+    pub fn note(&mut self, runner: &RacerState) {
         if runner.cost >= self.due {
             self.points.push(Point::of(runner));
             self.due = self.grid_point_after(runner.cost);
@@ -116,14 +116,20 @@ impl Log {
 
 impl Trace {
     /// The columns of `points`, then of `last` unless they end on it already.
-    pub(super) fn new(points: &[Point], last: Option<&Point>, units: &[f64], scores: usize) -> Self {
+    pub(super) fn new(
+        points: &[Point],
+        last: Option<&Point>,
+        params: &[usize],
+        units: &[f64],
+        scores: usize,
+    ) -> Self {
         let last = last.filter(|last| points.last().is_none_or(|end| end.iteration < last.iteration));
         let column = |of: &dyn Fn(&Point) -> Option<f64>| points.iter().chain(last).filter_map(of).collect();
         Self {
             iteration: column(&|point| Some(point.iteration as f64)),
             cost: column(&|point| Some(point.cost as f64)),
             batch_size: column(&|point| point.batch_size.map(|size| size as f64)),
-            params: (0..units.len()).map(|i| column(&|point| Some(point.x[i] / units[i]))).collect(),
+            params: params.iter().map(|&i| column(&|point| Some(point.x[i] / units[i]))).collect(),
             scores: (0..scores).map(|i| column(&|point| Some(point.scores[i]))).collect(),
         }
     }

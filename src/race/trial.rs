@@ -1,7 +1,7 @@
 //! One realization of a race, run to its end with no rewinding: the unit of work of studies and tuning.
 
-use super::config::Entrant;
-use super::runner::Runner;
+use super::config::RacerConfig;
+use super::runner::RacerState;
 use super::{Clock, Config, MOST_ITERATIONS};
 use crate::optim::Status;
 use crate::settings::Form;
@@ -15,18 +15,20 @@ const TURN: u64 = 16;
 
 /// How long a trial is, where its curves are sampled, and what counts as arriving.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Course {
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct TrialPlan {
     /// The times, on the config's clock, at which the scores are noted. The last is the end.
     pub times: Vec<u64>,
-    /// A run has converged once its first score stays under this.
+    /// A run has converged once its primary score stays under this.
     pub goal: Option<f64>,
 }
 
 /// How one racer did in one trial.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
-pub struct Finish {
-    /// The first score at each of the course's times. A racer that stopped keeps its last one.
+pub struct TrialResult {
+    /// The primary score at each of the plan's times. A racer that stopped keeps its last one.
     pub curve: Vec<f64>,
     /// All the scores at the end.
     pub scores: Vec<f64>,
@@ -37,9 +39,9 @@ pub struct Finish {
 }
 
 /// How each racer did on one seed.
-pub type Trial = Vec<Finish>;
+pub type Trial = Vec<TrialResult>;
 
-impl Course {
+impl TrialPlan {
     /// Reads the options `length` and `goal`, whose defaults come from the problem.
     pub fn read(form: &mut Form, config: &Config) -> Result<Self> {
         let about = &config.about;
@@ -64,11 +66,11 @@ impl Course {
         self.times.last().copied().unwrap_or(0)
     }
 
-    /// Runs every racer of `config` over the course.
+    /// Runs every racer of `config` over the plan.
     pub fn run(&self, config: &Config) -> Result<Trial> {
         let mut lanes = Vec::with_capacity(config.entrants.len());
         for entrant in &config.entrants {
-            lanes.push(Lane::new(self, config, entrant)?);
+            lanes.push(TrialRun::new(self, config, entrant)?);
         }
         let mut now = 0;
         for &time in &self.times {
@@ -77,18 +79,18 @@ impl Course {
                 now = time.min(now + TURN * config.draw_time());
                 lanes.iter_mut().try_for_each(|lane| lane.advance(now))?;
             }
-            lanes.iter_mut().try_for_each(Lane::note)?;
+            lanes.iter_mut().try_for_each(TrialRun::note)?;
         }
-        lanes.into_iter().map(Lane::finish).collect()
+        lanes.into_iter().map(TrialRun::finish).collect()
     }
 }
 
-/// One racer on its way over a course.
-struct Lane<'a> {
+/// One racer on its way over a plan.
+struct TrialRun<'a> {
     config: &'a Config,
-    entrant: &'a Entrant,
-    runner: Runner,
-    watch: Watch,
+    entrant: &'a RacerConfig,
+    runner: RacerState,
+    watch: ConvergenceDetector,
     /// Once a racer has held the goal, its scores matter again only from this iteration on.
     last_stretch: u64,
     scores: Vec<f64>,
@@ -96,14 +98,15 @@ struct Lane<'a> {
     curve: Vec<f64>,
 }
 
-impl<'a> Lane<'a> {
-    fn new(course: &Course, config: &'a Config, entrant: &'a Entrant) -> Result<Self> {
-        let runner = Runner::new(entrant, config.problem.start(), config.about.bound);
-        let mut watch = Watch::new(course.goal.unwrap_or(f64::NEG_INFINITY), config.about.costly_score);
+impl<'a> TrialRun<'a> {
+    fn new(plan: &TrialPlan, config: &'a Config, entrant: &'a RacerConfig) -> Result<Self> {
+        let runner = RacerState::new(entrant, config.problem.start(), config.about.bound);
+        let mut watch =
+            ConvergenceDetector::new(plan.goal.unwrap_or(f64::NEG_INFINITY), config.about.costly_score);
         let scores = config.problem.score(&runner.x)?;
-        watch.see(&runner, scores[0]);
+        watch.see(&runner, scores[config.about.primary()]);
         let last_stretch =
-            if config.clock == Clock::Iteration { course.length().saturating_sub(HOLD) } else { 0 };
+            if config.clock == Clock::Iteration { plan.length().saturating_sub(HOLD) } else { 0 };
         Ok(Self {
             config,
             entrant,
@@ -112,7 +115,7 @@ impl<'a> Lane<'a> {
             last_stretch,
             scores,
             scored_at: 0,
-            curve: Vec::with_capacity(course.times.len()),
+            curve: Vec::with_capacity(plan.times.len()),
         })
     }
 
@@ -124,7 +127,7 @@ impl<'a> Lane<'a> {
                 || runner.iteration > self.last_stretch
                 || runner.status != Status::Running;
             if is_watched && matters {
-                watch.see(runner, config.problem.first_score(&runner.x)?);
+                watch.see(runner, config.problem.primary_score(&runner.x)?);
             }
         }
         Ok(())
@@ -136,18 +139,20 @@ impl<'a> Lane<'a> {
             (self.scores, self.scored_at) =
                 (self.config.problem.score(&self.runner.x)?, self.runner.iteration);
             if self.watch.sparse {
-                self.watch.see(&self.runner, self.scores[0]);
+                self.watch.see(&self.runner, self.scores[self.config.about.primary()]);
             }
         }
-        self.curve.push(self.scores[0]);
+        self.curve.push(self.scores[self.config.about.primary()]);
         Ok(())
     }
 
-    fn finish(self) -> Result<Finish> {
+    fn finish(self) -> Result<TrialResult> {
         let Self { runner, watch, scores, curve, .. } = self;
         match runner.rule.error() {
             Some(error) => Err(Error::refused(error)),
-            None => Ok(Finish { curve, scores, status: runner.status, converged_at: watch.verdict(&runner) }),
+            None => {
+                Ok(TrialResult { curve, scores, status: runner.status, converged_at: watch.verdict(&runner) })
+            }
         }
     }
 }
@@ -160,14 +165,14 @@ impl Config {
 
     /// How long one draw of one item or sample takes, on the config's clock.
     pub fn draw_time(&self) -> u64 {
-        if self.clock == Clock::Cost && self.about.items == 0 { self.about.pass_cost } else { 1 }
+        if self.clock == Clock::Cost { self.about.draw_cost } else { 1 }
     }
 }
 
 /// Decides when a run converged: at the first iteration from which its score stays under the goal for
 /// [`HOLD`] iterations, provided that the last [`HOLD`] scores also average under it. A costly score is
-/// seen only at the course's times, and must stay under the goal to the end.
-struct Watch {
+/// seen only at the plan's times, and must stay under the goal to the end.
+struct ConvergenceDetector {
     goal: f64,
     sparse: bool,
     /// The iteration and cost at which the present stretch under the goal began.
@@ -177,12 +182,12 @@ struct Watch {
     seen: usize,
 }
 
-impl Watch {
+impl ConvergenceDetector {
     fn new(goal: f64, sparse: bool) -> Self {
         Self { goal, sparse, since: None, held: None, recent: [0.0; HOLD as usize], seen: 0 }
     }
 
-    fn see(&mut self, runner: &Runner, score: f64) {
+    fn see(&mut self, runner: &RacerState, score: f64) {
         self.recent[self.seen % HOLD as usize] = score;
         self.seen += 1;
         self.since = (score < self.goal).then(|| self.since.unwrap_or((runner.iteration, runner.cost)));
@@ -191,7 +196,7 @@ impl Watch {
         }
     }
 
-    fn verdict(&self, runner: &Runner) -> Option<(u64, u64)> {
+    fn verdict(&self, runner: &RacerState) -> Option<(u64, u64)> {
         let recent = &self.recent[..self.seen.min(HOLD as usize)];
         match runner.status {
             Status::Diverged | Status::Lost => None,

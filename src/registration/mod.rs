@@ -7,9 +7,11 @@ mod model;
 mod objective;
 mod pair;
 mod problem;
+mod view;
 
 pub use matrix::Matrix;
 pub use measure::Measure;
 pub use model::{Model, Motion};
 pub use pair::{Pair, Source};
-pub use problem::{KIND, RegistrationProblem};
+pub use problem::RegistrationProblem;
+pub use view::{Correlation, RegistrationScene, RegistrationView};

@@ -141,25 +141,32 @@ impl SampledMeasure {
     }
 
     /// The pixels of the fixed image that a batch uses.
-    pub fn pixels(&mut self, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
-        let (mut pixels, [cx, cy]) = (Vec::new(), self.problem.pair.fixed.centre());
-        self.for_each_sample(&self.problem.motion(x), batch, |sample| {
+    pub fn pixels(problem: &RegistrationProblem, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
+        let (mut pixels, [cx, cy]) = (Vec::new(), problem.pair.fixed.centre());
+        Sample::default().for_each(problem, &problem.motion(x), batch, |sample| {
             pixels.extend(sample.spots.iter().map(|spot| [spot.from[0] + cx, spot.from[1] + cy]));
         });
         pixels
     }
+}
 
+impl Sample {
     /// Visits each sample of a batch that lies in the overlap, and says whether there was one.
     #[inline]
-    fn for_each_sample(&mut self, motion: &Motion, batch: Batch, mut visit: impl FnMut(&mut Sample)) -> bool {
-        let (problem, sample) = (&*self.problem, &mut self.sample);
+    fn for_each(
+        &mut self,
+        problem: &RegistrationProblem,
+        motion: &Motion,
+        batch: Batch,
+        mut visit: impl FnMut(&mut Sample),
+    ) -> bool {
         let Batch::Draw { number, size } = batch else {
-            return sample.draw_full(problem, motion).then(|| visit(sample)).is_some();
+            return self.draw_full(problem, motion).then(|| visit(self)).is_some();
         };
         let (mut random, mut found) = (generator(problem.seed, Purpose::Batch, number), false);
         for _ in 0..size {
-            if sample.draw_next(problem, motion, &mut random) {
-                visit(sample);
+            if self.draw_next(problem, motion, &mut random) {
+                visit(self);
                 found = true;
             }
         }
@@ -191,7 +198,7 @@ impl Objective for SampledMeasure {
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
         let (motion, measure) = (self.problem.motion(point), self.problem.measure);
         let (mut by_entry, mut sum, mut count) = ([[0.0; 3]; 3], 0.0, 0.0_f64);
-        let overlaps = self.for_each_sample(&motion, batch, |sample| {
+        let overlaps = self.sample.for_each(&self.problem, &motion, batch, |sample| {
             if let Some(value) = sample.accumulate(measure, &motion, &mut by_entry) {
                 (sum, count) = (sum + value, count + 1.0);
             }

@@ -6,12 +6,9 @@ use super::{Matrix, Measure, Model, Motion};
 use crate::Result;
 use crate::imaging::{Image, Sloped, bilinear, blur};
 use crate::optim::{Batch, Family};
-use crate::race::{About, Clock, Objective, Problem, ProblemKind, Score};
+use crate::race::{About, Objective, Problem, Score};
 use crate::settings::{Choice, Form};
 use std::rc::Rc;
-
-/// The catalogue's entry.
-pub const KIND: ProblemKind = ProblemKind { key: "registration", label: "Registration", read };
 
 /// The most pixels behind one value of the measure.
 const MOST_SAMPLED: usize = 100_000;
@@ -49,7 +46,7 @@ pub struct RegistrationProblem {
     goal: f64,
 }
 
-fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let source = Source::read(form)?;
     let model = form
         .field("model", "Motion", "The kind of motion that is searched for.")
@@ -168,8 +165,8 @@ impl RegistrationProblem {
     }
 
     /// The pixels of the fixed image that a batch uses at coordinates `x`.
-    pub fn sampled_pixels(self: Rc<Self>, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
-        SampledMeasure::new(self).pixels(x, batch)
+    pub fn sampled_pixels(&self, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
+        SampledMeasure::pixels(self, x, batch)
     }
 
     /// The fixed and the moving image that samples are taken from.
@@ -208,26 +205,20 @@ impl RegistrationProblem {
 impl Problem for RegistrationProblem {
     fn about(&self) -> About {
         let score = match (self.pair.truth, self.measure) {
-            (Some(_), _) => Score { key: "mismatch", label: "Mismatch E", unit: "px" },
-            (None, Measure::Correlation) => Score { key: "value", label: "1 − correlation", unit: "" },
-            (None, Measure::MeanSquares) => {
-                Score { key: "value", label: "Mean squared difference", unit: "" }
-            }
-            (None, Measure::MutualInformation) => {
-                Score { key: "value", label: "− mutual information", unit: "" }
-            }
+            (Some(_), _) => Score { unit: "px", ..Score::primary("mismatch", "Mismatch E") },
+            (None, Measure::Correlation) => Score::primary("value", "1 − correlation"),
+            (None, Measure::MeanSquares) => Score::primary("value", "Mean squared difference"),
+            (None, Measure::MutualInformation) => Score::primary("value", "− mutual information"),
         };
         About {
-            params: self.model.names().iter().map(|&name| name.into()).collect(),
-            scores: vec![score],
             cost_unit: "pixels sampled",
-            pass_cost: self.sample_size as u64,
-            items: 0,
-            clock: Clock::Iteration,
+            draw_cost: self.sample_size as u64,
             length: 2000,
             costly_score: self.pair.truth.is_none(),
+            map_reach: 30.0,
             goal: self.pair.truth.map(|_| self.goal),
             bound: 1e15,
+            ..About::new(self.model.names().iter().map(|&name| name.into()).collect(), vec![score])
         }
     }
 
@@ -240,10 +231,10 @@ impl Problem for RegistrationProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(vec![self.first_score(x)?])
+        Ok(vec![self.primary_score(x)?])
     }
 
-    fn first_score(&self, x: &[f64]) -> Result<f64> {
+    fn primary_score(&self, x: &[f64]) -> Result<f64> {
         let Pair { fixed, truth, .. } = &self.pair;
         Ok(match truth {
             Some(truth) => self.motion(x).mismatch(truth, fixed.width(), fixed.height()),

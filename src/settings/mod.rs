@@ -14,10 +14,12 @@
 //! # Ok::<(), descent_lab::Error>(())
 //! ```
 
+mod field;
 mod form;
 mod sheet;
 mod value;
 
-pub use form::{Choice, Field, Form};
-pub use sheet::{Allowed, Entry, Sheet};
+pub use field::{Choice, Field};
+pub use form::Form;
+pub use sheet::{Allowed, Alternative, Entry, MOST_LISTED, Sheet, Slider};
 pub use value::Value;

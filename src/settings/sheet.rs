@@ -4,21 +4,48 @@ use super::Value;
 use serde::Serialize;
 use std::fmt;
 
+/// The most parameters that are named or shown one by one.
+pub const MOST_LISTED: usize = 32;
+
+/// One of the values of a choice.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Alternative {
+    /// What a config calls it.
+    pub key: &'static str,
+    /// What the page calls it.
+    pub label: &'static str,
+}
+
+/// The part of a setting's range that its slider covers.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Slider {
+    /// The value at its left end.
+    pub from: f64,
+    /// The value at its right end.
+    pub to: f64,
+    /// Whether its scale is logarithmic.
+    pub is_log: bool,
+}
+
 /// The values that a setting may take.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[allow(missing_docs, reason = "the fields are the bounds that their names say")]
 pub enum Allowed {
     /// A number between two bounds, both included.
     Number { min: f64, max: f64, whole: bool },
-    /// A list of a given length, with a name for each place.
-    Numbers { min: f64, max: f64, names: Vec<String> },
+    /// A list of a given length, with a name for each place unless it is longer than [`MOST_LISTED`].
+    Numbers { min: f64, max: f64, count: usize, names: Vec<String> },
     /// `true` or `false`.
     Flag,
     /// A string.
     Text { longest: usize },
     /// One of some keys, each with its words.
-    Choice { options: Vec<(&'static str, &'static str)> },
+    Choice { options: Vec<Alternative> },
     /// An object of further settings.
     Group { entries: Sheet },
 }
@@ -29,19 +56,14 @@ impl fmt::Display for Allowed {
         match self {
             Self::Number { min, max, whole: true } => write!(f, "a whole number {}", range(*min, *max)),
             Self::Number { min, max, .. } => write!(f, "a number {}", range(*min, *max)),
-            Self::Numbers { min, max, names } => {
-                write!(
-                    f,
-                    "a list of {} numbers ({}), each {}",
-                    names.len(),
-                    names.join(", "),
-                    range(*min, *max)
-                )
+            Self::Numbers { min, max, count, names } => {
+                let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+                write!(f, "a list of {count} numbers{names}, each {}", range(*min, *max))
             }
             Self::Flag => f.write_str("true or false"),
             Self::Text { longest } => write!(f, "text of at most {longest} characters"),
             Self::Choice { options } => {
-                let keys: Vec<_> = options.iter().map(|(key, _)| format!("\"{key}\"")).collect();
+                let keys: Vec<_> = options.iter().map(|option| format!("\"{}\"", option.key)).collect();
                 write!(f, "one of {}", keys.join(", "))
             }
             Self::Group { .. } => f.write_str("an object"),
@@ -51,6 +73,7 @@ impl fmt::Display for Allowed {
 
 /// One setting: its declaration, and the value that it took.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     /// Its key in a config.
@@ -65,8 +88,8 @@ pub struct Entry {
     pub null_means: Option<&'static str>,
     /// The TypeScript type of the user's own data, if that may stand here.
     pub own_type: Option<&'static str>,
-    /// The part of the range that a slider covers, and whether it is logarithmic.
-    pub slider: Option<(f64, f64, bool)>,
+    /// Its slider, if it has one.
+    pub slider: Option<Slider>,
     /// False when other settings leave this one with no effect.
     pub active: bool,
     /// The value in force. The user's own data is not copied here: it stands as `null`.
@@ -75,8 +98,19 @@ pub struct Entry {
     pub default: Value,
 }
 
+impl Entry {
+    /// `text`, with each quoted key of this setting's choices replaced by its label.
+    pub(super) fn with_labels(&self, text: String) -> String {
+        let Allowed::Choice { options } = &self.allowed else { return text };
+        options.iter().fold(text, |text, Alternative { key, label }| {
+            text.replace(&format!("\"{key}\""), &format!("“{label}”"))
+        })
+    }
+}
+
 /// The settings of one object, in the order read.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Sheet(pub Vec<Entry>);
 
 impl Sheet {

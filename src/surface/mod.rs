@@ -2,6 +2,8 @@
 
 mod problem;
 mod shape;
+mod view;
 
-pub use problem::{KIND, SurfaceProblem};
+pub use problem::SurfaceProblem;
 pub use shape::{Shape, Terrain};
+pub use view::{SurfaceScene, SurfaceView};

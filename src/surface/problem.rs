@@ -3,13 +3,10 @@
 use super::{Shape, Terrain};
 use crate::Result;
 use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+use crate::race::{About, Objective, Outcome, Problem, Score};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::Form;
 use std::rc::Rc;
-
-/// The catalogue's entry.
-pub const KIND: ProblemKind = ProblemKind { key: "surface", label: "Surfaces", read };
 
 /// A surface with a start, and Gaussian noise on its sampled gradients.
 #[derive(Clone)]
@@ -21,7 +18,7 @@ pub struct SurfaceProblem {
     seed: u64,
 }
 
-fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let shape = form.field("shape", "Shape", "The function to descend.").choice(Shape::Valley)?;
     let condition = form
         .field("condition", "Condition number κ", "How many times steeper the valley is across than along.")
@@ -64,16 +61,9 @@ impl SurfaceProblem {
 impl Problem for SurfaceProblem {
     fn about(&self) -> About {
         About {
-            params: vec!["x".into(), "y".into()],
-            scores: vec![Score { key: "value", label: "Height", unit: "" }],
-            cost_unit: "evaluations",
-            pass_cost: 1,
-            items: 0,
-            clock: Clock::Iteration,
             length: if self.terrain.shape == Shape::Rosenbrock { 3000 } else { 400 },
-            costly_score: false,
             goal: Some(0.01),
-            bound: 1e9,
+            ..About::new(vec!["x".into(), "y".into()], vec![Score::primary("value", "Height")])
         }
     }
 

@@ -6,6 +6,7 @@ use js_sys::{Array, ArrayBuffer, Float64Array, Object, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::rc::Rc;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 /// What a binding returns: a value, or what JavaScript is to throw.
@@ -24,10 +25,51 @@ extern "C" {
     fn pack_numbers(list: &Array) -> Option<Vec<f64>>;
 }
 
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r##"
+import type { Change, Config, Problem } from "#config";
+
+/** A config with every default filled in. */
+export type FullConfig = Required<Config>;
+
+/** The value of a setting. */
+export type Value = null | boolean | number | string | Value[] | { [key: string]: Value };
+
+/** What the engine throws. `message` uses the keys of the config. */
+export interface Refusal extends Error {
+    /** The same reason with the labels of the page, where it has any. */
+    plainMessage: string;
+    /** Where the refused value stands, such as `optimizers[1].stepSize`. */
+    path?: string;
+    /** The name of that setting on the page. */
+    label?: string;
+}
+"##;
+
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        js_sys::Error::new(&error.to_string()).into()
+        let message = error.to_string();
+        let details = match error {
+            Error::Setting(setting) => object([
+                ("plainMessage", setting.plain_message.into()),
+                ("path", setting.path.into()),
+                ("label", setting.label.into()),
+            ]),
+            Error::Invalid { key, .. } => object([("plainMessage", (&message).into()), ("path", key.into())]),
+            Error::Refused(reason) => object([("plainMessage", reason.into())]),
+        };
+        Object::assign(&js_sys::Error::new(&message), details.unchecked_ref()).into()
     }
+}
+
+/// A result under its generated TypeScript type. `None` becomes `null`, as that type says.
+pub fn typed<T: Tsify + Serialize>(value: &T) -> Js<Ts<T>> {
+    Ok(Ts::new_unchecked(to_js(value)?))
+}
+
+/// A list of results under their generated TypeScript type.
+pub fn typed_list<T: Tsify + Serialize>(values: &[T]) -> Js<Vec<Ts<T>>> {
+    values.iter().map(typed).collect()
 }
 
 /// Plain objects, arrays and numbers.
@@ -43,6 +85,19 @@ pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
 /// Reads the user's input. Members that are `undefined` are left out.
 pub fn to_value(given: &JsValue) -> Result<Value> {
     Reader { numbers: 0, parts: 0 }.read(given, 0)
+}
+
+/// Reads the members of an object, with each one that is itself an object left empty, since it may be an image.
+/// A member that is `undefined` is read as `null`.
+pub fn to_outline(given: &Object) -> Result<Value> {
+    let outline = |key: String| match member(given, &key) {
+        part if part.is_object() && !Array::is_array(&part) && !ArrayBuffer::is_view(&part) => {
+            Ok((key, Value::object([])))
+        }
+        part => Ok((key, to_value(&part)?)),
+    };
+    let keys = Object::keys(given).into_iter().filter_map(|key| key.as_string());
+    Ok(Value::Object(keys.map(outline).collect::<Result<_>>()?))
 }
 
 /// Reads an argument that must be a whole number, and not negative.

@@ -2,7 +2,7 @@
 
 use super::convert::{member, message_of, to_value};
 use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, Clock, Objective, Outcome, Problem, ProblemKind, Score};
+use crate::race::{About, Objective, Outcome, Problem, ProblemKind, Score};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use js_sys::{Array, Float64Array, Function};
@@ -70,17 +70,11 @@ impl FunctionProblem {
 impl Problem for FunctionProblem {
     fn about(&self) -> About {
         About {
-            params: names(self.start.len()),
-            scores: vec![Score { key: "value", label: "Value", unit: "" }],
             cost_unit: "calls",
-            pass_cost: 1,
-            items: 0,
-            clock: Clock::Iteration,
-            length: 1000,
             // Only a few points of a curve are kept for a long vector.
             costly_score: self.start.len() > 100,
-            goal: None,
             bound: 1e100,
+            ..About::new(names(self.start.len()), vec![Score::primary("value", "Value")])
         }
     }
 

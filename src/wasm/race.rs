@@ -1,10 +1,53 @@
 //! A race, for JavaScript.
 
-use super::catalogue;
-use super::convert::{Js, from_js, object, to_count, to_js, to_value};
-use crate::race::{Clock, Race, Trace};
-use js_sys::{Array, Float64Array};
+use super::convert::{Js, from_js, object, to_count, to_js, to_value, typed, typed_list};
+use super::{catalogue, custom};
+use crate::lab::Float64Array;
+use crate::race::{About, Clock, Problem, Race, RuleInfo, Run, Trace, Window};
+use crate::settings::{Sheet, Value};
+use crate::{Error, Scene, View};
+use js_sys::Object;
+use serde::Serialize;
+use std::any::Any;
+use std::rc::Rc;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
+
+/// What stays the same while a race runs, until a change is made.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct RaceInfo {
+    /// The config with every default filled in. The user's own data stands as null.
+    #[tsify(type = "FullConfig")]
+    config: Value,
+    /// The config with only its seed and what differs from the defaults.
+    #[tsify(type = "Config")]
+    lean_config: Value,
+    about: About,
+    /// The index of the score that goals, studies and tuning go by.
+    primary_score: usize,
+    /// The indices of the parameters to show one by one.
+    shown_params: Vec<usize>,
+    /// How long a typical run is, on the config's clock.
+    usual_length: u64,
+    race_sheet: Sheet,
+    problem_sheet: Sheet,
+    rules: Vec<RuleInfo>,
+}
+
+/// One racer's curve, a column for each quantity.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Columns {
+    iteration: Float64Array,
+    cost: Float64Array,
+    /// It is empty unless the rule chooses its own batch size.
+    batch_size: Float64Array,
+    /// A column for each parameter that was asked for.
+    params: Vec<Float64Array>,
+    /// A column for each of the problem's scores.
+    scores: Vec<Float64Array>,
+}
 
 /// A [`Race`]. Each method does what the race's own of that name does, and throws where that fails.
 #[wasm_bindgen]
@@ -14,25 +57,25 @@ pub struct RaceHandle(pub(super) Race);
 #[wasm_bindgen]
 impl RaceHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(config: &JsValue) -> Js<Self> {
+    pub fn new(#[wasm_bindgen(unchecked_param_type = "Config")] config: &JsValue) -> Js<Self> {
         Ok(Self(Race::new(&to_value(config)?, &catalogue())?))
     }
 
-    pub fn step(&mut self, count: &JsValue) -> Js<()> {
+    pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] count: &JsValue) -> Js<()> {
         Ok(self.0.step(to_count("count", count)?)?)
     }
 
     #[wasm_bindgen(js_name = advanceTo)]
-    pub fn advance_to(&mut self, cost: &JsValue) -> Js<()> {
+    pub fn advance_to(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] cost: &JsValue) -> Js<()> {
         Ok(self.0.advance_to(whole_cost(cost)?)?)
     }
 
-    pub fn seek(&mut self, iteration: &JsValue) -> Js<()> {
+    pub fn seek(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] iteration: &JsValue) -> Js<()> {
         Ok(self.0.seek(Clock::Iteration, to_count("iteration", iteration)?)?)
     }
 
     #[wasm_bindgen(js_name = seekCost)]
-    pub fn seek_cost(&mut self, cost: &JsValue) -> Js<()> {
+    pub fn seek_cost(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] cost: &JsValue) -> Js<()> {
         Ok(self.0.seek(Clock::Cost, whole_cost(cost)?)?)
     }
 
@@ -41,26 +84,28 @@ impl RaceHandle {
         Ok(self.0.next_cost()?.map(|cost| cost as f64))
     }
 
-    pub fn change(&mut self, change: &JsValue) -> Js<()> {
+    pub fn change(&mut self, #[wasm_bindgen(unchecked_param_type = "Change")] change: &JsValue) -> Js<()> {
         Ok(self.0.change(&to_value(change)?)?)
     }
 
-    pub fn runs(&self) -> Js {
-        Ok(to_js(&self.0.runs())?)
+    pub fn runs(&self) -> Js<Vec<Ts<Run>>> {
+        typed_list(&self.0.runs())
     }
 
+    #[wasm_bindgen(unchecked_return_type = "(Solves | null)[]")]
     pub fn solves(&self) -> Js {
         Ok(to_js(&self.0.solves())?)
     }
 
-    pub fn measure(&mut self) -> Js<Array> {
+    #[wasm_bindgen(unchecked_return_type = "Record<string, number>[]")]
+    pub fn measure(&mut self) -> Js<Vec<JsValue>> {
         let all = self.0.measure()?;
         let keys = || self.0.config().about.scores.iter().map(|score| score.key);
         Ok(all.into_iter().map(|scores| object(keys().zip(scores.into_iter().map(JsValue::from)))).collect())
     }
 
-    pub fn trace(&mut self) -> Js<Array> {
-        Ok(self.0.trace()?.iter().map(columns).collect())
+    pub fn trace(&mut self) -> Js<Vec<Ts<Columns>>> {
+        self.0.trace()?.into_iter().map(columns).collect()
     }
 
     #[wasm_bindgen(js_name = scoreTraces)]
@@ -68,58 +113,87 @@ impl RaceHandle {
         Ok(self.0.score_traces(most)?)
     }
 
+    /// The curves as far as they are scored, with the parameters of these indices, or else the shown ones.
     #[wasm_bindgen(js_name = scoredTraces)]
-    pub fn scored_traces(&self) -> Array {
-        self.0.scored_traces().iter().map(columns).collect()
+    pub fn scored_traces(&self, params: Option<Vec<usize>>) -> Js<Vec<Ts<Columns>>> {
+        let params = params.unwrap_or_else(|| self.0.config().about.shown_params());
+        self.0.scored_traces(&params)?.into_iter().map(columns).collect()
     }
 
+    #[wasm_bindgen(unchecked_return_type = "(Diagnosis | null)[]")]
     pub fn diagnose(&self) -> Js {
         Ok(to_js(&self.0.diagnose())?)
     }
 
-    pub fn inspect(&self, racer: &JsValue) -> Js {
-        Ok(to_js(&self.0.inspect(to_count("racer", racer)?.min(u64::from(u32::MAX)) as usize)?)?)
+    /// A racer's next step, in the parameters of these indices, or else in all.
+    #[wasm_bindgen(unchecked_return_type = "StepReport | null")]
+    pub fn inspect(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "number")] racer: &JsValue,
+        params: Option<Vec<usize>>,
+    ) -> Js {
+        let racer = to_count("racer", racer)?.min(u64::from(u32::MAX)) as usize;
+        Ok(to_js(&match params {
+            Some(params) => self.0.inspect_params(racer, &params)?,
+            None => self.0.inspect(racer)?,
+        })?)
     }
 
-    pub fn window(&self, first: usize, second: usize) -> Js {
-        Ok(to_js(&self.0.window([first, second])?)?)
+    pub fn window(&self, first: usize, second: usize) -> Js<Ts<Window>> {
+        typed(&self.0.window([first, second])?)
     }
 
     #[wasm_bindgen(js_name = landscapeRow)]
     pub fn landscape_row(
         &self,
         racer: usize,
-        window: JsValue,
+        window: Ts<Window>,
         one_sample: bool,
         row: usize,
         size: usize,
     ) -> Js<Vec<f32>> {
-        Ok(self.0.landscape_row(racer, from_js(window)?, one_sample, row, size)?)
+        Ok(self.0.landscape_row(racer, from_js(window.into())?, one_sample, row, size)?)
     }
 
-    /// The config with every default filled in.
-    #[wasm_bindgen(js_name = fullConfig)]
-    pub fn full_config(&self) -> Js {
-        Ok(to_js(&self.0.config().full())?)
+    pub fn scene(&self, options: &Object) -> Js<Ts<Scene>> {
+        typed(&self.0.scene(&to_value(options)?)?)
     }
 
-    /// The config with only what differs from the defaults.
-    #[wasm_bindgen(js_name = leanConfig)]
-    pub fn lean_config(&self) -> Js {
-        Ok(to_js(&self.0.config().lean())?)
+    pub fn view(&self, options: &Object) -> Js<Ts<View>> {
+        typed(&self.0.view(&to_value(options)?)?)
     }
 
-    /// The problem's facts, and the length of a usual run on the race's clock.
-    pub fn about(&self) -> Js {
+    /// The config, the problem's facts, and the declared settings.
+    pub fn info(&self) -> Js<Ts<RaceInfo>> {
         let config = self.0.config();
-        Ok(to_js(&(&config.about, config.usual_length(), config.draw_time()))?)
+        let mut rules = config.rules();
+        rules.iter_mut().filter(|rule| rule.key == custom::KIND.key).for_each(|rule| rule.group = "Your own");
+        typed(&RaceInfo {
+            config: config.full(),
+            lean_config: config.lean(),
+            about: config.about.clone(),
+            primary_score: config.about.primary(),
+            shown_params: config.about.shown_params(),
+            usual_length: config.usual_length(),
+            race_sheet: config.sheet.clone(),
+            problem_sheet: config.problem_sheet.clone(),
+            rules,
+        })
     }
 
-    /// The declared settings of the race, of its problem, and of each racer as it is now.
-    pub fn sheets(&self) -> Js {
-        let (config, iterations) =
-            (self.0.config(), self.0.runs().iter().map(|run| run.iteration).collect::<Vec<_>>());
-        Ok(to_js(&(&config.sheet, &config.problem_sheet, config.racer_sheets(&iterations)))?)
+    /// The declared settings of each racer, as they are now.
+    #[wasm_bindgen(js_name = racerSheets)]
+    pub fn racer_sheets(&self) -> Js<Vec<Ts<Sheet>>> {
+        let iterations: Vec<_> = self.0.runs().iter().map(|run| run.iteration).collect();
+        self.0.config().racer_sheets(&iterations).into_iter().map(typed).collect()
+    }
+}
+
+impl RaceHandle {
+    /// The race's problem, if it is a `P`.
+    pub(super) fn problem<P: Problem>(&self) -> crate::Result<Rc<P>> {
+        let problem: Rc<dyn Any> = self.0.config().problem.clone();
+        problem.downcast().map_err(|_| Error::refused("this race is of another kind of problem"))
     }
 }
 
@@ -131,14 +205,13 @@ fn whole_cost(cost: &JsValue) -> crate::Result<u64> {
     )
 }
 
-fn columns(trace: &Trace) -> JsValue {
-    let column = |values: &Vec<f64>| JsValue::from(Float64Array::from(values.as_slice()));
-    let table = |columns: &[Vec<f64>]| columns.iter().map(column).collect::<Array>().into();
-    object([
-        ("iteration", column(&trace.iteration)),
-        ("cost", column(&trace.cost)),
-        ("batchSize", column(&trace.batch_size)),
-        ("params", table(&trace.params)),
-        ("scores", table(&trace.scores)),
-    ])
+fn columns(Trace { iteration, cost, batch_size, params, scores }: Trace) -> Js<Ts<Columns>> {
+    let table = |columns: Vec<Vec<f64>>| columns.into_iter().map(Float64Array).collect();
+    typed(&Columns {
+        iteration: Float64Array(iteration),
+        cost: Float64Array(cost),
+        batch_size: Float64Array(batch_size),
+        params: table(params),
+        scores: table(scores),
+    })
 }

@@ -46,7 +46,7 @@ pub fn study(config: &Json, options: Json) -> Summary {
     let (given, catalogue) = (value(config), catalogue());
     let mut study = Study::new(&Config::read(&given, &catalogue).unwrap(), &value(&options)).unwrap();
     for k in 0..study.realizations() {
-        let trial = study.course.run(&Config::read_realization(&given, &catalogue, k as u64).unwrap());
+        let trial = study.plan.run(&Config::read_realization(&given, &catalogue, k as u64).unwrap());
         study.record(k, trial.unwrap()).unwrap();
     }
     study.summary()

@@ -15,9 +15,10 @@ export { study, tune } from "./study.js";
 /** @typedef {import("./crf.js").Crf} Crf */
 /** @typedef {import("./crf.js").CrfData} CrfData */
 /** @typedef {import("./types.js").Run} Run */
-/** @typedef {import("./types.js").Trace} Trace */
-/** @typedef {import("./types.js").StudyResult} StudyResult */
-/** @typedef {import("./types.js").TuneResult} TuneResult */
+/** @typedef {import("./race.js").Trace} Trace */
+/** @typedef {import("./study.js").StudyResult} StudyResult */
+/** @typedef {import("./types.js").Refusal} Refusal */
+/** @typedef {import("./study.js").TuneResult} TuneResult */
 /** @typedef {import("./align.js").Alignment} Alignment */
 /** @typedef {import("./align.js").Matrix} Matrix */
 /** @typedef {import("./images/image.js").Image} Image */

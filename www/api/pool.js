@@ -4,8 +4,11 @@ import source from "#built/trial-worker";
 import { bindings, compiled, engineBytes } from "./init.js";
 import { WorkerEnded, coreCount, startThread } from "./threads.js";
 
-/** @typedef {number | object} Job The number of a realization, or a heat of tuning. */
-/** @typedef {{ run(job: Job): Promise<unknown>, stop(): void }} Lane Runs one job at a time. */
+/** @import { TrialPlan, TrialResult, TuningJob } from "#wasm" */
+/** @import { Config } from "./types.js" */
+
+/** @typedef {number | TuningJob} Job The number of a realization, or a job of tuning. */
+/** @typedef {{ run(job: Job): Promise<TrialResult[]>, stop(): void }} Lane Runs one job at a time. */
 
 /** More than this many are used only when asked for, since each holds its own images. */
 const USUAL_MOST = 8;
@@ -19,27 +22,27 @@ export class Pool {
 
   /**
    * Uses the caller's thread when asked for 0 workers, for a `function` problem, and where workers are forbidden.
-   * @param {import("./types.js").Config} config
-   * @param {unknown} course
+   * @param {Config} config
+   * @param {TrialPlan} plan
    * @param {{ workers?: number, jobs: number }} options
    */
-  async start(config, course, { workers = Math.min(coreCount(), USUAL_MOST), jobs }) {
+  async start(config, plan, { workers = Math.min(coreCount(), USUAL_MOST), jobs }) {
     // This thread has just built the problem once, so no worker needs much more memory than it has.
     const affordable = Math.max(1, Math.floor(MOST_BYTES / engineBytes()));
     const count = config.problem.kind === "function" ? 0 : Math.min(workers, jobs, affordable);
     try {
-      await Promise.all(Array.from({ length: count }, () => this.#addWorker(config, course)));
+      await Promise.all(Array.from({ length: count }, () => this.#addWorker(config, plan)));
     } catch (error) {
       if (!(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
       for (const lane of this.#lanes.splice(0)) lane.stop();
     }
-    if (this.#lanes.length === 0 && !this.#isStopped) this.#lanes.push(ownThread(config, course));
+    if (this.#lanes.length === 0 && !this.#isStopped) this.#lanes.push(ownThread(config, plan));
   }
 
   /**
    * Runs the jobs, and hands over each result as it comes. It returns early if the pool is stopped.
    * @param {Job[]} jobs
-   * @param {(index: number, trial: unknown) => void} onResult
+   * @param {(index: number, trial: TrialResult[]) => void} onResult
    */
   async run(jobs, onResult) {
     const queue = jobs.entries();
@@ -63,11 +66,11 @@ export class Pool {
 
   /**
    * Adds a lane with a worker. If that dies it is replaced, once, and its jobs are run again.
-   * @param {unknown} config
-   * @param {unknown} course
+   * @param {Config} config
+   * @param {TrialPlan} plan
    */
-  async #addWorker(config, course) {
-    const first = startWorker(config, course);
+  async #addWorker(config, plan) {
+    const first = startWorker(config, plan);
     let worker = first;
     /** @type {Lane["run"]} */
     const run = async (job) => {
@@ -77,7 +80,7 @@ export class Pool {
       } catch (error) {
         if (!(error instanceof WorkerEnded) || tried !== first || this.#isStopped) throw error;
         first.stop();
-        if (worker === first) worker = startWorker(config, course);
+        if (worker === first) worker = startWorker(config, plan);
         return run(job);
       }
     };
@@ -87,30 +90,30 @@ export class Pool {
 }
 
 /**
- * @param {unknown} config
- * @param {unknown} course
+ * @param {Config} config
+ * @param {TrialPlan} plan
  * @returns {Lane & { started: Promise<unknown> }}
  */
-function startWorker(config, course) {
+function startWorker(config, plan) {
   /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
   const { remote, guard, stop } = startThread(source);
-  const started = guard(compiled().then((module) => remote.start(module, config, course)));
+  const started = guard(compiled().then((module) => remote.start(module, config, plan)));
   return { started, stop, run: (job) => guard(started.then(() => remote.run(job))) };
 }
 
 /**
- * @param {unknown} config
- * @param {unknown} course
+ * @param {Config} config
+ * @param {TrialPlan} plan
  * @returns {Lane}
  */
-function ownThread(config, course) {
-  const runner = new (bindings().TrialRunner)(config, course);
+function ownThread(config, plan) {
+  const runner = new (bindings().TrialRunner)(config, plan);
   let isStopped = false;
   return {
     async run(job) {
       // The pause lets the page answer, and lets a signal arrive.
       await new Promise((resolve) => setTimeout(resolve));
-      return isStopped ? undefined : runner.run(job);
+      return isStopped ? [] : runner.run(job);
     },
     stop() {
       isStopped = true;

@@ -1,7 +1,15 @@
 import { bindings } from "./init.js";
 import { withOwnData, withPlainImages } from "./own-data.js";
 
-/** @import { About, Config, FullConfig, Run, Scores, StepReport, Trace } from "./types.js" */
+/** @import { Config, FullConfig, Run, StepReport } from "./types.js" */
+
+/** @typedef {Record<string, number>} Scores A racer's scores by key, such as `mismatch`, `nll` or `value`. */
+
+/**
+ * One racer's curve, with an entry in each list for each point. Each score has a list under its key.
+ * `batchSize` is there only for a rule that chooses its own.
+ * @typedef {{ iteration: number[], cost: number[], params: number[][], batchSize?: number[] } & Record<string, number[]>} Trace
+ */
 
 /** Several optimizers on one problem. Its state is a pure function of its config and its iteration. */
 export class Race {
@@ -25,7 +33,7 @@ export class Race {
    * @returns {FullConfig}
    */
   get config() {
-    return withOwnData(this.#live.fullConfig(), this.#given);
+    return withOwnData(this.#live.info().config, this.#given);
   }
 
   /**
@@ -86,17 +94,17 @@ export class Race {
    * @returns {Trace[]}
    */
   trace() {
-    /** @type {About} */
-    const { scores: names } = this.#live.about()[0];
-    return this.#live.trace().map(({ iteration, cost, batchSize, params, scores }) => ({
-      iteration: [...iteration],
-      cost: [...cost],
-      params: Array.from(iteration, (_, point) =>
-        params.map((/** @type {number[]} */ column) => column[point]),
-      ),
-      ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
-      ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
-    }));
+    const { scores: names } = this.#live.info().about;
+    return this.#live.trace().map(
+      ({ iteration, cost, batchSize, params, scores }) =>
+        /** @type {Trace} */ ({
+          iteration: [...iteration],
+          cost: [...cost],
+          params: Array.from(iteration, (_, point) => params.map((column) => column[point])),
+          ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
+          ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
+        }),
+    );
   }
 
   /**

@@ -2,7 +2,18 @@ import { bindings, init } from "./init.js";
 import { withOwnData, withPlainImages } from "./own-data.js";
 import { Pool } from "./pool.js";
 
-/** @import { Config, StudyResult, TuneResult } from "./types.js" */
+/** @import { Config, FullConfig, Tuned } from "./types.js" */
+
+/** @typedef {import("#wasm").Summary & { config: FullConfig, cancelled: boolean }} StudyResult */
+
+/**
+ * @typedef {object} TuneResult
+ * @property {FullConfig} config The config with the best steps put in.
+ * @property {Tuned[]} racers
+ * @property {number} done Jobs finished.
+ * @property {number} total Jobs planned so far. It grows when the grid is widened.
+ * @property {boolean} cancelled
+ */
 
 /**
  * @template Result
@@ -74,7 +85,7 @@ function forEngine(options) {
 export async function study(config, options = {}) {
   await init();
   const planner = new (bindings().StudyPlanner)(withPlainImages(config), forEngine(options));
-  const full = withOwnData(planner.fullConfig(), config);
+  const full = withOwnData(planner.config(), config);
   const jobs = Array.from({ length: planner.realizations() }, (_, realization) => realization);
   const resultSoFar = () => {
     const summary = planner.summary();
@@ -85,7 +96,7 @@ export async function study(config, options = {}) {
     };
   };
   return supervise(options, resultSoFar, async (pool, report) => {
-    await pool.start(withPlainImages(full), planner.course(), {
+    await pool.start(withPlainImages(full), planner.plan(), {
       workers: options.workers,
       jobs: jobs.length,
     });
@@ -105,11 +116,11 @@ export async function study(config, options = {}) {
 export async function tune(config, options = {}) {
   await init();
   const planner = new (bindings().TuningPlanner)(withPlainImages(config), forEngine(options));
-  const full = withOwnData(planner.fullConfig(), config);
+  const full = withOwnData(planner.config(), config);
   const progress = { done: 0, total: 0 };
   const resultSoFar = () => {
     const racers = planner.results();
-    const optimizers = full.optimizers.map((/** @type {object} */ racer, /** @type {number} */ index) => ({
+    const optimizers = full.optimizers.map((racer, index) => ({
       ...racer,
       stepSize: racers[index].stepSize,
     }));
@@ -122,7 +133,7 @@ export async function tune(config, options = {}) {
   };
   return supervise(options, resultSoFar, async (pool, report) => {
     let jobs = planner.nextRound();
-    await pool.start(withPlainImages(full), planner.course(), {
+    await pool.start(withPlainImages(full), planner.plan(), {
       workers: options.workers,
       jobs: jobs.length,
     });

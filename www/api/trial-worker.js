@@ -5,18 +5,21 @@ import { expose } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
 import { nodeThreads } from "./threads.js";
 
+/** @import { TrialPlan } from "#wasm" */
+/** @import { Config } from "./types.js" */
+
 /** @type {TrialRunner} */
 let runner;
 
 export const trials = {
   /**
    * @param {WebAssembly.Module} module
-   * @param {unknown} config
-   * @param {unknown} course
+   * @param {Config} config
+   * @param {TrialPlan} plan
    */
-  async start(module, config, course) {
+  async start(module, config, plan) {
     await instantiate({ module_or_path: module });
-    runner = new TrialRunner(config, course);
+    runner = new TrialRunner(config, plan);
   },
 
   /** @param {import("./pool.js").Job} job */

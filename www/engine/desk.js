@@ -54,10 +54,13 @@ export class Desk {
       problem: { kind: "registration", images, truth },
       optimizers: [{ kind: "sgd" }],
     });
-    const scene = race.registrationScene();
+    const scene = /** @type {import("#wasm").RegistrationScene} */ (race.scene({}));
     race.free();
     const file = async (/** @type {string} */ side) =>
-      new File([(await writeImage(scene[side])).bytes], `${images}-${side}.png`);
+      new File(
+        [(await writeImage(scene[/** @type {"fixed" | "moving"} */ (side)])).bytes],
+        `${images}-${side}.png`,
+      );
     return Promise.all(["fixed", "moving"].map(file));
   }
 

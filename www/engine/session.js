@@ -1,34 +1,14 @@
 // One race as the page sees it: moved in short slices, and reported as frames to draw.
 
 import { bindings, compiled } from "../api/init.js";
-import { sceneOf, viewOf } from "./pictures.js";
 import { labelFile, readTrainingData } from "./training-data.js";
 
-/** @import { About, Config, Entry, FullConfig, Run, StepReport } from "../api/types.js" */
+/** @import { Config, Entry, FullConfig, Run, StepReport } from "../api/types.js" */
 /** @import { Scene, View, ViewRequest } from "./pictures.js" */
 
-/**
- * @typedef {object} Setup What stays the same while a race runs.
- * @property {FullConfig} full The config with every default. The user's own data stands as null.
- * @property {Config} lean The same with no default.
- * @property {About} about
- * @property {number} usualLength
- * @property {Entry[]} raceSheet
- * @property {Entry[]} problemSheet
- * @property {[string, string, string][]} rules The key, name and help of each.
- * @property {Scene} scene
- */
-
-/**
- * @typedef {object} Columns One racer's curve.
- * @property {Float64Array} iteration
- * @property {Float64Array} cost
- * @property {Float64Array} batchSize
- * @property {Float64Array[]} params
- * @property {Float64Array[]} scores
- */
-
-/** @typedef {{ trouble: string, first: number, level: number, remedy: Record<string, unknown> | null }} Diagnosis */
+/** @typedef {import("#wasm").RaceInfo & { full: FullConfig, scene: Scene }} Setup What stays the same while a race runs. */
+/** @typedef {import("#wasm").Columns} Columns */
+/** @typedef {import("#wasm").Diagnosis} Diagnosis */
 
 /**
  * @typedef {object} Frame The race at one time.
@@ -37,14 +17,14 @@ import { labelFile, readTrainingData } from "./training-data.js";
  * @property {Run[]} runs
  * @property {Columns[]} traces
  * @property {(Diagnosis | null)[]} diagnoses
- * @property {([number, number] | null)[]} solves
+ * @property {(import("#wasm").Solves | null)[]} solves
  * @property {Entry[][]} [racerSheets] Sent only when they may have changed.
  * @property {View} view
  * @property {StepReport | null} step
  */
 
 /** @typedef {{ time: number, isPlaying: boolean, view: ViewRequest }} Request */
-/** @typedef {{ axes: number[], ranges: number[][] }} Window */
+/** @typedef {import("#wasm").Window} Window */
 
 /** How long one call works before it answers, in milliseconds. Where there is no worker, the page waits as long. */
 const SLICE = 10;
@@ -54,6 +34,7 @@ export class Session {
   #handle;
   /** @type {FullConfig | undefined} */
   #config;
+  #params = new Uint32Array();
   #time = 0;
   /** Up to this time there are snapshots to jump to. */
   #furthest = 0;
@@ -80,17 +61,14 @@ export class Session {
     const race = new (bindings().RaceHandle)(config);
     this.free();
     [this.#handle, this.#time, this.#furthest, this.#stride] = [race, 0, 0, 1];
-    const full = (this.#config = /** @type {FullConfig} */ (race.fullConfig()));
-    const [[about, usualLength], [raceSheet, problemSheet], [rules]] = [
-      race.about(),
-      race.sheets(),
-      bindings().kinds(),
-    ];
-    const scene = sceneOf(race, full.problem.kind);
+    const info = race.info();
+    this.#config = info.config;
+    this.#params = Uint32Array.from(info.about.params.keys());
+    const scene = race.scene({});
     const frame = this.advance(request);
     return {
-      setup: { full, lean: race.leanConfig(), about, usualLength, raceSheet, problemSheet, rules, scene },
-      frame: { ...frame, racerSheets: race.sheets()[2] },
+      setup: { ...info, full: info.config, scene },
+      frame: { ...frame, racerSheets: race.racerSheets() },
     };
   }
 
@@ -121,11 +99,11 @@ export class Session {
       time: this.#time,
       isScored,
       runs,
-      traces: race.scoredTraces(),
+      traces: race.scoredTraces(this.#params),
       diagnoses: race.diagnose(),
       solves: race.solves(),
-      racerSheets: this.#config?.changes.length ? race.sheets()[2] : undefined,
-      view: viewOf(race, this.#config?.problem.kind, { ...view, racer }, step),
+      racerSheets: this.#config?.changes.length ? race.racerSheets() : undefined,
+      view: race.view({ ...view, racer, sampled: view.withStep }),
       step,
     };
   }
@@ -154,7 +132,7 @@ export class Session {
   change(change) {
     this.#race.change(change);
     this.#furthest = this.#time;
-    return (this.#config = /** @type {FullConfig} */ (this.#race.fullConfig()));
+    return (this.#config = this.#race.info().config);
   }
 
   /** @param {number[]} axes @returns {Window} */

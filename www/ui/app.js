@@ -11,7 +11,7 @@ import { Batch } from "./state/studies.js";
 import { TrainingData } from "./state/training-data.js";
 import { timeScale } from "./words.js";
 
-/** @import { StudyResult, TuneResult } from "../api/types.js" */
+/** @import { StudyResult, TuneResult } from "../api/study.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
 /** @typedef {NonNullable<ReturnType<App["race"]>>} Race What the views of a race draw from. */
 

@@ -11,7 +11,8 @@ import { keepOwnKeys } from "./host/keys.js";
 import { styleSheet } from "./styles/index.js";
 import { page, placeholder } from "./views/page.js";
 
-/** @import { Config, FullConfig, Run, Scores } from "../api/types.js" */
+/** @import { Config, FullConfig, Run } from "../api/types.js" */
+/** @import { Scores } from "../api/race.js" */
 
 /**
  * @typedef {object} Standings The detail of the `progress` and `finish` events.

@@ -1,6 +1,6 @@
 // The results of a race, a study and a tuning, as tables to export.
 
-/** @import { StudyResult, TuneResult } from "../api/types.js" */
+/** @import { StudyResult, TuneResult } from "../api/study.js" */
 /** @import { Table } from "../formats/csv.js" */
 /** @import { Race } from "./app.js" */
 

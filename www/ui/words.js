@@ -43,8 +43,8 @@ export function timeScale(about, clock) {
       unit: 1,
       words: (/** @type {number} */ time) => `iteration ${number(time)}`,
     };
-  const [name, unit] = about.items > 0 ? ["passes", about.passCost] : [about.costUnit, 1];
-  const label = about.items > 0 ? "Passes over the data" : `Cost, in ${name}`;
+  const [name, unit] = about.passCost ? ["passes", about.passCost] : [about.costUnit, 1];
+  const label = about.passCost ? "Passes over the data" : `Cost, in ${name}`;
   return { label, unit, words: (/** @type {number} */ time) => `${number(time / unit)} ${name}` };
 }
 

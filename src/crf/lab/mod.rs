@@ -8,31 +8,30 @@ mod steps;
 mod view;
 
 pub use masks::{Colour, Masks};
-pub use view::{View, Which};
+pub use view::{CrfScene, CrfTile, CrfView, View, Which};
 
 use super::GridCrf;
 use super::grid::pixel_count;
 use crate::Result;
-use crate::race::{About, Clock, Objective, Problem, ProblemKind, Score};
-use crate::random::{Purpose, generator};
+use crate::race::{About, Clock, ItemSampler, Objective, Problem, Score, ScoreRole};
 use crate::settings::Form;
 use objective::CrfObjective;
-use rand::seq::SliceRandom;
 use settings::Training;
 use std::rc::Rc;
-
-/// The CRF's entry in the catalogue.
-pub const KIND: ProblemKind =
-    ProblemKind { key: "crf", label: "CRF", read: |form, seed| Ok(Rc::new(CrfProblem::read(form, seed)?)) };
 
 /// Good weights are below 100. A racer that passes this has diverged.
 const BOUND: f64 = 1e4;
 
 const SCORES: [Score; 4] = [
-    Score { key: "nll", label: "Negative log-likelihood", unit: "" },
-    Score { key: "pixelError", label: "Wrong pixels", unit: "%" },
-    Score { key: "heldOutNll", label: "Held-out negative log-likelihood", unit: "" },
-    Score { key: "heldOutPixelError", label: "Held-out wrong pixels", unit: "%" },
+    Score::primary("nll", "Negative log-likelihood"),
+    Score { key: "pixelError", label: "Wrong pixels", unit: "%", role: ScoreRole::Guard },
+    Score {
+        key: "heldOutNll",
+        label: "Held-out negative log-likelihood",
+        unit: "",
+        role: ScoreRole::HeldOut,
+    },
+    Score { key: "heldOutPixelError", label: "Held-out wrong pixels", unit: "%", role: ScoreRole::HeldOut },
 ];
 
 /// A data set, the demo's model, and the default way to train it.
@@ -41,9 +40,7 @@ pub struct CrfProblem {
     l2: f64,
     start: Vec<f64>,
     training: Training,
-    seed: u64,
-    /// The order in which a growing batch takes the images.
-    shuffle: Vec<usize>,
+    sampler: ItemSampler,
 }
 
 impl CrfProblem {
@@ -60,9 +57,8 @@ impl CrfProblem {
             .slider(-3.0, 3.0)
             .numbers(&names, -BOUND..=BOUND, &vec![0.0; names.len()])?;
         let training = Training::DEMO.read(form)?;
-        let mut shuffle: Vec<_> = (0..crf.training().len()).collect();
-        shuffle.shuffle(&mut generator(seed, Purpose::Shuffle, 0));
-        Ok(Self { crf, l2, start, training, seed, shuffle })
+        let sampler = ItemSampler::new(seed, crf.training().len());
+        Ok(Self { crf, l2, start, training, sampler })
     }
 
     /// The model with its data.
@@ -85,16 +81,15 @@ impl Problem for CrfProblem {
     fn about(&self) -> About {
         let (count, held_out) = self.image_count();
         About {
-            params: self.crf.weight_names(),
-            scores: SCORES[..if held_out > 0 { 4 } else { 2 }].to_vec(),
             cost_unit: "images",
-            pass_cost: count as u64,
+            pass_cost: Some(count as u64),
             items: count,
             clock: Clock::Cost,
             length: (10 * count as u64).max(1000),
             costly_score: true,
-            goal: None,
+            costly_objective: true,
             bound: BOUND,
+            ..About::new(self.crf.weight_names(), SCORES[..if held_out > 0 { 4 } else { 2 }].to_vec())
         }
     }
 
@@ -112,7 +107,7 @@ impl Problem for CrfProblem {
         Ok(scores)
     }
 
-    fn first_score(&self, x: &[f64]) -> Result<f64> {
+    fn primary_score(&self, x: &[f64]) -> Result<f64> {
         Ok(self.crf.judge(x, self.crf.training())?[0])
     }
 

@@ -5,9 +5,7 @@ use crate::Result;
 use crate::crf::grid::{LARGEST_WEIGHT, pixel_count};
 use crate::crf::{Evaluation, Inference, Loss, Method};
 use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{Objective, Outcome};
-use crate::random::{Purpose, generator};
-use rand::RngExt;
+use crate::race::{Objective, Outcome, Solves};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -26,27 +24,6 @@ impl CrfObjective {
     pub fn new(problem: Rc<CrfProblem>, method: Method, project: bool) -> Self {
         Self { problem, method, project, chains: Vec::new(), evaluated: 0, unconverged: 0 }
     }
-
-    fn images(&self, batch: Batch) -> Vec<usize> {
-        let CrfProblem { shuffle, seed, .. } = &*self.problem;
-        let count = shuffle.len();
-        match batch {
-            Batch::Draw { number, size: ..=1 } => {
-                vec![generator(*seed, Purpose::Batch, number).random_range(0..count as u32) as usize]
-            }
-            Batch::Draw { number, size } if size < count => {
-                // The start of a Fisher-Yates shuffle, so that a larger batch holds the smaller one.
-                let (mut generator, mut images) =
-                    (generator(*seed, Purpose::Batch, number), Vec::from_iter(0..count));
-                (0..size)
-                    .for_each(|k| images.swap(k, generator.random_range(k as u32..count as u32) as usize));
-                images.truncate(size);
-                images
-            }
-            Batch::Range { start, end } => shuffle.get(start..end.min(count)).unwrap_or_default().to_vec(),
-            Batch::Draw { .. } | Batch::All => (0..count).collect(),
-        }
-    }
 }
 
 impl Objective for CrfObjective {
@@ -61,20 +38,14 @@ impl Objective for CrfObjective {
     }
 
     fn cost(&self, batch: Batch) -> u64 {
-        let count = self.problem.shuffle.len();
-        let images = match batch {
-            Batch::Draw { size, .. } => size,
-            Batch::Range { start, end } => end.min(count).saturating_sub(start),
-            Batch::All => count,
-        };
-        images.clamp(1, count) as u64
+        self.problem.sampler.cost(batch)
     }
 
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
         if !point.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT) {
             return Ok(Outcome::Outside);
         }
-        let (images, crf) = (self.images(batch), &self.problem.crf);
+        let (images, crf) = (self.problem.sampler.items(batch), &self.problem.crf);
         if images.is_empty() {
             return Ok(Outcome::Uninformative);
         }
@@ -109,8 +80,9 @@ impl Objective for CrfObjective {
         (pixel_count(images) + OVERHEAD * images.len()) as u64
     }
 
-    fn solves(&self) -> Option<(u64, u64)> {
+    fn solves(&self) -> Option<Solves> {
         let iterates = matches!(self.method.inference, Inference::Lbp | Inference::MeanField);
-        (self.method.loss == Loss::Likelihood && iterates).then_some((self.evaluated, self.unconverged))
+        (self.method.loss == Loss::Likelihood && iterates)
+            .then_some(Solves { count: self.evaluated, unconverged: self.unconverged })
     }
 }

@@ -189,7 +189,7 @@ fn a_race_counts_the_runs_of_belief_propagation_that_did_not_converge() {
     let mut race = noisy_x(json!([{ "kind": "sgd", "maxSweeps": 1 }, { "kind": "sgd", "loss": "pseudo" }]));
     race.step(20).unwrap();
     // At zero weights the first sweep changes nothing. After that, one sweep is too few.
-    assert_eq!(race.solves(), [Some((20, 19)), None]);
+    assert_eq!(race.solves(), [Some(descent_lab::race::Solves { count: 20, unconverged: 19 }), None]);
     let beliefs =
         crf_of(&race).infer(&race.runs()[0].params, &Subject::Index(0), Inference::Lbp, Budget::PRECISE);
     assert!(beliefs.unwrap().converged);

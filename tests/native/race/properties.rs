@@ -52,7 +52,7 @@ fn setting(random: &mut Generator, entry: &Entry) -> Json {
         }
         Allowed::Flag => json!(random.random::<bool>()),
         Allowed::Text { .. } => json!("<é>"),
-        Allowed::Choice { options } => json!(options.choose(random).map(|option| option.0)),
+        Allowed::Choice { options } => json!(options.choose(random).map(|option| option.key)),
         Allowed::Group { entries } => varied(random, json!({}), entries),
     }
 }
@@ -114,7 +114,7 @@ fn exercise(random: &mut Generator, config: &mut Json) -> Result<()> {
     race.step(20)?;
     race.seek(Clock::Cost, race.runs()[0].cost * 3 / 4)?;
     let mut study = Study::new(race.config(), &value(&json!({ "realizations": 1, "length": 10 })))?;
-    study.record(0, study.course.run(race.config())?)?;
+    study.record(0, study.plan.run(race.config())?)?;
     let shown =
         format!("{:?}", (race.runs(), race.trace()?, race.diagnose(), study.summary(), race.inspect(0)?));
     if let Some(at) = shown.find("NaN").or(shown.find("inf")) {

@@ -3,19 +3,19 @@
 use crate::support::{assert_close, config, json, merged, race, racers, study, value};
 use descent_lab::catalogue;
 use descent_lab::optim::Status;
-use descent_lab::race::{Config, Finish, Spread, Study};
+use descent_lab::race::{Config, Spread, Study, TrialResult};
 
 fn planned(realizations: usize) -> Study {
     let config = Config::read(&value(&config(&json!({ "kind": "surface" }), racers(&["sgd"]))), &catalogue());
     Study::new(&config.unwrap(), &value(&json!({ "realizations": realizations, "length": 1 }))).unwrap()
 }
 
-fn finish(last: f64, status: Status, iterations: Option<u64>) -> Vec<Finish> {
+fn finish(last: f64, status: Status, iterations: Option<u64>) -> Vec<TrialResult> {
     let converged_at = iterations.map(|count| (count, 5 * count));
-    vec![Finish { curve: vec![10.0, last], scores: vec![last], status, converged_at }]
+    vec![TrialResult { curve: vec![10.0, last], scores: vec![last], status, converged_at }]
 }
 
-fn five_runs() -> [Vec<Finish>; 5] {
+fn five_runs() -> [Vec<TrialResult>; 5] {
     [
         finish(2.0, Status::Running, Some(30)),
         finish(40.0, Status::Lost, None),

@@ -8,14 +8,14 @@ fn tune(config: &Json, options: Json) -> Vec<Tuned> {
     let (given, catalogue) = (value(config), catalogue());
     let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &value(&options)).unwrap();
     loop {
-        let heats = tuning.next_round().to_vec();
-        if heats.is_empty() {
+        let jobs = tuning.next_round().to_vec();
+        if jobs.is_empty() {
             return tuning.results();
         }
-        for (index, heat) in heats.iter().enumerate() {
-            let config = heat.config(&given, &catalogue).unwrap();
+        for (index, job) in jobs.iter().enumerate() {
+            let config = job.config(&given, &catalogue).unwrap();
             assert!(config.seed >= 1 << 54, "no study reaches its seeds");
-            tuning.record(index, tuning.course.run(&config).unwrap()).unwrap();
+            tuning.record(index, tuning.plan.run(&config).unwrap()).unwrap();
         }
     }
 }

@@ -218,7 +218,7 @@ export class Lab {
       return this.#load(experiment, time, followsDefaults, true);
     }
     const { setup, frame } = loaded;
-    const kept = followsDefaults && !hasCode(config) ? withOwnData(setup.lean, config) : config;
+    const kept = followsDefaults && !hasCode(config) ? withOwnData(setup.leanConfig, config) : config;
     this.setup = setup;
     this.experiment = { ...experiment, config: { ...kept, seed: setup.full.seed } };
     this.player.length = Math.max(experiment.length ?? setup.usualLength, time);

@@ -39,7 +39,7 @@ export class Landscape {
     const sameUntil = player.isPlaying && this.map ? 4 : 5;
     if (subject.slice(0, sameUntil).every((part, index) => part === this.#subject[index])) return;
     this.#subject = subject;
-    this.#draw(lab, subject, setup.about.items > 0);
+    this.#draw(lab, subject, setup.about.costlyObjective);
   }
 
   forget() {

@@ -2,7 +2,7 @@
 
 import { startedApi } from "./bridge.js";
 
-/** @import { StudyResult, TuneResult } from "../../api/types.js" */
+/** @import { StudyResult, TuneResult } from "../../api/study.js" */
 
 /** @template {StudyResult | TuneResult} Result */
 export class Batch {

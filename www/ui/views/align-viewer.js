@@ -172,7 +172,7 @@ export function placementControls(aligner) {
       label,
       help: "",
       allowed,
-      slider,
+      slider: { from: slider[0], to: slider[1], isLog: slider[2] },
       value: aligner.placement[index],
       default: 0,
       active: true,

@@ -121,7 +121,9 @@ export function curves(race) {
 export function correlation({ setup, theme }) {
   const rows =
     /** @type {import("../../engine/pictures.js").RegistrationScene} */ (setup.scene).correlations ?? [];
-  const [lags, ...values] = [0, 1, 2].map((column) => rows.map((row) => row[column]));
+  const [lags, ...values] = /** @type {const} */ (["lag", "measured", "theory"]).map((column) =>
+    rows.map((row) => row[column]),
+  );
   const names = ["Measured on the fixed image", "Theory: exp(−d²/R²), less the noise's share"];
   const series = names.map((label, index) => ({
     label,
@@ -143,7 +145,7 @@ export function correlation({ setup, theme }) {
       ${table(
         "Correlation",
         ["Distance", "Measured", "Theory"],
-        rows.map((row) => row.map(number)),
+        rows.map((row) => Object.values(row).map(number)),
       )}
     </details>
   `;

@@ -5,7 +5,7 @@ import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
 import { options, withValue } from "./parts.js";
 
-/** @import { Entry } from "../../api/types.js" */
+/** @typedef {Omit<import("../../api/types.js").Entry, "value"> & { value: any }} Entry */
 /** @typedef {(value: any) => Promise<boolean>} Commit Says whether the value was taken. */
 
 const SLIDER_STEPS = 100;
@@ -47,7 +47,7 @@ function box(name, text, commit, className = "number") {
 export function numberControl({ allowed, slider, value }, commit, name) {
   const input = box(name, shown(value), (text) => commit(parsed(text)));
   if (!slider || allowed.type !== "number") return input;
-  const [from, to, isLog] = slider;
+  const { from, to, isLog } = slider;
   const [warp, unwarp] = isLog ? [Math.log, Math.exp] : [Number, Number];
   const steps = allowed.whole && !isLog ? Math.max(Math.min(to - from, SLIDER_STEPS), 1) : SLIDER_STEPS;
   const valueAt = (/** @type {string} */ position) => {
@@ -96,7 +96,7 @@ function control(entry, commit, name) {
   const { allowed, value, nullMeans, slider } = entry;
   switch (allowed.type) {
     case "number": {
-      const middle = Number(Math.sqrt((slider?.[0] ?? 1) * (slider?.[1] ?? 1)).toPrecision(1));
+      const middle = Number(Math.sqrt((slider?.from ?? 1) * (slider?.to ?? 1)).toPrecision(1));
       const none = nullMeans
         ? checkbox(nullMeans, value === null, (isNull) => commit(isNull ? null : (entry.default ?? middle)))
         : nothing;
@@ -110,7 +110,8 @@ function control(entry, commit, name) {
         >`;
       });
     case "choice": {
-      const all = value === null ? [["", "Your own"], ...allowed.options] : allowed.options;
+      const pairs = allowed.options.map(({ key, label }) => [key, label]);
+      const all = value === null ? [["", "Your own"], ...pairs] : pairs;
       return html`<select aria-label=${name} @change=${withValue(commit)}>
         ${options(all, value ?? "")}
       </select>`;

@@ -68,7 +68,7 @@ function notes({ app, lab, player, setup, frame }, racer) {
     </p>`;
   };
   const cure = diagnosis?.remedy;
-  const [solves = 0, unsettled = 0] = frame.solves[racer] ?? [];
+  const { count: solves = 0, unconverged: unsettled = 0 } = frame.solves[racer] ?? {};
   const doubt = `Inference did not converge in ${number(unsettled)} of ${number(solves)} calls.`;
   return html`${unsettled > 0 ? html`<p class="note">${doubt}</p>` : nothing}
   ${setup.full.changes.filter((change) => change.racer === racer).map(changeNote)}
@@ -89,7 +89,7 @@ function notes({ app, lab, player, setup, frame }, racer) {
 function settings({ app, lab, player, setup, labels }, racer) {
   const sheet = player.racerSheets[racer];
   const own = lab.config?.optimizers[racer];
-  const help = setup.rules.find(([key]) => key === own?.kind)?.[2];
+  const help = setup.rules.find(({ key }) => key === own?.kind)?.help;
   const entries = sheet.filter(({ key }) => !["kind", "stepSize", "code"].includes(key));
   const code = own?.kind === "custom" ? (own.code ?? "") : undefined;
   const draft = () => app.drafts.get(code ?? "") ?? code ?? "";
@@ -128,7 +128,7 @@ function row(race, racer) {
     step &&
     (canEdit
       ? numberControl(step, (stepSize) => editRacer(lab, racer, { stepSize }), `Step λ of ${label}`)
-      : number(step.value));
+      : number(Number(step.value)));
   return html`<li>
     <div class="racer">
       <button
@@ -171,11 +171,11 @@ function row(race, racer) {
 export function racers(race) {
   const { app, lab, setup, labels } = race;
   const add = withValue(async (key) => {
-    const [kind, name] = /** @type {any[]} */ (setup.rules.find(([kind]) => kind === key) ?? []);
+    const { key: kind, label: name } = /** @type {any} */ (setup.rules.find((rule) => rule.key === key));
     const isAdded = await lab.edit((config) => addRacer(config, { kind }, name, labels), { keepsTime: true });
     if (isAdded && kind === "custom") app.choose({ openRacer: labels.length });
   });
-  const rules = setup.rules.map(([key, name]) => [key, key === "custom" ? "Write your own…" : name]);
+  const rules = setup.rules.map(({ key, label: name }) => [key, key === "custom" ? "Write your own…" : name]);
   return html`<div class="card racers" role="group" aria-label="Racers">
     <ul>
       ${labels.map((_, racer) => row(race, racer))}

@@ -108,7 +108,10 @@ export function crfStage(race) {
         layer === "marginals"
           ? nothing
           : html`<select aria-label="Decoder" @change=${withValue((decoder) => player.show({ decoder }))}>
-              ${options(scene.decoders, decoder)}
+              ${options(
+                scene.decoders.map(({ key, label }) => [key, label]),
+                decoder,
+              )}
             </select>`
       }
       <small>${READING[/** @type {keyof typeof READING} */ (layer)]}</small>

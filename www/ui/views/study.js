@@ -9,7 +9,8 @@ import { chartFigure } from "./curves.js";
 import { alert, choices, swatch, table, withValue } from "./parts.js";
 
 /** @import { Race } from "../app.js" */
-/** @import { RacerSummary, StudyResult, TuneResult } from "../../api/types.js" */
+/** @import { StudyResult, TuneResult } from "../../api/study.js" */
+/** @import { RacerSummary } from "../../api/types.js" */
 
 /**
  * The button that starts or cancels a batch, and how far it has come.

@@ -1,7 +1,7 @@
 //! The race: several racers on one problem, moved together.
 
-use super::racer::Racer;
-use super::{Catalogue, Clock, Config, Trace};
+use super::racer::RacerHistory;
+use super::{Catalogue, Clock, Config, Solves, Trace};
 use crate::optim::Status;
 use crate::settings::Value;
 use crate::{Error, Result};
@@ -12,6 +12,7 @@ pub const MOST_ITERATIONS: u64 = 10_000_000;
 
 /// Where one racer stands.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Run {
     /// Its parameters, in the user's units. They are always finite.
     pub params: Vec<f64>,
@@ -29,7 +30,7 @@ pub struct Run {
 /// Racers on one problem. The state after an iteration is a pure function of the config, however it is reached.
 pub struct Race {
     pub(super) config: Config,
-    pub(super) racers: Vec<Racer>,
+    pub(super) racers: Vec<RacerHistory>,
     pub(super) units: Vec<f64>,
 }
 
@@ -38,7 +39,7 @@ impl Race {
     pub fn new(config: &Value, catalogue: &Catalogue) -> Result<Self> {
         let config = Config::read(config, catalogue)?;
         let racers =
-            config.entrants.iter().map(|entrant| Racer::new(entrant, &*config.problem, &config.about));
+            config.entrants.iter().map(|entrant| RacerHistory::new(entrant, &*config.problem, &config.about));
         let mut race = Self { racers: racers.collect(), units: config.problem.units(), config };
         race.ration_snapshots();
         Ok(race)
@@ -96,7 +97,7 @@ impl Race {
 
     /// Where each racer stands, in the order given.
     pub fn runs(&self) -> Vec<Run> {
-        let run = |Racer { runner, .. }: &Racer| Run {
+        let run = |RacerHistory { runner, .. }: &RacerHistory| Run {
             params: runner.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect(),
             iteration: runner.iteration,
             cost: runner.cost,
@@ -106,8 +107,8 @@ impl Race {
         self.racers.iter().map(run).collect()
     }
 
-    /// For each racer, its count of inner solves and of those that did not converge, if it makes any.
-    pub fn solves(&self) -> Vec<Option<(u64, u64)>> {
+    /// For each racer, how its inner solves have gone, if it makes any.
+    pub fn solves(&self) -> Vec<Option<Solves>> {
         self.racers.iter().map(|racer| racer.runner.objective.solves()).collect()
     }
 
@@ -121,7 +122,7 @@ impl Race {
     pub fn trace(&mut self) -> Result<Vec<Trace>> {
         self.score_traces(usize::MAX)?;
         self.measure()?;
-        Ok(self.scored_traces())
+        self.scored_traces(&Vec::from_iter(0..self.units.len()))
     }
 
     /// Scores at most `most` more points of each curve, and says whether none is left.
@@ -134,18 +135,27 @@ impl Race {
         Ok(done)
     }
 
-    /// The curves as far as they are scored.
-    pub fn scored_traces(&self) -> Vec<Trace> {
-        (0..self.racers.len()).map(|racer| self.scored_trace(racer)).collect()
+    /// The curves as far as they are scored, with a column for each of the parameters with these indices.
+    /// Fails if there is no such parameter.
+    pub fn scored_traces(&self, params: &[usize]) -> Result<Vec<Trace>> {
+        self.check_params(params)?;
+        Ok((0..self.racers.len()).map(|racer| self.scored_trace(racer, params)).collect())
     }
 
-    pub(super) fn scored_trace(&self, racer: usize) -> Trace {
+    pub(super) fn scored_trace(&self, racer: usize, params: &[usize]) -> Trace {
         let racer = &self.racers[racer];
         let points = racer.log.scored_until(racer.runner.iteration);
-        Trace::new(points, racer.measured(), &self.units, self.config.about.scores.len())
+        Trace::new(points, racer.measured(), params, &self.units, self.config.about.scores.len())
     }
 
-    pub(super) fn racer(&self, index: usize) -> Result<&Racer> {
+    pub(super) fn check_params(&self, params: &[usize]) -> Result<()> {
+        match params.iter().find(|&&index| index >= self.units.len()) {
+            Some(index) => Err(Error::invalid("parameter", index, format!("under {}", self.units.len()))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn racer(&self, index: usize) -> Result<&RacerHistory> {
         let allowed = || format!("from 0 to {}", self.racers.len() - 1);
         self.racers.get(index).ok_or_else(|| Error::invalid("racer", index, allowed()))
     }

@@ -1,0 +1,102 @@
+//! What the page draws of a registration.
+
+use super::problem::read;
+use super::{Model, Motion, Pair, RegistrationProblem};
+use crate::imaging::autocorrelation;
+use crate::imaging::paint::{self, Overlay, Picture};
+use crate::lab::{Edit, Lab};
+use crate::race::ProblemKind;
+use crate::settings::{Choice, Form, Value};
+use crate::{Race, Result};
+use serde::Serialize;
+
+/// The two images, and what is known of them.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RegistrationScene {
+    /// The fixed image.
+    pub fixed: Picture,
+    /// The moving image.
+    pub moving: Picture,
+    /// The corners of the frame under the true motion, if that is known.
+    pub truth: Option<[[f64; 2]; 4]>,
+    /// For wave images, how correlation falls with distance.
+    pub correlations: Option<Vec<Correlation>>,
+}
+
+/// The correlation between pixels of the fixed image that lie some distance apart.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Correlation {
+    /// The distance, in pixels.
+    pub lag: usize,
+    /// The correlation in the image.
+    pub measured: f64,
+    /// The correlation that the wave model predicts.
+    pub theory: f64,
+}
+
+/// Where the racers have put the moving image.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RegistrationView {
+    /// The two images in one, under the chosen racer's motion.
+    pub overlay: Picture,
+    /// The corners of each racer's frame, unless one of them has no place.
+    pub frames: Vec<Option<[[f64; 2]; 4]>>,
+    /// The pixels of the chosen racer's next step, if they were asked for and it is running.
+    pub sampled: Option<Vec<[f64; 2]>>,
+}
+
+impl Lab for RegistrationProblem {
+    const KIND: ProblemKind = ProblemKind { key: "registration", label: "Registration", read };
+    type Scene = RegistrationScene;
+    type View = RegistrationView;
+
+    fn scene(&self, _options: &mut Form) -> Result<RegistrationScene> {
+        let Pair { fixed, moving, truth, radius, snr, .. } = &self.pair;
+        let correlations = radius.map(|radius| {
+            let lags = (0..=24).map(|k| (f64::from(k) * (radius / 10.0).max(1.0)).round() as usize);
+            // Noise is independent between pixels, so it takes its share away from every lag but 0.
+            let share = |lag: usize| snr.filter(|_| lag > 0).map_or(1.0, |snr| snr / (snr + 1.0));
+            let theory = |lag: usize| share(lag) * (-(lag as f64 / radius).powi(2)).exp();
+            lags.filter(|&lag| 2 * lag < fixed.width())
+                .map(|lag| Correlation { lag, measured: autocorrelation(fixed, lag), theory: theory(lag) })
+                .collect()
+        });
+        let truth = truth.and_then(|truth| self.frame(&truth));
+        Ok(RegistrationScene { fixed: paint::grey(fixed), moving: paint::grey(moving), truth, correlations })
+    }
+
+    /// The options are `racer`, `overlay` and `sampled`.
+    fn view(&self, race: &Race, options: &mut Form) -> Result<RegistrationView> {
+        let motions: Vec<_> = race.runs().into_iter().map(|run| Motion::new(run.params)).collect();
+        let racer = options.field("racer", "", "").whole(0..=motions.len() - 1, 0)?;
+        let overlay = options.field("overlay", "", "").choice(Overlay::Blend)?;
+        let next = if options.field("sampled", "", "").flag(false)? { race.next_batch(racer)? } else { None };
+        let Pair { fixed, moving, .. } = &self.pair;
+        let ranges = [fixed, moving].map(paint::display_range);
+        Ok(RegistrationView {
+            overlay: paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay),
+            frames: motions.iter().map(|motion| self.frame(motion)).collect(),
+            sampled: next.map(|next| self.sampled_pixels(&next.point, next.batch)),
+        })
+    }
+
+    fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
+        if !matches!(problem.get("images"), Some(Value::Object(_))) {
+            return Edit::reset(set, &["model"], &["start", "truth"]);
+        }
+        let model = Model::ALL.iter().find(|model| set.get("model") == Some(&model.1.into()));
+        match (model, problem.get("start").and_then(Value::as_numbers), set.get("images")) {
+            // The user's own images may lie far apart, so their start is kept under any motion.
+            (Some((model, ..)), Some(start), None) => {
+                let kept =
+                    |index: usize| start.get(index).or(Motion::IDENTITY.get(index)).copied().unwrap_or(0.0);
+                let start = Value::Numbers((0..model.names().len()).map(kept).collect());
+                vec![Edit { key: "start", value: Some(start) }, Edit { key: "truth", value: None }]
+            }
+            _ => Edit::reset(set, &["model", "images"], &["start", "truth"]),
+        }
+    }
+}
