@@ -8,7 +8,7 @@ pub const KIND: Kind = Kind {
     help: "Slows each parameter by the size of all its gradients so far.",
     family: Family::Accumulated,
     needs: Needs::GRADIENT,
-    new: |shape| Box::new(Adagrad { c: vec![0.0; shape.dimension] }),
+    new: |size| Box::new(Adagrad { c: vec![0.0; size.dimension] }),
 };
 
 #[derive(Clone)]

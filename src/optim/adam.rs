@@ -10,8 +10,8 @@ pub const KIND: Kind = Kind {
     help: "RMSprop's scaling, applied to a running mean of the gradient.",
     family: Family::Normalized,
     needs: Needs::GRADIENT,
-    new: |shape| {
-        let zeros = vec![0.0; shape.dimension];
+    new: |size| {
+        let zeros = vec![0.0; size.dimension];
         Box::new(Adam { beta1: 0.0, beta2: 0.0, m: zeros.clone(), c: zeros, powers: (1.0, 1.0) })
     },
 };

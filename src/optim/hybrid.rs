@@ -14,7 +14,7 @@ pub const KIND: Kind = Kind {
     help: "Starts like SGD on one item, and grows its batch until it is L-BFGS.",
     family: Family::Searched,
     needs: Needs { value: true, items: true, unconstrained: true, smooth: false },
-    new: |shape| Box::new(Hybrid { items: shape.items, ..Hybrid::default() }),
+    new: |size| Box::new(Hybrid { items: size.items, ..Hybrid::default() }),
 };
 
 /// A search gives up after this many trials, since the objective may jump.
@@ -153,7 +153,7 @@ impl Rule for Hybrid {
         Some(self.size)
     }
 
-    fn footprint(&self, shape: ProblemSize) -> u64 {
-        self.curvature.footprint(shape.dimension)
+    fn footprint(&self, size: ProblemSize) -> u64 {
+        self.curvature.footprint(size.dimension)
     }
 }

@@ -133,8 +133,8 @@ impl Rule for Lbfgs {
         search_terms(origin, self.step, &self.direction, self.kept)
     }
 
-    fn footprint(&self, shape: ProblemSize) -> u64 {
-        self.curvature.footprint(shape.dimension)
+    fn footprint(&self, size: ProblemSize) -> u64 {
+        self.curvature.footprint(size.dimension)
     }
 }
 

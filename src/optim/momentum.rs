@@ -10,7 +10,7 @@ pub const KIND: Kind = Kind {
     help: "Keeps most of its last step, like a ball rolling downhill.",
     family: Family::Momentum,
     needs: Needs::GRADIENT,
-    new: |shape| Box::new(Momentum::new(shape.dimension)),
+    new: |size| Box::new(Momentum::new(size.dimension)),
 };
 
 #[derive(Clone)]

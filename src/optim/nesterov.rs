@@ -12,7 +12,7 @@ pub const KIND: Kind = Kind {
     help: "Momentum that looks ahead, and measures the gradient where it is about to land.",
     family: Family::Momentum,
     needs: Needs::GRADIENT,
-    new: |shape| Box::new(Nesterov(Momentum::new(shape.dimension))),
+    new: |size| Box::new(Nesterov(Momentum::new(size.dimension))),
 };
 
 #[derive(Clone)]

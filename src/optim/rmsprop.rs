@@ -10,7 +10,7 @@ pub const KIND: Kind = Kind {
     help: "Divides each parameter's step by the size of its recent gradients.",
     family: Family::Normalized,
     needs: Needs::GRADIENT,
-    new: |shape| Box::new(Rmsprop { d: 0.0, c: vec![0.0; shape.dimension] }),
+    new: |size| Box::new(Rmsprop { d: 0.0, c: vec![0.0; size.dimension] }),
 };
 
 #[derive(Clone)]

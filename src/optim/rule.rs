@@ -148,9 +148,16 @@ pub enum Family {
     Adapted,
     /// Searches for its step; λ scales the first trial, and is 1 by default.
     Searched,
+    /// Has no step size, batch or schedule, as a sweep of an inference method has none.
+    Fixed,
 }
 
 impl Family {
+    /// Whether the rule's success depends on a step size, which tuning and diagnosis can then mend.
+    pub fn has_step(self) -> bool {
+        !matches!(self, Self::Searched | Self::Fixed)
+    }
+
     /// The heading under which a menu lists rules of this family.
     pub fn heading(self) -> &'static str {
         match self {
@@ -158,6 +165,7 @@ impl Family {
             Self::Accumulated | Self::Normalized | Self::Adapted => "Adaptive steps",
             Self::Averaged => "Variance reduction",
             Self::Searched => "Line search and curvature",
+            Self::Fixed => "Methods",
         }
     }
 }

@@ -10,12 +10,12 @@ pub const KIND: Kind = Kind {
     help: "Remembers each item's last gradient, and steps along their mean.",
     family: Family::Averaged,
     needs: Needs { items: true, ..Needs::GRADIENT },
-    new: |shape| {
+    new: |size| {
         Box::new(Sag {
-            last: Array2::zeros((shape.items, shape.dimension)),
-            is_seen: vec![false; shape.items],
+            last: Array2::zeros((size.items, size.dimension)),
+            is_seen: vec![false; size.items],
             seen: 0,
-            sum: vec![0.0; shape.dimension],
+            sum: vec![0.0; size.dimension],
         })
     },
 };

@@ -27,6 +27,9 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The multiplier 1.
+    pub const CONSTANT: Self = Self { curve: Curve::Constant, after: 1, factor: 1.0 };
+
     /// Reads `{ kind, after, factor }`.
     pub fn read(form: &mut Form) -> Result<Self> {
         let curve = form

@@ -14,8 +14,8 @@ pub const KIND: Kind = Kind {
     help: "Gives each parameter its own step, and learns those steps by gradient descent too.",
     family: Family::Adapted,
     needs: Needs { smooth: true, ..Needs::GRADIENT },
-    new: |shape| {
-        let (gain, v) = (vec![1.0; shape.dimension], vec![0.0; shape.dimension]);
+    new: |size| {
+        let (gain, v) = (vec![1.0; size.dimension], vec![0.0; size.dimension]);
         Box::new(Smd { meta_step: 0.0, decay: 0.0, gain, v, trust: 1.0, stepped: None })
     },
 };

@@ -62,9 +62,9 @@ pub struct Config {
     pub sheet: Sheet,
     /// The problem's settings.
     pub problem_sheet: Sheet,
-    pub(super) entrants: Vec<RacerConfig>,
+    pub(super) racers: Vec<RacerConfig>,
     rules: Vec<Kind>,
-    shape: ProblemSize,
+    size: ProblemSize,
 }
 
 impl Config {
@@ -102,15 +102,15 @@ impl Config {
         let (about, problem_sheet) = (problem.about(), problem_form.finish()?);
         let clock = read_clock(&mut form, about.clock)?;
 
-        let shape = ProblemSize { dimension: about.params.len(), items: about.items, seed };
-        let (sheet, rules) = (form.finish()?, catalogue.rules.clone());
+        let size = ProblemSize { dimension: about.params.len(), items: about.items, seed };
+        let (sheet, rules) = (form.finish()?, problem.rules().unwrap_or(&catalogue.rules).to_vec());
         let mut config =
-            Self { seed, clock, problem, about, sheet, problem_sheet, entrants: vec![], rules, shape };
+            Self { seed, clock, problem, about, sheet, problem_sheet, racers: vec![], rules, size };
         for (index, racer) in list("optimizers", optimizers, 1, MOST_RACERS)?.iter().enumerate() {
             let path = format!("optimizers[{index}]");
             let (first, rule) = config.setup(&path, index, racer)?;
             config.check_state(&path, first.footprint)?;
-            config.entrants.push(RacerConfig { first, rule, changes: Vec::new() });
+            config.racers.push(RacerConfig { first, rule, changes: Vec::new() });
         }
         if changes.is_some() {
             // In the order of time, no change has to be read twice.
@@ -139,8 +139,9 @@ impl Config {
 
     /// The settings of each racer that are in force after `iterations[racer]` iterations, or at the start.
     pub fn racer_sheets(&self, iterations: &[u64]) -> Vec<&Sheet> {
-        let setups = self.entrants.iter().enumerate().map(|(racer, entrant)| {
-            entrant.setup_after(iterations.get(racer).map_or(0, |&now| entrant.changes_made_by(now)))
+        let setups = self.racers.iter().enumerate().map(|(racer, racer_config)| {
+            racer_config
+                .setup_after(iterations.get(racer).map_or(0, |&now| racer_config.changes_made_by(now)))
         });
         setups.map(|setup| &setup.sheet).collect()
     }
@@ -163,11 +164,11 @@ impl Config {
 
     /// Checks and adds `{ racer, iteration, set }`. Returns the racer and the iteration.
     pub(super) fn add_change(&mut self, path: &str, given: &Value) -> Result<(usize, u64)> {
-        if self.entrants.iter().map(|entrant| entrant.changes.len()).sum::<usize>() >= MOST_CHANGES {
+        if self.racers.iter().map(|racer_config| racer_config.changes.len()).sum::<usize>() >= MOST_CHANGES {
             return Err(Error::refused(format!("a race may have at most {MOST_CHANGES} changes")));
         }
         let mut form = Form::new(path, given)?;
-        let racer = form.field("racer", "", "").whole(0..=self.entrants.len() - 1, 0)?;
+        let racer = form.field("racer", "", "").whole(0..=self.racers.len() - 1, 0)?;
         let iteration = form.field("iteration", "", "").big_whole(0..=LARGEST_WHOLE, 0)?;
         let set = form.raw("set", "").cloned().unwrap_or_default();
         let missing = ["racer", "iteration", "set"].into_iter().find(|key| form.given(key).is_none());
@@ -181,24 +182,24 @@ impl Config {
         }
 
         // Later changes build on this one, so they are read again.
-        let entrant = &self.entrants[racer];
-        let kept = entrant.changes_made_by(iteration);
-        let later = entrant.changes[kept..].iter().map(|change| (change.iteration, change.set.clone()));
+        let racer_config = &self.racers[racer];
+        let kept = racer_config.changes_made_by(iteration);
+        let later = racer_config.changes[kept..].iter().map(|change| (change.iteration, change.set.clone()));
         let mut redone: Vec<Change> = Vec::new();
         for (iteration, set) in [(iteration, set)].into_iter().chain(later) {
-            let before = redone.last().map_or(entrant.setup_after(kept), |change| &change.setup);
+            let before = redone.last().map_or(racer_config.setup_after(kept), |change| &change.setup);
             let setup = self.edited(&format!("{path}.set"), racer, before, &set)?;
-            self.check_state(path, setup.footprint.saturating_sub(entrant.footprint()))?;
+            self.check_state(path, setup.footprint.saturating_sub(racer_config.footprint()))?;
             redone.push(Change { iteration, set, setup });
         }
-        self.entrants[racer].changes.truncate(kept);
-        self.entrants[racer].changes.append(&mut redone);
+        self.racers[racer].changes.truncate(kept);
+        self.racers[racer].changes.append(&mut redone);
         Ok((racer, iteration))
     }
 
     /// The most bytes that one state of all the racers takes.
     pub(super) fn footprint(&self) -> u64 {
-        self.entrants.iter().map(RacerConfig::footprint).sum()
+        self.racers.iter().map(RacerConfig::footprint).sum()
     }
 
     fn check_state(&self, path: &str, more: u64) -> Result<()> {
@@ -215,7 +216,7 @@ impl Config {
 
     fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<(Setup, Box<dyn Rule>)> {
         let form = Form::new(path, given)?.owned_by(&format!("racer {}", racer + 1));
-        Setup::read(form, &self.rules, &self.problem, self.shape)
+        Setup::read(form, &self.rules, &self.problem, self.size)
     }
 
     fn edited(&self, path: &str, racer: usize, before: &Setup, set: &Value) -> Result<Setup> {
@@ -230,9 +231,9 @@ impl Config {
     }
 
     fn write(&self, sheet: fn(&Sheet) -> Value) -> Value {
-        let optimizers = self.entrants.iter().map(|entrant| sheet(&entrant.first.sheet));
-        let changes = self.entrants.iter().enumerate().flat_map(|(racer, entrant)| {
-            entrant.changes.iter().map(move |Change { iteration, set, .. }| {
+        let optimizers = self.racers.iter().map(|racer_config| sheet(&racer_config.first.sheet));
+        let changes = self.racers.iter().enumerate().flat_map(|(racer, racer_config)| {
+            racer_config.changes.iter().map(move |Change { iteration, set, .. }| {
                 let (racer, iteration) = ((racer as f64).into(), (*iteration as f64).into());
                 Value::object([("racer", racer), ("iteration", iteration), ("set", set.clone())])
             })
@@ -252,6 +253,12 @@ impl RacerConfig {
 
     fn footprint(&self) -> u64 {
         self.changes.iter().map(|change| change.setup.footprint).fold(self.first.footprint, u64::max)
+    }
+
+    /// The scores at `x`, by the settings that made iteration `iteration`.
+    pub fn score(&self, problem: &dyn Problem, iteration: u64, x: &[f64]) -> Result<Vec<f64>> {
+        let setup = self.setup_after(self.changes.partition_point(|change| change.iteration < iteration));
+        setup.objective.score(x).unwrap_or_else(|| problem.score(x))
     }
 
     /// The settings once this many changes are made.

@@ -2,7 +2,7 @@
 
 use super::setup::{STEP_SIZES, rounded};
 use super::{Race, Trace};
-use crate::optim::{Family, Status};
+use crate::optim::Status;
 use crate::settings::Value;
 use serde::Serialize;
 
@@ -63,16 +63,16 @@ impl Race {
     }
 
     fn diagnose_one(&self, racer: usize) -> Option<Diagnosis> {
-        let (runner, about, trace) = (
-            &self.racers[racer].runner,
+        let (state, about, trace) = (
+            &self.racers[racer].state,
             &self.config.about,
             self.scored_trace(racer, &Vec::from_iter(0..self.units.len())),
         );
         let scores = &trace.scores[about.primary()];
         let (first, last) = (*scores.first()?, *scores.last()?);
-        let entrant = &self.config.entrants[racer];
-        let setup = entrant.setup_after(entrant.changes_made_by(runner.iteration));
-        let searched = setup.kind.family == Family::Searched;
+        let racer_config = &self.config.racers[racer];
+        let setup = racer_config.setup_after(racer_config.changes_made_by(state.iteration));
+        let searched = !setup.kind.family.has_step();
         // A step that is far from the usual one goes straight to it.
         let (step, usual) = (setup.pace.step_size, setup.usual_step());
         let with_step = |step: f64| {
@@ -80,15 +80,15 @@ impl Race {
         };
         let (shorter, longer) = (with_step((step / 4.0).min(usual)), with_step((step * 4.0).max(usual)));
         // No step helps a racer that searches for its own, whose code failed, or that never had a gradient.
-        let curable = !searched && runner.rule.error().is_none() && runner.has_had_answer;
+        let curable = !searched && state.rule.error().is_none() && state.has_had_answer;
         let found = |trouble, level, remedy: Value| {
             Some(Diagnosis { trouble, first, level, remedy: curable.then_some(remedy) })
         };
-        match runner.status {
+        match state.status {
             Status::Diverged => return found(Trouble::Diverged, last, shorter),
             Status::Lost => return found(Trouble::Lost, last, shorter),
             Status::Stalled => return found(Trouble::Stalled, last, shorter),
-            Status::Running if !searched && runner.iteration >= about.length / 2 => {}
+            Status::Running if !searched && state.iteration >= about.length / 2 => {}
             Status::Running | Status::Converged => return None,
         }
 
@@ -106,7 +106,7 @@ impl Race {
         } else if whole_gain < -0.1 * first.abs() && step <= 4.0 * usual {
             // The objective itself leads away from the truth, so no step helps.
             Some(Diagnosis { trouble: Trouble::Astray, first, level, remedy: None })
-        } else if is_jittery && setup.pace.schedule.at(runner.iteration) >= 1.0 {
+        } else if is_jittery && setup.pace.schedule.at(state.iteration) >= 1.0 {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
             found(Trouble::Bouncing, level, Value::object([("schedule", schedule)]))

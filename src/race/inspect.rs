@@ -44,12 +44,12 @@ pub struct NextBatch {
 impl Race {
     /// What a racer will ask about next, or `None` if it has stopped. Nothing is evaluated.
     pub fn next_batch(&self, racer: usize) -> Result<Option<NextBatch>> {
-        let mut runner = self.racer(racer)?.runner.clone();
-        if runner.status != Status::Running {
+        let mut state = self.racer(racer)?.state.clone();
+        if state.status != Status::Running {
             return Ok(None);
         }
-        let batch = runner.ask(&self.config.entrants[racer])?.batch;
-        Ok(Some(NextBatch { point: runner.point, batch }))
+        let batch = state.ask(&self.config.racers[racer])?.batch;
+        Ok(Some(NextBatch { point: state.point, batch }))
     }
 
     /// As [`Race::inspect`], with each list cut down to the parameters with these indices.
@@ -71,31 +71,31 @@ impl Race {
 
     /// The step that a racer will make next, or `None` if it has stopped.
     pub fn inspect(&self, racer: usize) -> Result<Option<StepReport>> {
-        let mut runner = self.racer(racer)?.runner.clone();
-        if runner.status != Status::Running {
+        let mut state = self.racer(racer)?.state.clone();
+        if state.status != Status::Running {
             return Ok(None);
         }
-        let question = runner.ask(&self.config.entrants[racer])?;
+        let question = state.ask(&self.config.racers[racer])?;
         let (x, point, formula, mut before) =
-            (runner.x.clone(), runner.point.clone(), runner.rule.formula(), runner.rule.terms());
+            (state.x.clone(), state.point.clone(), state.rule.formula(), state.rule.terms());
         let mut full = Answer { gradient: vec![0.0; x.len()], ..Answer::default() };
-        let has_full = runner.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
+        let has_full = state.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
 
-        let skipped = runner.exchange(question)? != Outcome::Answered;
-        let Answer { gradient, items, .. } = runner.answer;
+        let skipped = state.exchange(question)? != Outcome::Answered;
+        let Answer { gradient, items, .. } = state.answer;
         before.extend([
             Term::new("x", "parameters", &x),
             Term::new("p", "point asked about", &point),
             Term::new("g", "gradient of this batch", &gradient),
             Term::new("λ", "step size", &[question.turn.step_size]),
         ]);
-        let mut after = runner.rule.terms();
-        after.push(Term::new("x", "parameters", &runner.x));
-        let change = crate::optim::vector::difference(&runner.x, &x);
+        let mut after = state.rule.terms();
+        after.push(Term::new("x", "parameters", &state.x));
+        let change = crate::optim::vector::difference(&state.x, &x);
         let effective =
             change.iter().zip(&gradient).map(|(change, g)| Some(-change / g).filter(|e| e.is_finite()));
         Ok(Some(StepReport {
-            iteration: runner.iteration,
+            iteration: state.iteration,
             formula,
             before,
             after,
@@ -103,7 +103,7 @@ impl Race {
             effective_step: effective.collect(),
             change,
             skipped,
-            projected: !runner.objective.offers().unconstrained,
+            projected: !state.objective.offers().unconstrained,
             items,
         }))
     }

@@ -52,21 +52,21 @@ impl Race {
         if !(2..=MOST_ROWS).contains(&size) {
             return Err(Error::invalid("size", size, format!("from 2 to {MOST_ROWS}")));
         }
-        let mut runner = self.racer(racer)?.runner.clone();
-        let batch = if one_sample { runner.ask(&self.config.entrants[racer])?.batch } else { Batch::All };
-        let mut answer = runner.answer;
+        let mut state = self.racer(racer)?.state.clone();
+        let batch = if one_sample { state.ask(&self.config.racers[racer])?.batch } else { Batch::All };
+        let mut answer = state.answer;
         let mut value_at = |column: usize| {
             for ((axis, [low, high]), place) in window.axes.into_iter().zip(window.ranges).zip([column, row])
             {
-                let (x, unit) = runner
+                let (x, unit) = state
                     .x
                     .get_mut(axis)
                     .zip(self.units.get(axis))
                     .ok_or(Error::refused("no such parameter"))?;
                 *x = (low + (high - low) * place as f64 / (size - 1) as f64) * unit;
             }
-            answer = Answer { gradient: vec![0.0; runner.x.len()], ..Answer::default() };
-            let answered = runner.objective.evaluate(&runner.x, batch, &mut answer)? == Outcome::Answered;
+            answer = Answer { gradient: vec![0.0; state.x.len()], ..Answer::default() };
+            let answered = state.objective.evaluate(&state.x, batch, &mut answer)? == Outcome::Answered;
             Ok(answer.value.filter(|_| answered).unwrap_or(f64::NAN) as f32)
         };
         (0..size).map(&mut value_at).collect()

@@ -5,15 +5,15 @@
 mod about;
 mod config;
 mod diagnosis;
+mod history;
 mod inspect;
 mod landscape;
 mod problem;
 #[expect(clippy::module_inception, reason = "the file is named after the type that it holds")]
 mod race;
-mod racer;
-mod runner;
 mod sampler;
 mod setup;
+mod state;
 mod statistics;
 mod study;
 mod trace;

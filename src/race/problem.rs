@@ -30,6 +30,11 @@ pub trait Problem: Any {
         Ok(self.score(x)?[self.about().primary()])
     }
 
+    /// The rules that race on it, if they are not those of the catalogue.
+    fn rules(&self) -> Option<&'static [Kind]> {
+        None
+    }
+
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
 }
@@ -56,11 +61,11 @@ pub struct Solves {
 }
 
 /// What one racer descends, with that racer's share of the problem's state. Rewinding clones it.
-pub trait Objective: DynClone {
+pub trait Objective: DynClone + Any {
     /// What it offers to a rule.
     fn offers(&self) -> Needs;
 
-    /// A step size that works here, for a rule of this family. It is not asked for [`Family::Searched`].
+    /// A step size that works here, for a rule of this family. It is asked only if [`Family::has_step`].
     fn default_step(&self, family: Family, batch_size: usize) -> f64;
 
     /// What this batch will cost. It must be known beforehand, and be at least 1.
@@ -68,6 +73,12 @@ pub trait Objective: DynClone {
 
     /// Fills in `answer` for a batch at `point`. Its gradient comes in as zeros, and its items empty.
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome>;
+
+    /// The scores at `x` for this racer, if they depend on its settings. `None` stands for the problem's own.
+    /// It is called on an objective that has never been evaluated, and must agree with the problem's primary score.
+    fn score(&self, _x: &[f64]) -> Option<Result<Vec<f64>>> {
+        None
+    }
 
     /// Moves `x` to the nearest allowed point. It is called on each point asked about, and after each step.
     fn project(&self, _x: &mut [f64]) {}

@@ -1,7 +1,8 @@
 //! The race: several racers on one problem, moved together.
 
-use super::racer::RacerHistory;
-use super::{Catalogue, Clock, Config, Solves, Trace};
+use super::config::RacerConfig;
+use super::history::RacerHistory;
+use super::{Catalogue, Clock, Config, Objective, Solves, Trace};
 use crate::optim::Status;
 use crate::settings::Value;
 use crate::{Error, Result};
@@ -38,10 +39,12 @@ impl Race {
     /// Puts every racer at the start. Fails as [`Config::read`] does.
     pub fn new(config: &Value, catalogue: &Catalogue) -> Result<Self> {
         let config = Config::read(config, catalogue)?;
-        let racers =
-            config.entrants.iter().map(|entrant| RacerHistory::new(entrant, &*config.problem, &config.about));
+        let racers = config
+            .racers
+            .iter()
+            .map(|racer_config| RacerHistory::new(racer_config, &*config.problem, &config.about));
         let mut race = Self { racers: racers.collect(), units: config.problem.units(), config };
-        race.ration_snapshots();
+        race.limit_snapshots();
         Ok(race)
     }
 
@@ -55,8 +58,8 @@ impl Race {
         if count > MOST_ITERATIONS {
             return Err(Error::invalid("count", count, format!("at most {MOST_ITERATIONS} in one call")));
         }
-        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
-            racer.step(entrant, count)?;
+        for (racer, racer_config) in self.racers.iter_mut().zip(&self.config.racers) {
+            racer.step(racer_config, count)?;
         }
         Ok(())
     }
@@ -64,8 +67,8 @@ impl Race {
     /// Each racer goes on as far as it can without its cost passing `cost`. None goes back.
     pub fn advance_to(&mut self, cost: u64) -> Result<()> {
         self.check_reach(Clock::Cost, cost)?;
-        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
-            racer.advance(entrant, Clock::Cost, cost)?;
+        for (racer, racer_config) in self.racers.iter_mut().zip(&self.config.racers) {
+            racer.advance(racer_config, Clock::Cost, cost)?;
         }
         Ok(())
     }
@@ -73,49 +76,68 @@ impl Race {
     /// Each racer goes back or forward to its last state that does not pass `target` on `clock`.
     pub fn seek(&mut self, clock: Clock, target: u64) -> Result<()> {
         self.check_reach(clock, target)?;
-        for (racer, entrant) in self.racers.iter_mut().zip(&self.config.entrants) {
-            racer.seek(entrant, clock, target)?;
+        for (racer, racer_config) in self.racers.iter_mut().zip(&self.config.racers) {
+            racer.seek(racer_config, clock, target)?;
         }
         Ok(())
     }
 
     /// The least cost at which some racer makes its next iteration, or `None` if all have stopped.
     pub fn next_cost(&mut self) -> Result<Option<u64>> {
-        let racers = self.racers.iter_mut().zip(&self.config.entrants);
+        let racers = self.racers.iter_mut().zip(&self.config.racers);
         let costs = racers
-            .filter(|(racer, _)| racer.runner.status == Status::Running)
-            .map(|(racer, entrant)| Ok(racer.runner.ask(entrant)?.cost + racer.runner.cost));
+            .filter(|(racer, _)| racer.state.status == Status::Running)
+            .map(|(racer, racer_config)| Ok(racer.state.ask(racer_config)?.cost + racer.state.cost));
         Ok(costs.collect::<Result<Vec<_>>>()?.into_iter().min())
     }
 
     /// Adds `{ racer, iteration, set }` to the config. The race is then as if it had always been there.
     pub fn change(&mut self, change: &Value) -> Result<()> {
         let (racer, iteration) = self.config.add_change("change", change)?;
-        self.ration_snapshots();
-        self.racers[racer].rewrite_from(&self.config.entrants[racer], iteration)
+        self.limit_snapshots();
+        self.racers[racer].rewrite_from(&self.config.racers[racer], iteration)
     }
 
     /// Where each racer stands, in the order given.
     pub fn runs(&self) -> Vec<Run> {
-        let run = |RacerHistory { runner, .. }: &RacerHistory| Run {
-            params: runner.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect(),
-            iteration: runner.iteration,
-            cost: runner.cost,
-            status: runner.status,
-            error: runner.rule.error(),
+        let run = |RacerHistory { state, .. }: &RacerHistory| Run {
+            params: state.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect(),
+            iteration: state.iteration,
+            cost: state.cost,
+            status: state.status,
+            error: state.rule.error(),
         };
         self.racers.iter().map(run).collect()
     }
 
     /// For each racer, how its inner solves have gone, if it makes any.
     pub fn solves(&self) -> Vec<Option<Solves>> {
-        self.racers.iter().map(|racer| racer.runner.objective.solves()).collect()
+        self.racers.iter().map(|racer| racer.state.objective.solves()).collect()
     }
 
     /// Each racer's scores now, in the order of the problem's [`About::scores`](super::About::scores).
     pub fn measure(&mut self) -> Result<Vec<Vec<f64>>> {
         let problem = &*self.config.problem;
-        self.racers.iter_mut().map(|racer| Ok(racer.measure(problem)?.scores.clone())).collect()
+        let racers = self.racers.iter_mut().zip(&self.config.racers);
+        racers.map(|(racer, racer_config)| Ok(racer.measure(problem, racer_config)?.scores.clone())).collect()
+    }
+
+    /// Each racer's scores at exactly `time` on the config's clock, which a thinned curve may not hold.
+    /// The race does not move. Fails as [`Race::seek`] does.
+    pub fn scores_at(&self, time: u64) -> Result<Vec<Vec<f64>>> {
+        let Config { clock, problem, racers, .. } = &self.config;
+        self.check_reach(*clock, time)?;
+        let replay = |(racer, racer_config): (&RacerHistory, &RacerConfig)| {
+            let mut state = racer.nearest_before(*clock, time).clone();
+            while state.step_within(racer_config, *clock, time)? {}
+            racer_config.score(&**problem, state.iteration, &state.x)
+        };
+        self.racers.iter().zip(racers).map(replay).collect()
+    }
+
+    /// One racer's objective, in its present state. Fails if there is no such racer.
+    pub fn objective(&self, racer: usize) -> Result<&dyn Objective> {
+        Ok(&*self.racer(racer)?.state.objective)
     }
 
     /// Each racer's curve, from the start to where it stands.
@@ -129,8 +151,8 @@ impl Race {
     /// With [`Race::scored_traces`] it lets a page spread the work over frames.
     pub fn score_traces(&mut self, most: usize) -> Result<bool> {
         let mut done = true;
-        for racer in &mut self.racers {
-            done &= racer.log.score(&*self.config.problem, racer.runner.iteration, most)?;
+        for (racer, racer_config) in self.racers.iter_mut().zip(&self.config.racers) {
+            done &= racer.log.score(&*self.config.problem, racer_config, racer.state.iteration, most)?;
         }
         Ok(done)
     }
@@ -144,7 +166,7 @@ impl Race {
 
     pub(super) fn scored_trace(&self, racer: usize, params: &[usize]) -> Trace {
         let racer = &self.racers[racer];
-        let points = racer.log.scored_until(racer.runner.iteration);
+        let points = racer.log.scored_until(racer.state.iteration);
         Trace::new(points, racer.measured(), params, &self.units, self.config.about.scores.len())
     }
 
@@ -160,14 +182,14 @@ impl Race {
         self.racers.get(index).ok_or_else(|| Error::invalid("racer", index, allowed()))
     }
 
-    fn ration_snapshots(&mut self) {
+    fn limit_snapshots(&mut self) {
         let footprint = self.config.footprint();
-        self.racers.iter_mut().for_each(|racer| racer.ration(footprint));
+        self.racers.iter_mut().for_each(|racer| racer.limit_snapshots(footprint));
     }
 
     /// Refuses a target that is more than [`MOST_ITERATIONS`] away, at the racer's present cost a step.
     fn check_reach(&self, clock: Clock, target: u64) -> Result<()> {
-        for (racer, entrant) in self.racers.iter().zip(&self.config.entrants) {
+        for (racer, racer_config) in self.racers.iter().zip(&self.config.racers) {
             let from = racer.nearest_before(clock, target);
             let distance = target - from.time(clock);
             if distance <= MOST_ITERATIONS || from.status != Status::Running {
@@ -175,7 +197,7 @@ impl Race {
             }
             let (key, each) = match clock {
                 Clock::Iteration => ("iteration", 1),
-                Clock::Cost => ("cost", from.clone().ask(entrant)?.cost),
+                Clock::Cost => ("cost", from.clone().ask(racer_config)?.cost),
             };
             if distance / each > MOST_ITERATIONS {
                 return Err(Error::invalid(

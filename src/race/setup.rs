@@ -33,7 +33,7 @@ pub struct Setup {
     pub label: String,
     pub sheet: Sheet,
     pub pace: Pace,
-    pub shape: ProblemSize,
+    pub size: ProblemSize,
     /// The most bytes that one state of the racer takes.
     pub footprint: u64,
     pub objective: Box<dyn Objective>,
@@ -47,10 +47,10 @@ impl Setup {
         mut form: Form,
         kinds: &[Kind],
         problem: &Rc<dyn Problem>,
-        shape: ProblemSize,
+        size: ProblemSize,
     ) -> Result<(Self, Box<dyn Rule>)> {
         let (setup, rule) =
-            Self::read_known(&mut form, kinds, problem, shape).map_err(|error| form.explain(error))?;
+            Self::read_known(&mut form, kinds, problem, size).map_err(|error| form.explain(error))?;
         Ok((Self { sheet: form.finish()?, ..setup }, rule))
     }
 
@@ -59,7 +59,7 @@ impl Setup {
         form: &mut Form,
         kinds: &[Kind],
         problem: &Rc<dyn Problem>,
-        shape: ProblemSize,
+        size: ProblemSize,
     ) -> Result<(Self, Box<dyn Rule>)> {
         let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
         let kind = kinds[form.field("kind", "Rule", "The update rule.").one_of(options, None)?];
@@ -77,39 +77,18 @@ impl Setup {
             )));
         }
 
-        let searched = kind.family == Family::Searched;
-        let affordable =
-            (MOST_BATCH_COST / objective.cost(Batch::Draw { number: 0, size: 1 })).max(1) as usize;
-        let most = if shape.items > 0 { shape.items } else { LARGEST_BATCH.min(affordable) };
-        let batch_size = form
-            .field("batchSize", "Batch size", "How many images or samples one gradient is the mean of.")
-            .when(!searched || kind.needs.items)
-            .log_slider(1.0, most.clamp(2, 100) as f64)
-            .whole(1..=most, 1)?;
-        let usual = if searched { 1.0 } else { rounded(objective.default_step(kind.family, batch_size)) };
-        let step_size = form
-            .field(
-                "stepSize",
-                "Step λ",
-                "How far it moves for a given gradient. A line search starts from it.",
-            )
-            .log_slider(usual / 100.0, usual * 100.0)
-            .number(STEP_SIZES, usual)?;
-        let schedule =
-            form.field("schedule", "Schedule", "How the step changes over the run.").group(Schedule::read)?;
-
-        let mut rule = (kind.new)(shape);
+        let pace = Pace::read(form, kind, &*objective, size)?;
+        let mut rule = (kind.new)(size);
         rule.configure(form)?;
-        let pace = Pace { step_size, batch_size, schedule };
-        let vectors = (VECTORS * shape.dimension * size_of::<f64>()) as u64;
-        let footprint = vectors + rule.footprint(shape) + objective.footprint();
+        let vectors = (VECTORS * size.dimension * size_of::<f64>()) as u64;
+        let footprint = vectors + rule.footprint(size) + objective.footprint();
         Ok((
             Self {
                 kind,
                 label,
                 sheet: Sheet::default(),
                 pace,
-                shape,
+                size,
                 footprint,
                 objective,
                 objective_settings,
@@ -120,7 +99,42 @@ impl Setup {
 
     /// The step that the racer would have by default.
     pub fn usual_step(&self) -> f64 {
-        rounded(self.objective.default_step(self.kind.family, self.pace.batch_size))
+        let family = self.kind.family;
+        if family.has_step() {
+            rounded(self.objective.default_step(family, self.pace.batch_size))
+        } else {
+            1.0
+        }
+    }
+}
+
+impl Pace {
+    fn read(form: &mut Form, kind: Kind, objective: &dyn Objective, size: ProblemSize) -> Result<Self> {
+        if kind.family == Family::Fixed {
+            return Ok(Self { step_size: 1.0, batch_size: 1, schedule: Schedule::CONSTANT });
+        }
+        let searched = kind.family == Family::Searched;
+        let affordable =
+            (MOST_BATCH_COST / objective.cost(Batch::Draw { number: 0, size: 1 })).max(1) as usize;
+        let most = if size.items > 0 { size.items } else { LARGEST_BATCH.min(affordable) };
+        let batch_size = form
+            .field("batchSize", "Batch size", "How many images or samples one gradient is the mean of.")
+            .when(!searched || kind.needs.items)
+            .log_slider(1.0, most.clamp(2, 100) as f64)
+            .whole(1..=most, 1)?;
+        let usual = if searched { 1.0 } else { rounded(objective.default_step(kind.family, batch_size)) };
+        let step_size = form
+            .field(
+                "stepSize",
+                "Step size",
+                "How far it moves for a given gradient. A line search starts from it.",
+            )
+            .log_slider(usual / 100.0, usual * 100.0)
+            .number(STEP_SIZES, usual)?;
+        let schedule =
+            form.field("schedule", "Schedule", "How the step changes over the run.").group(Schedule::read)?;
+
+        Ok(Self { step_size, batch_size, schedule })
     }
 }
 

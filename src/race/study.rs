@@ -124,13 +124,13 @@ impl Study {
     /// Plans a study with the options `{ realizations, length, goal }`. Fails on a bad option.
     pub fn new(config: &Config, options: &Value) -> Result<Self> {
         let mut form = Form::new("options", options)?;
-        let racers = config.entrants.len();
+        let racers = config.racers.len();
         let realizations = form
             .field("realizations", "Runs", "How many seeds to run.")
             .whole(1..=MOST_REALIZATIONS.min(MOST_RUNS / racers), 50)?;
         let plan = TrialPlan::read(&mut form, config)?;
         form.finish()?;
-        let labels = config.entrants.iter().map(|entrant| entrant.first.label.clone());
+        let labels = config.racers.iter().map(|racer_config| racer_config.first.label.clone());
         let primary = config.about.primary();
         let (clock, score) = (config.clock, config.about.scores[primary].key);
         Ok(Self { plan, clock, primary, score, labels: labels.collect(), trials: vec![None; realizations] })

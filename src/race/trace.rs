@@ -1,7 +1,8 @@
 //! The record behind a racer's curve.
 
 use super::Problem;
-use super::runner::RacerState;
+use super::config::RacerConfig;
+use super::state::RacerState;
 use crate::Result;
 
 /// A racer's curve, a column for each quantity.
@@ -39,23 +40,23 @@ pub struct Point {
 }
 
 impl Point {
-    pub fn of(runner: &RacerState) -> Self {
-        let RacerState { iteration, cost, .. } = *runner;
+    pub fn of(state: &RacerState) -> Self {
+        let RacerState { iteration, cost, .. } = *state;
         Self {
             iteration,
             cost,
-            batch_size: runner.rule.own_batch_size(),
-            x: runner.x.clone(),
+            batch_size: state.rule.own_batch_size(),
+            x: state.x.clone(),
             scores: Vec::new(),
         }
     }
 
-    pub fn is_at(&self, runner: &RacerState) -> bool {
-        self.iteration == runner.iteration && self.x == runner.x
+    pub fn is_at(&self, state: &RacerState) -> bool {
+        self.iteration == state.iteration && self.x == state.x
     }
 
-    pub fn scored(mut self, problem: &dyn Problem) -> Result<Self> {
-        self.scores = problem.score(&self.x)?;
+    pub fn scored(mut self, problem: &dyn Problem, racer: &RacerConfig) -> Result<Self> {
+        self.scores = racer.score(problem, self.iteration, &self.x)?;
         Ok(self)
     }
 }
@@ -67,12 +68,12 @@ impl Log {
         Self { density, points: vec![Point::of(start)], due: 1, scored: 0 }
     }
 
-    /// Notes the runner if it has just reached the next grid point. A replay adds nothing.
+    /// Notes the state if it has just reached the next grid point. A replay adds nothing.
     #[inline]
-    pub fn note(&mut self, runner: &RacerState) {
-        if runner.cost >= self.due {
-            self.points.push(Point::of(runner));
-            self.due = self.grid_point_after(runner.cost);
+    pub fn note(&mut self, state: &RacerState) {
+        if state.cost >= self.due {
+            self.points.push(Point::of(state));
+            self.due = self.grid_point_after(state.cost);
         }
     }
 
@@ -83,16 +84,22 @@ impl Log {
     }
 
     /// Scores at most `most` more of the points up to `iteration`, and says whether that was all of them.
-    pub fn score(&mut self, problem: &dyn Problem, iteration: u64, most: usize) -> Result<bool> {
+    pub fn score(
+        &mut self,
+        problem: &dyn Problem,
+        racer: &RacerConfig,
+        iteration: u64,
+        most: usize,
+    ) -> Result<bool> {
         let wanted = self.count_until(iteration);
         for index in self.scored..wanted.min(self.scored.saturating_add(most)) {
             let same = index
                 .checked_sub(1)
                 .map(|last| &self.points[last])
-                .filter(|last| last.x == self.points[index].x);
+                .filter(|last| last.x == self.points[index].x && racer.changes.is_empty());
             self.points[index].scores = match same {
                 Some(last) => last.scores.clone(),
-                None => problem.score(&self.points[index].x)?,
+                None => racer.score(problem, self.points[index].iteration, &self.points[index].x)?,
             };
             self.scored += 1;
         }

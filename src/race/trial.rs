@@ -1,7 +1,7 @@
 //! One realization of a race, run to its end with no rewinding: the unit of work of studies and tuning.
 
 use super::config::RacerConfig;
-use super::runner::RacerState;
+use super::state::RacerState;
 use super::{Clock, Config, MOST_ITERATIONS};
 use crate::optim::Status;
 use crate::settings::Form;
@@ -68,29 +68,29 @@ impl TrialPlan {
 
     /// Runs every racer of `config` over the plan.
     pub fn run(&self, config: &Config) -> Result<Trial> {
-        let mut lanes = Vec::with_capacity(config.entrants.len());
-        for entrant in &config.entrants {
-            lanes.push(TrialRun::new(self, config, entrant)?);
+        let mut runs = Vec::with_capacity(config.racers.len());
+        for racer_config in &config.racers {
+            runs.push(TrialRun::new(self, config, racer_config)?);
         }
         let mut now = 0;
         for &time in &self.times {
             while now < time {
                 // Racers see the same draws, so if they take short turns they find their pixels in the cache.
                 now = time.min(now + TURN * config.draw_time());
-                lanes.iter_mut().try_for_each(|lane| lane.advance(now))?;
+                runs.iter_mut().try_for_each(|run| run.advance(now))?;
             }
-            lanes.iter_mut().try_for_each(TrialRun::note)?;
+            runs.iter_mut().try_for_each(TrialRun::note)?;
         }
-        lanes.into_iter().map(TrialRun::finish).collect()
+        runs.into_iter().map(TrialRun::finish).collect()
     }
 }
 
 /// One racer on its way over a plan.
 struct TrialRun<'a> {
     config: &'a Config,
-    entrant: &'a RacerConfig,
-    runner: RacerState,
-    watch: ConvergenceDetector,
+    racer_config: &'a RacerConfig,
+    state: RacerState,
+    detector: ConvergenceDetector,
     /// Once a racer has held the goal, its scores matter again only from this iteration on.
     last_stretch: u64,
     scores: Vec<f64>,
@@ -99,19 +99,19 @@ struct TrialRun<'a> {
 }
 
 impl<'a> TrialRun<'a> {
-    fn new(plan: &TrialPlan, config: &'a Config, entrant: &'a RacerConfig) -> Result<Self> {
-        let runner = RacerState::new(entrant, config.problem.start(), config.about.bound);
-        let mut watch =
+    fn new(plan: &TrialPlan, config: &'a Config, racer_config: &'a RacerConfig) -> Result<Self> {
+        let state = RacerState::new(racer_config, config.problem.start(), config.about.bound);
+        let mut detector =
             ConvergenceDetector::new(plan.goal.unwrap_or(f64::NEG_INFINITY), config.about.costly_score);
-        let scores = config.problem.score(&runner.x)?;
-        watch.see(&runner, scores[config.about.primary()]);
+        let scores = racer_config.score(&*config.problem, 0, &state.x)?;
+        detector.see(&state, scores[config.about.primary()]);
         let last_stretch =
             if config.clock == Clock::Iteration { plan.length().saturating_sub(HOLD) } else { 0 };
         Ok(Self {
             config,
-            entrant,
-            runner,
-            watch,
+            racer_config,
+            state,
+            detector,
             last_stretch,
             scores,
             scored_at: 0,
@@ -120,14 +120,14 @@ impl<'a> TrialRun<'a> {
     }
 
     fn advance(&mut self, time: u64) -> Result<()> {
-        let Self { config, runner, watch, .. } = self;
-        let is_watched = watch.goal.is_finite() && !watch.sparse;
-        while runner.step_within(self.entrant, config.clock, time)? {
-            let matters = watch.held.is_none()
-                || runner.iteration > self.last_stretch
-                || runner.status != Status::Running;
+        let Self { config, state, detector, .. } = self;
+        let is_watched = detector.goal.is_finite() && !detector.sparse;
+        while state.step_within(self.racer_config, config.clock, time)? {
+            let matters = detector.held.is_none()
+                || state.iteration > self.last_stretch
+                || state.status != Status::Running;
             if is_watched && matters {
-                watch.see(runner, config.problem.primary_score(&runner.x)?);
+                detector.see(state, config.problem.primary_score(&state.x)?);
             }
         }
         Ok(())
@@ -135,11 +135,13 @@ impl<'a> TrialRun<'a> {
 
     /// Adds a point to the curve.
     fn note(&mut self) -> Result<()> {
-        if self.runner.iteration > self.scored_at {
-            (self.scores, self.scored_at) =
-                (self.config.problem.score(&self.runner.x)?, self.runner.iteration);
-            if self.watch.sparse {
-                self.watch.see(&self.runner, self.scores[self.config.about.primary()]);
+        if self.state.iteration > self.scored_at {
+            (self.scores, self.scored_at) = (
+                self.racer_config.score(&*self.config.problem, self.state.iteration, &self.state.x)?,
+                self.state.iteration,
+            );
+            if self.detector.sparse {
+                self.detector.see(&self.state, self.scores[self.config.about.primary()]);
             }
         }
         self.curve.push(self.scores[self.config.about.primary()]);
@@ -147,12 +149,15 @@ impl<'a> TrialRun<'a> {
     }
 
     fn finish(self) -> Result<TrialResult> {
-        let Self { runner, watch, scores, curve, .. } = self;
-        match runner.rule.error() {
+        let Self { state, detector, scores, curve, .. } = self;
+        match state.rule.error() {
             Some(error) => Err(Error::refused(error)),
-            None => {
-                Ok(TrialResult { curve, scores, status: runner.status, converged_at: watch.verdict(&runner) })
-            }
+            None => Ok(TrialResult {
+                curve,
+                scores,
+                status: state.status,
+                converged_at: detector.verdict(&state),
+            }),
         }
     }
 }
@@ -187,18 +192,18 @@ impl ConvergenceDetector {
         Self { goal, sparse, since: None, held: None, recent: [0.0; HOLD as usize], seen: 0 }
     }
 
-    fn see(&mut self, runner: &RacerState, score: f64) {
+    fn see(&mut self, state: &RacerState, score: f64) {
         self.recent[self.seen % HOLD as usize] = score;
         self.seen += 1;
-        self.since = (score < self.goal).then(|| self.since.unwrap_or((runner.iteration, runner.cost)));
+        self.since = (score < self.goal).then(|| self.since.unwrap_or((state.iteration, state.cost)));
         if self.held.is_none() {
-            self.held = self.since.filter(|(first, _)| runner.iteration + 1 - first >= HOLD);
+            self.held = self.since.filter(|(first, _)| state.iteration + 1 - first >= HOLD);
         }
     }
 
-    fn verdict(&self, runner: &RacerState) -> Option<(u64, u64)> {
+    fn verdict(&self, state: &RacerState) -> Option<(u64, u64)> {
         let recent = &self.recent[..self.seen.min(HOLD as usize)];
-        match runner.status {
+        match state.status {
             Status::Diverged | Status::Lost => None,
             _ if self.sparse => self.since,
             // A racer that has stopped stays where it is for good.

@@ -5,7 +5,6 @@
 
 use super::setup::rounded;
 use super::{Catalogue, Clock, Config, ScoreRole, Spread, Trial, TrialPlan, TrialResult};
-use crate::optim::Family;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -124,15 +123,15 @@ impl Tuning {
         let usual = if config.about.costly_score { 2 } else { 40 };
         let realizations = form
             .field("realizations", "Runs", "How many seeds each step gets.")
-            .whole(1..=(MOST_RUNS / config.entrants.len()).min(1000), usual)?;
+            .whole(1..=(MOST_RUNS / config.racers.len()).min(1000), usual)?;
         let mut plan = TrialPlan::read(&mut form, config)?;
         form.finish()?;
         if plan.goal.is_none() || !config.about.costly_score {
             plan.times = vec![plan.length()];
         }
-        let grids = config.entrants.iter().map(|entrant| {
-            let (setup, mut rungs) = (&entrant.first, BTreeMap::new());
-            if setup.kind.family != Family::Searched {
+        let grids = config.racers.iter().map(|racer_config| {
+            let (setup, mut rungs) = (&racer_config.first, BTreeMap::new());
+            if setup.kind.family.has_step() {
                 let middle = (2.0 * setup.usual_step().log2()).round() as i32;
                 rungs.extend((middle - REACH..=middle + REACH).map(|rung| (rung, Vec::new())));
             }

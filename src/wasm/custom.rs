@@ -16,14 +16,14 @@ pub const KIND: Kind = Kind {
     help: "An update rule that you write in JavaScript.",
     family: Family::Normalized,
     needs: Needs::GRADIENT,
-    new: |shape| {
-        let (state, change) = (JsValue::UNDEFINED, vec![0.0; shape.dimension]);
+    new: |size| {
+        let (state, change) = (JsValue::UNDEFINED, vec![0.0; size.dimension]);
         Box::new(Custom {
             code: String::new(),
             step: None,
             state,
             t: 0,
-            seed: shape.seed,
+            seed: size.seed,
             change,
             error: None,
         })

@@ -104,6 +104,12 @@ impl RaceHandle {
         Ok(all.into_iter().map(|scores| object(keys().zip(scores.into_iter().map(JsValue::from)))).collect())
     }
 
+    /// For each racer, its scores in the order of `about.scores`.
+    #[wasm_bindgen(js_name = scoresAt, unchecked_return_type = "number[][]")]
+    pub fn scores_at(&self, #[wasm_bindgen(unchecked_param_type = "number")] time: &JsValue) -> Js {
+        Ok(to_js(&self.0.scores_at(to_count("time", time)?)?)?)
+    }
+
     pub fn trace(&mut self) -> Js<Vec<Ts<Columns>>> {
         self.0.trace()?.into_iter().map(columns).collect()
     }

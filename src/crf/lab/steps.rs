@@ -18,7 +18,7 @@ pub fn default_step(problem: &CrfProblem, family: Family, batch_size: usize) -> 
         Family::Adapted => 5e-4,
         Family::Accumulated => return 0.3,
         Family::Normalized => return (0.02 * calm).min(0.1),
-        Family::Searched => return 1.0,
+        _ => return 1.0,
     };
     on_demo * DEMO_PIXELS / pixels
 }

@@ -160,3 +160,17 @@ fn a_line_search_whose_loss_is_changed_finds_the_new_minimum() {
     race.step(100).unwrap();
     crate::support::assert_close(&race.runs()[0].params, &race.runs()[1].params, 1e-5, "the weights");
 }
+
+#[test]
+fn the_scores_at_a_past_time_are_those_of_a_race_that_stopped_there() {
+    let problem = json!({ "kind": "crf", "width": 8, "height": 8, "imageCount": 10 });
+    let given = config(&problem, json!([{ "kind": "sgd" }, { "kind": "lbfgs" }]));
+    let mut long = race(&given);
+    long.advance_to(300).unwrap();
+    // A costly score is kept at only three points for each doubling of the cost, and these lie between them.
+    for time in [0, 37, 100, 299] {
+        let mut short = race(&given);
+        short.advance_to(time).unwrap();
+        assert_eq!(long.scores_at(time).unwrap(), short.measure().unwrap());
+    }
+}

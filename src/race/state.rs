@@ -41,8 +41,8 @@ pub struct Question {
 }
 
 impl RacerState {
-    pub fn new(entrant: &RacerConfig, mut x: Vec<f64>, bound: f64) -> Self {
-        let first = &entrant.first;
+    pub fn new(racer_config: &RacerConfig, mut x: Vec<f64>, bound: f64) -> Self {
+        let first = &racer_config.first;
         first.objective.project(&mut x);
         Self {
             point: x.clone(),
@@ -52,7 +52,7 @@ impl RacerState {
             iteration: 0,
             cost: 0,
             status: Status::Running,
-            rule: entrant.rule.clone(),
+            rule: racer_config.rule.clone(),
             objective: first.objective.clone(),
             pace: first.pace,
             bound,
@@ -71,11 +71,11 @@ impl RacerState {
 
     /// Makes one iteration, unless the racer has stopped or that would take it past `limit` on `clock`.
     #[inline]
-    pub fn step_within(&mut self, entrant: &RacerConfig, clock: Clock, limit: u64) -> Result<bool> {
+    pub fn step_within(&mut self, racer_config: &RacerConfig, clock: Clock, limit: u64) -> Result<bool> {
         if self.status != Status::Running || self.time(clock) >= limit {
             return Ok(false);
         }
-        let question = self.ask(entrant)?;
+        let question = self.ask(racer_config)?;
         if clock == Clock::Cost && self.cost + question.cost > limit {
             return Ok(false);
         }
@@ -85,10 +85,13 @@ impl RacerState {
 
     /// Makes the changes that are due, and gets the rule's question. Asking twice changes nothing.
     #[inline]
-    pub fn ask(&mut self, entrant: &RacerConfig) -> Result<Question> {
-        while entrant.changes.get(self.changes_made).is_some_and(|change| change.iteration <= self.iteration)
+    pub fn ask(&mut self, racer_config: &RacerConfig) -> Result<Question> {
+        while racer_config
+            .changes
+            .get(self.changes_made)
+            .is_some_and(|change| change.iteration <= self.iteration)
         {
-            self.make_change(entrant)?;
+            self.make_change(racer_config)?;
         }
         let Pace { step_size, batch_size, schedule } = self.pace;
         let turn = Turn {
@@ -142,13 +145,14 @@ impl RacerState {
     }
 
     #[cold]
-    fn make_change(&mut self, entrant: &RacerConfig) -> Result<()> {
-        let (old, new) = (entrant.setup_after(self.changes_made), entrant.setup_after(self.changes_made + 1));
+    fn make_change(&mut self, racer_config: &RacerConfig) -> Result<()> {
+        let (old, new) =
+            (racer_config.setup_after(self.changes_made), racer_config.setup_after(self.changes_made + 1));
         if new.objective_settings != old.objective_settings {
             self.objective = new.objective.clone();
             // A line search cannot compare values of two objectives, so it starts afresh.
             if new.kind.needs.value {
-                self.rule = (new.kind.new)(new.shape);
+                self.rule = (new.kind.new)(new.size);
             }
         }
         self.rule.configure(&mut Form::new("", &new.sheet.full())?)?;
