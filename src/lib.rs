@@ -22,6 +22,7 @@
 //!
 //! `examples/line_fit.rs` adds a problem of its own and races it.
 
+pub mod align;
 mod catalogue;
 pub mod crf;
 mod error;

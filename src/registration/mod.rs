@@ -1,6 +1,5 @@
-//! Image registration: motions, measures of likeness, the paper's problem, and automatic alignment.
+//! Image registration: motions, measures of likeness, and the paper's problem.
 
-pub mod align;
 mod matrix;
 mod measure;
 mod model;

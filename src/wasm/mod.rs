@@ -11,6 +11,7 @@ mod pictures;
 mod race;
 mod raster;
 mod study;
+mod warp;
 
 pub use race::RaceHandle;
 

@@ -1,7 +1,8 @@
 // The package's functions. They are thin, and touch no DOM.
 
 export { createCrf } from "./crf.js";
-export { register, warp } from "./align.js";
+export { register } from "./align.js";
+export { warp } from "./warp.js";
 export { readImage } from "./images/read.js";
 export { writeImage } from "./images/write.js";
 export { init } from "./init.js";

@@ -1,6 +1,7 @@
 // The user's two images, at full size: aligning them, looking at them, and saving the result.
 
-import { register, warp } from "../api/align.js";
+import { register } from "../api/align.js";
+import { warp } from "../api/warp.js";
 import { readImage } from "../api/images/read.js";
 import { encodeImage, writeImage } from "../api/images/write.js";
 import { bindings, compiled } from "../api/init.js";

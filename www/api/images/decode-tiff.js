@@ -1,7 +1,7 @@
 // TIFF and BigTIFF, in the file's own number type. Of a stack, the first page is read.
 
 import { fromArrayBuffer } from "geotiff";
-import { warp } from "../align.js";
+import { warp } from "../warp.js";
 import { Refusal } from "./refusal.js";
 import { unpacker } from "./unpack-tiff.js";
 

@@ -17,12 +17,17 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// `None` if the image is blank.
-    pub fn new(source: &dyn Raster) -> Option<Self> {
+    /// Prepares the part of `source` where `mask`, which has the same size, is not 0. `None` if it is blank.
+    pub fn new(source: &dyn Raster, mask: Option<&dyn Raster>) -> Option<Self> {
         let layout = source.layout();
         let step = ((layout.width * layout.height) as f64 / MOST_WORKING_PIXELS).sqrt().ceil();
         let (small, shades) = shrink(&Grey::new(source), step);
         let mut image = Image::new(small.width, small.height, shades).ok()?;
+        if let Some(mask) = mask {
+            for (shade, kept) in image.data_mut().iter_mut().zip(shrink(&Grey::new(mask), step).1) {
+                *shade = if kept.abs() > 0.0 { *shade } else { f32::NAN };
+            }
+        }
         normalize(&mut image)?;
         tame_spikes(&mut image);
         fill_pinholes(&mut image);
