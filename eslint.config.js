@@ -1,7 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const built = { DESCENT_LAB_VERSION: "readonly", descentLabScript: "readonly" };
+const built = {
+  DESCENT_LAB_VERSION: "readonly",
+  DESCENT_LAB_IN_PAGE: "readonly",
+  descentLabScript: "readonly",
+};
 
 export default [
   { ignores: ["build", "dist", "target", "results"] },

@@ -24,6 +24,14 @@ declare module "*.css" {
 
 declare const DESCENT_LAB_VERSION: string;
 
+/** True in the page's bundles, which leave out what only Node needs. */
+declare const DESCENT_LAB_IN_PAGE: boolean;
+
+declare module "jpeg-js/lib/decoder.js" {
+  const decode: typeof import("jpeg-js").decode;
+  export default decode;
+}
+
 /** The function that holds the whole page's code. Its text fills a downloaded page. */
 declare function descentLabScript(): unknown;
 

@@ -5,7 +5,6 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { licencesOf } from "./licences.js";
 import { root, say } from "./shell.js";
-import { slimTiff } from "./slim-tiff.js";
 
 const read = (/** @type {string} */ path) => readFileSync(join(root, path), "utf8");
 
@@ -45,9 +44,13 @@ async function bundle(entry, options) {
     bundle: true,
     minify: true,
     target: "es2022",
-    define: { DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version) },
+    define: {
+      DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
+      // The page's scripts are the classic ones.
+      DESCENT_LAB_IN_PAGE: String(options.format === "iife"),
+    },
     legalComments: "eof",
-    plugins: [slimTiff, cssAsText],
+    plugins: [cssAsText],
     ...options,
     write: false,
     metafile: true,

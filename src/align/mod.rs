@@ -5,6 +5,7 @@
 //! the model. `docs/alignment.md` tells the whole story.
 
 mod bend;
+mod canvas;
 mod consensus;
 mod constellation;
 mod field;
@@ -22,6 +23,7 @@ mod transform;
 mod verdict;
 
 pub use bend::Bend;
+pub use canvas::Canvas;
 pub use geometry::Pose;
 pub use picture::Picture as Prepared;
 pub use transform::Transform;

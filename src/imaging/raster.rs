@@ -57,7 +57,12 @@ pub trait Raster {
     /// Its size.
     fn layout(&self) -> Layout;
 
-    /// Fills `samples` with the numbers from index `start` on.
+    /// Which channel is opacity. Only an image with further bands has it anywhere but where its layout says.
+    fn alpha(&self) -> Option<usize> {
+        self.layout().has_alpha().then(|| self.layout().colours())
+    }
+
+    /// Fills `samples` with the numbers of whole pixels, from index `start` on.
     fn read(&self, start: usize, samples: &mut [f32]);
 }
 

@@ -18,9 +18,8 @@ pub fn weights(t: f32) -> f32x4 {
 /// Four numbers from index `start` on.
 #[inline]
 pub fn four(numbers: &[f32], start: usize) -> f32x4 {
-    let mut lanes = [0.0; 4];
-    lanes.copy_from_slice(&numbers[start..start + 4]);
-    f32x4::from(lanes)
+    let lanes = &numbers[start..start + 4];
+    f32x4::from([lanes[0], lanes[1], lanes[2], lanes[3]])
 }
 
 /// Fills `samples`, a square of 10 × 10, from `first` on, by the two `strides` across and down.

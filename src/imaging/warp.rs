@@ -1,10 +1,58 @@
-//! Resampling an image through a matrix, a block at a time.
+//! Resampling an image through a mapping, a tile at a time, so that neither image is ever held whole.
 
-use super::{Layout, Raster};
-use std::ops::Range;
+use super::interpolation::{Rectangle, Window};
+use super::{Interpolation, Layout, Raster};
+use wide::f64x2;
 
-/// The most source pixels held at once, and the most pixels made at once.
-const BLOCK: usize = 1 << 17;
+/// The width and height of the tiles of the result. They and their sources fit in a processor's cache.
+const TILE: [usize; 2] = [256, 96];
+/// A tile is halved while it needs more of the source's samples than this.
+const MOST_HELD: usize = 1 << 19;
+/// The cubic kernel is widened once a pixel of the result spans this many of the source. Under that, only the
+/// finest tenth of the frequencies can alias, which the kernel itself has mostly removed.
+const SHRINKS_FROM: f64 = 1.1;
+/// The kernel is at most this many times its own width, which bounds the work near a horizon.
+const MOST_STRETCH: f64 = 64.0;
+
+/// Takes a pixel of the result to its place in the source.
+pub trait Mapping {
+    /// Fills `places` for the pixels from `first` on, along its row.
+    fn map_row(&self, first: [f64; 2], places: &mut [[f64; 2]]);
+
+    /// The place of one pixel.
+    fn place(&self, pixel: [f64; 2]) -> [f64; 2] {
+        let mut place = [[0.0; 2]];
+        self.map_row(pixel, &mut place);
+        place[0]
+    }
+
+    /// How many of the source's columns, and of its rows, one pixel of the result spans. Each is 1 unless the
+    /// image shrinks along that axis.
+    fn stretch(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let [here, right, below] = [[x, y], [x + 1.0, y], [x, y + 1.0]].map(|pixel| self.place(pixel));
+        [0, 1].map(|axis| {
+            let span = (right[axis] - here[axis]).hypot(below[axis] - here[axis]);
+            if span > SHRINKS_FROM { span.min(MOST_STRETCH) } else { 1.0 }
+        })
+    }
+}
+
+/// Three rows of three, which multiply (x, y, 1). As in OpenCV, the divisor may have either sign.
+impl Mapping for [[f64; 3]; 3] {
+    fn map_row(&self, [left, y]: [f64; 2], places: &mut [[f64; 2]]) {
+        let [top, middle, bottom] = self;
+        let column = |k: usize| f64x2::from([top[k], middle[k]]);
+        let (across, down, shift) = (column(0), column(1) * y, column(2));
+        let is_affine = *bottom == [0.0, 0.0, 1.0];
+        let mut x = left;
+        for place in places {
+            let point = across * x + down + shift;
+            *place = if is_affine { point } else { point / (bottom[0] * x + bottom[1] * y + bottom[2]) }
+                .to_array();
+            x += 1.0;
+        }
+    }
+}
 
 /// What to do where the source has no data.
 #[derive(Clone, Copy, Debug)]
@@ -15,140 +63,153 @@ pub enum Outside {
     Transparent(f32),
 }
 
-/// A bilinear resampling of a raster.
+/// A resampling of a raster.
 ///
 /// The source covers its pixels' whole squares, so half a pixel past the centres of the outer ones.
 pub struct Warp<'a> {
     /// The image to resample.
     pub source: &'a dyn Raster,
-    /// Takes a pixel (x, y, 1) of the result to its place in the source.
-    pub matrix: [[f64; 3]; 3],
+    /// Takes a pixel of the result to its place in the source.
+    pub mapping: &'a dyn Mapping,
     /// The width and height of the result.
     pub size: [usize; 2],
+    /// How values are made between pixels.
+    pub interpolation: Interpolation,
     /// What stands where the source has no data.
     pub outside: Outside,
+    /// The least and the greatest value. Cubic weights overshoot at a sharp edge.
+    pub range: [f32; 2],
     /// Whether to round to whole numbers.
     pub whole: bool,
 }
 
-/// A rectangle of pixels: its columns and its rows.
-type Block = [Range<usize>; 2];
+impl<'a> Warp<'a> {
+    /// A bilinear resampling with NaN outside the source, and with values that are neither clamped nor rounded.
+    pub fn new(source: &'a dyn Raster, mapping: &'a dyn Mapping, size: [usize; 2]) -> Self {
+        let (outside, range) = (Outside::Fill(f32::NAN), [f32::NEG_INFINITY, f32::INFINITY]);
+        Self { source, mapping, size, interpolation: Interpolation::Linear, outside, range, whole: false }
+    }
 
-impl Warp<'_> {
     /// The layout of the result.
     pub fn layout(&self) -> Layout {
-        let source = self.source.layout();
-        let channels = match self.outside {
-            Outside::Fill(_) => source.channels,
-            Outside::Transparent(_) => source.colours() + 1,
-        };
+        let adds_alpha = matches!(self.outside, Outside::Transparent(_)) && self.source.alpha().is_none();
+        let channels = self.source.layout().channels + usize::from(adds_alpha);
         Layout { width: self.size[0], height: self.size[1], channels }
+    }
+
+    /// The whole result, interleaved.
+    pub fn samples(&self) -> Vec<f32> {
+        let mut samples = vec![0.0; self.layout().row_length() * self.size[1]];
+        self.run(&mut |start, run| samples[start..][..run.len()].copy_from_slice(run));
+        samples
     }
 
     /// Hands the result to `write` in runs, each with the index of its first number.
     pub fn run(&self, write: &mut dyn FnMut(usize, &[f32])) {
-        let mut blocks = vec![self.size.map(|length| 0..length)];
-        let mut pixels = Vec::new();
-        while let Some(block) = blocks.pop() {
-            let window = self.window(&block);
-            let area = |[columns, rows]: &Block| columns.len() * rows.len();
-            if area(&block) <= BLOCK && area(&window) <= BLOCK {
-                self.load(&window, &mut pixels);
-                self.resample(&block, &window, &pixels, write);
+        let cut = |axis: usize| {
+            (0..self.size[axis])
+                .step_by(TILE[axis])
+                .rev()
+                .map(move |at| at..self.size[axis].min(at + TILE[axis]))
+        };
+        let mut tiles: Vec<Rectangle> =
+            cut(1).flat_map(|rows| cut(0).map(move |columns| [columns, rows.clone()])).collect();
+        let (mut window, mut places, mut row) = (Window::default(), Vec::new(), Vec::new());
+        let (channels, result) = (self.source.layout().channels, self.layout());
+        while let Some([columns, rows]) = tiles.pop() {
+            places.resize(columns.len() * rows.len(), [0.0; 2]);
+            for (y, places) in rows.clone().zip(places.chunks_exact_mut(columns.len())) {
+                self.mapping.map_row([columns.start as f64, y as f64], places);
+            }
+            let centre = [&columns, &rows].map(|range| (range.start + range.end - 1) as f64 / 2.0);
+            let is_cubic = self.interpolation == Interpolation::Cubic;
+            let stretch = if is_cubic { self.mapping.stretch(centre) } else { [1.0; 2] };
+            let needed = self.needed(&places, stretch);
+            if (needed[0].len() * needed[1].len()).saturating_mul(channels) > MOST_HELD && places.len() > 1 {
+                tiles.extend(halves([columns, rows]));
                 continue;
             }
-            let axis = usize::from(block[1].len() > block[0].len());
-            let (mut first, mut second) = (block.clone(), block);
-            second[axis].start += second[axis].len() / 2;
-            first[axis].end = second[axis].start;
-            blocks.extend([second, first]);
+            window.load(self.source, &needed, self.interpolation != Interpolation::Nearest);
+            row.resize(columns.len() * result.channels, 0.0);
+            for (y, places) in rows.zip(places.chunks_exact(columns.len())) {
+                self.interpolate(&mut window, places, stretch, &mut row);
+                self.finish(&mut row);
+                write((y * result.width + columns.start) * result.channels, &row);
+            }
         }
     }
 
-    /// Where a pixel of the result lies in the source, and the divisor that took it there.
-    fn place(&self, x: usize, y: usize) -> ([f64; 2], f64) {
-        let [u, v, divisor] = self.matrix.map(|row| row[0] * x as f64 + row[1] * y as f64 + row[2]);
-        ([u / divisor, v / divisor], divisor)
-    }
-
-    /// The part of the source that `block` needs.
-    fn window(&self, [columns, rows]: &Block) -> Block {
+    /// The part of the source that the kernel reaches from `places`. It is never empty.
+    fn needed(&self, places: &[[f64; 2]], stretch: [f64; 2]) -> Rectangle {
         let Layout { width, height, .. } = self.source.layout();
-        let ([left, right], [top, bottom]) = ([columns.start, columns.end - 1], [rows.start, rows.end - 1]);
-        let corners =
-            [(left, top), (right, top), (left, bottom), (right, bottom)].map(|(x, y)| self.place(x, y));
-        // The corners bound a block unless the horizon runs through it.
-        if corners.iter().any(|corner| corner.1 * corners[0].1 <= 0.0) && columns.len() * rows.len() > 1 {
-            return [0..width, 0..height];
+        let (mut low, mut high) = (f64x2::splat(f64::INFINITY), f64x2::splat(f64::NEG_INFINITY));
+        for place in places.iter().map(|&place| f64x2::from(place)) {
+            // A place on the horizon is NaN, which fails both tests.
+            (low, high) = (place.simd_lt(low).select(place, low), place.simd_gt(high).select(place, high));
         }
+        let (low, high) = (low.to_array(), high.to_array());
         [(0, width), (1, height)].map(|(axis, length)| {
-            let places = corners.map(|corner| corner.0[axis]);
-            let low = places.into_iter().fold(f64::INFINITY, f64::min);
-            let high = places.into_iter().fold(f64::NEG_INFINITY, f64::max);
-            ((low - 1.0) as usize).min(length - 1)..((high + 3.0) as usize).clamp(1, length)
+            let start = ((low[axis] - 2.0 * stretch[axis]) as usize).min(length - 1);
+            start..((high[axis] + 2.0 * stretch[axis] + 1.0) as usize).clamp(start + 1, length)
         })
     }
 
-    fn load(&self, [columns, rows]: &Block, pixels: &mut Vec<f32>) {
-        let Layout { width, channels, .. } = self.source.layout();
-        pixels.resize(columns.len() * rows.len() * channels, 0.0);
-        for (y, row) in rows.clone().zip(pixels.chunks_exact_mut((columns.len() * channels).max(1))) {
-            self.source.read((y * width + columns.start) * channels, row);
+    /// Fills the source's channels of one row, with NaN outside the source.
+    fn interpolate(&self, window: &mut Window, places: &[[f64; 2]], stretch: [f64; 2], row: &mut [f32]) {
+        let Layout { width, height, channels } = self.source.layout();
+        let is_inside =
+            |[x, y]: [f64; 2]| x > -0.5 && y > -0.5 && x < width as f64 - 0.5 && y < height as f64 - 0.5;
+        let stride = row.len() / places.len();
+        let is_plain_cubic = self.interpolation == Interpolation::Cubic && stretch == [1.0; 2];
+        for (places, pixels) in places.chunks(4).zip(row.chunks_mut(4 * stride)) {
+            if is_plain_cubic
+                && places.try_into().is_ok_and(|four| window.cubic_of_four(four, pixels, stride))
+            {
+                continue;
+            }
+            for (k, &place) in places.iter().enumerate() {
+                let pixel = &mut pixels[k * stride..][..channels];
+                match self.interpolation {
+                    _ if !is_inside(place) => pixel.fill(f32::NAN),
+                    Interpolation::Nearest => window.nearest(place, pixel),
+                    Interpolation::Linear => window.linear(place, pixel),
+                    Interpolation::Cubic if is_plain_cubic => window.cubic(place, pixel),
+                    Interpolation::Cubic => window.widened(place, stretch, pixel),
+                }
+            }
         }
     }
 
-    fn resample(&self, block: &Block, window: &Block, pixels: &[f32], write: &mut dyn FnMut(usize, &[f32])) {
-        let (source, result) = (self.source.layout(), self.layout());
-        let (empty, opaque) = match self.outside {
-            Outside::Fill(fill) => (fill, 0.0),
-            Outside::Transparent(opaque) => (0.0, opaque),
-        };
-        let mut row = vec![0.0; block[0].len() * result.channels];
-        for y in block[1].clone() {
-            for (x, pixel) in block[0].clone().zip(row.chunks_exact_mut(result.channels)) {
-                let mut value =
-                    interpolate(self.place(x, y).0, source, window, pixels).unwrap_or([f32::NAN; 4]);
-                if !source.has_alpha() {
-                    value[source.channels] = opaque + 0.0 * value[0];
+    /// Clamps and rounds one row, and marks where it has no data.
+    fn finish(&self, row: &mut [f32]) {
+        let (channels, [least, most]) = (self.source.layout().channels, self.range);
+        let empty = match self.outside {
+            Outside::Fill(fill) => fill,
+            Outside::Transparent(opaque) => {
+                if self.layout().channels > channels {
+                    for pixel in row.chunks_exact_mut(channels + 1) {
+                        pixel[channels] = if pixel[0].is_nan() { 0.0 } else { opaque };
+                    }
                 }
-                for (sample, value) in pixel.iter_mut().zip(value) {
-                    let value = if value.is_nan() { empty } else { value };
-                    *sample = if self.whole { value.round_ties_even() } else { value };
-                }
+                0.0
             }
-            write((y * result.width + block[0].start) * result.channels, &row);
+        };
+        for sample in row.iter_mut() {
+            let above_least = if *sample < least { least } else { *sample };
+            let clamped = if above_least > most { most } else { above_least };
+            *sample = if clamped.is_nan() { empty } else { clamped };
+        }
+        if self.whole {
+            row.iter_mut().for_each(|sample| *sample = sample.round_ties_even());
         }
     }
 }
 
-/// The channels at `place`, from the `pixels` of a `window` on the source. `None` outside the source.
-fn interpolate(place: [f64; 2], source: Layout, window: &Block, pixels: &[f32]) -> Option<[f32; 4]> {
-    let split = |at: f64, length: usize, held: &Range<usize>| {
-        let last = (length - 1) as f64;
-        let within = at.clamp(0.0, last);
-        let (index, fraction) = (within as usize, (within - within.floor()) as f32);
-        let is_held = index >= held.start && index + usize::from(fraction > 0.0) < held.end;
-        (at > -0.5 && at < last + 0.5 && is_held).then(|| (index - held.start, fraction))
-    };
-    let (x, right) = split(place[0], source.width, &window[0])?;
-    let (y, down) = split(place[1], source.height, &window[1])?;
-    let (stride, colours) = (window[0].len(), source.colours());
-    let (left, up) = (1.0 - right, 1.0 - down);
-    let mut sum = [0.0; 4];
-    for (offset, weight) in
-        [(0, left * up), (1, right * up), (stride, left * down), (stride + 1, right * down)]
-    {
-        // A neighbour with no weight may be NaN, or past the edge.
-        if weight > 0.0 {
-            let pixel = &pixels[(y * stride + x + offset) * source.channels..][..source.channels];
-            let weight = pixel.get(colours).map_or(weight, |alpha| weight * alpha);
-            sum.iter_mut().zip(&pixel[..colours]).for_each(|(sum, value)| *sum += weight * value);
-            sum[colours] += weight;
-        }
-    }
-    let opacity = sum[colours];
-    if source.has_alpha() && opacity > 0.0 {
-        sum[..colours].iter_mut().for_each(|sum| *sum /= opacity);
-    }
-    Some(sum)
+/// A rectangle cut across its longer side.
+fn halves(whole: Rectangle) -> [Rectangle; 2] {
+    let axis = usize::from(whole[1].len() > whole[0].len());
+    let (mut first, mut second) = (whole.clone(), whole);
+    second[axis].start += second[axis].len() / 2;
+    first[axis].end = second[axis].start;
+    [second, first]
 }

@@ -6,7 +6,7 @@ use super::raster::JsRaster;
 use crate::Result;
 use crate::align::Pose;
 use crate::imaging::paint::{self, Overlay, Picture};
-use crate::imaging::{Grey, Image, Layout, Outside, Raster, Warp, shrink};
+use crate::imaging::{Grey, Image, Layout, Raster, Warp, shrink};
 use crate::registration::{Matrix, Motion};
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
@@ -108,7 +108,7 @@ impl Shown {
 impl Shown {
     /// Colours of 8 bits are shown as they are. Any other range is stretched.
     fn picture(&self, layout: Layout, samples: &[f32]) -> Picture {
-        let is_photograph = layout.colours() == 3 && self.full.whole_maximum() == Some(255.0);
+        let is_photograph = layout.colours() == 3 && self.full.whole_range() == Some([0.0, 255.0]);
         paint::colour(layout, samples, if is_photograph { [0.0, 255.0] } else { self.range })
     }
 
@@ -118,10 +118,9 @@ impl Shown {
         let (source, Matrix(matrix)) =
             if is_distant { (&self.small, view.then(&zoom(self.step.recip()))) } else { (&self.full, *view) };
         let size = [screen.width, screen.height];
-        let warp = Warp { source, matrix, size, outside: Outside::Fill(f32::NAN), whole: false };
+        let warp = Warp::new(source, &matrix, size);
         let layout = warp.layout().check("the view")?;
-        let mut samples = vec![0.0; layout.row_length() * layout.height];
-        warp.run(&mut |start, run| samples[start..][..run.len()].copy_from_slice(run));
+        let samples = warp.samples();
         let seen = JsRaster::blank(layout, None)?;
         seen.write(0, &samples);
         Ok((self.picture(layout, &samples), in_grey(&seen, 1.0)?))

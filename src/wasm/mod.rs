@@ -8,6 +8,7 @@ mod crf_pictures;
 mod custom;
 mod function;
 mod pictures;
+mod png;
 mod race;
 mod raster;
 mod study;

@@ -1,21 +1,41 @@
 //! Images that stay in JavaScript's memory, in their own number type, and are read a run at a time.
 
-use super::convert::{member, object, to_value};
+use super::convert::{member, to_value};
 use crate::imaging::{Layout, Raster};
 use crate::{Error, Result};
 use js_sys::{Array, ArrayBuffer, Float32Array, Reflect, Uint8ClampedArray};
 use wasm_bindgen::prelude::*;
 
+/// As many bands as a hyperspectral scene has, and room for alpha.
+const MOST_BANDS: f64 = 1025.0;
+/// The most numbers in an image that is made here: 2 GiB of 32-bit floats.
+const MOST_SAMPLES: usize = 1 << 29;
+
 /// A user's image, checked.
 pub struct JsRaster {
     layout: Layout,
+    alpha: Option<usize>,
+    /// The count of bands in `data`, and those that are shown, if that is not all of them.
+    selection: Option<(usize, Vec<usize>)>,
     /// A typed array of any kind. JavaScript converts the numbers as it copies them.
     data: Float32Array,
 }
 
 impl JsRaster {
-    /// Checks `image`, which errors will call `name`.
+    /// Checks `image`, which errors will call `name`. Of many bands, it shows the first three, and alpha.
     pub fn new(name: &str, image: &JsValue) -> Result<Self> {
+        let all = Self::all_bands(name, image)?;
+        let bands = all.layout.channels;
+        let mut shown: Vec<usize> = (0..bands).filter(|&band| Some(band) != all.alpha).collect();
+        shown.truncate(if shown.len() < 3 { 1 } else { 3 });
+        shown.extend(all.alpha);
+        let layout = Layout { channels: shown.len(), ..all.layout };
+        let selection = (!shown.iter().copied().eq(0..bands)).then_some((bands, shown));
+        Ok(Self { layout, alpha: all.alpha.map(|_| layout.colours()), selection, ..all })
+    }
+
+    /// The same with every band, for code that asks [`Raster::alpha`] which is opacity.
+    pub fn all_bands(name: &str, image: &JsValue) -> Result<Self> {
         let data = member(image, "data");
         if !image.is_object() || data.is_undefined() {
             let given = if image.is_object() {
@@ -45,21 +65,39 @@ impl JsRaster {
         let data: Float32Array = data.unchecked_into();
         let (length, pixels) = (data.length() as usize, layout.width * layout.height);
         if !member(image, "channels").is_undefined() {
-            layout.channels = count("channels", 4.0, "1 (grey), 2 (grey and alpha), 3 (RGB) or 4 (RGBA)")?;
+            layout.channels = count(
+                "channels",
+                MOST_BANDS,
+                "1 (grey), 2 (grey and alpha), 3 (RGB), 4 (RGBA), or up to 1024 bands",
+            )?;
         } else if data.is_instance_of::<Uint8ClampedArray>() && length == 4 * pixels {
             layout.channels = 4; // ImageData
         }
-        if length != pixels * layout.channels {
+        if Some(length) != pixels.checked_mul(layout.channels) {
             let Layout { width, height, channels } = layout;
             let allowed = format!("width × height × channels = {width} × {height} × {channels} numbers");
             return Err(Error::invalid(format!("{name}.data"), format!("{length} numbers"), allowed));
         }
-        Ok(Self { layout, data })
+        let given = member(image, "alpha");
+        let alpha = match given.as_f64() {
+            None if given.is_undefined() => matches!(layout.channels, 2 | 4).then(|| layout.channels - 1),
+            None if given.is_null() => None,
+            Some(band) if band.fract() == 0.0 && (1.0..layout.channels as f64).contains(&band) => {
+                Some(band as usize)
+            }
+            _ => {
+                let allowed = "null, or the index of a channel after the first";
+                return Err(Error::invalid(format!("{name}.alpha"), to_value(&given)?, allowed));
+            }
+        };
+        Ok(Self { layout, alpha, selection: None, data })
     }
 
     /// A new image of zeros, in the number type of `like`, or else in 32-bit floats.
     pub fn blank(layout: Layout, like: Option<&Self>) -> std::result::Result<Self, JsValue> {
-        let length = (layout.row_length() * layout.height) as u32;
+        let length = layout.row_length().checked_mul(layout.height).filter(|&length| length <= MOST_SAMPLES);
+        let too_large = || Error::refused(format!("the result is over the limit of {MOST_SAMPLES} numbers"));
+        let length = length.ok_or_else(too_large)? as u32;
         let data = match like {
             Some(like) => {
                 // By name, since the constructor of Node's Buffer is deprecated.
@@ -72,7 +110,7 @@ impl JsRaster {
             }
             None => Float32Array::new_with_length(length),
         };
-        Ok(Self { layout, data })
+        Ok(Self { layout, alpha: layout.has_alpha().then(|| layout.colours()), selection: None, data })
     }
 
     /// Such as "Uint16Array".
@@ -81,13 +119,15 @@ impl JsRaster {
         tag.ok().and_then(|tag| tag.as_string()).unwrap_or_default()
     }
 
-    /// The largest number of its type, if that holds whole numbers only.
-    pub fn whole_maximum(&self) -> Option<f32> {
+    /// The least and the greatest number of its type, if that holds whole numbers only.
+    pub fn whole_range(&self) -> Option<[f32; 2]> {
         let name = self.type_name();
-        let bits =
-            8 * member(&self.data, "BYTES_PER_ELEMENT").as_f64()? as u32 - u32::from(name.starts_with("Int"));
+        let is_signed = name.starts_with("Int");
+        let bits = 8 * member(&self.data, "BYTES_PER_ELEMENT").as_f64()? as u32 - u32::from(is_signed);
         // Rounded down, since 2³² − 1 is no f32.
-        (!name.starts_with("Float")).then(|| ((1_u64 << bits) - (1 << bits.saturating_sub(24))) as f32)
+        let most = ((1_u64 << bits) - (1 << bits.saturating_sub(24))) as f32;
+        (!name.starts_with("Float"))
+            .then_some([if is_signed { -((1_u64 << bits) as f32) } else { 0.0 }, most])
     }
 
     /// Overwrites the numbers from index `start` on.
@@ -95,15 +135,9 @@ impl JsRaster {
         self.data.subarray(start as u32, (start + samples.len()) as u32).copy_from(samples);
     }
 
-    /// `{ width, height, channels, data }`.
-    pub fn into_js(self) -> JsValue {
-        let Layout { width, height, channels } = self.layout;
-        object([
-            ("width", width.into()),
-            ("height", height.into()),
-            ("channels", channels.into()),
-            ("data", self.data.into()),
-        ])
+    /// Its typed array, of whatever kind.
+    pub fn into_data(self) -> Float32Array {
+        self.data
     }
 }
 
@@ -112,7 +146,19 @@ impl Raster for JsRaster {
         self.layout
     }
 
+    fn alpha(&self) -> Option<usize> {
+        self.alpha
+    }
+
     fn read(&self, start: usize, samples: &mut [f32]) {
-        self.data.subarray(start as u32, (start + samples.len()) as u32).copy_to(samples);
+        let copy = |start: usize, to: &mut [f32]| {
+            self.data.subarray(start as u32, (start + to.len()) as u32).copy_to(to)
+        };
+        let Some((bands, shown)) = &self.selection else { return copy(start, samples) };
+        let mut pixels = vec![0.0; samples.len() / shown.len() * bands];
+        copy(start / shown.len() * bands, &mut pixels);
+        for (samples, pixel) in samples.chunks_exact_mut(shown.len()).zip(pixels.chunks_exact(*bands)) {
+            samples.iter_mut().zip(shown).for_each(|(sample, &band)| *sample = pixel[band]);
+        }
     }
 }

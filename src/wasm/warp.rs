@@ -1,49 +1,115 @@
 //! What is done to whole images.
 
 use super::align::to_transform;
-use super::convert::{Js, to_value};
+use super::convert::{Js, member, to_value, typed};
 use super::raster::JsRaster;
-use crate::Error;
-use crate::imaging::{Grey, LONGEST_SIDE, Layout, Outside, Raster, Warp};
-use crate::registration::Matrix;
-use crate::settings::{Form, Value};
+use crate::align::Canvas;
+use crate::imaging::{
+    Grey, Interpolation, LONGEST_SIDE, Layout, Mapping, Outside, Raster, Warp, is_label_map,
+};
+use crate::settings::{Choice, Form, Value};
+use crate::{Error, Result};
+use js_sys::Float32Array;
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-/// Resamples an image through a matrix.
-#[wasm_bindgen(js_name = warpImage)]
-pub fn warp_image(moving: &JsValue, matrix: &JsValue, options: &JsValue) -> Js {
-    let source = JsRaster::new("moving", moving)?;
-    let Matrix(matrix) = to_transform("matrix", matrix)?.matrix;
-    let given = to_value(options)?;
-    let mut form = Form::new("options", &given)?;
-    let width = form.field("width", "", "").whole(1..=LONGEST_SIDE, source.layout().width)?;
-    let height = form.field("height", "", "").whole(1..=LONGEST_SIDE, source.layout().height)?;
-    let fill = form.raw("fill", "");
-    let keeps_type = form.field("keepType", "", "").flag(false)?;
-    form.finish()?;
-
-    let maximum = source.whole_maximum().filter(|_| keeps_type);
-    let outside = match (fill, maximum) {
-        (None, Some(opaque)) => Outside::Transparent(opaque),
-        (None, None) => Outside::Fill(f32::NAN),
-        (Some(&Value::Number(fill)), None) => Outside::Fill(fill as f32),
-        (Some(&Value::Number(fill)), Some(most)) if (0.0..=most).contains(&(fill as f32)) => {
-            Outside::Fill(fill as f32)
-        }
-        (Some(fill), _) => {
-            let range = maximum.map_or(String::new(), |most| format!(" from 0 to {most}"));
-            return Err(Error::invalid("options.fill", fill, format!("a number{range}")).into());
-        }
-    };
-    let warp = Warp { source: &source, matrix, size: [width, height], outside, whole: maximum.is_some() };
-    let result = JsRaster::blank(warp.layout().check("the result")?, keeps_type.then_some(&source))?;
-    warp.run(&mut |start, samples| result.write(start, samples));
-    Ok(result.into_js())
+/// `None` chooses by the image.
+impl Choice for Option<Interpolation> {
+    const ALL: &[(Self, &str, &str)] = &[
+        (None, "auto", "Automatic"),
+        (Some(Interpolation::Nearest), "nearest", "Nearest"),
+        (Some(Interpolation::Linear), "linear", "Linear"),
+        (Some(Interpolation::Cubic), "cubic", "Cubic"),
+    ];
 }
 
-/// An image in grey, as 32-bit floats.
-#[wasm_bindgen(js_name = greyImage)]
-pub fn grey_image(image: &JsValue) -> Js {
+/// A resampled image.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Warped {
+    width: usize,
+    height: usize,
+    channels: usize,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    #[tsify(type = "ArrayBufferView")]
+    data: Float32Array,
+    /// Where its first pixel lies in the fixed image.
+    origin: [f64; 2],
+    is_nearest: bool,
+}
+
+/// Resamples an image through a motion. Cubic values are kept from `least` to `most`.
+#[wasm_bindgen(js_name = warpImage)]
+pub fn warp_image(
+    moving: &JsValue,
+    motion: &JsValue,
+    options: &JsValue,
+    least: f32,
+    most: f32,
+) -> Js<Ts<Warped>> {
+    let source = JsRaster::all_bands("moving", moving)?;
+    let transform = to_transform("matrix", motion)?;
+    let given = to_value(options)?;
+    let mut form = Form::new("options", &given)?;
+    let mut side = |key, own: usize| {
+        let of_fixed = member(motion, key).as_f64().map(|length| (length as usize).clamp(1, LONGEST_SIDE));
+        form.field(key, "", "").whole(1..=LONGEST_SIDE, of_fixed.unwrap_or(own))
+    };
+    let Layout { width, height, .. } = source.layout();
+    let size = [side("width", width)?, side("height", height)?];
+    let interpolation = form.field("interpolation", "", "").choice(None)?;
+    let expands = form.field("expand", "", "").flag(false)?;
+    let fill = form.raw("fill", "");
+    let keeps_type = form.field("keepType", "", "").flag(false)?;
+    form.raw("onto", "");
+    form.finish()?;
+
+    let fixed = Canvas { transform: &transform, origin: [0.0; 2], size };
+    let canvas = if expands { fixed.expanded([width, height])? } else { fixed };
+    let interpolation = interpolation.unwrap_or_else(|| {
+        let shrinks = canvas.stretch(canvas.size.map(|length| length as f64 / 2.0)) != [1.0; 2];
+        if is_label_map(&source, shrinks) { Interpolation::Nearest } else { Interpolation::Cubic }
+    });
+    let whole_range = source.whole_range().filter(|_| keeps_type);
+    let warp = Warp {
+        interpolation,
+        outside: outside(fill, whole_range)?,
+        range: whole_range.unwrap_or([least, most]),
+        whole: whole_range.is_some(),
+        ..Warp::new(&source, &canvas, canvas.size)
+    };
+    let Layout { width, height, channels } = warp.layout().check("the result")?;
+    let result = JsRaster::blank(warp.layout(), keeps_type.then_some(&source))?;
+    warp.run(&mut |start, samples| result.write(start, samples));
+    let is_nearest = interpolation == Interpolation::Nearest;
+    typed(&Warped { width, height, channels, data: result.into_data(), origin: canvas.origin, is_nearest })
+}
+
+fn outside(fill: Option<&Value>, whole_range: Option<[f32; 2]>) -> Result<Outside> {
+    match (fill, whole_range) {
+        (None, Some([_, opaque])) => Ok(Outside::Transparent(opaque)),
+        (None, None) => Ok(Outside::Fill(f32::NAN)),
+        (Some(&Value::Number(fill)), None) => Ok(Outside::Fill(fill as f32)),
+        (Some(&Value::Number(fill)), Some([least, most])) if (least..=most).contains(&(fill as f32)) => {
+            Ok(Outside::Fill(fill as f32))
+        }
+        (Some(fill), _) => {
+            let range = whole_range.map_or(String::new(), |[least, most]| format!(" from {least} to {most}"));
+            Err(Error::invalid("options.fill", fill, format!("a number{range}")))
+        }
+    }
+}
+
+/// Whether an image is a mask, or another map of labels.
+#[wasm_bindgen(js_name = isLabelMap)]
+pub fn is_labels(image: &JsValue) -> Js<bool> {
+    Ok(is_label_map(&JsRaster::all_bands("image", image)?, false))
+}
+
+/// An image's pixels in grey.
+#[wasm_bindgen(js_name = greyPixels)]
+pub fn grey_pixels(image: &JsValue) -> Js<Float32Array> {
     let source = JsRaster::new("image", image)?;
     let grey = Grey::new(&source);
     let result = JsRaster::blank(grey.layout(), None)?;
@@ -52,13 +118,13 @@ pub fn grey_image(image: &JsValue) -> Js {
         grey.read(y * row.len(), &mut row);
         result.write(y * row.len(), &row);
     }
-    Ok(result.into_js())
+    Ok(result.into_data())
 }
 
-/// Checks an image, and gives its count of channels.
+/// Checks an image, which errors will call `name`, and gives its count of channels.
 #[wasm_bindgen(js_name = channelsOf)]
-pub fn channels_of(image: &JsValue) -> Js<usize> {
-    Ok(JsRaster::new("image", image)?.layout().channels)
+pub fn channels_of(name: &str, image: &JsValue) -> Js<usize> {
+    Ok(JsRaster::all_bands(name, image)?.layout().channels)
 }
 
 /// Throws if an image of this size is over the limit.

@@ -273,7 +273,7 @@ test("names what is wrong with its input", () => {
     [[null, moving], /fixed is null, but must be an image/],
     [[fixed, { ...moving, width: 2.5 }], /moving\.width is 2\.5/],
     [[fixed, { ...moving, height: 10 }], /moving\.data is 30000 numbers, but must be .*200 × 10 × 1/],
-    [[fixed, { ...moving, channels: 5 }], /moving\.channels is 5/],
+    [[fixed, { ...moving, channels: 0 }], /moving\.channels is 0/],
     [[fixed, { ...moving, data: "abc" }], /moving\.data is "abc"/],
     [[{ width: 2, height: 1, data: [1, null] }, moving], /fixed\.data\[1\] is null/],
     [[{ width: 1e5, height: 1e5, data: [] }, moving], /100000 × 100000 pixels.*limit/],

@@ -1,22 +1,67 @@
-// `readImage` and `writeImage` in Node. The files made here come from fast-png's encoder, or from ours.
+// Reading images in Node. The files made here come from fast-png's encoder, or from ours.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { deflateSync } from "node:zlib";
+import { crc32, deflateSync } from "node:zlib";
 import { encode } from "fast-png";
-import { init, readImage, warp, writeImage } from "../../dist/index.js";
-import { checkReading, expected, fixture } from "../support/files.js";
+import { init, readImage, readImages, writeImage } from "../../dist/index.js";
+import { checkKind, checkReading, expected, fixture, kinds } from "../support/files.js";
 import { draw, randoms } from "../support/pictures.js";
 
 await init();
 const inColour = (bytes) => readImage(bytes, { color: true });
 
-test("reads every PNG and TIFF, and refuses bad files with their cause", async () => {
+test("reads every PNG, TIFF and JPEG, and refuses bad files with their cause", async () => {
   for (const name of Object.keys(expected.files)) {
     const outcome = await readImage(fixture(name)).catch((error) => error);
-    if (/jpe?g|webp|gif|bmp/.test(name)) assert.match(outcome.message, /needs a browser/);
+    if (/webp|gif|bmp/.test(name)) assert.match(outcome.message, /needs a browser/);
     else checkReading(name, outcome);
   }
+});
+
+test("reads the values that other programs wrote in unusual files, or refuses them by name", async () => {
+  for (const [name, { needsBrowser }] of Object.entries(kinds.files)) {
+    const outcome = await readImages(fixture(`../kinds/${name}`), { color: true }).catch((error) => error);
+    if (needsBrowser) assert.match(outcome.message, /needs a browser|cannot be read here/);
+    else checkKind(name, outcome);
+  }
+});
+
+test("reads the files of ImageJ, GDAL, NumPy and Photoshop", async () => {
+  for (const [name, truth] of Object.entries(JSON.parse(fixture("../files-more/expected.json")))) {
+    const reading = inColour(fixture(`../files-more/${name}`));
+    if (name.endsWith(".dng")) {
+      await assert.rejects(reading, /camera raw file \(such as DNG\)/);
+      continue;
+    }
+    const { width, height, channels, data } = await reading;
+    assert.deepEqual([width, height, channels], [truth.width, truth.height, truth.channels], name);
+    for (const { x, y, value } of truth.pixels) {
+      // Premultiplying by an alpha of a half loses the last bit.
+      const tolerance = value[3] < 255 ? 1 : 0;
+      const isRight = (one, k) => Math.abs(data[(y * width + x) * channels + k] - one) <= tolerance;
+      assert.ok(value.every(isRight), `${name} at ${x}, ${y}`);
+    }
+  }
+});
+
+test("says when a file has more pages than the one that it read", async () => {
+  for (const [name, pageCount] of [
+    ["imagej.tif", 6],
+    ["animated.png", 3],
+    ["masked.tif", undefined], // Its other directories are an overview and masks.
+  ]) {
+    assert.equal((await readImage(fixture(`../kinds/${name}`))).pageCount, pageCount, name);
+  }
+});
+
+test("a stack over the limit is refused at its first page", async () => {
+  const page = { width: 1024, height: 1024, data: new Int8Array(2 ** 20) };
+  const file = Buffer.from(
+    (await writeImage({ ...page, metadata: { placement: { unit: "nanometre" } } })).bytes,
+  );
+  file.write("images=60000\nunit=nanom", file.indexOf("images=1"));
+  await assert.rejects(readImages(file), /60000 pages are over the limit/);
 });
 
 test("keeps the channels and the number type", async () => {
@@ -55,7 +100,7 @@ test("label masks keep their exact values", async () => {
   );
 });
 
-test("reads the values that Python's tifffile wrote, where geotiff alone would not", async () => {
+test("reads the values that Python's tifffile wrote", async () => {
   const shades = {
     "big-endian-lzw-predictor.tif": (value) => value % 4001,
     "one-bit.tif": (value) => (value % 3 === 0 ? 255 : 0),
@@ -68,74 +113,23 @@ test("reads the values that Python's tifffile wrote, where geotiff alone would n
   }
 });
 
-test("a large colour profile is passed over, and never unpacked", async () => {
+test("a damaged colour profile is passed over", async () => {
   const [plain, length] = [fixture("grey.png"), Buffer.of(0, 1, 0, 0)];
   const profile = Buffer.concat([length, Buffer.from("iCCP"), Buffer.alloc(65536 + 4, 255)]);
   const file = Buffer.concat([plain.subarray(0, 33), profile, plain.subarray(33)]);
   assert.deepEqual(await readImage(file), await readImage(plain));
 });
 
-test("what is written reads back the same, in every type and count of channels", async () => {
-  const random = randoms(1);
-  for (const Type of [
-    Uint8Array,
-    Uint16Array,
-    Int8Array,
-    Int16Array,
-    Int32Array,
-    Float32Array,
-    Float64Array,
-  ]) {
-    for (const channels of [1, 2, 3, 4]) {
-      const data = Type.from({ length: 5 * 300 * channels }, () => 9e4 * (random() - 0.5));
-      const { bytes, type, extension } = await writeImage({ width: 5, height: 300, channels, data });
-      assert.deepEqual(
-        [type, extension],
-        Type.name.startsWith("Uint") ? ["image/png", "png"] : ["image/tiff", "tif"],
-      );
-      assert.deepEqual(await inColour(bytes), {
-        width: 5,
-        height: 300,
-        channels,
-        bitDepth: 8 * Type.BYTES_PER_ELEMENT,
-        data,
-      });
-    }
-  }
-});
-
-test("a warped image is saved at its file's depth, and no data survives", async () => {
-  for (const [name, extension] of [
-    ["rgb.png", "png"],
-    ["12bit-in-16.png", "png"],
-    ["float32.tif", "tif"],
-  ]) {
-    const [source, grey] = [await inColour(fixture(name)), await readImage(fixture(name))];
-    const saved = await writeImage(
-      warp(source, [
-        [1, 0, 0],
-        [0, 1, 1],
-        [0, 0, 1],
-      ]),
-    );
-    const again = await readImage(saved.bytes);
-    assert.deepEqual([saved.extension, again.bitDepth], [extension, source.bitDepth]);
-    assert.deepEqual([...again.data], [...grey.data.slice(72), ...Array(72).fill(NaN)]);
-  }
-});
-
-test("a PNG that unpacks to more than its header says is refused", async () => {
-  const packed = deflateSync(new Uint8Array(1e7));
-  const length = Buffer.alloc(4);
-  length.writeUint32BE(packed.length);
-  const file = Buffer.concat([
-    fixture("grey.png").subarray(0, 33),
-    length,
-    Buffer.from("IDAT"),
-    packed,
-    length,
-  ]);
-  await assert.rejects(readImage(file), (error) => /more pixels/.test(error.cause.cause.message));
+test("a PNG is inflated no further than its header says", async () => {
+  // The stream is cut off, so to read it to its end would be an error.
+  const chunk = Buffer.concat([Buffer.from("IDAT"), deflateSync(new Uint8Array(1e8)).subarray(0, -100)]);
+  const [length, checksum] = [Buffer.alloc(4), Buffer.alloc(4)];
+  length.writeUint32BE(chunk.length - 4);
+  checksum.writeUint32BE(crc32(chunk));
+  const { data } = await readImage(
+    Buffer.concat([fixture("grey.png").subarray(0, 33), length, chunk, checksum]),
+  );
+  assert.deepEqual(data, new Uint8Array(expected.width * expected.height));
 });
 
 test("a TIFF whose strips are a sliver of a row is refused, and not read without end", async () => {

@@ -1,16 +1,11 @@
-// `warp`. Bilinear sampling is exact on a plane, so the expected values come from its formula.
+// `warp`. The images are drawn from formulas, which also give the expected values.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { init, warp } from "../../dist/index.js";
-import { apply, draw, similarity } from "../support/pictures.js";
+import { apply, draw, landscape, randoms, shift, similarity } from "../support/pictures.js";
 
 await init();
-const shift = (x, y) => [
-  [1, 0, x],
-  [0, 1, y],
-  [0, 0, 1],
-];
 const row = (data, more) => ({ width: data.length / (more?.channels ?? 1), height: 1, data, ...more });
 
 test("samples the source where the matrix says, across blocks and past a horizon", () => {
@@ -27,7 +22,7 @@ test("samples the source where the matrix says, across blocks and past a horizon
     similarity(size, { scale: 40 }),
     tilted,
   ]) {
-    const result = warp(source, matrix, size);
+    const result = warp(source, matrix, { ...size, interpolation: "linear" });
     assert.deepEqual([result.width, result.height], [520, 410]);
     result.data.forEach((value, k) => {
       const [x, y] = apply(matrix, k % 520, Math.floor(k / 520));
@@ -37,13 +32,118 @@ test("samples the source where the matrix says, across blocks and past a horizon
   }
 });
 
+test("cubic interpolation is exact on a quadratic, in every band", () => {
+  const bowl = (x, y, band) => 0.01 * (x - 90) ** 2 + 0.02 * x * y - band * y;
+  const size = { width: 300, height: 200 };
+  const matrix = similarity(size, { degrees: 20, scale: 0.4 });
+  for (const channels of [1, 3, 6]) {
+    const bands = (shade) =>
+      draw({ width: 300 * channels, height: 200 }, (x, y) => shade(Math.floor(x / channels), y, x % channels))
+        .data;
+    const truth = bands((x, y, band) => bowl(...apply(matrix, x, y), band));
+    const { data } = warp({ ...size, channels, data: bands(bowl) }, matrix);
+    assert.ok(data.every((value, at) => Math.abs(value - truth[at]) < 1e-3));
+  }
+});
+
+test("fine stripes stay sharp under a shift, and go flat when they shrink", () => {
+  const size = { width: 120, height: 120 };
+  const stripes = (period) => draw(size, (x) => Math.round(128 + 100 * Math.cos((2 * Math.PI * x) / period)));
+  // Halfway between pixels, Keys's weights are (−1, 9, 9, −1) / 16.
+  assert.equal(warp(stripes(4), shift(0.5, 0)).data[60 * 120 + 60], 128 + 1000 / 16);
+  for (const period of [2, 3]) {
+    const small = warp(
+      stripes(period),
+      [
+        [3, 0, 1],
+        [0, 3, 1],
+        [0, 0, 1],
+      ],
+      { width: 40, height: 40 },
+    );
+    assert.ok(small.data.slice(20 * 40 + 2, 21 * 40 - 2).every((value) => Math.abs(value - 128) < 2));
+  }
+});
+
+test("a mask keeps its labels, and a picture is blended even on a flat background", () => {
+  const size = { width: 200, height: 160 };
+  const random = randoms(3);
+  const seeds = Array.from({ length: 300 }, () => [200 * random(), 160 * random()]);
+  const cell = (x, y) => {
+    const distances = seeds.map((seed) => (seed[0] - x) ** 2 + (seed[1] - y) ** 2);
+    return 1 + distances.indexOf(Math.min(...distances));
+  };
+  const cells = draw(size, cell).data;
+  const [radius, scene] = [(x, y) => Math.hypot(x - 100, y - 80), landscape(1)];
+  const masks = {
+    few: (x, y) => [0, 3, 7][Math.floor(radius(x, y) / 9) % 3],
+    "a thin border class": (x, y) => Math.max(0, Math.min(2, Math.floor(radius(x, y) - 50))),
+    hundreds: (x, y) => cells[200 * y + x],
+    "hundreds, with lines between": (x, y) =>
+      cells[200 * y + x + 1] === cells[200 * y + x] ? cells[200 * y + x] : 0,
+  };
+  const pictures = {
+    scan: (x, y) => (radius(x, y) < 30 ? Math.round(scene(x, y)) : 0),
+    "smoothed drawing": (x, y) => Math.round(255 * Math.max(0, Math.min(1, radius(x, y) - 50))),
+  };
+  for (const [name, shade] of Object.entries({ ...masks, ...pictures })) {
+    const source = draw(size, shade);
+    const known = new Set([...source.data, NaN]);
+    for (const scale of [1, 2.5]) {
+      const { data } = warp(source, similarity(size, { degrees: 17, scale }));
+      assert.equal(
+        data.every((value) => known.has(value)),
+        name in masks,
+        name,
+      );
+    }
+  }
+});
+
+test("labels that a 32-bit float cannot hold stay exact", () => {
+  const labels = row(Uint32Array.of(2 ** 32 - 1, 2 ** 24 + 1, 0));
+  const options = { interpolation: "nearest" };
+  assert.deepEqual([...warp(labels, shift(0.8, 0), options).data], [2 ** 24 + 1, 0, NaN]);
+  const kept = warp(labels, shift(-1, 0), { ...options, keepType: true, fill: 5 });
+  assert.deepEqual(kept.data, Uint32Array.of(5, 2 ** 32 - 1, 2 ** 24 + 1));
+});
+
+test("overshoot at an edge stays within the file's range", () => {
+  const edge = {
+    width: 8,
+    height: 8,
+    data: Uint8Array.from({ length: 64 }, (_, at) => (at % 8 < 4 ? 0 : 255)),
+  };
+  const { data } = warp(edge, shift(0.5, 0), { interpolation: "cubic" });
+  assert.deepEqual([...data.slice(32, 39)], [0, 0, 0, 127.5, 255, 255, 255]);
+});
+
+test("expand makes the canvas hold both images", () => {
+  const { width, height, origin, data } = warp(row([10, 20, 30]), shift(2, -1), {
+    width: 2,
+    height: 1,
+    expand: true,
+  });
+  assert.deepEqual([width, height, origin], [4, 2, [-2, 0]]);
+  assert.deepEqual([...data], [NaN, NaN, NaN, NaN, 10, 20, 30, NaN]);
+  const toHorizon = [
+    [1, 0, 0],
+    [0, 1, 0],
+    [1, 0, 1],
+  ];
+  assert.throws(() => warp(row([10, 20, 30]), toHorizon, { expand: true }), /reaches the horizon/);
+});
+
 test("a whole shift copies exactly, and no data does not spread", () => {
   assert.deepEqual([...warp(row([1, 2, NaN, 4]), shift(1, 0)).data], [2, NaN, 4, NaN]);
   assert.deepEqual([...warp(row([1, 2, NaN, 4]), shift(1, 0), { fill: -1 }).data], [2, -1, 4, -1]);
 });
 
 test("keeps the channels, and a transparent pixel lends no colour", () => {
-  const result = warp(row([10, 20, 30, 200, 99, 99, 99, 0], { channels: 4 }), shift(0.25, 0), { width: 1 });
+  const result = warp(row([10, 20, 30, 200, 99, 99, 99, 0], { channels: 4 }), shift(0.25, 0), {
+    width: 1,
+    interpolation: "cubic",
+  });
   assert.deepEqual([result.channels, ...result.data], [4, 10, 20, 30, 150]);
 });
 
@@ -70,6 +170,10 @@ test("names what is wrong with its input", () => {
   assert.throws(() => warp(image, similarity(image, { scale: 0 })), /matrix is singular/);
   assert.throws(() => warp(image, shift(0, 0), { width: 0 }), /options\.width is 0/);
   assert.throws(() => warp(image, shift(0, 0), { width: 6e4, height: 6e4 }), /60000 × 60000 pixels.*limit/);
+  assert.throws(
+    () => warp(image, shift(0, 0), { interpolation: "sinc" }),
+    /interpolation is "sinc".*"cubic"/,
+  );
   assert.throws(() => warp(image, shift(0, 0), { fil: 0 }), /options\.fil .*not a setting/);
   assert.throws(
     () => warp(image, shift(0, 0), { fill: 300, keepType: true }),

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launch, open, serve } from "../support/browser.js";
-import { checkReading, expected, fixture } from "../support/files.js";
+import { checkKind, checkReading, expected, fixture, kinds } from "../support/files.js";
 
 const origin = await serve({ "/": '<!doctype html><link rel="icon" href="data:,">' });
 const browser = await launch();
@@ -44,6 +44,22 @@ test("reads every file, or refuses it with its cause, and asks no server", async
     page.requests.filter((url) => !url.endsWith("/dist/index.js")),
     [`${origin}/`],
   );
+});
+
+test("reads unusual files with their stored values, upright, and with every page", async (t) => {
+  const job = ({ readImages }, files) =>
+    Promise.all(
+      files.map((bytes) =>
+        readImages(new Blob([new Uint8Array(bytes)]), { color: true }).then(
+          (pages) => pages.map((page) => ({ ...page, data: [...page.data] })),
+          ({ message }) => ({ message }),
+        ),
+      ),
+    );
+  const names = Object.keys(kinds.files);
+  const files = names.map((name) => [...fixture(`../kinds/${name}`)]);
+  const outcomes = await inWorker(await open(t, browser, origin), job, files);
+  names.forEach((name, k) => checkKind(name, outcomes[k]));
 });
 
 test("refuses a JPEG, a WebP and a BMP that are cut short", async (t) => {

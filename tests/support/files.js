@@ -27,3 +27,26 @@ export function checkReading(name, outcome) {
   assert.ok(correlation(outcome.data, picture) >= minCorrelation, name);
   assert.ok(new Set(outcome.data).size >= minLevels, name);
 }
+
+/** Files that independent programs wrote, with the values that went in: see fixtures/kinds/make.py. */
+export const kinds = JSON.parse(fixture("../kinds/expected.json"));
+
+/** Checks what came of reading the file `name` of those in colour: its pages, or `{ message }`. */
+export function checkKind(name, outcome) {
+  const { refuse, pages, values, tolerance = 0, axes, profileBytes } = kinds.files[name];
+  if (refuse) return assert.ok(outcome.message.includes(refuse), `${name}: ${outcome.message}`);
+  assert.deepEqual([outcome.message, outcome.length], [undefined, pages], name);
+  const { width, height, channels, data, metadata } = outcome.at(-1);
+  assert.deepEqual(
+    [width, height, channels, metadata?.axes, metadata?.profile?.length],
+    [21, 19, values[0].length, axes, profileBytes],
+    name,
+  );
+  kinds.probes.forEach(([x, y], probe) =>
+    values[probe].forEach((value, channel) => {
+      const found = data[(y * width + x) * channels + channel];
+      const isRight = value === null ? Number.isNaN(found) : Math.abs(found - value) <= tolerance;
+      assert.ok(isRight, `${name} has ${found} for ${value} at ${x}, ${y}, channel ${channel}`);
+    }),
+  );
+}

@@ -29,6 +29,12 @@ export function apply(matrix, x, y) {
   return [u / w, v / w];
 }
 
+export const shift = (x, y) => [
+  [1, 0, x],
+  [0, 1, y],
+  [0, 0, 1],
+];
+
 export function invert(m) {
   const entry = (i, j) => m[i % 3][j % 3];
   const cofactor = (i, j) =>

@@ -1,6 +1,6 @@
 // Automatic alignment.
 
-import { withTypedData } from "./images/image.js";
+import { withPlacementOf, withTypedData } from "./images/image.js";
 import { bindings } from "./init.js";
 
 /** @import { ImageInput } from "./images/image.js" */
@@ -36,5 +36,10 @@ import { bindings } from "./init.js";
  * @returns {Alignment}
  */
 export function register(fixed, moving, options = {}) {
-  return bindings().registerImages(withTypedData("fixed", fixed), withTypedData("moving", moving), options);
+  const result = bindings().registerImages(
+    withTypedData("fixed", fixed),
+    withTypedData("moving", moving),
+    options,
+  );
+  return withPlacementOf(fixed, result);
 }

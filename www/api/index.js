@@ -3,7 +3,7 @@
 export { createCrf } from "./crf.js";
 export { register } from "./align.js";
 export { warp } from "./warp.js";
-export { readImage } from "./images/read.js";
+export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";
 export { init } from "./init.js";
 export { createRace } from "./race.js";

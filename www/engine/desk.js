@@ -99,8 +99,8 @@ export class Desk {
    * @param {Matrix} matrix
    */
   async aligned(matrix) {
-    const [{ width, height }, moving] = this.#held.map(({ image }) => image);
-    const { file, extension } = await encodeImage(warp(moving, matrix, { width, height, keepType: true }));
+    const [fixed, moving] = this.#held.map(({ image }) => image);
+    const { file, extension } = await encodeImage(warp(moving, matrix, { onto: fixed, keepType: true }));
     return { blob: await file.blob(), extension };
   }
 
