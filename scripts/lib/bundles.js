@@ -3,7 +3,7 @@
 import { build, transform } from "esbuild";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { licencesOf } from "./licences.js";
+import { licencesOf, linkedCrates } from "./licences.js";
 import { root, say } from "./shell.js";
 
 const read = (/** @type {string} */ path) => readFileSync(join(root, path), "utf8");
@@ -19,8 +19,8 @@ function write(path, text) {
 
 const NOTICE = "/*! Descent Lab, MIT. LICENSES.txt has the licences of its libraries and sample images. */\n";
 
-/** @type {Set<string>} The files that the bundles so far hold. */
-const bundled = new Set();
+/** The files that the bundles so far hold: those of the page, and all. */
+const bundled = { inPage: new Set(), all: new Set() };
 
 /** @type {import("esbuild").Plugin} */
 const cssAsText = {
@@ -38,6 +38,8 @@ const cssAsText = {
  * @param {import("esbuild").BuildOptions} options
  */
 async function bundle(entry, options) {
+  // The page's scripts are the classic ones.
+  const isInPage = options.format === "iife";
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -46,8 +48,7 @@ async function bundle(entry, options) {
     target: "es2022",
     define: {
       DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
-      // The page's scripts are the classic ones.
-      DESCENT_LAB_IN_PAGE: String(options.format === "iife"),
+      DESCENT_LAB_IN_PAGE: String(isInPage),
     },
     legalComments: "eof",
     plugins: [cssAsText],
@@ -55,7 +56,10 @@ async function bundle(entry, options) {
     write: false,
     metafile: true,
   });
-  for (const path of Object.keys(metafile.inputs)) bundled.add(path);
+  for (const path of Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))) {
+    bundled.all.add(path);
+    if (isInPage) bundled.inPage.add(path);
+  }
   return outputFiles[0].text;
 }
 
@@ -81,11 +85,15 @@ export async function buildApi() {
 export async function buildPage() {
   say("Bundling the page");
   write("build/engine.js", `export default ${await bundleAsFunction("engine", "www/engine/index.js")}\n`);
-  const started = `(${await bundleAsFunction("descentLabScript", "www/ui/index.js")})()`;
+  const script = await bundleAsFunction("descentLabScript", "www/ui/index.js");
+  const crates = linkedCrates();
+  // The notices stand inside the function, so that a downloaded page has them too.
+  const notices = licencesOf(bundled.inPage, crates).replace(/\*\/|<[!/]/g, (end) => [...end].join(" "));
+  const started = `(${script.slice(0, -1)}\n/*!\n${notices}*/})()`;
   write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${started};\n`);
   const classic = `${NOTICE}globalThis.DescentLab = ${started}.api();\n`;
   write("dist/descent-lab.js", classic);
-  write("dist/LICENSES.txt", licencesOf(bundled));
+  write("dist/LICENSES.txt", licencesOf(bundled.all, crates));
   write(
     "dist/index.html",
     read("index.html").replace(/<script src=.*<\/script>/, () => `<script>${classic}</script>`),

@@ -6,8 +6,18 @@ import { fileURLToPath } from "node:url";
 /** The top of the checkout. */
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-/** npm is a script on Windows, which only a shell can start. @param {string} program */
-const needsShell = (program) => process.platform === "win32" && program === "npm";
+/**
+ * How to start a program. npm is a script on Windows, which only a shell can start, and that splits at spaces.
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {{ command: string, args: string[], shell: boolean }}
+ */
+export function invocation(program, args, platform = process.platform) {
+  if (platform !== "win32" || program !== "npm") return { command: program, args, shell: false };
+  // A backslash just before the closing quote would escape it, so each of those is doubled.
+  const quoted = args.map((arg) => `"${arg.replace(/\\+$/, "$&$&")}"`);
+  return { command: [program, ...quoted].join(" "), args: [], shell: true };
+}
 
 /** Progress goes to stderr, since npm reads stdout when it packs. @param {string} text */
 export function say(text) {
@@ -30,8 +40,9 @@ export function stop(remedy) {
  * @param {Record<string, string>} [env]
  */
 export function attempt(program, args, env = {}) {
-  const options = { cwd: root, env: { ...process.env, ...env }, shell: needsShell(program) };
-  return spawnSync(program, args, { ...options, stdio: "inherit" }).status === 0;
+  const start = invocation(program, args);
+  const options = { cwd: root, env: { ...process.env, ...env }, shell: start.shell };
+  return spawnSync(start.command, start.args, { ...options, stdio: "inherit" }).status === 0;
 }
 
 /**
@@ -53,7 +64,7 @@ export function run(
  * @param {string[]} args
  */
 export function output(program, args) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: Infinity });
   return status === 0 ? stdout.trim() : undefined;
 }
 

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { promisify } from "node:util";
+import { invocation } from "../../scripts/lib/shell.js";
 
 export const RACE = `import { createRace, init } from "descent-lab";
 await init();
@@ -27,11 +28,13 @@ export function newProject() {
   const project = {
     folder,
     write: (name, content) => writeFileSync(join(folder, name), content),
-    run: (program, args, cwd = folder) =>
-      promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 }).then(
+    run(program, programArgs, cwd = folder) {
+      const { command, args, shell } = invocation(program, programArgs);
+      return promisify(execFile)(command, args, { cwd, env, shell, maxBuffer: 1e8 }).then(
         ({ stdout }) => stdout.trim(),
         (error) => Promise.reject(new Error(error.message + error.stdout)),
-      ),
+      );
+    },
     async node(code) {
       project.write("script.js", code);
       return project.run(process.execPath, ["script.js"]);
