@@ -22,6 +22,11 @@ declare module "*.css" {
   export default text;
 }
 
+declare module "*.webp" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+
 declare const DESCENT_LAB_VERSION: string;
 
 /** True in the page's bundles, which leave out what only Node needs. */

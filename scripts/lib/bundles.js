@@ -51,6 +51,7 @@ async function bundle(entry, options) {
       DESCENT_LAB_IN_PAGE: String(isInPage),
     },
     legalComments: "eof",
+    loader: { ".webp": "binary" },
     plugins: [cssAsText],
     ...options,
     write: false,

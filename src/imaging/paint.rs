@@ -1,6 +1,6 @@
 //! Pictures for the screen: RGBA bytes made from images, label maps and landscapes.
 
-use super::{Image, Layout, Raster, bilinear};
+use super::{Image, Layout, Raster};
 use crate::settings::Choice;
 
 /// RGBA pixels, row by row.
@@ -136,27 +136,4 @@ pub fn colour(layout: Layout, samples: &[f32], range: [f32; 2]) -> Picture {
 /// Red where `is_wrong(pixel)`, and pale elsewhere.
 pub fn errors(width: usize, height: usize, is_wrong: impl Fn(usize) -> bool) -> Picture {
     Picture::from_fn(width, height, |at| if is_wrong(at) { [200, 30, 45, 255] } else { [236, 238, 242, 255] })
-}
-
-/// A contour map of `heights`, whose first row is the lowest, enlarged to `width` × `height`.
-/// It is a translucent tint that deepens downhill, so it suits a light page and a dark one.
-/// The bands are spaced by area, and more finely near the bottom, so any range of heights shows its shape.
-pub fn contours(heights: &Image, width: usize, height: usize) -> Picture {
-    const BANDS: usize = 14;
-    let sorted = sorted_sample(heights, 20_000);
-    let quantile = |k: usize| sorted.get(k * k * sorted.len() / (BANDS * BANDS)).copied();
-    let levels: Vec<f64> = (1..BANDS).filter_map(quantile).collect();
-    let scale = [(heights.width() - 1) as f64 / width as f64, (heights.height() - 1) as f64 / height as f64];
-    Picture::from_fn(width, height, |at| {
-        let point = [((at % width) as f64 + 0.5) * scale[0], ((height - at / width) as f64 - 0.5) * scale[1]];
-        let Some([value, across, down]) = bilinear(heights, point) else { return CLEAR };
-        let band = levels.partition_point(|&level| level < value);
-        // The distance to the nearest contour, in pixels, gives a smooth line.
-        let gap = levels[band.saturating_sub(1)..levels.len().min(band + 1)]
-            .iter()
-            .map(|level| (level - value).abs());
-        let line = (1.0 - gap.fold(f64::MAX, f64::min) / (across * scale[0]).hypot(down * scale[1])).max(0.0);
-        let depth = 1.0 - band as f64 / BANDS as f64;
-        [70, 125, 185, (255.0 * (0.02 + 0.4 * depth * depth + 0.3 * line)) as u8]
-    })
 }

@@ -34,6 +34,12 @@ pub fn brain() -> Sample {
     }
 }
 
+/// A photograph of an astronaut, twice.
+pub fn portrait() -> Sample {
+    let image = grey_map(include_bytes!("../../assets/portrait.pgm"), 130, 130);
+    Sample { first: image.clone(), second: image }
+}
+
 /// The pixels of a binary PGM file, which are its last bytes.
 fn grey_map(file: &[u8], width: usize, height: usize) -> Image {
     let pixels = &file[file.len() - width * height..];

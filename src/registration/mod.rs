@@ -6,6 +6,7 @@ mod model;
 mod objective;
 mod pair;
 mod problem;
+mod profile;
 mod view;
 
 pub use matrix::Matrix;
@@ -13,4 +14,5 @@ pub use measure::Measure;
 pub use model::{Model, Motion};
 pub use pair::{Pair, Source};
 pub use problem::RegistrationProblem;
+pub use profile::{MeasureCurve, MeasureView};
 pub use view::{Correlation, RegistrationScene, RegistrationView};

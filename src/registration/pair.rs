@@ -25,6 +25,8 @@ pub enum Source {
     TwoDates,
     /// The inside of a head in two kinds of MRI.
     Brain,
+    /// A photograph, which lies in its place at no motion.
+    Portrait,
     /// The user's own.
     Own,
 }
@@ -35,6 +37,7 @@ impl Choice for Source {
         (Self::Satellite, "satellite", "Landsat: two bands"),
         (Self::TwoDates, "twoDates", "Landsat: 2000 and 2010"),
         (Self::Brain, "brain", "Brain: two kinds of MRI"),
+        (Self::Portrait, "portrait", "A photograph"),
     ];
 }
 
@@ -104,6 +107,7 @@ impl Pair {
             Source::TwoDates => sample_views(&samples::landsat_dates(), 3.0, views),
             // The outline of the head is alike in both, and alone would let correlation align them.
             Source::Brain => sample_views(&samples::brain(), 2.0, views),
+            Source::Portrait => sample_views(&samples::portrait(), 2.0, views),
             Source::Own => own_images(form)?,
         };
         for (number, image) in images.iter_mut().enumerate() {
@@ -127,6 +131,7 @@ fn read_truth(form: &mut Form, source: Source, model: Model, size: usize) -> Res
     // The paper's motion, in proportion to the image.
     let zoom = size as f64 / FRAME as f64;
     let usual = [20.0 * zoom, -15.0 * zoom, 17.0, 0.9, 0.04, -0.03, 2e-4 / zoom, -1e-4 / zoom];
+    let usual = if source == Source::Portrait { Motion::IDENTITY } else { usual };
     let names = model.names();
     let params = form.field("truth", "True motion", "The motion that the racers must find.").numbers(
         names,

@@ -1,7 +1,7 @@
 //! What the page draws of a registration.
 
 use super::problem::read;
-use super::{Model, Motion, Pair, RegistrationProblem};
+use super::{MeasureView, Model, Motion, Pair, RegistrationProblem};
 use crate::imaging::autocorrelation;
 use crate::imaging::paint::{self, Overlay, Picture};
 use crate::lab::{Edit, Lab};
@@ -9,6 +9,9 @@ use crate::race::ProblemKind;
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
+
+/// More sampled pixels than this would cover the picture.
+const MOST_DOTS: usize = 2048;
 
 /// The two images, and what is known of them.
 #[derive(Serialize)]
@@ -44,8 +47,12 @@ pub struct RegistrationView {
     pub overlay: Picture,
     /// The corners of each racer's frame, unless one of them has no place.
     pub frames: Vec<Option<[[f64; 2]; 4]>>,
-    /// The pixels of the chosen racer's next step, if they were asked for and it is running.
-    pub sampled: Option<Vec<[f64; 2]>>,
+    /// Each racer's motion between the images' centres, less any tilt, in the order that a canvas takes it.
+    pub poses: Vec<[f64; 6]>,
+    /// The pixels of each racer's next step, if they were asked for and it is running.
+    pub samples: Vec<Vec<[f64; 2]>>,
+    /// What the measure sees, if that was asked for.
+    pub measure: Option<MeasureView>,
 }
 
 impl Lab for RegistrationProblem {
@@ -68,18 +75,31 @@ impl Lab for RegistrationProblem {
         Ok(RegistrationScene { fixed: paint::grey(fixed), moving: paint::grey(moving), truth, correlations })
     }
 
-    /// The options are `racer`, `overlay` and `sampled`.
+    /// The options are `racer`, `overlay`, `sampled` and `measure`.
     fn view(&self, race: &Race, options: &mut Form) -> Result<RegistrationView> {
         let motions: Vec<_> = race.runs().into_iter().map(|run| Motion::new(run.params)).collect();
         let racer = options.field("racer", "", "").whole(0..=motions.len() - 1, 0)?;
         let overlay = options.field("overlay", "", "").choice(Overlay::Blend)?;
-        let next = if options.field("sampled", "", "").flag(false)? { race.next_batch(racer)? } else { None };
+        let is_sampled = options.field("sampled", "", "").flag(false)?;
+        let is_measured = options.field("measure", "", "").flag(false)?;
+        let sample = |racer| {
+            let next = if is_sampled { race.next_batch(racer)? } else { None };
+            let mut pixels = next.map_or(Vec::new(), |next| self.sampled_pixels(&next.point, next.batch));
+            pixels.truncate(MOST_DOTS);
+            Ok(pixels)
+        };
+        let pose = |Motion { centred, .. }: &Motion| {
+            let [[a, c, e], [b, d, f], _] = centred.0;
+            [a, b, c, d, e, f]
+        };
         let Pair { fixed, moving, .. } = &self.pair;
         let ranges = [fixed, moving].map(paint::display_range);
         Ok(RegistrationView {
             overlay: paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay),
             frames: motions.iter().map(|motion| self.frame(motion)).collect(),
-            sampled: next.map(|next| self.sampled_pixels(&next.point, next.batch)),
+            poses: motions.iter().map(pose).collect(),
+            samples: (0..motions.len()).map(sample).collect::<Result<_>>()?,
+            measure: is_measured.then(|| self.measure_view(race, racer)).transpose()?,
         })
     }
 

@@ -1,12 +1,14 @@
 //! Pictures and long lists, as the objects that JavaScript has for them.
 
-use super::convert::{Js, member, object};
-use crate::imaging::Image;
-use crate::imaging::paint::{self, Picture};
+use super::convert::{Js, member, object, typed};
+use crate::Error;
+use crate::imaging::paint::Picture;
 use crate::lab::{Float32Array, Float64Array, Uint8Array};
+use crate::surface::{ContourMap, HeightGrid};
 use js_sys::Uint8ClampedArray;
 use serde::{Serialize, Serializer};
 use serde_wasm_bindgen::preserve;
+use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::ImageData;
 
@@ -55,7 +57,10 @@ macro_rules! serialize_as_typed_array {
 serialize_as_typed_array!(Float64Array, Float32Array, Uint8Array);
 
 /// The contour map of a square grid of heights, whose first row is the lowest.
-#[wasm_bindgen(js_name = contourMap, unchecked_return_type = "Picture")]
-pub fn contour_map(heights: Vec<f32>, size: usize, width: usize, height: usize) -> Js {
-    Ok(paint::contours(&Image::new(size, size, heights)?, width, height).into())
+#[wasm_bindgen(js_name = contourMap)]
+pub fn contour_map(heights: Vec<f32>, size: usize) -> Js<Ts<ContourMap>> {
+    if size < 2 || heights.len() != size * size {
+        return Err(Error::invalid("size", size, "at least 2, and the side of the grid").into());
+    }
+    typed(&HeightGrid { columns: size, heights: heights.into_iter().map(f64::from).collect() }.contours())
 }

@@ -6,3 +6,4 @@ mod optimizers;
 mod race;
 mod registration;
 mod support;
+mod theory;

@@ -9,7 +9,7 @@ import { createRace } from "../api/race.js";
 
 /** @import { Matrix, Model } from "../api/align.js" */
 /** @import { Image } from "../api/images/image.js" */
-/** @import { Picture } from "./pictures.js" */
+/** @import { Picture } from "#wasm" */
 
 /** @typedef {{ name: string, width: number, height: number, channels: number, bitDepth: number, thumbnail: Picture }} Facts */
 /** @typedef {{ fixed: Picture, moving: Picture, difference: Picture }} Comparison */

@@ -1,19 +1,25 @@
 // All that runs off the page's thread. The page runs it on its own thread only where workers are forbidden.
 
 import { expose } from "comlink";
-import { Desk } from "./desk.js";
 import { Session } from "./session.js";
 
 export * as api from "../api/index.js";
 
 export { compiled } from "../api/init.js";
 
-export const services = { session: () => new Session(), desk: () => new Desk() };
+/**
+ * A race's session, or the service in a lab's worker.js. The bundler includes every file of that name.
+ * @param {string} [lab]
+ * @returns {Promise<{ start: Session["start"], free(): void }>}
+ */
+export async function createService(lab) {
+  return lab === undefined ? new Session() : new (await import(`../labs/${lab}/worker.js`)).Service();
+}
 
 /**
- * Makes this worker one of the services.
- * @param {keyof typeof services} name
+ * Makes this worker a service.
+ * @param {string} [lab]
  */
-export function serve(name) {
-  expose(services[name]());
+export async function serve(lab) {
+  expose(await createService(lab));
 }

@@ -1,40 +1,50 @@
 // One race as the page sees it: moved in short slices, and reported as frames to draw.
 
 import { bindings, compiled } from "../api/init.js";
-import { labelFile, readTrainingData } from "./training-data.js";
 
-/** @import { Config, Entry, FullConfig, Run, StepReport } from "../api/types.js" */
-/** @import { Scene, View, ViewRequest } from "./pictures.js" */
+/** @import { Columns, Diagnosis, RaceHandle, RaceInfo, Refusal, Scene, Solves, View, Window } from "#wasm" */
+/** @import { Config, Entry, Run, StepReport } from "../api/types.js" */
 
-/** @typedef {import("#wasm").RaceInfo & { full: FullConfig, scene: Scene }} Setup What stays the same while a race runs. */
-/** @typedef {import("#wasm").Columns} Columns */
-/** @typedef {import("#wasm").Diagnosis} Diagnosis */
+/**
+ * What stays the same while a race runs. With the option `preview`, that includes its curves to the end, or as far
+ * as there was time for.
+ * @typedef {RaceInfo & { scene: Scene, preview?: Columns[] }} Setup
+ */
 
 /**
  * @typedef {object} Frame The race at one time.
  * @property {number} time On the config's clock.
  * @property {boolean} isScored Whether the curves reach that time.
  * @property {Run[]} runs
- * @property {Columns[]} traces
+ * @property {Columns[]} traces They have a column for each of the setup's `shownParams`.
  * @property {(Diagnosis | null)[]} diagnoses
- * @property {(import("#wasm").Solves | null)[]} solves
+ * @property {(Solves | null)[]} solves
  * @property {Entry[][]} [racerSheets] Sent only when they may have changed.
  * @property {View} view
  * @property {StepReport | null} step
  */
 
+/**
+ * @typedef {object} ViewRequest What the reader has chosen to see.
+ * @property {number} racer
+ * @property {boolean} withStep Whether to look inside that racer's next step.
+ * @property {Record<string, any>} options Those of the lab's scene and view.
+ */
+
 /** @typedef {{ time: number, isPlaying: boolean, view: ViewRequest }} Request */
-/** @typedef {import("#wasm").Window} Window */
 
 /** How long one call works before it answers, in milliseconds. Where there is no worker, the page waits as long. */
 const SLICE = 10;
+/** In a worker, a new race may take this long to reach its time, so that a drag shows whole paths where it can. */
+const FIRST_SLICE = "document" in globalThis ? SLICE : 80;
+/** One seek covers at most this much time, so that a slice never overruns by much. */
+const LONGEST_STRIDE = 1e5;
 
 export class Session {
-  /** @type {import("#wasm").RaceHandle | undefined} */
+  /** @type {RaceHandle | undefined} */
   #handle;
-  /** @type {FullConfig | undefined} */
-  #config;
-  #params = new Uint32Array();
+  /** @type {RaceInfo | undefined} */
+  #info;
   #time = 0;
   /** Up to this time there are snapshots to jump to. */
   #furthest = 0;
@@ -52,59 +62,93 @@ export class Session {
   }
 
   /**
-   * Replaces the race. If the config is refused, the old race stays.
+   * Replaces the race, at its start. If the config is refused, the old race stays.
    * @param {Config} config
-   * @param {Request} request
-   * @returns {{ setup: Setup, frame: Frame }}
+   * @param {Record<string, unknown>} [options] Those of the scene, if one is wanted.
    */
-  load(config, request) {
+  begin(config, options) {
     const race = new (bindings().RaceHandle)(config);
-    this.free();
-    [this.#handle, this.#time, this.#furthest, this.#stride] = [race, 0, 0, 1];
-    const info = race.info();
-    this.#config = info.config;
-    this.#params = Uint32Array.from(info.about.params.keys());
-    const scene = race.scene({});
-    const frame = this.advance(request);
-    return {
-      setup: { ...info, full: info.config, scene },
-      frame: { ...frame, racerSheets: race.racerSheets() },
-    };
+    try {
+      const setup = { ...race.info(), scene: options && race.scene(options) };
+      if (options) race.view({ ...options, racer: 0 });
+      this.free();
+      [this.#handle, this.#info, this.#time, this.#furthest, this.#stride] = [race, setup, 0, 0, 1];
+      return setup;
+    } catch (error) {
+      race.free();
+      throw error;
+    }
   }
 
   /**
-   * Moves towards a time for one slice.
+   * Replaces the race, and gives its first frame.
+   * @param {Config} config
    * @param {Request} request
-   * @returns {Frame}
+   * @param {{ length?: number, isPlain: boolean }} how `isPlain` words a refusal with the labels of the page.
+   * @returns {{ setup: Setup, frame: Frame }}
    */
-  advance({ time, isPlaying, view }) {
-    const [race, deadline] = [this.#race, performance.now() + SLICE];
+  load(config, request, { length, isPlain }) {
+    try {
+      const setup = /** @type {Setup} */ (this.begin(config, request.view.options));
+      const advance = (/** @type {number} */ time) =>
+        this.advance({ ...request, time: Math.min(time, length ?? setup.usualLength) }, FIRST_SLICE);
+      const wantsPreview = request.view.options.preview && request.time < (length ?? setup.usualLength);
+      const preview = wantsPreview ? advance(Infinity).traces : undefined;
+      const frame = advance(request.time);
+      return { setup: { ...setup, preview }, frame: { ...frame, racerSheets: this.#race.racerSheets() } };
+    } catch (cause) {
+      const { plainMessage } = /** @type {Refusal} */ (cause);
+      throw isPlain && plainMessage ? new Error(plainMessage, { cause }) : cause;
+    }
+  }
+
+  /**
+   * Moves towards a time for one slice, and says whether it is there.
+   * @param {number} time
+   */
+  runTowards(time, slice = SLICE) {
+    const deadline = performance.now() + slice;
     this.#seek(Math.min(time, this.#furthest));
     while (this.#time < time && performance.now() < deadline) {
       const [began, stride] = [performance.now(), Math.min(this.#stride, time - this.#time)];
       this.#seek(this.#time + stride);
       const isQuick = performance.now() - began < SLICE / 4;
-      this.#stride = isQuick ? Math.min(Math.max(2 * stride, this.#stride), 1e5) : Math.ceil(stride / 2);
+      this.#stride = isQuick
+        ? Math.min(Math.max(2 * stride, this.#stride), LONGEST_STRIDE)
+        : Math.ceil(stride / 2);
     }
-    let isScored = race.scoreTraces(1);
-    while (!isScored && performance.now() < deadline + SLICE) isScored = race.scoreTraces(1);
-    // While it plays, a costly score is taken only on its grid.
-    if (isScored && this.#time === time && !isPlaying) race.measure();
+    return this.#time === time;
+  }
 
-    /** @type {Run[]} */
+  /**
+   * Moves towards a time for one slice, and gives the frame that it has reached.
+   * @param {Request} request
+   * @returns {Frame}
+   */
+  advance({ time, isPlaying, view: { racer: chosen, withStep, options } }, slice = SLICE) {
+    const [race, deadline] = [this.#race, performance.now() + slice + SLICE];
+    const isThere = this.runTowards(time, slice);
+    const pointsPerCall = this.#info?.about.costlyScore ? 1 : 256;
+    let isScored = race.scoreTraces(pointsPerCall);
+    while (!isScored && performance.now() < deadline) isScored = race.scoreTraces(pointsPerCall);
+    // While it plays, a costly score is taken only on its grid.
+    if (isScored && isThere && !isPlaying) race.measure();
+
     const runs = race.runs();
-    const racer = Math.min(view.racer, runs.length - 1);
-    const step = view.withStep ? race.inspect(racer) : null;
+    const racer = Math.min(chosen, runs.length - 1);
     return {
       time: this.#time,
       isScored,
       runs,
-      traces: race.scoredTraces(this.#params),
+      traces: race.scoredTraces(),
       diagnoses: race.diagnose(),
       solves: race.solves(),
-      racerSheets: this.#config?.changes.length ? race.racerSheets() : undefined,
-      view: race.view({ ...view, racer, sampled: view.withStep }),
-      step,
+      racerSheets: this.#info?.config.changes.length ? race.racerSheets() : undefined,
+      view: race.view({ sampled: withStep, ...options, racer }),
+      step:
+        withStep || options.withStep
+          ? race.inspect(racer, Uint32Array.from(this.#info?.shownParams ?? []))
+          : null,
     };
   }
 
@@ -114,28 +158,71 @@ export class Session {
    * @param {number} count
    */
   timeAfter(time, count) {
-    if (this.#config?.clock !== "cost") return time + count;
+    if (this.#info?.config.clock !== "cost") return time + count;
+    if (count === 0) return time;
     this.#seek(time);
-    const [first, costs] = [
-      this.#race.nextCost(),
-      /** @type {Run[]} */ (this.#race.runs()).map((run) => run.cost),
-    ];
+    const [first, costs] = [this.#race.nextCost(), this.#race.runs().map((run) => run.cost)];
     if (first === undefined) return time;
     const each = first - Math.max(...costs.filter((cost) => cost < first));
     return first + (count - 1) * each;
   }
 
-  /**
-   * Makes a change mid-run.
-   * @param {import("#config").Change} change
-   */
-  change(change) {
-    this.#race.change(change);
-    this.#furthest = this.#time;
-    return (this.#config = this.#race.info().config);
+  /** Where each racer stands. */
+  runs() {
+    return this.#race.runs();
   }
 
-  /** @param {number[]} axes @returns {Window} */
+  /** Each racer's scores now. */
+  measure() {
+    return this.#race.measure();
+  }
+
+  /**
+   * Each racer's scores at exactly a time. The race does not move.
+   * @param {number} time
+   */
+  scoresAt(time) {
+    return this.#race.scoresAt(time);
+  }
+
+  /** @param {number} racer */
+  pytorch(racer) {
+    return this.#race.pytorch(racer);
+  }
+
+  /** The curves, with every parameter. */
+  trace() {
+    return this.#race.trace();
+  }
+
+  /**
+   * The scene under other options than those that it was loaded with.
+   * @param {Record<string, unknown>} options
+   */
+  scene(options) {
+    return this.#race.scene(options);
+  }
+
+  /**
+   * A problem with some settings replaced, and those that depend on them put right.
+   * @param {Config["problem"]} problem
+   * @param {Record<string, unknown>} set
+   */
+  editProblem(problem, set) {
+    return bindings().editProblem(problem, set);
+  }
+
+  /**
+   * Calls a function of a lab's worker.js with the race, and then some arguments.
+   * @param {string} lab
+   * @param {string} name
+   * @param {unknown[]} values
+   */
+  async ask(lab, name, ...values) {
+    return (await import(`../labs/${lab}/worker.js`))[name](this.#race, ...values);
+  }
+
+  /** @param {number[]} axes */
   window([first, second]) {
     return this.#race.window(first, second);
   }
@@ -153,22 +240,11 @@ export class Session {
   }
 
   /**
-   * @param {Float32Array} heights
+   * @param {Float32Array} heights A square grid, whose first row is the lowest.
    * @param {number} size
-   * @returns {import("./pictures.js").Picture}
    */
   contourMap(heights, size) {
-    return bindings().contourMap(heights, size, 560, 420);
-  }
-
-  /** @type {typeof readTrainingData} */
-  readTrainingData(images, masks) {
-    return readTrainingData(images, masks);
-  }
-
-  /** @param {Parameters<typeof labelFile>[1]} job */
-  labelFile(job) {
-    return labelFile(this.#race, job);
+    return bindings().contourMap(heights, size);
   }
 
   free() {
@@ -178,7 +254,7 @@ export class Session {
 
   /** @param {number} time */
   #seek(time) {
-    if (this.#config?.clock === "cost") this.#race.seekCost(time);
+    if (this.#info?.config.clock === "cost") this.#race.seekCost(time);
     else this.#race.seek(time);
     this.#time = time;
     this.#furthest = Math.max(this.#furthest, time);

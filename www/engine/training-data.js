@@ -4,7 +4,7 @@ import { readImage } from "../api/images/read.js";
 import { encodeImage } from "../api/images/write.js";
 import { bindings } from "../api/init.js";
 
-/** @import { Picture } from "./pictures.js" */
+/** @import { Picture } from "#wasm" */
 
 const MOST_FILES = 2000;
 /** The engine's limit on the pixels of a data set. Reading stops there. */

@@ -15,3 +15,6 @@ const asText = (cell) =>
 export function writeCsv(table) {
   return `${csvFormatRows(table.map((row) => row.map(asText)))}\n`;
 }
+
+/** The mark at its start tells a spreadsheet that the text is UTF-8. @param {Table} table */
+export const csvFile = (table) => new Blob(["\uFEFF", writeCsv(table)], { type: "text/csv" });

@@ -1,26 +1,35 @@
 // An experiment: a config, and how it is shown. Links, files and snippets each carry one.
 
+import { RUN_LENGTH, LONGEST_RUN, checkConfig, codeIn } from "./config.js";
+import { CONTROLS, checkLesson, raceOf } from "./lesson.js";
+import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
+
 /** @import { Config } from "../api/types.js" */
+/** @import { Lesson } from "./lesson.js" */
 
 /**
  * @typedef {object} Experiment
  * @property {Config} config
- * @property {string} [lesson] The lesson that it began as, which supplies its words and controls.
+ * @property {string | Lesson} [lesson] The lesson that it began as: a built-in one's id, or an instructor's own.
+ * @property {(string | Lesson)[]} [course] The lessons that Next and Previous go through, if not the built-in ones.
  * @property {number} [length] How long the run is, on the config's clock.
- * @property {string} [heading]
- * @property {string} [text]
+ * @property {number} [time] Where on the timeline it opens.
+ * @property {"lesson" | "workbench"} [layout] It is the workbench if this is left out.
+ * @property {string} [heading] Plain text.
+ * @property {string} [text] Plain text, in place of the lesson's words.
  * @property {string[]} [panels] The parts of the page that show. All do if it is left out.
- * @property {string[]} [controls] The keys of the problem's settings that show beside the racers.
+ * @property {string[]} [controls] The settings that show beside the racers, in place of the lesson's.
+ * @property {{ prediction?: number, name?: string, answer?: string }} [response] What the student has answered.
  */
 
-/** The version of the format of links and files. A reader takes every version up to its own. */
-export const VERSION = 1;
-export const LONGEST_RUN = 1e9;
+/** The version of the format of links and files. Format 2 adds members to format 1, and changes none. */
+export const VERSION = 2;
 
 /** The parts of the page that can be left out, with their names. */
 export const PANELS = {
-  menu: "Labs and lessons",
+  menu: "The course and the labs",
   share: "Share and Export",
+  workbench: "A switch to the workbench",
   intro: "Title and text",
   pictures: "Pictures",
   curves: "Curves",
@@ -32,56 +41,66 @@ export const PANELS = {
   racers: "Racers",
   edit: "Editing the racers",
   settings: "All settings",
-  data: "Own CRF data",
+  data: "Own data",
 };
 
-const isText = (/** @type {unknown} */ value) => typeof value === "string" && value.length <= 5000;
-const isTexts = (/** @type {unknown} */ value) =>
-  Array.isArray(value) && value.length <= 100 && value.every(isText);
-const isObject = (/** @type {unknown} */ value) =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+const isLesson = (/** @type {unknown} */ value) => text(5000)[0](value) || isObject(value);
 
-/** @type {Record<string, [(value: any) => boolean, string]>} The test of each member, and what it allows. */
+/** @type {Record<string, import("./members.js").Rule>} */
 const MEMBERS = {
-  config: [isObject, "an object"],
-  lesson: [isText, "text"],
-  length: [
-    (value) => Number.isInteger(value) && value >= 1 && value <= LONGEST_RUN,
-    `a whole number from 1 to ${LONGEST_RUN}`,
-  ],
-  heading: [isText, "text of at most 5000 characters"],
-  text: [isText, "text of at most 5000 characters"],
-  panels: [
-    (value) => isTexts(value) && value.every((/** @type {string} */ name) => Object.hasOwn(PANELS, name)),
-    `some of: ${Object.keys(PANELS).join(", ")}`,
-  ],
-  controls: [isTexts, "a list of names"],
+  config: OBJECT,
+  lesson: [isLesson, "a lesson, or the id of one"],
+  course: listOf(isLesson, "a list of at most 100 lessons"),
+  length: RUN_LENGTH,
+  time: whole(0, LONGEST_RUN),
+  layout: oneOf("lesson", "workbench"),
+  heading: text(5000),
+  text: text(5000),
+  panels: listOf((name) => Object.hasOwn(PANELS, name), `some of: ${Object.keys(PANELS).join(", ")}`),
+  controls: CONTROLS,
+  response: OBJECT,
 };
+export const LONGEST_ANSWER = 20_000;
+const RESPONSE = { prediction: whole(0, 63), name: text(200), answer: text(LONGEST_ANSWER) };
 
 /**
- * Checks all but the settings of the config, which the engine checks. JSON has no NaN, so pixels with no data
- * come as null, and are put back.
+ * The lessons that an experiment holds itself. A built-in one is only named.
+ * @param {Experiment} experiment
+ */
+export function ownLessons({ lesson, course = [] }) {
+  return [...new Set([lesson, ...course])].filter((lesson) => typeof lesson === "object");
+}
+
+/**
+ * Every config that an experiment can lead to: its own, and those of its lessons and their set-ups.
+ * @param {Experiment} experiment
+ */
+export function configsIn(experiment) {
+  const races = ownLessons(experiment).flatMap((lesson) =>
+    [undefined, ...(lesson.setups ?? [])].map((setUp) => raceOf(lesson, setUp)),
+  );
+  return [experiment, ...races].map(({ config }) => config);
+}
+
+/**
+ * Each piece of code that an experiment can run.
+ * @param {Experiment} experiment
+ */
+export function allCode(experiment) {
+  return [...new Set(configsIn(experiment).flatMap(codeIn))];
+}
+
+/**
+ * Checks all but the settings of the configs, which the engine checks.
  * @param {any} given
  * @returns {Experiment}
  */
 export function checkExperiment(given) {
   if (!isObject(given) || given.config === undefined) throw new Error("it holds no config");
-  for (const [key, value] of Object.entries(given)) {
-    if (!Object.hasOwn(MEMBERS, key)) throw new Error(`it has an unknown member, "${key.slice(0, 40)}"`);
-    const [test, allowed] = MEMBERS[key];
-    if (value !== undefined && !test(value)) throw new Error(`its ${key} must be ${allowed}`);
-  }
-  for (const key of ["optimizers", "changes"]) {
-    const list = given.config[key];
-    if (list !== undefined && !(Array.isArray(list) && list.every(isObject)))
-      throw new Error(`its ${key} must be a list of objects`);
-  }
-  const { fixed, moving } = given.config.problem?.images ?? {};
-  for (const image of [fixed, moving].filter(
-    (image) => Array.isArray(image?.data) && image.data.includes(null),
-  )) {
-    image.data = image.data.map((/** @type {unknown} */ pixel) => pixel ?? NaN);
-  }
+  checkMembers(given, MEMBERS, "its");
+  checkMembers(given.response ?? {}, RESPONSE, "its response's");
+  checkConfig(given.config);
+  ownLessons(given).forEach(checkLesson);
   return given;
 }
 
@@ -94,55 +113,4 @@ export function checkVersion(version) {
       `it was made by a newer Descent Lab (format ${version}; this one reads up to ${VERSION})`,
     );
   }
-}
-
-/**
- * Every piece of code that a config would run. The config need not have been checked.
- * @param {any} config
- * @returns {unknown[]}
- */
-export function codeIn(config) {
-  const list = (/** @type {any} */ value) => (Array.isArray(value) ? value : []);
-  const holders = [...list(config?.optimizers), ...list(config?.changes).map((change) => change?.set)];
-  return holders.map((holder) => holder?.code).filter((code) => code !== undefined);
-}
-
-/** @param {unknown} config */
-export function hasCode(config) {
-  return codeIn(config).length > 0;
-}
-
-/**
- * The config without some racers, or their changes.
- * @param {Config} config
- * @param {(racer: import("#config").Optimizer, index: number) => boolean} isDropped
- * @returns {Config}
- */
-export function withoutRacers(config, isDropped) {
-  const kept = [...config.optimizers.keys()].filter((index) => !isDropped(config.optimizers[index], index));
-  const changes = config.changes?.map((change) => ({ ...change, racer: kept.indexOf(change.racer) }));
-  return {
-    ...config,
-    optimizers: kept.map((index) => config.optimizers[index]),
-    changes: changes?.filter(({ racer }) => racer >= 0),
-  };
-}
-
-/**
- * Whether the problem has images of the user's own. A painted shape is not one.
- * @param {Config} config
- */
-export function hasOwnImages({ problem }) {
-  if (problem.kind === "registration") return typeof problem.images === "object";
-  return problem.kind === "crf" && typeof problem.data === "object" && "observed" in problem.data;
-}
-
-/**
- * JSON in which typed arrays are plain lists. A pixel with no data becomes null.
- * @param {unknown} value
- */
-export function toJson(value) {
-  return JSON.stringify(value, (_, part) =>
-    ArrayBuffer.isView(part) ? Array.from(/** @type {Float64Array} */ (part)) : part,
-  );
 }

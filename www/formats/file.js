@@ -1,6 +1,8 @@
 // Saved experiments: JSON, `{ format: "descent-lab", version, ...experiment }`, with own images and code inside.
 
-import { VERSION, checkExperiment, checkVersion, toJson } from "./experiment.js";
+import { toJson } from "./config.js";
+import { VERSION, checkExperiment, checkVersion } from "./experiment.js";
+import { readLesson } from "./lesson-file.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -18,34 +20,41 @@ export function writeFile(experiment) {
   return text;
 }
 
-/** @param {Blob} file */
-async function parse(file) {
+/**
+ * Parses a file's text, and names the file in any refusal.
+ * @template Result
+ * @param {Blob & { name?: string }} file
+ * @param {(text: string) => Result} parse
+ */
+async function readWith(file, parse) {
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
+    if (file.size === 0) throw new Error("it is empty");
+    if (file.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE / 1e6} MB`);
+    return parse(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
   } catch (cause) {
-    throw new Error(`it is damaged, or is not JSON in UTF-8 (${/** @type {Error} */ (cause).message})`, {
-      cause,
-    });
+    const { message } = /** @type {Error} */ (cause);
+    const isGarbled = cause instanceof SyntaxError || cause instanceof TypeError;
+    const reason = isGarbled ? `it is damaged, or is not text in UTF-8 (${message})` : message;
+    throw new Error(`${file.name ?? "The file"} cannot be opened: ${reason}.`, { cause });
   }
 }
 
 /**
- * Reads a file. It runs none of the code inside.
+ * Reads a saved experiment. It runs none of the code inside.
  * @param {Blob & { name?: string }} file
  * @returns {Promise<Experiment>}
  */
-export async function readFile(file) {
-  try {
-    if (file.size === 0) throw new Error("it is empty");
-    if (file.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE / 1e6} MB`);
-    const json = await parse(file);
-    const { format, version, ...rest } = json ?? {};
+export function readFile(file) {
+  return readWith(file, (text) => {
+    const { format, version, ...rest } = JSON.parse(text) ?? {};
     if (format !== FORMAT) throw new Error("it is not a Descent Lab experiment");
     checkVersion(version);
     return checkExperiment(rest);
-  } catch (cause) {
-    throw new Error(`${file.name ?? "The file"} cannot be opened: ${/** @type {Error} */ (cause).message}.`, {
-      cause,
-    });
-  }
+  });
 }
+
+/** @param {File} file */
+export const isLessonFile = (file) => /\.(md|markdown)(\.txt)?$/i.test(file.name);
+
+/** @param {File} file */
+export const readLessonFile = (file) => readWith(file, readLesson);

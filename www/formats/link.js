@@ -1,15 +1,8 @@
 // Links: `#config=VERSION.DATA`, where DATA is the experiment as JSON, in zlib, in URL-safe base64.
 // zlib's checksum tells a link that was cut short or altered.
 
-import {
-  VERSION,
-  checkExperiment,
-  checkVersion,
-  hasCode,
-  hasOwnImages,
-  toJson,
-  withoutRacers,
-} from "./experiment.js";
+import { toJson, withoutRacers } from "./config.js";
+import { VERSION, allCode, checkExperiment, checkVersion } from "./experiment.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -18,17 +11,37 @@ const LONGEST_UNPACKED = 2_000_000;
 
 /**
  * The part of an experiment that a link can carry, if any, and in words what it cannot.
- * @param {Experiment} experiment
+ * @param {Experiment} whole
+ * @param {boolean} hasOwnImages
  * @returns {{ carried?: Experiment, warning: string }}
  */
-export function forLink(experiment) {
-  const instead = "Save the experiment as a file to keep it whole.";
-  if (hasOwnImages(experiment.config)) return { warning: `A link cannot carry your own images. ${instead}` };
+export function forLink(whole, hasOwnImages) {
+  if (hasOwnImages) return { warning: "A link cannot carry your own images." };
+  // A student's name and answer belong in a hand-in, and not in an address that others may see.
+  const experiment = { ...whole, response: undefined };
+  if (allCode(experiment).length === 0) return { carried: experiment, warning: "" };
   const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
-  if (config.optimizers.length === experiment.config.optimizers.length)
-    return { carried: experiment, warning: "" };
-  const warning = `Code never travels in a link, so your own rule is left out. ${instead}`;
-  return { carried: config.optimizers.length > 0 ? { ...experiment, config } : undefined, warning };
+  const carried = { ...experiment, config };
+  return config.optimizers.length > 0 && allCode(carried).length === 0
+    ? { carried, warning: "Code never travels in a link, so your own rule is left out." }
+    : { warning: "Code never travels in a link." };
+}
+
+/**
+ * What a link's fragment names. Chat programs escape its "=", add tracking parameters, and count the
+ * punctuation of the sentence around it as a part of it.
+ * @param {string} hash
+ * @returns {{ name: string, value: string }}
+ */
+export function parseFragment(hash) {
+  const fragment = hash.replace(/^#/, "").replace(/^(\w+)%3D/i, "$1=");
+  const [[name, value] = ["", ""]] = new URLSearchParams(fragment.replaceAll("+", "%2B"));
+  const word = (/** @type {string} */ text) => text.match(/^(\d+\.)?[\w-]*/)?.[0] ?? "";
+  const isJson = value.startsWith("{");
+  return {
+    name: word(name),
+    value: isJson ? value.slice(0, value.lastIndexOf("}") + 1 || undefined) : word(value),
+  };
 }
 
 /**
@@ -84,7 +97,7 @@ export async function readLink(data) {
     const [, version, packed] = data.match(/^(\d+)\.(.*)$/s) ?? [];
     if (!data.startsWith("{")) checkVersion(Number(version));
     const experiment = checkExperiment(version ? await unpack(packed) : { config: JSON.parse(data) });
-    if (hasCode(experiment.config)) throw new Error("it holds code, and code never runs from a link");
+    if (allCode(experiment).length > 0) throw new Error("it holds code, and code never runs from a link");
     return experiment;
   } catch (cause) {
     throw new Error(`This link cannot be opened: ${/** @type {Error} */ (cause).message}.`, { cause });

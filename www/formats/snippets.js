@@ -1,21 +1,45 @@
 // The HTML that puts an experiment in someone else's page.
 
-import { toJson } from "./experiment.js";
+import { toJson } from "./config.js";
+import { readLesson, writeLesson } from "./lesson-file.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
 /** @param {string} text */
 const escaped = (text) => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 
+/** The type of a script that holds a lesson inside the element. A browser neither runs nor shows it. */
+export const LESSON_TYPE = "text/markdown";
+
+/** What would end a script's text, or change how HTML reads the rest of it, after any backslashes. */
+const SCRIPT_END = /<(\\*(?:\/script|!--))/gi;
+
 /**
- * The element, with an attribute for each member of the experiment.
+ * Reads the lesson in a script inside the element.
+ * @param {string} text
+ */
+export function readInlineLesson(text) {
+  return readLesson(text.replace(SCRIPT_END, (_, rest) => `<${rest.replace("\\", "")}`));
+}
+
+/**
+ * The element. An instructor's lessons stand inside it, and all else is in its attributes.
  * @param {Experiment} experiment
  */
-function element({ config, ...shown }) {
-  const given = Object.entries(shown).filter(([, value]) => value !== undefined);
+function element({ config, lesson, course, ...shown }) {
+  const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object");
+  const members =
+    lessons.length > 0 ? { ...shown, length: undefined, time: undefined } : { lesson, ...shown };
+  const given = Object.entries(members).filter(([name, value]) => value !== undefined && name !== "response");
   const attributes = given.map(([name, value]) => `\n  ${name}="${escaped([value].flat().join(" "))}"`);
   // Inside single quotes the JSON keeps its own double ones, and stays readable.
-  return `<descent-lab${attributes.join("")}\n  config='${escaped(toJson(config)).replaceAll("&#34;", '"')}'\n></descent-lab>`;
+  if (lessons.length === 0)
+    attributes.push(`\n  config='${escaped(toJson(config)).replaceAll("&#34;", '"')}'`);
+  const scripts = lessons.map(
+    (lesson) =>
+      `\n<script type="${LESSON_TYPE}">\n${writeLesson(lesson).replace(SCRIPT_END, "<\\$1")}</script>\n`,
+  );
+  return `<descent-lab${attributes.join("")}\n>${scripts.join("")}</descent-lab>`;
 }
 
 /**
@@ -30,29 +54,43 @@ export function elementSnippet(experiment, release) {
  * @param {string} fragment From `writeLink`.
  * @param {string} release
  * @param {string} title
+ * @param {number} height What the page needs in a column 800 pixels wide, for hosts that never resize a frame.
  */
-export function iframeSnippet(fragment, release, title) {
+export function iframeSnippet(fragment, release, title, height) {
   const source = escaped(`${release}index.html${fragment}`);
-  return `<iframe src="${source}" title="${escaped(title)}" width="100%" height="820" style="border:0" allow="clipboard-write" loading="lazy"></iframe>`;
+  return `<iframe src="${source}" title="${escaped(title)}" width="100%" height="${height}" style="border:0" allow="clipboard-write" loading="lazy"></iframe>`;
 }
 
 /**
  * A whole page that needs nothing else.
  * @param {Experiment} experiment
+ * @param {string} title
  * @param {string} script A bundler may have rewritten it, so what would end its tag is escaped here.
  */
-export function offlinePage(experiment, script) {
+export function offlinePage(experiment, title, script) {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
-<title>${escaped(experiment.heading || "Descent Lab")}</title>
+<title>${escaped(title)}</title>
 <main>${element(experiment)}</main>
 <script>${script.replace(/<(?=\/script|!--)/gi, "\\x3C")}</script>
 </html>
 `;
+}
+
+/**
+ * The folder of an address as it was typed, which may be that of a page or a script in it.
+ * @param {string} typed
+ */
+export function releaseIn(typed) {
+  return typed
+    .trim()
+    .replace(/[?#].*$/s, "")
+    .replace(/(?<=[^/])\/[^/]*\.(html?|js)$/i, "")
+    .replace(/\/?$/, "/");
 }
 
 /**

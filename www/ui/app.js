@@ -1,205 +1,339 @@
-// All that one element knows: its lab, what the reader has opened, and the work under way.
+// One element's document, what its reader has chosen to look at, and the race that runs. It touches no DOM.
 
-import { codeIn, hasCode, hasOwnImages, withoutRacers } from "../formats/experiment.js";
-import { readFile } from "../formats/file.js";
-import { FIRST_LESSON, experimentOf, findLesson } from "../lessons/index.js";
-import { Aligner } from "./state/aligner.js";
-import { Handout } from "./state/handout.js";
-import { Lab } from "./state/lab.js";
-import { Landscape } from "./state/landscape.js";
-import { Batch } from "./state/studies.js";
-import { TrainingData } from "./state/training-data.js";
+import { LONGEST_RUN, withoutRacers } from "../formats/config.js";
+import { allCode, configsIn } from "../formats/experiment.js";
+import { isLessonFile, readFile, readLessonFile } from "../formats/file.js";
+import { allows, raceOf } from "../formats/lesson.js";
+import { Course, includes } from "./course.js";
+import { changeMidRun, documentOf, editConfig, setExperiment, withRacerSettings } from "./state/document.js";
+import { Exporter } from "./state/exporter.js";
+import { Runner } from "./state/runner.js";
+import { Store } from "./state/store.js";
+import { Studies } from "./state/studies.js";
 import { timeScale } from "./words.js";
 
-/** @import { StudyResult, TuneResult } from "../api/study.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
+/** @import { Lesson } from "../formats/lesson.js" */
+/** @import { Lab, Panel } from "./lab.js" */
+/** @import { Action, Document, Settings } from "./state/document.js" */
+/** @import { How, Moment } from "./state/store.js" */
 /** @typedef {NonNullable<ReturnType<App["race"]>>} Race What the views of a race draw from. */
 
-/** The settings that show beside the racers when no lesson or instructor names any. @type {Record<string, string[]>} */
-const USUAL_CONTROLS = {
-  registration: ["images", "model", "measure", "sampleSize", "snr"],
-  crf: ["data", "imageCount", "noise", "heldOut"],
-  surface: ["shape", "condition", "angle", "gradientNoise"],
+/**
+ * @typedef {object} Host
+ * @property {() => void} changed
+ * @property {(type: "progress" | "finish" | "configchange") => void} announce
+ * @property {(left: Moment | undefined, how: How) => void} [onTaken]
+ */
+
+/** What the reader has chosen to look at. It is no part of their work, and starts afresh with each experiment. */
+const FRESH_CHOICES = {
+  /** The panel beside the picture, or "" for the lesson's. */
+  panel: "",
+  /** The racer that the pictures show. */
+  racer: 0,
+  /** The racer whose settings are open, or -1. */
+  openRacer: -1,
+  /** @type {Settings} Options of the lab's picture. */
+  view: {},
+  /** @type {number | undefined} */
+  realizations: undefined,
+  isCloseUp: false,
+  /** The parameter whose numbers are put into the formula. */
+  parameter: 0,
+  /** @type {number[] | undefined} The two parameters that the landscape spans. */
+  axes: undefined,
+  isOneSample: false,
 };
 
 export class App {
-  /** What the reader has chosen that is no part of the experiment. */
-  choices = {
-    isAligning: false,
-    tab: "curves",
-    drawer: "",
-    /** @type {number | undefined} */
-    realizations: undefined,
-    isCloseUp: false,
-    centre: "median",
-    parameter: 0,
-    openRacer: -1,
-    newRule: "sgd",
-  };
-  /** @type {Map<string, string>} Code that is typed and not yet run, by the code that it replaces. */
-  drafts = new Map();
+  choices = { ...FRESH_CHOICES, drawer: "", isPresenting: false, centre: "median", newRule: "sgd" };
   /** @type {{ code: unknown[], answer: (agrees: boolean | undefined) => void } | undefined} Code that awaits consent. */
   consent;
-  /** @type {Experiment | undefined} The last one that is safe in a file. */
+  /** @type {Document | undefined} The last document that was opened, or saved to a file. */
   saved;
-  /** @type {Partial<Experiment> & { release?: string }} What the embed builder changes of the experiment. */
-  embed = {};
 
-  /** @type {unknown[]} What the tuning is of. */
-  #tuned = [];
+  /** @type {Map<unknown, any>} */
+  #parts = new Map();
+  #panels;
 
-  /** @param {import("./state/lab.js").Host} host */
-  constructor({ changed, announce }) {
+  /**
+   * @param {Lab[]} labs
+   * @param {Record<string, Panel>} panels Those that every lab has.
+   * @param {Host} host
+   */
+  constructor(labs, panels, { changed, announce, onTaken }) {
+    this.#panels = panels;
     this.changed = changed;
-    this.lab = new Lab({
+    this.course = new Course(labs);
+    /** @type {Store} */
+    this.store = new Store({
       changed,
-      announce: (type) => {
-        if (type === "configchange") this.#dropResults();
-        announce(type);
+      prepare: (next, how) => this.#prepare(next, how),
+      time: () => this.player.time,
+      onTaken: (left, how) => {
+        const [before, now] = [left?.document.experiment, this.experiment];
+        if (before?.config !== now.config || before.length !== now.length || how.isOpening)
+          announce("configchange");
+        this.studies.cancelStale();
+        onTaken?.(left, how);
       },
     });
-    /** @type {Batch<StudyResult>} */
-    this.study = new Batch("study", changed);
-    /** @type {Batch<TuneResult>} */
-    this.tuning = new Batch("tune", changed);
-    this.landscape = new Landscape(changed);
-    this.handout = new Handout(changed);
-    this.aligner = new Aligner(changed);
-    this.trainingData = new TrainingData(this.lab, changed);
+    /** @type {Runner} */
+    this.runner = new Runner({
+      changed,
+      announce,
+      view: () => this.#viewRequest(this.experiment, this.choices),
+      inTurn: (task) => this.store.inTurn(task),
+    });
+    this.player = this.runner.player;
+    this.studies = new Studies(this.runner, changed);
+    this.exporter = new Exporter(changed);
+  }
+
+  /** The views are drawn only once there is one. */
+  get document() {
+    return /** @type {Document} */ (this.store.document);
+  }
+
+  get experiment() {
+    return this.document.experiment;
   }
 
   get lesson() {
-    return findLesson(this.lab.experiment?.lesson);
+    return this.course.find(this.experiment.lesson);
+  }
+
+  /** The lab of the race, whatever page shows. */
+  get lab() {
+    return this.course.lab(this.experiment.config.problem.kind);
+  }
+
+  /** Whether the race is still on data that the lesson's words are about. */
+  get isOnSubject() {
+    const { lesson, lab, runner } = this;
+    if (!lesson || lesson.config.problem.kind !== lab?.key) return false;
+    const entries = runner.setup?.problemSheet.filter(({ key }) => lab.subject?.includes(key)) ?? [];
+    const now = /** @type {Settings} */ (runner.config?.problem);
+    return [undefined, ...(lesson.setups ?? [])].some((setUp) => {
+      const meant = /** @type {Settings} */ (raceOf(lesson, setUp).config.problem);
+      const isAsMeant = (/** @type {typeof entries[0]} */ { key, active, default: usual }) =>
+        !active || includes(now[key], meant[key] ?? usual);
+      return entries.every(isAsMeant);
+    });
+  }
+
+  get panels() {
+    return { ...this.#panels, ...this.lab?.panels };
+  }
+
+  /** The key of the panel beside the picture. */
+  get panel() {
+    return this.choices.panel || this.lesson?.panel || "curves";
+  }
+
+  /** Whether the race must stay hidden, since the student has yet to predict it. */
+  get awaitsPrediction() {
+    return this.lesson?.prediction !== undefined && this.experiment.response?.prediction === undefined;
   }
 
   get controls() {
-    const { experiment } = this.lab;
-    return (
-      experiment?.controls ??
-      this.lesson?.controls ??
-      USUAL_CONTROLS[experiment?.config.problem.kind ?? ""] ??
-      []
-    );
+    return this.lesson?.homework
+      ? (this.lesson.controls ?? [])
+      : (this.experiment.controls ?? this.lesson?.controls ?? this.lab?.controls ?? []);
   }
 
   /** The experiment with every default written out, so that it stays the same when the defaults change. */
   get whole() {
-    const { experiment, config, player } = this.lab;
-    return config && { ...experiment, config, length: player.length };
+    const { experiment, runner, player } = this;
+    return {
+      ...experiment,
+      config: runner.config ?? experiment.config,
+      length: player.length,
+      time: player.time,
+    };
   }
 
-  /** Whether a racer's editor holds code that is typed and not yet raced. */
-  get hasDraft() {
-    return codeIn(this.lab.config).some((code) => (this.drafts.get(String(code)) ?? code) !== code);
-  }
-
-  /** Whether leaving the page would lose what its address cannot hold. */
-  get hasUnsavedWork() {
-    const { experiment } = this.lab;
-    const isUnlinkable = experiment && (hasCode(experiment.config) || hasOwnImages(experiment.config));
-    return Boolean(isUnlinkable && experiment !== this.saved) || this.hasDraft;
+  /** @param {Experiment} experiment */
+  hasOwnImages(experiment) {
+    return configsIn(experiment).some(({ problem }) =>
+      this.course.lab(problem?.kind)?.hasOwnImages?.(problem),
+    );
   }
 
   /** @param {string} panel */
   shows(panel) {
-    return this.lab.experiment?.panels?.includes(panel) ?? true;
+    if (this.lesson?.homework && ["edit", "settings", "data"].includes(panel)) return false;
+    return this.experiment.panels?.includes(panel) ?? true;
+  }
+
+  /**
+   * Whether the user may change a setting. A homework locks all but its controls.
+   * @param {string} key
+   * @param {number} [racer]
+   */
+  canSet(key, racer) {
+    return !this.lesson?.homework || allows(this.controls, key, racer);
+  }
+
+  /**
+   * The one instance of a class that this element has, such as a lab's work under way. It is closed with the element.
+   * @template Part
+   * @param {new (app: App) => Part} Class
+   * @returns {Part}
+   */
+  part(Class) {
+    if (!this.#parts.has(Class)) this.#parts.set(Class, new Class(this));
+    return this.#parts.get(Class);
+  }
+
+  /**
+   * The one job of a class that this element has.
+   * @template {import("./state/job.js").Job<any>} Kind
+   * @param {new (changed: () => void) => Kind} Class
+   * @returns {Kind}
+   */
+  job(Class) {
+    if (!this.#parts.has(Class)) this.#parts.set(Class, new Class(this.changed));
+    return this.#parts.get(Class);
   }
 
   /** @param {import("./draw/palette.js").Theme} theme */
   race(theme) {
-    const { lab } = this;
-    const { setup, player } = lab;
-    const { frame } = player;
-    if (!setup || !frame) return undefined;
-    const labels = setup.full.optimizers.map(({ label }) => label ?? "");
-    const latest = (/** @type {number} */ racer, /** @type {number} */ score) =>
-      frame.traces[racer].scores[score].at(-1);
+    const [{ setup, config }, { frame }] = [this.runner, this.player];
+    if (!setup || !config || !frame) return undefined;
+    const { player, choices, experiment } = this;
     return {
       app: /** @type {App} */ (this),
-      lab,
       player,
       setup,
+      config,
       frame,
-      labels,
       theme,
-      latest,
-      clock: timeScale(setup.about, setup.full.clock),
+      labels: config.optimizers.map(({ label }) => label ?? ""),
+      /** The racer that the pictures show. */
+      racer: Math.min(choices.racer, frame.runs.length - 1),
+      view: this.#viewRequest(experiment, choices).options,
+      isLesson: choices.isPresenting || experiment.layout === "lesson",
+      latest: (/** @type {number} */ racer, score = setup.primaryScore) =>
+        frame.traces[racer].scores[score].at(-1),
+      /** The score that goals and studies go by. */
+      score: setup.about.scores[setup.primaryScore],
+      clock: timeScale(setup.about, config.clock),
     };
   }
 
-  /** @param {Partial<App["choices"]>} choices */
+  /** @param {Partial<App["choices"]>} choices Any options of the view are added to those already chosen. */
   choose(choices) {
-    Object.assign(this.choices, choices);
-    const { player } = this.lab;
-    if (this.choices.isAligning) player.pause();
+    Object.assign(this.choices, choices, { view: { ...this.choices.view, ...choices.view } });
+    if ("view" in choices || "racer" in choices || "panel" in choices) this.player.refresh();
     this.changed();
   }
 
   /** @param {string} name */
   toggleDrawer(name) {
-    this.handout.clear();
+    this.exporter.clear();
     this.choose({ drawer: this.choices.drawer === name ? "" : name });
   }
 
-  /** Plays, where the reader can see it. */
-  play() {
-    const { tab } = this.choices;
-    const isStill =
-      (tab === "study" && !this.study.isRunning) ||
-      (tab === "tune" && !this.tuning.isRunning) ||
-      tab === "correlation";
-    if (isStill && this.shows("curves")) this.choose({ tab: "curves" });
-    this.lab.player.play();
-  }
-
-  runStudy() {
-    return this.study.run(this.lab, { realizations: this.realizations });
-  }
-
-  get realizations() {
-    return (
-      this.choices.realizations ?? this.lesson?.realizations ?? (this.lab.setup?.about.costlyScore ? 4 : 50)
-    );
+  /**
+   * Changes the document, and says whether the change was taken.
+   * @param {Action} action
+   * @param {How & { isAllowed?: boolean }} [how] `isAllowed` says that a homework lets it change the race.
+   */
+  edit(action, how = {}) {
+    return this.store.dispatch(async (document) => {
+      const [next, before] = [await action(document), document.experiment];
+      const changesRace =
+        next.experiment.config !== before.config || next.experiment.length !== before.length;
+      if (this.lesson?.homework && changesRace && !how.isAllowed)
+        throw new Error("The homework keeps this locked.");
+      return next;
+    }, how);
   }
 
   /**
-   * Opens an experiment, and says whether it could.
-   * @param {Experiment} experiment
-   * @param {{ followsDefaults?: boolean }} [options]
+   * Sets settings of the problem or the race, or of some racers for their whole run. In a drag that begins before
+   * the race has, the whole race shows, unless the student has yet to predict it.
+   * @param {Settings} set
+   * @param {How & { racers?: number[] }} [how]
    */
-  async open(experiment, options) {
+  set(set, { racers, ...how } = {}) {
+    const keys = Object.keys(set);
+    const isAllowed = (racers ?? [undefined]).every((racer) => keys.every((key) => this.canSet(key, racer)));
+    const showsAll =
+      how.gesture !== undefined && this.player.time === 0 && !this.player.isPlaying && !this.awaitsPrediction;
+    /** @type {Action} */
+    const action = async (document) => {
+      if (racers)
+        return editConfig((all) =>
+          racers.reduce((config, racer) => withRacerSettings(config, racer, set), all),
+        )(document);
+      if ("length" in set) return setExperiment({ length: checkedLength(set.length) })(document);
+      if ("seed" in set) return editConfig((config) => ({ ...config, ...set }))(document);
+      const { config } = document.experiment;
+      if ("clock" in set)
+        return setExperiment({ config: { ...config, ...set }, length: undefined })(document);
+      return setExperiment({ config: await this.runner.withProblemSettings(config, set) })(document);
+    };
+    return this.edit(action, { isAllowed, ...(showsAll && { time: LONGEST_RUN }), ...how });
+  }
+
+  /**
+   * Edits a racer: from here on while it is under way, and otherwise for its whole run.
+   * @param {number} racer
+   * @param {Settings} set
+   * @param {How} [how]
+   */
+  steer(racer, set, how) {
+    const run = this.player.frame?.runs[racer];
+    const isUnderWay = run?.status === "running" && run.iteration > 0 && !this.player.isFinished;
+    if (!isUnderWay || "label" in set) return this.set(set, { ...how, racers: [racer] });
+    // The racer would otherwise run on, and one drag would leave a change at each iteration.
+    if (how?.gesture !== undefined) this.player.pause();
+    return this.edit(changeMidRun({ racer, iteration: run.iteration, set }), how);
+  }
+
+  /**
+   * Opens an experiment, and says whether it could. If not, the one that is open stays.
+   * @param {Experiment} experiment
+   * @param {How} [how]
+   */
+  open(experiment, how) {
     this.consent?.answer(undefined);
-    if (!(await this.lab.open(experiment, options))) return false;
-    this.study.forget();
-    this.study.previous = undefined;
-    this.landscape.forget();
-    this.embed = { release: this.embed.release };
-    const drawer = this.choices.drawer === "data" ? "" : this.choices.drawer;
-    this.choose({
-      isAligning: false,
-      tab: this.lesson?.tab ?? "curves",
-      drawer,
-      isCloseUp: false,
-      realizations: undefined,
-      openRacer: -1,
+    const action = (/** @type {Document | undefined} */ now) => documentOf(experiment, now?.kept);
+    return this.store.dispatch(action, { time: experiment.time ?? 0, isOpening: true, ...how });
+  }
+
+  /**
+   * Opens a lesson with the panels and the course that the page has now.
+   * @param {string | Lesson} lesson
+   */
+  openLesson(lesson) {
+    const { panels, course, layout, response } = this.experiment;
+    const isInCourse = course?.includes(lesson) || undefined;
+    return this.open({
+      ...this.course.experimentOf(lesson),
+      panels,
+      course: isInCourse && course,
+      response: response?.name ? { name: response.name } : undefined,
+      ...(!this.shows("workbench") && { layout }),
     });
-    return true;
   }
 
-  /** Opens a lesson with the panels that show now. */
-  openLesson(id = FIRST_LESSON) {
-    return this.open({ ...experimentOf(id), panels: this.lab.experiment?.panels });
+  /** @param {string} page The key of a lab with a page of its own, or "" for the race. */
+  openPage(page) {
+    return this.edit((document) => (document.page === page ? document : { ...document, page }));
   }
 
   /**
-   * Opens an experiment that someone else may have written. Its code runs only once the reader has agreed.
-   * @param {Experiment} experiment
+   * Asks the reader whether some code may run. The answer is undefined if they cancel.
+   * @param {unknown[]} code
+   * @returns {Promise<boolean | undefined>}
    */
-  async openForeign(experiment) {
-    const code = codeIn(experiment.config);
-    if (code.length === 0) return this.open(experiment, { followsDefaults: true });
+  askConsent(code) {
     this.consent?.answer(undefined);
-    const agrees = await new Promise((resolve) => {
+    return new Promise((resolve) => {
       const answer = (/** @type {boolean | undefined} */ agrees) => {
         this.consent = undefined;
         this.changed();
@@ -208,58 +342,119 @@ export class App {
       this.consent = { code, answer };
       this.changed();
     });
-    if (agrees === undefined) return false;
-    const config = agrees
-      ? experiment.config
-      : withoutRacers(experiment.config, (racer) => racer.kind === "custom");
-    if (!agrees && hasCode(config)) throw new Error("This experiment cannot be opened without its code.");
-    return this.open({ ...experiment, config });
-  }
-
-  /** @param {File} file A saved experiment. */
-  async openFile(file) {
-    if (await this.attempt(async () => this.openForeign(await readFile(file))))
-      this.saved = this.lab.experiment;
   }
 
   /**
-   * Runs an action of the reader's, and shows what it throws.
-   * @template Result
-   * @param {() => Result} action
+   * Opens an experiment that someone else may have written. Its code runs only once the reader has agreed.
+   * @param {Experiment} experiment
    */
-  async attempt(action) {
+  async openForeign(experiment) {
+    const code = allCode(experiment);
+    const agrees = code.length === 0 || (await this.askConsent(code));
+    if (agrees) return this.open(experiment, { followsDefaults: true });
+    if (agrees === undefined) return false;
+    const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
+    if (allCode({ ...experiment, config }).length > 0)
+      throw new Error("This experiment cannot be opened without its code.");
+    return this.open({ ...experiment, config });
+  }
+
+  /** @param {File[]} files A saved experiment, or lessons, which make a course in the order of their names. */
+  openFiles(files) {
+    return this.attempt(async () => {
+      if (!files.every(isLessonFile)) return this.openForeign(await readFile(files[0]));
+      const sorted = files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+      const course = await Promise.all(sorted.map(readLessonFile));
+      return this.openForeign({
+        ...this.course.experimentOf(course[0]),
+        ...(course.length > 1 && { course }),
+      });
+    });
+  }
+
+  /**
+   * Runs something that the reader asked for, and shows what it throws.
+   * @template Result
+   * @param {() => Result} work
+   */
+  async attempt(work) {
     try {
-      return await action();
+      return await work();
     } catch (error) {
-      this.lab.error = /** @type {Error} */ (error).message;
-      this.changed();
+      this.refuse(/** @type {Error} */ (error).message);
       return undefined;
     }
   }
 
-  /** Ends every worker, and frees what they hold. The experiment is kept. */
+  /** @param {string} message It shows until it is dismissed with "", or the next action is taken. */
+  refuse(message) {
+    this.store.refusal = message;
+    this.changed();
+  }
+
+  /** Ends every worker, and frees what they hold. The document is kept. */
   close() {
     this.consent?.answer(undefined);
-    this.study.cancel();
-    this.tuning.cancel();
-    this.landscape.forget();
-    this.handout.clear();
-    this.aligner.cancel();
-    this.lab.close();
+    for (const part of [this.studies, ...this.#parts.values(), this.runner]) part.close?.();
+    this.exporter.clear();
   }
 
-  /** Results of another set-up must not stand beside this one. A quick study that is on show is run again. */
-  #dropResults() {
-    const { experiment, setup, player } = this.lab;
-    const isStudyWanted = this.choices.tab === "study" && this.study.result && !this.study.result.cancelled;
-    this.study.forget();
-    if (isStudyWanted && !setup?.about.costlyScore) this.runStudy();
+  /**
+   * @param {Experiment} experiment
+   * @param {typeof FRESH_CHOICES} choices
+   */
+  #viewRequest({ config, lesson: named }, { racer, panel: chosen, view }) {
+    const [lab, lesson] = [this.course.lab(config.problem?.kind), this.course.find(named)];
+    const panel = chosen || lesson?.panel || "curves";
+    const options = { ...lab?.view, ...lesson?.view, ...lab?.panels?.[panel]?.view, ...view };
+    return { racer, withStep: panel === "step", options: /** @type {Settings} */ (options) };
+  }
 
-    const withoutSteps = JSON.stringify(setup?.full, (key, value) =>
-      key === "stepSize" ? undefined : value,
+  /**
+   * Sets up the race of a document, unless it is the one that runs.
+   * @param {Document} next
+   * @param {How} how
+   * @returns {Promise<() => Document>}
+   */
+  async #prepare(next, { time, isOpening, followsDefaults }) {
+    const [now, { experiment }, { player }] = [this.store.document, next, this];
+    const { config, length } = experiment;
+    const isAnother = isOpening || now?.experiment.lesson !== experiment.lesson;
+    if (isAnother || next.page !== now?.page) player.pause();
+    if (!isOpening && config === now?.experiment.config && length === now.experiment.length) {
+      return () => {
+        if (next.page !== now.page) this.toggleDrawer("");
+        return next;
+      };
+    }
+
+    const lesson = this.course.find(experiment.lesson);
+    const view = this.#viewRequest(experiment, isAnother ? FRESH_CHOICES : this.choices);
+    // A reader who has seen the end wants to see how an edit changes it.
+    time ??= player.time >= player.length ? LONGEST_RUN : player.time;
+    const { full, lean, show } = await this.runner.load(
+      { config, length },
+      { time, view, isPlain: !isOpening },
     );
-    const subject = [experiment?.config.problem, withoutSteps, player.length];
-    if (subject.some((part, index) => part !== this.#tuned[index])) this.tuning.forget();
-    this.#tuned = subject;
+    // A homework has every default written out, so that what is locked stays put when an allowed setting moves.
+    const kept = lesson?.homework ? full : followsDefaults ? lean : config;
+    return () => {
+      if (isAnother) {
+        Object.assign(this.choices, FRESH_CHOICES);
+        player.speed = lesson?.speed ?? 1;
+        this.studies.close();
+      }
+      show();
+      const seeded = kept.seed === undefined ? { ...kept, seed: full.seed } : kept;
+      const shown = seeded === config ? next : setExperiment({ config: seeded })(next);
+      if (isOpening) this.saved = shown;
+      return shown;
+    };
   }
+}
+
+/** @param {unknown} length */
+function checkedLength(length) {
+  if (Number.isInteger(length) && Number(length) >= 1 && Number(length) <= LONGEST_RUN) return Number(length);
+  throw new Error(`Length of the run is ${length}, but must be a whole number from 1 to ${LONGEST_RUN}.`);
 }

@@ -1,17 +1,24 @@
 // <descent-lab>: the whole app as one element.
 
 import { render } from "lit";
+import { checkExperiment } from "../formats/experiment.js";
+import { LABS } from "../labs/index.js";
 import { App } from "./app.js";
-import { THEMES } from "./draw/palette.js";
+import { THEMES, themeOf } from "./draw/palette.js";
 import { Address } from "./host/address.js";
-import { checkControls, experimentIn } from "./host/attributes.js";
+import { ATTRIBUTES, checkControls, experimentIn } from "./host/attributes.js";
 import { checkFeatures, missingFeature } from "./host/features.js";
+import { takeFiles } from "./host/files.js";
+import { keepFocus } from "./host/focus.js";
 import { talkToFrameHost } from "./host/frame.js";
 import { keepOwnKeys } from "./host/keys.js";
+import { Recovery, digest } from "./host/recovery.js";
 import { styleSheet } from "./styles/index.js";
+import { PANELS } from "./views/panels.js";
 import { page, placeholder } from "./views/page.js";
 
 /** @import { Config, FullConfig, Run } from "../api/types.js" */
+/** @import { Experiment } from "../formats/experiment.js" */
 /** @import { Scores } from "../api/race.js" */
 
 /**
@@ -22,24 +29,26 @@ import { page, placeholder } from "./views/page.js";
 
 const DARK = "(prefers-color-scheme: dark)";
 
+/** @type {Set<string>} The slots of storage that elements of this page have. A new element never takes over one. */
+const takenSlots = new Set();
+
 export class DescentLabElement extends HTMLElement {
-  static observedAttributes = [
-    "lesson",
-    "config",
-    "length",
-    "heading",
-    "text",
-    "panels",
-    "controls",
-    "theme",
-  ];
+  static observedAttributes = [...ATTRIBUTES, "theme"];
 
   #root = this.attachShadow({ mode: "open" });
-  #app = new App({ changed: () => this.#scheduleRender(), announce: (type) => this.#announce(type) });
-  /** @type {Address | undefined} Only the playground's own page has one. */
-  #address;
+  /** @type {App} */
+  #app = new App(LABS, PANELS, {
+    changed: () => this.#scheduleRender(),
+    announce: (type) => this.#announce(type),
+    onTaken: (left, how) => this.#recovery instanceof Address && this.#recovery.onTaken(left, how),
+  });
+  /** @type {Recovery | undefined} On the playground's own page, it is the address. */
+  #recovery;
+  #restoreFocus = keepFocus(this.#root);
   /** @type {Config | undefined} Set by a script, in place of the attribute. */
   #givenConfig;
+  /** @type {Experiment | undefined} Set by a script, in place of all the attributes. */
+  #givenExperiment;
   /** @type {Promise<void> | undefined} The latest opening. It is undefined until the element is needed. */
   #opened;
   /** Whether the attributes have changed since the experiment was opened. */
@@ -55,7 +64,7 @@ export class DescentLabElement extends HTMLElement {
   constructor() {
     super();
     keepOwnKeys(this.#root);
-    if (!missingFeature()) this.#root.adoptedStyleSheets = [styleSheet()];
+    if (!missingFeature()) this.#root.adoptedStyleSheets = [styleSheet(LABS)];
     // A config that was set before the element was defined hides the accessor.
     const early = Object.getOwnPropertyDescriptor(this, "config");
     if (early && Reflect.deleteProperty(this, "config")) this.#givenConfig = early.value;
@@ -74,30 +83,44 @@ export class DescentLabElement extends HTMLElement {
    * @returns {FullConfig | undefined}
    */
   get config() {
-    return structuredClone(this.#app.lab.config);
+    return structuredClone(this.#app.runner.config);
   }
 
   /** @param {Config | undefined} config */
   set config(config) {
-    this.#givenConfig = config;
+    [this.#givenExperiment, this.#givenConfig] = [undefined, config];
+    this.#outdate();
+  }
+
+  /**
+   * The whole experiment, as a saved file holds it, once `ready`. Setting it opens another, whatever the attributes say.
+   * @returns {Experiment | undefined}
+   */
+  get experiment() {
+    return this.#app.store.document && structuredClone(this.#app.whole);
+  }
+
+  /** @param {Experiment | undefined} experiment */
+  set experiment(experiment) {
+    [this.#givenExperiment, this.#givenConfig] = [experiment, undefined];
     this.#outdate();
   }
 
   /** The furthest that any racer has come. */
   get iteration() {
-    return Math.max(0, ...(this.#app.lab.player.frame?.runs.map((run) => run.iteration) ?? []));
+    return Math.max(0, ...(this.#app.player.frame?.runs.map((run) => run.iteration) ?? []));
   }
 
   /** Starts playing, from the beginning if the race is over. */
   async play() {
     this.#wantsToPlay = true;
     await this.ready;
-    if (this.#wantsToPlay) this.#app.play();
+    if (this.#wantsToPlay) this.#app.player.play();
   }
 
   pause() {
     this.#wantsToPlay = false;
-    this.#app.lab.player.pause();
+    this.#app.player.pause();
   }
 
   /** Pauses, and makes `count` steps. It resolves when they are shown. */
@@ -107,7 +130,7 @@ export class DescentLabElement extends HTMLElement {
     }
     this.pause();
     await this.ready;
-    await this.#app.lab.step(count);
+    await this.#app.runner.step(count);
   }
 
   /**
@@ -119,7 +142,8 @@ export class DescentLabElement extends HTMLElement {
   attributeChangedCallback(name, before, after) {
     if (before === after) return;
     if (name === "theme") return this.#scheduleRender();
-    if (this.#connection && (name === "config" || name === "lesson")) this.#givenConfig = undefined;
+    if (this.#connection && (name === "config" || name === "lesson"))
+      this.#givenConfig = this.#givenExperiment = undefined;
     this.#outdate();
   }
 
@@ -129,7 +153,7 @@ export class DescentLabElement extends HTMLElement {
     const { signal } = (this.#connection = new AbortController());
     const observer = new IntersectionObserver((entries) => {
       const isSeen = Boolean(entries.at(-1)?.isIntersecting);
-      this.#app.lab.player.rest(!isSeen);
+      this.#app.player.rest(!isSeen);
       if (isSeen) this.#start();
     });
     observer.observe(this);
@@ -138,8 +162,10 @@ export class DescentLabElement extends HTMLElement {
     talkToFrameHost(() => this.pause(), signal);
     this.#rendered?.setConnected(true);
     this.#scheduleRender();
-    if (!this.hasAttribute("standalone")) return;
-    this.#address = new Address(this.#app, signal);
+    const isStandalone = this.hasAttribute("standalone");
+    takeFiles(isStandalone ? window : this, this.#app, signal);
+    if (!isStandalone) return;
+    this.#recovery = new Address(this.#app, signal);
     this.#start();
   }
 
@@ -149,7 +175,7 @@ export class DescentLabElement extends HTMLElement {
     await null;
     if (this.isConnected) return;
     this.#connection?.abort();
-    this.#connection = this.#opened = this.#address = undefined;
+    this.#connection = this.#opened = this.#recovery = undefined;
     this.#app.close();
     this.#rendered?.setConnected(false);
   }
@@ -172,24 +198,43 @@ export class DescentLabElement extends HTMLElement {
   async #open() {
     const [app, connection] = [this.#app, this.#connection];
     const isOpen = await app.attempt(async () => {
-      // This wait also lets attributes that are set together open one race.
+      // These waits also let attributes that are set together open one race, and the lessons inside it be parsed.
       await checkFeatures();
+      if (document.readyState === "loading")
+        await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
       if (connection && connection !== this.#connection) return false;
-      const isOutdated = this.#isOutdated;
+      const [isOutdated, isFirst] = [this.#isOutdated, !app.store.document];
       this.#isOutdated = false;
-      app.lab.allowWork();
-      if (!isOutdated && app.lab.experiment) return app.lab.reopen();
-      const openOwn = () => this.#openOwn();
-      return this.#address && !app.lab.experiment ? this.#address.openOr(openOwn) : openOwn();
+      app.runner.allowWork();
+      if (!isOutdated && !isFirst) return app.store.inTurn(() => app.runner.reload());
+      if (!isFirst) return this.#openOwn();
+      if (this.#recovery instanceof Address) return this.#recovery.openOr(() => this.#openOwn());
+      return (await this.#recoverEmbed()) || this.#openOwn();
     });
-    if (!isOpen) throw new Error(app.lab.error || "The race was not opened");
+    if (!isOpen) throw new Error(app.store.refusal || "The race was not opened");
+  }
+
+  /** Brings back the work from before a reload. An embed is known by its page, its place there and its source. */
+  async #recoverEmbed() {
+    const place = [...document.querySelectorAll("descent-lab")].indexOf(this);
+    const source = [...ATTRIBUTES.map((name) => this.getAttribute(name)), this.textContent].join();
+    const slot = digest([location.pathname, place, source].join());
+    if (place < 0 || this.#givenConfig || this.#givenExperiment || !this.#connection || takenSlots.has(slot))
+      return false;
+    takenSlots.add(slot);
+    return (this.#recovery = new Recovery(this.#app, slot, this.#connection.signal)).restore();
   }
 
   /** Opens what the attributes say. Code in an attribute needs consent, since a host may let anyone write one. */
   async #openOwn() {
-    const [app, experiment] = [this.#app, experimentIn(this, this.#givenConfig)];
-    const isOpen = await (this.#givenConfig ? app.open(experiment) : app.openForeign(experiment));
-    if (isOpen && app.lab.setup) checkControls(experiment, app.lab.setup);
+    const app = this.#app;
+    const given = this.#givenExperiment;
+    const experiment = given ? checkExperiment(given) : experimentIn(this, app.course, this.#givenConfig);
+    // What a script has put in place of the first source must not come back as that source's work.
+    if (app.store.document && this.#recovery && !(this.#recovery instanceof Address))
+      this.#recovery.slot = "replaced";
+    const isOpen = await (given || this.#givenConfig ? app.open(experiment) : app.openForeign(experiment));
+    if (isOpen) checkControls(app);
     return isOpen;
   }
 
@@ -197,7 +242,6 @@ export class DescentLabElement extends HTMLElement {
   #announce(type) {
     const race = this.#app.race(THEMES.light);
     if (!race) return;
-    if (type === "configchange") this.#address?.write();
     const detail =
       type === "configchange"
         ? { config: this.config }
@@ -213,12 +257,13 @@ export class DescentLabElement extends HTMLElement {
     if (!this.#connection) return;
     const chosen = this.getAttribute("theme");
     const isDark = chosen === "dark" || (chosen !== "light" && matchMedia(DARK).matches);
-    const setting = { theme: THEMES[isDark ? "dark" : "light"], isStandalone: this.#address !== undefined };
-    const { lab, consent } = this.#app;
-    this.#rendered = render(
-      lab.setup || lab.error || consent ? page(this.#app, setting) : placeholder(setting),
-      this.#root,
-    );
+    const app = this.#app;
+    const theme = themeOf(isDark, app.choices.isPresenting);
+    const setting = { theme, isStandalone: this.#recovery instanceof Address };
+    const hasContent = app.store.document || app.store.refusal || app.consent;
+    this.#rendered = render(hasContent ? page(app, setting) : placeholder(setting), this.#root);
+    this.#restoreFocus();
+    this.#recovery?.changed();
   }
 }
 

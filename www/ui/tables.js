@@ -4,9 +4,9 @@
 /** @import { Table } from "../formats/csv.js" */
 /** @import { Race } from "./app.js" */
 
-/** @type {(race: Race) => Table} */
-export function curvesTable({ setup: { about }, frame, labels }) {
-  const rows = frame.traces.flatMap(({ iteration, cost, scores, params }, racer) =>
+/** @type {(race: Race, traces: import("#wasm").Columns[]) => Table} */
+export function curvesTable({ setup: { about }, labels }, traces) {
+  const rows = traces.flatMap(({ iteration, cost, scores, params }, racer) =>
     Array.from(iteration, (_, point) => [
       labels[racer],
       ...[iteration, cost, ...scores, ...params].map((column) => column[point]),
@@ -28,8 +28,8 @@ export function standingsTable({ setup: { about }, frame, labels, latest }) {
   ];
 }
 
-/** @type {(result: StudyResult) => Record<string, Table>} */
-export function studyTables({ racers, times, clock, score, done }) {
+/** @type {(result: StudyResult, race: Race) => Record<string, Table>} */
+export function studyTables({ racers, times, clock, score, done }, { setup }) {
   return {
     summary: [
       ["racer", "runs", "failed", "medianIterations", "medianCost", "finalMedian", "finalMean", "finalSd"],
@@ -60,20 +60,27 @@ export function studyTables({ racers, times, clock, score, done }) {
     runs: [
       ["racer", "realization", "status", "failed", "iterationsToGoal", score],
       ...racers.flatMap(({ label, runs }) =>
-        runs.map((run) => [label, run.realization, run.status, run.failed, run.iterations, run.scores[0]]),
+        runs.map((run) => [
+          label,
+          run.realization,
+          run.status,
+          run.failed,
+          run.iterations,
+          run.scores[setup.primaryScore],
+        ]),
       ),
     ],
   };
 }
 
-/** @type {(result: TuneResult) => Table} */
-export function tuningTable({ racers }) {
+/** @type {(result: TuneResult, race: Race) => Table} */
+export function tuningTable({ racers }, { setup }) {
   const rows = racers.flatMap(({ label, steps, stepSize: best }) =>
     steps.map(({ stepSize, time, scores, failed }) => [
       label,
       stepSize,
       time,
-      scores[0],
+      scores[setup.primaryScore],
       failed,
       stepSize === best,
     ]),

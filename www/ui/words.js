@@ -50,14 +50,16 @@ export function timeScale(about, clock) {
 
 /**
  * What is going wrong with a racer, from its own run.
- * @param {import("../engine/session.js").Diagnosis} diagnosis
+ * @param {import("#wasm").Diagnosis} diagnosis
  * @param {Run} run
  * @param {Score} score
  */
 export function trouble({ trouble, first, level }, { iteration, error }, score) {
   const [from, now, at] = [scored(first, score), scored(level, score), `at iteration ${number(iteration)}`];
-  if (error) return `Your code stopped ${at}: ${error}`;
   return {
+    codeFailed: `Your code stopped ${at}: ${error}`,
+    undefined: `It stopped ${at}: ${error}`,
+    settled: `It has come to rest at ${now}, short of the goal. It is in a false minimum or on a flat place, or its steps have died away.`,
     diverged: `It blew up ${at}: each step overshot by more than the last, until the numbers were too large to use.`,
     lost: `It slid off the image ${at}: 50 samples in a row found no overlap, so it had no gradient to come back by.`,
     stalled: `It stopped at ${now} ${at}: no step from there helps. The objective is flat, rough or jumps there.`,
@@ -74,22 +76,14 @@ export function remedy(set) {
 }
 
 /**
- * What an alignment found, about the middle of the fixed image.
- * @param {import("../api/align.js").Motion} motion
+ * A number as people type it: with a decimal comma, a real minus sign, or a per cent sign. "1,000" could mean two
+ * things, and is not read.
+ * @param {string} text
  */
-export function motionInWords({ shiftX, shiftY, degreesClockwise, scale }) {
-  const amount = (/** @type {number} */ value, /** @type {string} */ unit, /** @type {string[]} */ ways) =>
-    Math.abs(value) >= 0.005 && `${Number(Math.abs(value).toFixed(2))}${unit} ${ways[Number(value > 0)]}`;
-  const shift = [amount(shiftX, " px", ["left", "right"]), amount(shiftY, " px", ["up", "down"])].filter(
-    Boolean,
-  );
-  const turn = amount(degreesClockwise, "°", ["anticlockwise", "clockwise"]);
-  const parts = [
-    turn && `turned ${turn}`,
-    Math.abs(scale - 1) >= 5e-4 && `${Number(scale.toFixed(3))} times the size`,
-    shift.length > 0 && `shifted ${shift.join(" and ")}`,
-  ].filter((part) => typeof part === "string");
-  return parts.length > 0
-    ? `In the moving image, the scene is ${new Intl.ListFormat("en").format(parts)}.`
-    : "They were aligned already.";
+export function readNumber(text) {
+  const [, digits = "", percent] = text.replaceAll("−", "-").match(/^\s*(.*?)\s*(%?)\s*$/s) ?? [];
+  if (digits === "" || /^[+-]?[1-9]\d{0,2},\d{3}$/.test(digits)) return undefined;
+  const isGrouped = /^[+-]?\d{1,3}(,\d{3})+(\.\d*)?$/.test(digits) && !/^[+-]?0/.test(digits);
+  const value = Number(isGrouped ? digits.replaceAll(",", "") : digits.replace(",", "."));
+  return Number.isFinite(value) ? (percent ? Number((value / 100).toPrecision(15)) : value) : undefined;
 }

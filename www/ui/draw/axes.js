@@ -33,7 +33,9 @@ export function logTicks(low, high) {
  * @returns {[number, number] | undefined}
  */
 export function closeUpOf(curves) {
-  const late = curves.flatMap(({ x, y }) => Array.from(y).filter((_, at) => x[at] >= x[x.length - 1] / 2));
+  const late = curves.flatMap(({ x, y }) =>
+    Array.from(y).filter((value, at) => Number.isFinite(value) && x[at] >= x[x.length - 1] / 2),
+  );
   const [low, high] = [Math.min(...late), Math.max(...late)];
   const span = high - low;
   return span > 1e-9 * Math.abs(high) && span > 1e-100 && span < 1e100
@@ -48,15 +50,17 @@ export function closeUpOf(curves) {
  * @param {number | null | undefined} goal
  * @returns {{ range: [number, number], isLog: boolean }}
  */
-export function rangeOf(curves, goal) {
+export function rangeOf(curves, goal, isLinear = false) {
   let [low, high, start] = [goal ?? Infinity, goal ?? -Infinity, 0];
   for (const curve of curves) {
-    start = Math.max(start, Math.abs(curve[0] ?? 0));
-    for (let i = 0; i < curve.length; i++) [low, high] = [Math.min(low, curve[i]), Math.max(high, curve[i])];
+    start = Math.max(start, Number.isFinite(curve[0]) ? Math.abs(curve[0]) : 0);
+    for (let i = 0; i < curve.length; i++) {
+      if (Number.isFinite(curve[i])) [low, high] = [Math.min(low, curve[i]), Math.max(high, curve[i])];
+    }
   }
-  if (start > 0) [low, high] = [Math.max(low, -100 * start), Math.min(high, 100 * start)];
+  if (start > 0 && !isLinear) [low, high] = [Math.max(low, -100 * start), Math.min(high, 100 * start)];
   if (!(high > 1e-100 && high < 1e100) && low >= 0) return { range: [0.1, 10], isLog: true };
-  if (low < 0) {
+  if (low < 0 || isLinear) {
     const margin = 0.05 * (high - low) || 1;
     return { range: [low - margin, high + margin], isLog: false };
   }

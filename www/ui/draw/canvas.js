@@ -3,7 +3,8 @@
 import { noChange } from "lit";
 import { AsyncDirective, directive } from "lit/async-directive.js";
 
-/** @import { Picture, Point } from "../../engine/pictures.js" */
+/** @import { Picture } from "#wasm" */
+/** @import { Point } from "./plot.js" */
 /** @typedef {(context: CanvasRenderingContext2D, width: number, height: number) => void} Draw In CSS pixels. */
 
 class Drawing extends AsyncDirective {
@@ -63,7 +64,7 @@ class Drawing extends AsyncDirective {
 export const drawing = directive(Drawing);
 
 /**
- * The pixels that each canvas last drew. Reusing the surface spares the collector a canvas a frame.
+ * The picture that each canvas last drew, on a hidden canvas that is used again for the next.
  * @type {WeakMap<CanvasRenderingContext2D, { surface: HTMLCanvasElement, picture: Picture }>}
  */
 const held = new WeakMap();
@@ -76,9 +77,9 @@ const held = new WeakMap();
  */
 export function stretchPicture(context, picture, box) {
   const { surface = document.createElement("canvas"), picture: last } = held.get(context) ?? {};
-  const { width, height, data } = picture;
+  const { width, height } = picture;
   if (width !== last?.width || height !== last?.height) Object.assign(surface, { width, height });
-  if (picture !== last) surface.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
+  if (picture !== last) surface.getContext("2d")?.putImageData(picture, 0, 0);
   held.set(context, { surface, picture });
   context.drawImage(surface, ...box);
 }
@@ -129,14 +130,4 @@ export function drawMarker(context, [x, y], { colour, shape }, rim, scale = 1) {
   context.stroke(path);
   context.fill(path);
   context.restore();
-}
-
-/**
- * Where a pointer is in an element, as shares of its width and height. It is right under CSS scaling too.
- * @param {MouseEvent} event
- * @returns {Point}
- */
-export function pointerShare({ clientX, clientY, currentTarget }) {
-  const { left, top, width, height } = /** @type {Element} */ (currentTarget).getBoundingClientRect();
-  return [(clientX - left) / width, (clientY - top) / height];
 }

@@ -1,14 +1,14 @@
-// Line charts, drawn by uPlot. Its own cursor is off under CSS scaling, so hovering is done here.
+// Line charts, with each line named at its end.
 
-import { html, noChange, render } from "lit";
-import { AsyncDirective, directive } from "lit/async-directive.js";
-import uPlot from "uplot";
+import { html, nothing, render, svg } from "lit";
 import { swatch } from "../views/parts.js";
 import { number } from "../words.js";
-import { closeUpOf, logTicks, rangeOf } from "./axes.js";
-import { drawLine, drawMarker, pointerShare } from "./canvas.js";
+import { closeUpOf, rangeOf } from "./axes.js";
+import { STAR, line, marker, note, pathOf } from "./marks.js";
+import { FONT_SIZE, plot, widthOf } from "./plot.js";
+import { pointerShare } from "./pointer.js";
 
-/** @import { Point } from "../../engine/pictures.js" */
+/** @import { Area, Point } from "./plot.js" */
 
 /**
  * @typedef {object} Series
@@ -16,256 +16,175 @@ import { drawLine, drawMarker, pointerShare } from "./canvas.js";
  * @property {import("./palette.js").Look} look
  * @property {ArrayLike<number>} x
  * @property {ArrayLike<number>} y
- * @property {boolean} [isFaint]
+ * @property {boolean} [isFaint] It is then thin and has no name, as a companion of another line.
  * @property {boolean} [isBold]
  * @property {[number[], number[]]} [band]
  * @property {number[]} [flags] The x of each mid-run change.
  * @property {number} [markerAt] The index of the point that has the racer's shape, if not the last.
+ * @property {number} [firstAt] The x at which it reached the goal, if it was the first to.
  */
 
 /**
- * @typedef {object} Spec
+ * @typedef {object} ChartSpec
  * @property {Series[]} series
  * @property {import("./palette.js").Theme} theme
  * @property {string} xLabel
  * @property {[number, number]} xRange
  * @property {[number, number]} [yRange] A fixed, linear range.
  * @property {boolean} [isCloseUp]
+ * @property {boolean} [isLinear] By default the y axis is logarithmic, unless a value is negative.
  * @property {boolean} [isLogX]
  * @property {number | null} [goal] Where a level line is drawn.
  * @property {(y: number) => string} [formatY]
  * @property {(x: number) => void} [onPick]
+ * @property {(area: Area) => unknown} [more] Anything else to draw.
  */
 
-const FONT = "12px Inter, system-ui, sans-serif";
+const LONGEST_NAME = 20;
+const MOST_IN_TIP = 12;
 
-/**
- * The index of the last point that is not past `x`.
- * @param {Series} series
- * @param {number} x
- */
+const cut = (/** @type {string} */ label) =>
+  label.length > LONGEST_NAME ? `${label.slice(0, LONGEST_NAME - 1)}…` : label;
+
+/** The index of the last point that is not past `x`. @type {(series: Series, x: number) => number} */
 const indexAt = (series, x) => Array.prototype.findLastIndex.call(series.x, (at) => at <= x);
 
-class Chart extends AsyncDirective {
-  /** @type {HTMLElement | undefined} */
-  #box;
-  /** @type {uPlot | undefined} */
-  #plot;
-  /** @type {Spec | undefined} */
-  #spec;
-  /** @type {unknown[]} */
-  #inputs = [];
-  /** What the plot was built for. It is rebuilt when this changes. */
-  #structure = "";
-  #size = { width: 0, height: 0 };
-  #observer = new ResizeObserver(([{ contentRect }]) => {
-    this.#size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
-    this.#plot?.setSize(this.#size);
-    this.#draw();
-  });
-
-  /** @type {(inputs: unknown[], describe: () => Spec) => typeof noChange} */
-  render = () => noChange;
-
-  /**
-   * @param {any} part
-   * @param {[unknown[], () => Spec]} values
-   */
-  update(part, [inputs, describe]) {
-    if (!this.#box && this.isConnected) this.#observer.observe(part.element);
-    this.#box = part.element;
-    if (inputs.some((input, index) => input !== this.#inputs[index])) {
-      [this.#inputs, this.#spec] = [inputs, describe()];
-      this.#draw();
-    }
-    return noChange;
-  }
-
-  disconnected() {
-    this.#observer.disconnect();
-    this.#plot?.destroy();
-    this.#plot = undefined;
-  }
-
-  reconnected() {
-    if (this.#box) this.#observer.observe(this.#box);
-  }
-
-  #draw() {
-    const spec = this.#spec;
-    if (!spec || this.#size.width === 0 || !this.isConnected) return;
-    const curves = spec.series.flatMap(({ y, band = [] }) => [y, ...band]);
-    const fixed = spec.yRange ?? (spec.isCloseUp ? closeUpOf(spec.series) : undefined);
-    const { range, isLog } = fixed ? { range: fixed, isLog: false } : rangeOf(curves, spec.goal);
-    const looks = spec.series.map(({ look, isFaint, isBold }) => [look, isFaint, isBold]);
-    const structure = JSON.stringify([looks, isLog, spec.xLabel, spec.theme.isDark]);
-    if (!this.#plot || structure !== this.#structure) {
-      this.#plot?.destroy();
-      [this.#plot, this.#structure] = [this.#build(spec, isLog), structure];
-    }
-    const plot = this.#plot;
-    // uPlot's logarithmic scale hangs on values far out of range.
-    const [floor, ceiling] = isLog
-      ? [range[0] / 10, 10 * range[1]]
-      : [100 * range[0] - 99 * range[1], 100 * range[1] - 99 * range[0]];
-    const data = spec.series.map(({ x, y }) => [
-      x,
-      Float64Array.from(y).map((y) => Math.max(floor, Math.min(ceiling, y))),
-    ]);
-    plot.batch(() => {
-      plot.setData(/** @type {any} */ ([null, ...data]), false);
-      plot.setScale("x", { min: spec.xRange[0], max: spec.xRange[1] });
-      plot.setScale("y", { min: range[0], max: range[1] });
-    });
-  }
-
-  /**
-   * @param {Spec} spec
-   * @param {boolean} isLog
-   */
-  #build({ series, theme, xLabel, isLogX }, isLog) {
-    /** @type {(isLog: boolean, format: (value: number) => string) => uPlot.Axis} */
-    const axis = (isLog, format) => ({
-      stroke: theme.muted,
-      font: FONT,
-      grid: { stroke: theme.line, width: 1 },
-      ticks: { show: false },
-      values: (_, ticks) => ticks.map(format),
-      ...(isLog && { splits: (_, __, low, high) => logTicks(low, high), filter: (_, ticks) => ticks }),
-    });
-    /** @type {(isLog: boolean | undefined) => uPlot.Scale} */
-    const scale = (isLog) => ({
-      time: false,
-      auto: false,
-      distr: isLog ? 3 : 1,
-      range: (_, low, high) => [low, high],
-    });
-    const lines = series.map(({ look, isFaint, isBold }) => ({
-      facets: [{ scale: "x" }, { scale: "y" }],
-      stroke: look.colour,
-      width: isFaint ? 1.25 : isBold ? 2.25 : 1.6,
-      alpha: isFaint ? 0.5 : 1,
-      dash: look.dash.map((length) => length * devicePixelRatio),
-      paths: uPlot.paths.linear?.(),
-      points: { show: false },
-    }));
-    const plot = new uPlot(
-      {
-        ...this.#size,
-        mode: 2,
-        pxAlign: false,
-        padding: [10, 22, 0, 0],
-        legend: { show: false },
-        cursor: { show: false },
-        scales: { x: scale(isLogX), y: scale(isLog) },
-        axes: [
-          {
-            ...axis(Boolean(isLogX), number),
-            space: 64,
-            size: 24,
-            label: xLabel,
-            labelFont: FONT,
-            labelSize: 16,
-          },
-          { ...axis(isLog, (y) => (this.#spec?.formatY ?? number)(y)), space: 26, size: 58 },
-        ],
-        series: [{}, ...lines],
-        hooks: { drawAxes: [() => this.#decorate(underlay)], draw: [() => this.#decorate(overlay)] },
-      },
-      /** @type {any} */ ([null, ...series.map(() => [[], []])]),
-      this.#box,
-    );
-    this.#listen(plot);
-    return plot;
-  }
-
-  /** @param {typeof underlay} layer */
-  #decorate(layer) {
-    const [plot, spec] = [this.#plot, this.#spec];
-    const { min, max } = plot?.scales.y ?? {};
-    if (!plot || !spec || typeof min !== "number" || typeof max !== "number") return;
-    const ratio = devicePixelRatio;
-    plot.ctx.save();
-    plot.ctx.scale(ratio, ratio);
-    const place = (/** @type {number} */ x, /** @type {number} */ y) =>
-      /** @type {Point} */ ([
-        plot.valToPos(x, "x", true) / ratio,
-        plot.valToPos(Math.max(min, Math.min(max, y)), "y", true) / ratio,
-      ]);
-    layer(plot.ctx, spec, place);
-    plot.ctx.restore();
-  }
-
-  /** @param {uPlot} plot */
-  #listen(plot) {
-    const tip = Object.assign(plot.over.appendChild(document.createElement("div")), {
-      className: "tip",
-      hidden: true,
-    });
-    const xOf = (/** @type {MouseEvent} */ event) =>
-      plot.posToVal(pointerShare(event)[0] * plot.over.clientWidth, "x");
-    plot.over.addEventListener("click", (event) => this.#spec?.onPick?.(xOf(event)));
-    plot.over.addEventListener("pointerleave", () => (tip.hidden = true));
-    plot.over.addEventListener("pointermove", (event) => {
-      if (!this.#spec) return;
-      const [x, share, { series, xLabel, formatY = number }] = [
-        xOf(event),
-        pointerShare(event)[0],
-        this.#spec,
-      ];
-      const rows = series.filter((line) => indexAt(line, x) >= 0);
-      tip.hidden = rows.length === 0;
-      tip.style.left = `${100 * share}%`;
-      tip.classList.toggle("flipped", share > 0.5);
-      const row = (/** @type {Series} */ line) =>
-        html`<p>${swatch(line.look)}<span>${line.label}</span>${formatY(line.y[indexAt(line, x)])}</p>`;
-      render(html`<div><b>${xLabel}: ${number(x)}</b>${rows.slice(0, 12).map(row)}</div>`, tip);
-    });
-  }
+/**
+ * The pixel of a value. One that is off the plot is put just past its edge, or on it if it must be seen.
+ * @param {Area} area
+ * @param {number} x
+ * @param {number} y
+ * @returns {Point}
+ */
+function place(area, x, y, overshoot = 0) {
+  const [low, high] = area.y.domain();
+  return [area.x(x), y < low ? area.height + overshoot : y > high ? -overshoot : area.y(y)];
 }
 
 /**
- * The bands and the goal, which lie under the lines.
- * @param {CanvasRenderingContext2D} context
- * @param {Spec} spec
- * @param {(x: number, y: number) => Point} place
+ * A line's points, with only the lowest and the highest in each column of pixels.
+ * @param {Series} series
+ * @param {Area} area
  */
-function underlay(context, { series, goal, theme, xRange, isCloseUp }, place) {
-  for (const { x, band, look } of series) {
-    if (!band) continue;
-    const [lower, upper] = band.map((side) => side.map((y, index) => place(x[index], y)));
-    context.beginPath();
-    for (const point of [...lower, ...upper.reverse()]) context.lineTo(...point);
-    context.fillStyle = `${look.colour}20`;
-    context.fill();
-  }
-  if (typeof goal !== "number" || isCloseUp) return;
-  const [left, right] = xRange.map((x) => place(x, goal));
-  drawLine(context, [left, right], { colour: theme.muted, dash: [3, 3] }, 1);
-  Object.assign(context, { fillStyle: theme.muted, font: FONT, textAlign: "right", textBaseline: "bottom" });
-  context.fillText("goal", right[0] - 4, right[1] - 3);
-}
-
-/** The marks of mid-run changes, and each racer's shape. @type {typeof underlay} */
-function overlay(context, { series, theme }, place) {
-  for (const line of series.filter(({ x, isFaint }) => x.length > 0 && !isFaint)) {
-    for (const x of line.flags ?? []) {
-      const [left, top] = place(x, line.y[Math.max(indexAt(line, x), 0)]);
-      drawLine(
-        context,
-        [
-          [left, top - 16],
-          [left, top + 16],
-        ],
-        { colour: theme.ink },
-        1.25,
-      );
-      drawMarker(context, [left, top - 19], line.look, theme.ink, 0.8);
+function pointsOf({ x, y }, area) {
+  const points = [];
+  for (let from = 0, to; from < x.length; from = to) {
+    let [lowest, highest] = [from, from];
+    const end = area.x.invert(Math.floor(area.x(x[from])) + 1);
+    for (to = from + 1; to < x.length - 1 && x[to] < end; to++) {
+      if (y[to] < y[lowest]) lowest = to;
+      if (y[to] > y[highest]) highest = to;
     }
-    const at = line.markerAt ?? line.x.length - 1;
-    drawMarker(context, place(line.x[at], line.y[at]), line.look, theme.card, 1.1);
+    for (const at of new Set([Math.min(lowest, highest), Math.max(lowest, highest)]))
+      points.push(place(area, x[at], y[at], 5));
   }
+  return points;
 }
 
-/** On a box whose size CSS sets: describes and draws the chart again when one of the inputs changes. */
-export const chart = directive(Chart);
+/** @type {(spec: ChartSpec, area: Area) => unknown} */
+function drawLines({ series, goal, theme, more }, area) {
+  const band = (/** @type {Series} */ { x, band, look }) => {
+    const [lower, upper] = band?.map((side) => side.map((y, at) => place(area, x[at], y))) ?? [];
+    return band
+      ? svg`<path d=${pathOf([...lower, ...upper.reverse()])} fill=${look.colour} opacity="0.13" />`
+      : nothing;
+  };
+  const draw = (/** @type {Series} */ each) => {
+    const thickness = (each.isFaint ? 1.3 : each.isBold ? 2.4 : 1.9) * theme.scale ** 1.4;
+    return svg`<g opacity=${each.isFaint ? 0.55 : 1}>${line(pointsOf(each, area), each.look, thickness, area.width)}</g>`;
+  };
+  const level = typeof goal === "number" && place(area, 0, goal, 20)[1];
+  const goalLine = level
+    ? svg`<path d="M0 ${level}H${area.width}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("goal", [4, level + 9 * theme.scale], theme.muted, theme)}`
+    : nothing;
+  return [series.map(band), more?.(area), series.map(draw), goalLine];
+}
+
+/** The marks of mid-run changes, the star of the first to the goal, and each line's shape and name. @type {typeof drawLines} */
+function drawEnds({ series, theme, goal }, area) {
+  const shown = series.filter(({ x, isFaint }) => x.length > 0 && !isFaint);
+  const at = (/** @type {Series} */ { x, y }, index = x.length - 1) => place(area, x[index], y[index]);
+  const marks = shown.map((each) => {
+    const flags = each.flags?.map((x) => {
+      const [left, top] = place(area, x, each.y[Math.max(indexAt(each, x), 0)]);
+      return svg`<path d="M${left} ${top - 16}v32" stroke=${theme.ink} />${marker([left, top - 19], each.look, theme, 0.8)}`;
+    });
+    const star =
+      each.firstAt !== undefined &&
+      marker(place(area, each.firstAt, goal ?? NaN), { ...each.look, shape: STAR }, theme, 1.3);
+    return [flags, marker(at(each, each.markerAt), each.look, theme), star || nothing];
+  });
+
+  // The names stand in a column after the furthest end. Each is pushed clear of the one above, and then all are
+  // pushed back from the bottom.
+  const [gap, left] = [
+    1.15 * FONT_SIZE * theme.scale,
+    Math.max(...shown.map((each) => at(each)[0])) + 9 * theme.scale,
+  ];
+  const names = shown.map((each) => ({ each, top: at(each)[1] || 0 })).sort((a, b) => a.top - b.top);
+  if (names.length * gap > area.height + gap) return marks;
+  names.forEach((name, index) => (name.top = Math.max(name.top, (names[index - 1]?.top ?? -gap) + gap)));
+  names
+    .reverse()
+    .forEach(
+      (name, index) => (name.top = Math.min(name.top, (names[index - 1]?.top ?? area.height + gap) - gap)),
+    );
+  return [marks, names.map(({ each, top }) => note(cut(each.label), [left, top], each.look.colour, theme))];
+}
+
+/** What takes the pointer: it shows the values under it, and a click picks a time. @type {typeof drawLines} */
+function tip({ series, xLabel, formatY = number, onPick }, area) {
+  const xOf = (/** @type {MouseEvent} */ event) => area.valuesAt(pointerShare(event))[0];
+  const show = (/** @type {PointerEvent} */ event) => {
+    const [box, x, [share]] = [
+      /** @type {HTMLElement} */ (event.currentTarget),
+      xOf(event),
+      pointerShare(event),
+    ];
+    const row = (/** @type {Series} */ each) =>
+      html`<p>${swatch(each.look)}<span>${each.label}</span>${formatY(each.y[indexAt(each, x)])}</p>`;
+    const rows = series.filter((each) => indexAt(each, x) >= 0).slice(0, MOST_IN_TIP);
+    box.style.setProperty("--at", `${100 * share}%`);
+    const content = html`<div class="tip ${share > 0.5 ? "flipped" : ""}">
+      <div><b>${xLabel}: ${number(x)}</b>${rows.map(row)}</div>
+    </div>`;
+    render(event.type === "pointermove" ? content : nothing, box);
+  };
+  return html`<div
+    class="crosshair"
+    @pointermove=${show}
+    @pointerleave=${show}
+    @click=${(/** @type {MouseEvent} */ event) => onPick?.(xOf(event))}
+  ></div>`;
+}
+
+/**
+ * A chart under its title. It is described and drawn again when one of the inputs changes.
+ * @param {string} title
+ * @param {unknown[]} inputs
+ * @param {() => ChartSpec} describe
+ * @param {{ className?: string, aside?: unknown }} [more] `aside` stands at the end of the title's line.
+ */
+export function chart(title, inputs, describe, { className = "", aside } = {}) {
+  /** @returns {import("./plot.js").PlotSpec} */
+  const describePlot = () => {
+    const spec = describe();
+    const { series, theme } = spec;
+    const fixed = spec.yRange ?? (spec.isCloseUp ? closeUpOf(series) : undefined);
+    const curves = series.flatMap(({ y, band = [] }) => [y, ...band]);
+    const names = series.flatMap(({ label, isFaint }) => (isFaint ? [] : cut(label)));
+    return {
+      theme,
+      x: { range: spec.xRange, label: spec.xLabel, isLog: spec.isLogX },
+      y: { ...(fixed ? { range: fixed } : rangeOf(curves, spec.goal, spec.isLinear)), format: spec.formatY },
+      rightMargin: widthOf(["0", ...names], theme) + FONT_SIZE * theme.scale,
+      draw: (area) => drawLines(spec, area),
+      over: (area) => drawEnds(spec, area),
+      interact: (area) => tip(spec, area),
+    };
+  };
+  return html`<figure class="chart ${className}">
+    <figcaption><span>${title}</span>${aside}</figcaption>
+    ${plot(`A chart of: ${title}`, inputs, describePlot)}
+  </figure>`;
+}

@@ -1,7 +1,9 @@
-// The colours of the page, and the look of each racer: a colour, a dash and a shape, so that none rests on colour.
+// The colours of the page, and the look of each racer: a colour, a dash and a shape, so that colour is never the only cue.
 
 const LIGHT = {
   isDark: false,
+  /** How many times larger than usual type and lines are drawn. */
+  scale: 1,
   page: "#f6f7f9",
   card: "#ffffff",
   ink: "#1b2330",
@@ -13,6 +15,8 @@ const LIGHT = {
   soft: "#e9f0fb",
   warning: "#8a4b00",
   danger: "#b3261e",
+  good: "#0a7048",
+  contour: "#3b78b8",
   racers: [
     "#1f6fd0",
     "#d9650a",
@@ -32,6 +36,7 @@ const LIGHT = {
 /** @type {Theme} */
 const DARK = {
   isDark: true,
+  scale: 1,
   page: "#12151b",
   card: "#1b2029",
   ink: "#e8ecf3",
@@ -43,6 +48,8 @@ const DARK = {
   soft: "#232f44",
   warning: "#ffc46b",
   danger: "#ff9c94",
+  good: "#5fdcaa",
+  contour: "#6ea5e0",
   racers: [
     "#5aa5ff",
     "#ff9d42",
@@ -58,6 +65,13 @@ const DARK = {
 };
 
 export const THEMES = { light: LIGHT, dark: DARK };
+
+/** Type must be about this much larger to be read from the back of a hall. */
+const HALL_SCALE = 1.6;
+const FOR_A_HALL = [LIGHT, DARK].map((theme) => ({ ...theme, scale: HALL_SCALE }));
+
+/** @type {(isDark: boolean, isPresenting: boolean) => Theme} */
+export const themeOf = (isDark, isPresenting) => (isPresenting ? FOR_A_HALL : [LIGHT, DARK])[Number(isDark)];
 
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3], [4, 2], [14, 4], [6, 2, 2, 2, 2, 2]];
 /** SVG paths around the origin, which canvases take too. */

@@ -1,65 +1,85 @@
-// The racers' paths over a map of two parameters.
+// A contour map, and the racers' paths over it.
 
-import { number } from "../words.js";
-import { drawLine, drawMarker, stretchPicture } from "./canvas.js";
+import { nothing, svg } from "lit";
+import { arrow, dots, line, marker } from "./marks.js";
 import { lookOf } from "./palette.js";
 
-/** @import { Picture, Point } from "../../engine/pictures.js" */
+/** @import { Race } from "../app.js" */
+/** @import { Area, Point } from "./plot.js" */
 
 /**
- * @param {object} map
- * @param {Picture} map.picture
- * @param {number[][]} map.ranges
- * @param {number[]} map.axes
- * @param {Point[]} [map.minima]
- * @param {import("../../engine/session.js").Frame} frame
- * @param {number} selected
+ * The contours, over the whole area. Each tints what lies below it, so the colour deepens downhill.
+ * @param {import("#wasm").ContourMap} map
+ * @param {Area} area
  * @param {import("./palette.js").Theme} theme
- * @returns {import("./canvas.js").Draw}
  */
-export function drawPaths({ picture, ranges, axes, minima = [] }, frame, selected, theme) {
-  const [[left, right], [bottom, top]] = ranges;
-  return (context, width, height) => {
-    // A dashed line that runs far off the canvas takes very long to draw.
-    const near = (/** @type {number} */ share) => Math.max(-3, Math.min(4, share));
-    /** @type {(x: number, y: number) => Point} */
-    const place = (x, y) => [
-      near((x - left) / (right - left)) * width,
-      near((top - y) / (top - bottom)) * height,
-    ];
-    stretchPicture(context, picture, [0, 0, width, height]);
-    Object.assign(context, { fillStyle: theme.muted, font: "11px system-ui, sans-serif" });
-    context.fillText(`${number(left)}, ${number(bottom)}`, 6, height - 6);
-    context.textAlign = "right";
-    context.fillText(`${number(right)}, ${number(top)}`, width - 6, 15);
+export function contours({ levels }, { width, height }, theme) {
+  return svg`<g transform="matrix(${width} 0 0 ${-height} 0 ${height})" fill=${theme.contour} fill-opacity="0.045" fill-rule="evenodd" stroke=${theme.contour} stroke-opacity="0.6" stroke-width=${theme.scale}>
+    ${levels.map(({ path }) => svg`<path d=${path} vector-effect="non-scaling-stroke" />`)}
+  </g>`;
+}
 
-    for (const [x, y] of minima.map(([x, y]) => place(x, y))) {
-      for (const side of [-7, 7])
-        drawLine(
-          context,
-          [
-            [x - 7, y - side],
-            [x + 7, y + side],
-          ],
-          { colour: theme.ink },
-          1.5,
-        );
-    }
-    const order = [...frame.runs.keys()].sort((a, b) => Number(a === selected) - Number(b === selected));
-    const heads = frame.runs.map(({ params }) => place(params[axes[0]], params[axes[1]]));
-    for (const racer of order) {
-      const [xs, ys] = axes.map((axis) => frame.traces[racer].params[axis]);
-      const points = [...Array.from(xs, (x, index) => place(x, ys[index])), heads[racer]];
-      const length = points.reduce(
-        (sum, [x, y], index) =>
-          sum + Math.hypot(x - points[Math.max(index - 1, 0)][0], y - points[Math.max(index - 1, 0)][1]),
-        0,
-      );
-      const look = lookOf(theme, racer);
-      // A long, tangled path is drawn thin and whole: its dashes could not be seen.
-      if (length > 12 * width) drawLine(context, points, { colour: look.colour }, 0.7);
-      else drawLine(context, points, look, racer === selected ? 2.25 : 1.6);
-    }
-    for (const racer of order) drawMarker(context, heads[racer], lookOf(theme, racer), theme.card, 1.3);
+/**
+ * Each racer's path, with a dot for each iterate and its shape where it is now.
+ * @param {Race} race
+ * @param {Area} area
+ * @param {number[]} axes The indices of the two parameters, which must be among those shown.
+ */
+export function paths({ setup, frame, theme, racer: chosen }, { x, y, width }, axes) {
+  const order = [...frame.runs.keys()].sort((a, b) => Number(a === chosen) - Number(b === chosen));
+  /** @type {Point[]} */
+  const heads = frame.runs.map(({ params }) => [x(params[axes[0]]), y(params[axes[1]])]);
+  const path = (/** @type {number} */ racer) => {
+    const [xs, ys] = axes.map((axis) => frame.traces[racer].params[setup.shownParams.indexOf(axis)]);
+    const points = [
+      ...Array.from(xs, (at, index) => /** @type {Point} */ ([x(at), y(ys[index])])),
+      heads[racer],
+    ];
+    const look = lookOf(theme, racer);
+    return [line(points, look, 1.7 * theme.scale, 3 * width), dots(points, look.colour, 4.4 * theme.scale)];
   };
+  return [order.map(path), order.map((racer) => marker(heads[racer], lookOf(theme, racer), theme, 1.4))];
+}
+
+/** The longest arrow of a step is drawn at least this many pixels long, so that a short step can be seen. */
+const SHORTEST_ARROW = 90;
+
+/**
+ * The chosen racer's next step as arrows from where it stands: downhill by the gradient, the momentum that it
+ * brings, and the move that it makes. All have one scale.
+ * @param {Race} race
+ * @param {Point} from
+ * @param {(vector: number[]) => Point} toPixels Takes a move of the shown parameters to one on the screen.
+ */
+export function stepArrows({ frame: { step }, theme }, from, toPixels) {
+  if (!step || step.skipped) return nothing;
+  const term = (/** @type {string} */ symbol) => step.before.find((term) => term.symbol === symbol)?.values;
+  const downhill = (/** @type {number[] | undefined} */ vector, factor = 1) =>
+    vector?.map((part) => -factor * part);
+  // Only where the step is the sum of the two does momentum have the units of a move.
+  const isSum = step.formula.some((line) => line.endsWith("{x} − {m'}"));
+  const isPlain = step.formula.some((line) => line.endsWith("{x} − {λ} · {g}"));
+  const [stepSize = 1] = term("λ") ?? [];
+  const move = toPixels(step.change);
+  const direction = (/** @type {number[] | undefined} */ vector) =>
+    vector && downhill(vector, Math.hypot(...move) / Math.hypot(...toPixels(vector)) / 1.4);
+  const momentum = term("m")?.length === step.change.length ? term("m") : undefined;
+  const arrows = [
+    { name: "step", colour: theme.ink, vector: isPlain ? undefined : step.change },
+    {
+      name: isPlain ? "step" : "downhill",
+      colour: theme.danger,
+      vector: isSum || isPlain ? downhill(term("g"), stepSize) : direction(term("g")),
+    },
+    {
+      name: "momentum",
+      colour: theme.good,
+      isDashed: true,
+      vector: isSum ? downhill(momentum, term("β")?.[0]) : direction(momentum),
+    },
+  ].flatMap(({ vector, ...look }) => (vector ? [{ look, by: toPixels(vector) }] : []));
+  const zoom = Math.max(1, SHORTEST_ARROW / Math.max(...arrows.map(({ by }) => Math.hypot(...by) || 0)));
+  return arrows.map(({ look, by }) =>
+    arrow(from, [from[0] + zoom * by[0], from[1] + zoom * by[1]], look, theme),
+  );
 }

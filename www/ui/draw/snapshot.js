@@ -1,71 +1,110 @@
-// A card of the page as a PNG: its canvases and captions where they stand, over a key to the racers.
+// A card of the page as a picture: its plots, canvases and words, each where it stands.
 
-import { drawLine, drawMarker } from "./canvas.js";
-import { lookOf } from "./palette.js";
+import { FONT_FAMILY } from "./plot.js";
 
-const [MARGIN, ROW, COLUMN] = [16, 22, 190];
+const SVG = "http://www.w3.org/2000/svg";
+const MARGIN = 14;
+/** What is only there to be pressed, or read aloud. */
+const LEFT_OUT = "button, select, label, summary, progress, .unseen, .tip, .hint, details:not([open])";
+/** A PNG has at least this many pixels for each of the page's, so that it is sharp on a slide. */
+const DENSITY = 2;
+
+/**
+ * @param {string} name
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+function create(name, attributes, ...children) {
+  const element = document.createElementNS(SVG, name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Each word of a text, with its box.
+ * @param {Text} text
+ */
+function wordsOf(text) {
+  const { color, fontSize, fontWeight, fontFamily, fontStyle, textTransform } = getComputedStyle(
+    /** @type {Element} */ (text.parentNode),
+  );
+  const style = {
+    fill: color,
+    "font-size": fontSize,
+    "font-weight": fontWeight,
+    "font-family": fontFamily,
+    "font-style": textTransform === "math-auto" ? "italic" : fontStyle,
+  };
+  return [...text.data.matchAll(/\S+/g)].map(({ 0: word, index }) => {
+    const range = new Range();
+    range.setStart(text, index);
+    range.setEnd(text, index + word.length);
+    const box = range.getBoundingClientRect();
+    return {
+      box,
+      copy: create(
+        "text",
+        { ...style, x: box.left, y: box.top + box.height / 2, "dominant-baseline": "central" },
+        word,
+      ),
+    };
+  });
+}
+
+/**
+ * Copies of all that a node shows, placed as on the screen.
+ * @param {Node} node
+ * @returns {{ box: DOMRect, copy: Element }[]}
+ */
+function partsOf(node) {
+  if (node instanceof Text) return wordsOf(node);
+  if (!(node instanceof Element) || node.matches(LEFT_OUT)) return [];
+  const box = node.getBoundingClientRect();
+  const place = { x: box.left, y: box.top, width: box.width, height: box.height };
+  if (node instanceof HTMLCanvasElement)
+    return [{ box, copy: create("image", { ...place, href: node.toDataURL() }) }];
+  if (node instanceof SVGSVGElement) return [{ box, copy: create("svg", place, node.cloneNode(true)) }];
+  if (node.localName !== "msqrt" && node.localName !== "mfrac") return [...node.childNodes].flatMap(partsOf);
+  // A root's sign and a fraction's bar are not text.
+  const [inner, stroke] = [node.children[0].getBoundingClientRect(), getComputedStyle(node).color];
+  const root = `M${box.left} ${box.top + 0.6 * box.height}L${(box.left + inner.left) / 2} ${box.bottom}L${inner.left} ${box.top}H${box.right}`;
+  const d = node.localName === "msqrt" ? root : `M${box.left} ${inner.bottom + 2}H${box.right}`;
+  return [
+    { box, copy: create("path", { d, stroke, fill: "none" }) },
+    ...[...node.childNodes].flatMap(partsOf),
+  ];
+}
 
 /**
  * @param {Element} card
- * @param {string[]} labels
  * @param {import("./palette.js").Theme} theme
+ * @param {"svg" | "png"} format
  * @returns {Promise<Blob>}
  */
-export async function snapshot(card, labels, theme) {
-  const parts = [...card.querySelectorAll("figcaption, canvas:not(button *)")].map((part) => ({
-    part,
-    box: part.getBoundingClientRect(),
-  }));
-  if (!parts.some(({ part }) => part instanceof HTMLCanvasElement))
+export async function snapshot(card, theme, format) {
+  const parts = partsOf(card).filter(({ box }) => box.width > 0);
+  if (!card.querySelector("canvas, .plot svg"))
     throw new Error("This view has no picture to save. Its numbers can be saved as CSV.");
   const edge = (/** @type {"left" | "top" | "right" | "bottom"} */ side) => parts.map(({ box }) => box[side]);
-  const [left, top] = [Math.min(...edge("left")) - MARGIN, Math.min(...edge("top")) - MARGIN];
+  const [x, y] = [Math.min(...edge("left")) - MARGIN, Math.min(...edge("top")) - MARGIN];
   const [width, height] = [
-    Math.max(...edge("right")) - left + MARGIN,
-    Math.max(...edge("bottom")) - top + MARGIN,
-  ];
-  const across = Math.max(1, Math.floor((width - MARGIN) / COLUMN));
-  const density = Math.max(2, devicePixelRatio);
-  const canvas = new OffscreenCanvas(
-    density * width,
-    density * (height + ROW * Math.ceil(labels.length / across) + MARGIN),
+    Math.max(...edge("right")) - x + MARGIN,
+    Math.max(...edge("bottom")) - y + MARGIN,
+  ].map(Math.ceil);
+  const whole = create(
+    "svg",
+    { width, height, viewBox: [x, y, width, height].join(" "), "font-family": FONT_FAMILY },
+    create("rect", { x, y, width, height, fill: theme.card }),
+    ...parts.map(({ copy }) => copy),
   );
-  const context = /** @type {CanvasRenderingContext2D} */ (/** @type {unknown} */ (canvas.getContext("2d")));
-  Object.assign(context, { fillStyle: theme.card }).fillRect(0, 0, canvas.width, canvas.height);
-  context.scale(density, density);
-  Object.assign(context, {
-    fillStyle: theme.ink,
-    font: "13px system-ui, sans-serif",
-    textBaseline: "middle",
-  });
-  for (const { part, box } of parts) {
-    if (part instanceof HTMLCanvasElement)
-      context.drawImage(part, box.left - left, box.top - top, box.width, box.height);
-    else
-      context.fillText(
-        part.textContent?.replace(/\s+/g, " ").trim() ?? "",
-        box.left - left,
-        box.top - top + box.height / 2,
-        box.width,
-      );
-  }
-  labels.forEach((label, racer) => {
-    const [x, y, look] = [
-      MARGIN + (racer % across) * COLUMN,
-      height + ROW * (Math.floor(racer / across) + 0.5),
-      lookOf(theme, racer),
-    ];
-    drawLine(
-      context,
-      [
-        [x, y],
-        [x + 36, y],
-      ],
-      look,
-      2,
-    );
-    drawMarker(context, [x + 18, y], look, theme.card);
-    context.fillText(label, x + 42, y, COLUMN - 50);
-  });
+  const text = new XMLSerializer().serializeToString(whole).replace(/<!--.*?-->/g, "");
+  if (format === "svg") return new Blob([text], { type: "image/svg+xml" });
+
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(text)}` });
+  await image.decode();
+  const density = Math.max(DENSITY, devicePixelRatio);
+  const canvas = new OffscreenCanvas(density * width, density * height);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.convertToBlob();
 }

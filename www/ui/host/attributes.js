@@ -1,30 +1,65 @@
-// The experiment that an element's attributes describe.
+// The experiment that an element's attributes, and the lessons inside it, describe.
 
+import { LONGEST_RUN } from "../../formats/config.js";
 import { checkExperiment } from "../../formats/experiment.js";
-import { FIRST_LESSON, experimentOf } from "../../lessons/index.js";
+import { parseControl } from "../../formats/lesson.js";
+import { LESSON_TYPE, readInlineLesson } from "../../formats/snippets.js";
 
-/** @import { Experiment } from "../../formats/experiment.js" */
+/** @import { App } from "../app.js" */
+
+/** Those that decide what opens. */
+export const ATTRIBUTES = [
+  "lesson",
+  "config",
+  "length",
+  "time",
+  "layout",
+  "heading",
+  "text",
+  "panels",
+  "controls",
+];
 
 /**
  * @param {Element} element
+ * @param {App["course"]} course
  * @param {import("../../api/types.js").Config | undefined} given A config that stands in place of the attribute.
- * @returns {Experiment}
+ * @returns {import("../../formats/experiment.js").Experiment}
  */
-export function experimentIn(element, given) {
+export function experimentIn(element, course, given) {
   const text = (/** @type {string} */ name) => element.getAttribute(name) ?? undefined;
   const list = (/** @type {string} */ name) =>
     text(name)
       ?.split(/[\s,]+/)
       .filter(Boolean);
-  const [json, lesson, length] = [text("config"), text("lesson"), text("length")];
+  const [json, length, time, panels] = [text("config"), text("length"), text("time"), list("panels")];
   try {
+    const scripts = [...element.querySelectorAll(`:scope > script[type="${LESSON_TYPE}"]`)];
+    const lessons = [
+      ...(list("lesson") ?? []),
+      ...scripts.map((script) => readInlineLesson(script.textContent ?? "")),
+    ];
     const config = given ?? (json === undefined ? undefined : JSON.parse(json));
+    const opened =
+      config === undefined
+        ? (lessons.map((lesson) => course.experimentOf(lesson))[0] ?? course.experimentOf())
+        : { config, lesson: lessons[0] };
+    // A page's script counts steps from the start, so a built-in lesson opens there even if it usually opens finished.
+    const isFromStart = typeof lessons[0] === "string";
+    // The panels that a page names are those of the workbench.
+    const layout =
+      text("layout") ??
+      (panels && scripts.length === 0 ? undefined : "layout" in opened ? "lesson" : undefined);
     return checkExperiment({
-      ...(config === undefined ? experimentOf(lesson ?? FIRST_LESSON) : { config, lesson }),
+      ...opened,
+      ...(lessons.length > 1 && { course: lessons }),
       ...(length !== undefined && { length: Number(length) }),
+      ...(isFromStart && { time: 0 }),
+      ...(time !== undefined && { time: time === "end" ? LONGEST_RUN : Number(time) }),
+      layout,
       heading: text("heading"),
       text: text("text"),
-      panels: list("panels"),
+      panels,
       controls: list("controls"),
     });
   } catch (cause) {
@@ -35,12 +70,15 @@ export function experimentIn(element, given) {
 }
 
 /**
- * Throws if a control is named that the problem does not have.
- * @param {Experiment} experiment
- * @param {import("../../engine/session.js").Setup} setup
+ * Throws if the page or its lesson names a control that the race does not have.
+ * @param {App} app
  */
-export function checkControls({ controls }, { problemSheet, raceSheet }) {
-  const known = [...problemSheet, ...raceSheet].map(({ key }) => key).concat("length");
-  const unknown = controls?.find((key) => !known.includes(key));
+export function checkControls({ experiment, runner: { setup }, player }) {
+  const { controls, lesson } = experiment;
+  const entries = [...(setup?.problemSheet ?? []), ...(setup?.raceSheet ?? []), ...player.racerSheets.flat()];
+  const known = [...new Set(entries.map(({ key }) => key)), "length"];
+  // A set-up may bring a racer with settings of its own.
+  const named = controls ?? (typeof lesson === "object" && !lesson.setups ? lesson.controls : []);
+  const unknown = named?.find((control) => !known.includes(parseControl(control).key));
   if (unknown) throw new Error(`controls names "${unknown}", but must name some of: ${known.join(", ")}.`);
 }

@@ -23,3 +23,5 @@ export function releaseFolder(isStandalone) {
     : "https://your-site.example/descent-lab/";
   return `${folder.replace(/v\d+\.\d+\.\d+\/$/, "")}v${DESCENT_LAB_VERSION}/`;
 }
+
+/** @typedef {{ theme: import("../draw/palette.js").Theme, isStandalone: boolean }} Setting Where the app stands. */

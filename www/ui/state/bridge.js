@@ -26,10 +26,10 @@ export async function startedApi() {
   return engine().api;
 }
 
-/** Why a call has no answer: it ran past its patience, and its worker was ended. */
+/** Why a call has no answer: it ran past its time limit, and its worker was ended. */
 export class TookTooLong extends Error {}
 
-/** @template {keyof Engine["services"]} Name */
+/** @template Service The class that `Service` names in a lab's worker.js, or the race's own session. */
 export class Bridge {
   #name;
   /** @type {Promise<any> | undefined} */
@@ -37,7 +37,7 @@ export class Bridge {
   /** @type {import("../../api/threads.js").Thread<any> | undefined} */
   #thread;
 
-  /** @param {Name} name */
+  /** @param {string} [name] The folder of the lab whose service it is. Without one, it is a race's session. */
   constructor(name) {
     this.#name = name;
   }
@@ -57,11 +57,11 @@ export class Bridge {
    * Runs `work` on the service. If the worker dies or the engine crashes, the call fails with `WorkerEnded`,
    * and the next call starts afresh.
    * @template Result
-   * @param {(service: ReturnType<Engine["services"][Name]>) => Result} work It makes one call, whose result is awaited.
-   * @param {number} [patience] The milliseconds with no answer after which the worker is ended.
+   * @param {(service: Service) => Result} work It makes one call, whose result is awaited.
+   * @param {number} [timeLimit] The milliseconds with no answer after which the worker is ended.
    * @returns {Promise<Awaited<Result>>}
    */
-  async call(work, patience) {
+  async call(work, timeLimit) {
     const started = (this.#service ??= this.#start());
     const { service } = await started;
     if (started !== this.#service) throw new WorkerEnded("The engine was stopped");
@@ -72,7 +72,7 @@ export class Bridge {
       return await work(service);
     }
     let isLate = false;
-    const timer = patience && setTimeout(() => ((isLate = true), thread.stop()), patience);
+    const timer = timeLimit && setTimeout(() => ((isLate = true), thread.stop()), timeLimit);
     try {
       return await thread.guard(Promise.resolve(work(service)));
     } catch (error) {
@@ -97,7 +97,7 @@ export class Bridge {
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name)})`);
+      thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`);
       shared = await thread.guard(thread.remote.start(shared));
       return { service: thread.remote };
     } catch (error) {
@@ -105,7 +105,7 @@ export class Bridge {
       if (wasStopped || !(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
       thread?.stop();
       this.#thread = undefined;
-      const service = engine().services[this.#name]();
+      const service = await engine().createService(this.#name);
       await service.start(shared);
       return { service };
     }

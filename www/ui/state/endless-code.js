@@ -1,60 +1,99 @@
 // A student's code that did not return. It stays in the experiment, and is not run again until they ask.
 
+import { withoutRacers } from "../../formats/config.js";
+import { Bridge, TookTooLong } from "./bridge.js";
+
 /** @import { Config } from "../../api/types.js" */
+/** @import { Session } from "../../engine/session.js" */
 
 /** Code is stopped when a call that should take a moment has taken this many milliseconds. */
-export const PATIENCE = 4000;
+export const TIME_LIMIT = 4000;
 
-const EXCUSE = `function step() {
-  throw "it ran for ${PATIENCE / 1000} seconds without returning, and was stopped. Is there an endless loop?";
-}`;
+export const ENDLESS = `it ran for ${TIME_LIMIT / 1000} seconds without returning. Is there an endless loop?`;
+const TIMEOUT_STUB = `function step() { throw ${JSON.stringify(ENDLESS)}; }`;
 
-/** @param {Config | undefined} config */
-const rulesIn = (config) =>
-  (config?.optimizers ?? []).flatMap((racer) => (racer.kind === "custom" && racer.code) || []);
+/**
+ * The code that a racer runs, at the start and after its mid-run changes.
+ * @param {Config} config
+ * @param {number} racer
+ * @returns {string[]}
+ */
+function codeOf({ optimizers, changes = [] }, racer) {
+  const sets = changes.filter((change) => change.racer === racer).map(({ set }) => set);
+  return /** @type {any[]} */ ([optimizers[racer], ...sets]).flatMap((holder) => holder?.code ?? []);
+}
+
+/**
+ * Runs a race to a time, a slice a call, so that each call can be held to the time limit.
+ * @param {Bridge<Session>} bridge
+ * @param {Config} config
+ * @param {number} time
+ * @param {AbortSignal} [signal]
+ */
+export async function runWatched(bridge, config, time, signal) {
+  await bridge.call((session) => session.begin(config), TIME_LIMIT);
+  while (!(await bridge.call((session) => session.runTowards(time), TIME_LIMIT))) signal?.throwIfAborted();
+}
 
 export class EndlessCode {
   /** @type {Set<string>} */
-  #stopped = new Set();
+  #disabled = new Set();
 
   /**
-   * Whether a config has code that will run, and so must be watched.
-   * @param {Config | undefined} config
+   * @param {Config} config
+   * @param {number} racer
    */
-  isSuspect(config) {
-    const hasChangedCode = !this.#stopped.size && config?.changes?.some(({ set }) => "code" in Object(set));
-    return Boolean(hasChangedCode) || rulesIn(config).some((code) => !this.#stopped.has(code));
+  isDisabled(config, racer) {
+    return codeOf(config, racer).some((code) => this.#disabled.has(code));
   }
 
   /**
-   * Stops the code that is new since `before`, or if none is, all of it.
-   * @param {Config} config
-   * @param {Config} [before]
+   * The racers whose own code will run, and so must be watched.
+   * @param {Config | undefined} config
    */
-  blame(config, before) {
-    const running = rulesIn(config).filter((code) => !this.#stopped.has(code));
-    const fresh = running.filter((code) => !rulesIn(before).includes(code));
-    for (const code of fresh.length > 0 ? fresh : [...running, ""]) this.#stopped.add(code);
+  watched(config) {
+    const racers = [...(config?.optimizers?.keys() ?? [])];
+    return racers.filter(
+      (racer) => config && codeOf(config, racer).length > 0 && !this.isDisabled(config, racer),
+    );
+  }
+
+  /**
+   * Finds which code ran past the limit on the way to a time, by running each racer alone, and disables it.
+   * @param {Config} config
+   * @param {number} time
+   */
+  async disableCulprits(config, time) {
+    const suspects = this.watched(config);
+    /** @type {Bridge<Session>} */
+    const bridge = new Bridge();
+    const culprits = [];
+    for (const racer of suspects.length > 1 ? suspects : []) {
+      const alone = withoutRacers(config, (_, index) => index !== racer);
+      const failure = await runWatched(bridge, alone, time).catch((error) => error);
+      if (failure instanceof TookTooLong) culprits.push(racer);
+    }
+    bridge.stop();
+    for (const racer of culprits.length > 0 ? culprits : suspects)
+      for (const code of codeOf(config, racer)) this.#disabled.add(code);
   }
 
   /** @param {string} code */
-  forgive(code) {
-    this.#stopped.delete(code);
+  enable(code) {
+    this.#disabled.delete(code);
   }
 
   /**
-   * The config as it may be run: code that was stopped is replaced by code that says so.
+   * The config as it may be run: disabled code is replaced by code that says why.
    * @template {Config} Given
    * @param {Given} config
    * @returns {Given}
    */
   runnable(config) {
-    if (this.#stopped.size === 0) return config;
-    const optimizers = config.optimizers?.map((racer) =>
-      racer.kind === "custom" && racer.code && this.#stopped.has(racer.code)
-        ? { ...racer, code: EXCUSE }
-        : racer,
-    );
-    return { ...config, optimizers, changes: config.changes?.filter(({ set }) => !("code" in Object(set))) };
+    if (this.#disabled.size === 0) return config;
+    const safe = (/** @type {any} */ holder) =>
+      this.#disabled.has(holder?.code) ? { ...holder, code: TIMEOUT_STUB } : holder;
+    const changes = config.changes?.map((change) => ({ ...change, set: safe(change.set) }));
+    return { ...config, optimizers: config.optimizers?.map(safe), changes };
   }
 }

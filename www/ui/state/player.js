@@ -1,16 +1,16 @@
 // The clock of a race on the page: what time is wanted, and the frame that is shown.
 
-/** @import { Frame, Request } from "../../engine/session.js" */
+/** @import { Frame } from "../../engine/session.js" */
 
 /** How long a whole race takes to watch at normal speed, in milliseconds. */
 const WATCH_TIME = 10_000;
-/** With reduced motion, pictures change this seldom. */
+/** For a reader who prefers reduced motion, this many milliseconds pass between frames. */
 const CALM_FRAME = 500;
 
 /**
  * @typedef {object} Host
- * @property {(request: Request) => Promise<Frame>} advance
- * @property {(error: unknown) => void} fail
+ * @property {(time: number, isPlaying: boolean) => Promise<Frame>} advance
+ * @property {(error: unknown, time: number) => void} fail
  * @property {() => void} changed
  * @property {(type: "progress" | "finish") => void} announce
  */
@@ -20,8 +20,6 @@ export class Player {
   frame;
   /** @type {import("../../api/types.js").Entry[][]} Each racer's settings at the frame's time. */
   racerSheets = [];
-  /** @type {import("../../engine/pictures.js").ViewRequest} */
-  view = { racer: 0, withStep: false, overlay: "blend", image: 0, layer: "marginals", decoder: "marginals" };
   length = 1;
   speed = 1;
   isPlaying = false;
@@ -29,7 +27,7 @@ export class Player {
   #host;
   /** The time that is wanted. Playing moves it by fractions. */
   #wanted = 0;
-  /** Counts the events that make an answer in flight untrue. */
+  /** It rises whenever a frame that was already asked for would be out of date. */
   #epoch = 0;
   #isStale = false;
   #isResting = false;
@@ -57,11 +55,6 @@ export class Player {
     );
   }
 
-  /** @returns {Request} */
-  request(time = this.time) {
-    return { time, isPlaying: this.isPlaying, view: this.view };
-  }
-
   /**
    * Takes the first frame of a new race, and goes on to `time`.
    * @param {Frame} frame
@@ -69,9 +62,10 @@ export class Player {
    */
   restart(frame, time) {
     this.#epoch++;
-    this.view = { ...this.view, racer: Math.min(this.view.racer, frame.runs.length - 1) };
     this.#take(frame);
-    return this.#goTo(time);
+    if (frame.time === time && frame.isScored && !this.isPlaying)
+      [this.#wanted, this.#isStale] = [time, false];
+    else this.#goTo(time);
   }
 
   play() {
@@ -100,9 +94,8 @@ export class Player {
     return this.#goTo(time);
   }
 
-  /** @param {Partial<Player["view"]>} choices */
-  show(choices) {
-    this.view = { ...this.view, ...choices };
+  /** Asks for the frame again, since something else is wanted of it. */
+  refresh() {
     return this.#goTo(this.#wanted);
   }
 
@@ -156,7 +149,7 @@ export class Player {
       this.#isStale = false;
       const [epoch, wasFinished] = [this.#epoch, this.isFinished];
       try {
-        const frame = await this.#host.advance(this.request());
+        const frame = await this.#host.advance(this.time, this.isPlaying);
         if (epoch !== this.#epoch) continue;
         const hasMoved = frame.time !== this.frame?.time;
         this.#take(frame);
@@ -166,8 +159,9 @@ export class Player {
         if (this.isFinished && !this.#isStale) this.pause();
       } catch (error) {
         if (epoch !== this.#epoch) continue;
+        const { time } = this;
         this.halt();
-        this.#host.fail(error);
+        this.#host.fail(error, time);
       }
     }
     this.#catchingUp = undefined;

@@ -1,182 +1,120 @@
-// The curves of this run, as charts and as a table.
+// The curves of this run.
 
 import { html, nothing } from "lit";
 import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
+import { firstToGoal } from "../standings.js";
 import { number, scored } from "../words.js";
-import { checkbox } from "./field.js";
-import { swatch, table } from "./parts.js";
+import { checkbox } from "./parts.js";
 
 /** @import { Race } from "../app.js" */
-/** @import { Columns } from "../../engine/session.js" */
-/** @import { Series, Spec } from "../draw/chart.js" */
-
-/** What a chart's title adds to the name of a score. @type {Record<string, string>} */
-const GLOSSES = { mismatch: ", in pixels", nll: " (NLL)" };
+/** @import { ChartSpec, Series } from "../draw/chart.js" */
 
 /**
- * A chart under its title. The racers' table and the Numbers tab hold the same figures as text.
- * @param {string} title
- * @param {unknown[]} inputs
- * @param {() => Spec} describe
- */
-export function chartFigure(title, inputs, describe, className = "") {
-  return html`<figure class="chart ${className}">
-    <figcaption>${title}</figcaption>
-    <div class="plot">
-      <div role="img" aria-label="A chart of: ${title}" ${chart(inputs, describe)}></div>
-    </div>
-  </figure>`;
-}
-
-/**
- * A line for each racer that has the column.
+ * A line over time for each racer that has values.
  * @param {Race} race
- * @param {(trace: Columns) => Float64Array} column
- * @returns {Series[]}
+ * @param {(racer: number) => ArrayLike<number>} values One for each point of the racer's trace.
+ * @returns {(Series & { racer: number })[]}
  */
-function lines({ setup, frame, labels, theme, clock, player }, column, isFaint = false) {
-  const all = frame.traces.map((trace, racer) => {
-    const x = trace[setup.full.clock].map((time) => time / clock.unit);
-    const made = setup.full.changes.filter(
+export function lines(
+  { config, frame, labels, theme, clock, racer: chosen, isLesson },
+  values,
+  traces = frame.traces,
+) {
+  const all = traces.map((trace, racer) => {
+    const x = trace[config.clock].map((time) => time / clock.unit);
+    const made = config.changes.filter(
       (change) => change.racer === racer && change.iteration <= frame.runs[racer].iteration,
     );
     const flags = made.map(({ iteration }) => x[trace.iteration.findLastIndex((at) => at <= iteration)]);
-    const label = isFaint ? `${labels[racer]}, held out` : labels[racer];
     return {
-      label,
+      racer,
+      label: labels[racer],
       look: lookOf(theme, racer),
       x,
-      y: column(trace),
+      y: values(racer),
       flags,
-      isFaint,
-      isBold: racer === player.view.racer,
+      isBold: racer === chosen && !isLesson,
     };
   });
   return all.filter(({ y }) => y.length > 0);
 }
 
 /**
- * The key to the curves. Choosing a racer here shows it in the pictures.
+ * A chart over the race's timeline. A click on it goes to that time.
  * @param {Race} race
+ * @param {string} title
+ * @param {() => Pick<ChartSpec, "series"> & Partial<ChartSpec>} describe
+ * @param {Parameters<typeof chart>[3]} [more]
  */
-function legend({ app, labels, theme, player }) {
-  const entry = (/** @type {string} */ label, /** @type {number} */ racer) =>
-    html`<button
-      aria-label="Show ${label}"
-      aria-pressed=${racer === player.view.racer}
-      @click=${() => player.show({ racer })}
-    >
-      ${swatch(lookOf(theme, racer))}<span>${label}</span>
-    </button>`;
-  return html`<div class="legend" role="group" aria-label="Key">
-    ${labels.map(entry)}${checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }))}
-  </div>`;
+export function timeChart({ app, frame, theme, clock, player }, title, describe, more) {
+  const { isCloseUp } = app.choices;
+  const onPick = (/** @type {number} */ x) =>
+    app.awaitsPrediction || player.seek(Math.max(0, Math.min(player.length, Math.round(x * clock.unit))));
+  const xRange = /** @type {[number, number]} */ ([0, player.length / clock.unit]);
+  return chart(
+    title,
+    [frame, theme, isCloseUp],
+    () => ({ isCloseUp, theme, xLabel: clock.label, xRange, onPick, ...describe() }),
+    more,
+  );
+}
+
+/**
+ * The chart of one score. Its value on held-out data, which has its unit, is drawn faintly with it.
+ * @param {Race} race
+ * @param {number} index
+ * @param {Parameters<typeof chart>[3]} [more]
+ */
+export function scoreChart(race, index, more) {
+  const { setup, frame, labels, clock } = race;
+  const { scores, goal } = setup.about;
+  const score = scores[index];
+  const heldOut = scores.findIndex(({ role, unit }) => role === "heldOut" && unit === score.unit);
+  const isPrimary = index === setup.primaryScore;
+  const first = isPrimary && labels.length > 1 ? firstToGoal(race) : undefined;
+  const title = `${score.label}${score.unit === "px" ? ", in pixels" : ""}${heldOut < 0 ? "" : "; faint: held out"}`;
+  const preview = race.app.awaitsPrediction || race.player.isFinished ? [] : (setup.preview ?? []);
+  const series = () => [
+    ...lines(race, (racer) => preview[racer].scores[index], preview).map((line) => ({
+      ...line,
+      label: `${line.label}, still to come`,
+      isFaint: true,
+    })),
+    ...lines(race, (racer) => frame.traces[racer].scores[heldOut] ?? []).map((line) => ({
+      ...line,
+      label: `${line.label}, held out`,
+      isFaint: true,
+    })),
+    ...lines(race, (racer) => frame.traces[racer].scores[index]).map((line) =>
+      line.racer === first?.racer ? { ...line, firstAt: first.time / clock.unit } : line,
+    ),
+  ];
+  const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
+  const winner = first
+    ? html`<small class="first">★ ${labels[first.racer]} reached the goal first</small>`
+    : nothing;
+  return timeChart(race, title, () => ({ series: series(), goal: isPrimary ? goal : null, formatY }), {
+    ...more,
+    aside: [winner, more?.aside],
+  });
 }
 
 /** @param {Race} race */
 export function curves(race) {
-  const { setup, frame, theme, clock, player } = race;
+  const { app, setup, frame, isLesson } = race;
   const { scores, goal, items } = setup.about;
-  const { isCloseUp } = race.app.choices;
-  /** @type {(title: string, series: () => Series[], more: Partial<Spec>, className?: string) => unknown} */
-  const figure = (title, series, more, className) =>
-    chartFigure(
-      title,
-      [frame, theme, title, isCloseUp],
-      () => ({
-        isCloseUp,
-        series: series(),
-        theme,
-        xLabel: clock.label,
-        xRange: [0, player.length / clock.unit],
-        onPick: (x) => player.seek(Math.max(0, Math.min(player.length, Math.round(x * clock.unit)))),
-        ...more,
-      }),
-      className,
-    );
-
-  const scoreCharts = scores.slice(0, 2).map((score, index) => {
-    const hasHeldOut = scores.length > index + 2;
-    const heldOut = () => (hasHeldOut ? lines(race, (trace) => trace.scores[index + 2], true) : []);
-    const title = `${score.label}${GLOSSES[score.key] ?? ""}${hasHeldOut ? "; faint: held out" : ""}`;
-    const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
-    return figure(title, () => [...heldOut(), ...lines(race, (trace) => trace.scores[index])], {
-      goal: index === 0 ? goal : null,
-      formatY,
-    });
-  });
+  const closeUp =
+    isLesson && goal !== null
+      ? nothing
+      : checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
+  const charts = [...scores.keys()]
+    .filter((index) => scores[index].role !== "heldOut")
+    .map((index, place) => scoreChart(race, index, { aside: place === 0 ? closeUp : nothing }));
   const grows = frame.traces.some((trace) => trace.batchSize.length > 0);
-  const batches = () => lines(race, (trace) => trace.batchSize);
-  const batchChart = grows
-    ? figure("Images in the growing batch", batches, { yRange: [0, items] }, "short")
-    : nothing;
-  return html`${scoreCharts}${batchChart}${legend(race)}`;
-}
-
-/**
- * The wave image's correlation against distance.
- * @param {Race} race
- */
-export function correlation({ setup, theme }) {
-  const rows =
-    /** @type {import("../../engine/pictures.js").RegistrationScene} */ (setup.scene).correlations ?? [];
-  const [lags, ...values] = /** @type {const} */ (["lag", "measured", "theory"]).map((column) =>
-    rows.map((row) => row[column]),
-  );
-  const names = ["Measured on the fixed image", "Theory: exp(−d²/R²), less the noise's share"];
-  const series = names.map((label, index) => ({
-    label,
-    look: lookOf(theme, index),
-    x: lags,
-    y: values[index],
-  }));
-  return html`
-    ${chartFigure("Correlation between pixels a distance d apart", [setup, theme], () => ({
-      series,
-      theme,
-      xLabel: "Distance d, in pixels",
-      xRange: [0, lags.at(-1) || 1],
-      yRange: [-0.3, 1.05],
-    }))}
-    <div class="row">${series.map(({ label, look }) => html`<small>${swatch(look)}${label}</small>`)}</div>
-    <details>
-      <summary>As a table</summary>
-      ${table(
-        "Correlation",
-        ["Distance", "Measured", "Theory"],
-        rows.map((row) => Object.values(row).map(number)),
-      )}
-    </details>
-  `;
-}
-
-/**
- * The curves and the parameters as text.
- * @param {Race} race
- */
-export function numbers({ setup, frame, labels, clock }) {
-  const times = [
-    ...new Set([0, 0.02, 0.05, 0.1, 0.25, 0.5, 1].map((share) => Math.round(share * frame.time))),
-  ];
-  const scoreTable = (
-    /** @type {import("../../api/types.js").Score} */ score,
-    /** @type {number} */ index,
-  ) => {
-    const at = (/** @type {Columns} */ trace, /** @type {number} */ time) =>
-      trace.scores[index][trace[setup.full.clock].findLastIndex((at) => at <= time)];
-    const rows = frame.traces.map((trace, racer) => [
-      labels[racer],
-      ...times.map((time) => scored(at(trace, time), score)),
-    ]);
-    return html`<h3>${score.label}</h3>
-      ${table(score.label, [clock.label, ...times.map((time) => number(time / clock.unit))], rows)}`;
-  };
-  const standings = frame.runs.map((run, racer) => [
-    labels[racer],
-    ...[...run.params, run.iteration, run.cost].map(number),
-  ]);
-  return html`${setup.about.scores.map(scoreTable)}
-    <h3>Where each racer is now</h3>
-    ${table("Parameters", ["Racer", ...setup.about.params, "iterations", setup.about.costUnit], standings)}`;
+  const batches = () => ({
+    series: lines(race, (racer) => frame.traces[racer].batchSize),
+    yRange: /** @type {[number, number]} */ ([0, items]),
+  });
+  return html`${charts}${grows ? timeChart(race, "Size of the growing batch", batches, { className: "short" }) : nothing}`;
 }

@@ -3,21 +3,17 @@
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
-import { embedBuilder } from "./embed.js";
-import { exportDrawer } from "./export.js";
-import { ownData } from "./own-data.js";
+import { builder } from "./builder.js";
 import { iconButton } from "./parts.js";
 import { shareDrawer } from "./share.js";
 
 /** @import { App, Race } from "../app.js" */
-/** @import { Setting } from "./page.js" */
+/** @import { Setting } from "../host/home.js" */
 
-/** @type {Record<string, [string, (race: Race, setting: Setting) => unknown]>} */
+/** @type {Record<string, { title: string, render: (race: Race, setting: Setting) => unknown }>} */
 const DRAWERS = {
-  share: ["Keep and share", shareDrawer],
-  export: ["Export", exportDrawer],
-  embed: ["Embed it in a course page", embedBuilder],
-  data: ["Your own data", ownData],
+  share: { title: "Keep and share", render: shareDrawer },
+  builder: { title: "Write a lesson, and embed it", render: builder },
 };
 
 /** Moves the focus to an element that has just appeared. @param {Element | undefined} element */
@@ -29,14 +25,14 @@ const focus = (element) =>
  * @param {Setting} setting
  */
 export function drawer(race, setting) {
-  const { app, setup } = race;
+  const { app } = race;
   const name = app.choices.drawer;
-  if (!name || (name === "data" && setup.full.problem.kind !== "crf")) return nothing;
-  const [title, content] = DRAWERS[name];
+  const { title, render } = DRAWERS[name] ?? app.lab?.drawers?.[name] ?? {};
+  if (!render) return nothing;
   const close = (/** @type {Event} */ event) => {
     const root = /** @type {ShadowRoot} */ (/** @type {Element} */ (event.currentTarget).getRootNode());
     /** @type {HTMLElement | null} */ (
-      root.querySelector(`[data-drawer=${name === "embed" ? "share" : name}]`)
+      root.querySelector(`[data-drawer=${name in DRAWERS ? "share" : name}]`)
     )?.focus();
     event.preventDefault();
     app.toggleDrawer(name);
@@ -55,7 +51,7 @@ export function drawer(race, setting) {
         <h2>${title}</h2>
         <span class="end">${iconButton("close", "Close", close)}</span>
       </div>
-      ${content(race, setting)}
+      ${render(race, setting)}
     </div>`,
   );
 }

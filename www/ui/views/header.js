@@ -1,8 +1,9 @@
-// The labs, the lessons, Share and Export.
+// The course, the labs' own pages, Present and Share.
 
 import { html, nothing } from "lit";
-import { LABS, LESSONS } from "../../lessons/index.js";
-import { choices, options, withValue } from "./parts.js";
+import { grouped, iconButton, select } from "./parts.js";
+
+/** @import { App, Race } from "../app.js" */
 
 const LOGO = html`<svg viewBox="0 0 28 28" aria-hidden="true">
   <path
@@ -15,62 +16,71 @@ const LOGO = html`<svg viewBox="0 0 28 28" aria-hidden="true">
   <circle cx="14" cy="17.5" r="3.6" fill="#e8790c" />
 </svg>`;
 
-/** @param {import("../app.js").Race} race */
-function menu({ app, setup }) {
-  const { isAligning } = app.choices;
-  const { kind } = setup.full.problem;
-  const go = (/** @type {string} */ lab) => {
-    // Going back to the lab that is open keeps its set-up.
-    if (lab === "align" || lab === kind) app.choose({ isAligning: lab === "align", drawer: "" });
-    else app.openLesson(LESSONS.find((lesson) => lesson.config.problem.kind === lab)?.id);
-    app.handout.clear();
-  };
-  const chosen = isAligning ? "" : (app.lesson?.id ?? "");
-  const group = (/** @type {string[]} */ [lab, name]) => {
-    const lessons = LESSONS.filter((lesson) => lesson.config.problem.kind === lab);
-    return html`<optgroup label=${name}>
-      ${options(
-        lessons.map(({ id, title }) => [id, title]),
-        chosen,
-      )}
-    </optgroup>`;
-  };
-  return html`${choices("Labs", [...LABS, ["align", "Align my images"]], isAligning ? "align" : kind, go, "tabs")}
-    <select class="end lessons" aria-label="Lesson" @change=${withValue((id) => id && app.openLesson(id))}>
-      ${chosen ? nothing : options([["", "Lessons…"]], "")}${LABS.map(group)}
-    </select>`;
+/**
+ * The numbered lessons, with Previous and Next.
+ * @param {App} app
+ */
+function lessons(app) {
+  const { course, document } = app;
+  const { entries, index: open } = course.sequence(app.experiment);
+  if (entries.length < 2) return nothing;
+  const index = document.page ? -1 : open;
+  // Going back to the lesson that is open keeps its set-up.
+  const go = (/** @type {number} */ to) =>
+    to === open ? app.openPage("") : app.attempt(() => app.openLesson(entries[to]));
+  const chapterOf = (/** @type {number} */ at) =>
+    course.chapters.find(({ lessons }) => lessons.some(({ id }) => id === entries[at]))?.title ?? "";
+  const option = (/** @type {number} */ at) => [
+    String(at),
+    at < 0 ? "Course…" : `${at + 1}. ${course.find(entries[at])?.title ?? entries[at]}`,
+  ];
+  const all = grouped([...(index < 0 ? [-1] : []), ...entries.keys()], chapterOf, option);
+  return html`<nav class="course" aria-label="Course">
+    ${select("Lesson", all, index, (to) => go(Number(to)))}
+    ${index < 0 ? nothing : html`<small>${index + 1} of ${entries.length}</small>`}
+    ${index > 0 ? iconButton("previous", "Previous lesson", () => go(index - 1)) : nothing}
+    ${index >= 0 && index + 1 < entries.length ? iconButton("next", "Next lesson", () => go(index + 1)) : nothing}
+  </nav>`;
+}
+
+/** @param {App} app */
+function pages(app) {
+  const { page } = app.document;
+  const button = (/** @type {import("../lab.js").Lab} */ { key, name }) =>
+    html`<button class="quiet" aria-pressed=${key === page} @click=${() => app.openPage(key)}>
+      ${name}
+    </button>`;
+  const listed = app.shows("menu") ? app.course.labs.filter((lab) => lab.page && !lab.isUnlisted) : [];
+  return html`${listed.map(button)}${page ? html`<button @click=${() => app.openPage("")}>Back to the race</button>` : nothing}`;
 }
 
 /**
- * @param {import("../app.js").Race} race
- * @param {import("./page.js").Setting} setting
+ * @param {Race} race
+ * @param {import("../host/home.js").Setting} setting
  */
-export function header(race, { isStandalone }) {
-  const { app } = race;
-  const [hasMenu, hasShare] = [app.shows("menu"), app.shows("share")];
-  if (!hasMenu && !hasShare) return isStandalone ? html`<h1 class="unseen">Descent Lab</h1>` : nothing;
-  const opener = (/** @type {string} */ name, /** @type {string} */ label) =>
-    html`<button
-      data-drawer=${name}
-      aria-expanded=${app.choices.drawer === name}
-      ?disabled=${app.choices.isAligning}
-      @click=${() => app.toggleDrawer(name)}
-    >
-      ${label}
-    </button>`;
+export function header({ app }, { isStandalone }) {
+  const [hasMenu, hasShare, { isPresenting, drawer }] = [app.shows("menu"), app.shows("share"), app.choices];
+  if (!hasMenu && !hasShare && !app.experiment.course)
+    return isStandalone ? html`<h1 class="unseen">Descent Lab</h1>` : nothing;
+  const present = html`<button
+    aria-pressed=${isPresenting}
+    @click=${() => app.choose({ isPresenting: !isPresenting, drawer: "" })}
+  >
+    Present
+  </button>`;
+  const share = html`<button
+    data-drawer="share"
+    aria-expanded=${drawer === "share"}
+    @click=${() => app.toggleDrawer("share")}
+  >
+    Share
+  </button>`;
+  const isRace = !app.document.page;
   return html`<div class="header">
-    ${
-      isStandalone
-        ? html`<h1 class="brand">${LOGO}Descent Lab</h1>`
-        : html`<p class="brand">${LOGO}Descent Lab</p>`
-    }
-    ${hasMenu ? menu(race) : nothing}
-    ${
-      hasShare
-        ? html`<span class="row ${hasMenu ? "" : "end"}"
-            >${opener("share", "Share")}${opener("export", "Export")}</span
-          >`
-        : nothing
-    }
+    ${isStandalone ? html`<h1 class="brand">${LOGO}Descent Lab</h1>` : html`<p class="brand">${LOGO}Descent Lab</p>`}
+    ${hasMenu || app.experiment.course ? lessons(app) : nothing}
+    <span class="row end"
+      >${isPresenting ? nothing : pages(app)}${isRace && hasMenu ? present : nothing}${isRace && hasShare && !isPresenting ? share : nothing}</span
+    >
   </div>`;
 }

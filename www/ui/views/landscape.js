@@ -1,69 +1,117 @@
 // The objective over two parameters, with the racers' paths.
 
 import { html, nothing } from "lit";
-import { drawing } from "../draw/canvas.js";
-import { drawPaths } from "../draw/paths.js";
+import { contours, paths } from "../draw/paths.js";
+import { plot } from "../draw/plot.js";
+import { Job } from "../state/job.js";
 import { number } from "../words.js";
-import { alert, choices, options, withValue } from "./parts.js";
+import { key } from "./racers.js";
+import { alert, choices, select } from "./parts.js";
+
+/** @import { Race } from "../app.js" */
+
+/**
+ * @typedef {object} Drawn
+ * @property {import("#wasm").ContourMap} map
+ * @property {import("#wasm").Window} window
+ * @property {unknown} setup The race that it is of.
+ * @property {string} caption
+ */
 
 const OBJECTIVES = [
   ["full", "Full objective"],
   ["one", "One sample"],
 ];
+/** How many heights a map has each way, so that each takes about a second at most. */
+const SIDES = { cheap: { full: 57, one: 129 }, costly: { full: 13, one: 33 } };
 
-/** @param {import("../app.js").Race} race */
-export function landscapePanel({ app, player, setup, frame, labels, theme }) {
-  const { landscape } = app;
-  const { axes, map, progress } = landscape;
-  const { params } = setup.about;
-  const { racer } = player.view;
-  const set = (/** @type {Partial<typeof landscape>} */ chosen) => (
-    Object.assign(landscape, chosen),
-    app.choose({})
-  );
+/** @extends {Job<Drawn>} */
+class Landscape extends Job {}
+
+/**
+ * Fills in the map row by row.
+ * @param {Race} race
+ * @param {number[]} axes
+ * @returns {import("../state/job.js").Work<Drawn>}
+ */
+const survey =
+  ({ app: { runner, choices }, setup, frame, racer, labels }, axes) =>
+  async (signal) => {
+    const { isOneSample } = choices;
+    const size = SIDES[setup.about.costlyObjective ? "costly" : "cheap"][isOneSample ? "one" : "full"];
+    const [heights, window] = [
+      new Float32Array(size * size),
+      await runner.call((session) => session.window(axes)),
+    ];
+    for (let row = 0; row < size; signal.throwIfAborted()) {
+      const rows = await runner.call((session) =>
+        session.landscapeRows({ racer, window, isOneSample, size }, row),
+      );
+      for (const values of rows) heights.set(values, size * row++);
+    }
+    const known = heights.filter(Number.isFinite).sort();
+    if (known.length === 0)
+      throw new Error("This racer's objective has no value here, so there is no map to draw.");
+    const held = ` The other parameters are as ${labels[racer]} had them at iteration ${number(frame.runs[racer].iteration)}.`;
+    const caption = `Stronger blue is lower, from ${number(known.at(-1))} down to ${number(known[0])}.${setup.about.params.length > 2 ? held : ""}`;
+    return { map: await runner.call((session) => session.contourMap(heights, size)), window, setup, caption };
+  };
+
+/**
+ * The map over two of the shown parameters. While the race plays, only the paths move.
+ * @param {Race} race
+ * @param {number[]} axes
+ */
+export function landscapeFigure(race, axes) {
+  const { app, player, setup, frame, theme, racer } = race;
+  const job = app.job(Landscape);
+  const inputs = [setup, ...axes, app.choices.isOneSample, racer, player.isPlaying || player.time];
+  const isSettled = player.isPlaying || frame.time === player.time;
+  const { error, isRunning } = isSettled ? job.ensure(inputs, survey(race, axes)) : job.stateFor(inputs);
+  const drawn = job.newest?.setup === setup && !error ? job.newest : undefined;
+  const figure = (/** @type {Drawn} */ { map, window, caption }) => {
+    const [x, y] = window.axes.map((axis, side) => ({
+      range: window.ranges[side],
+      label: setup.about.params[axis],
+    }));
+    const draw = (/** @type {import("../draw/plot.js").Area} */ area) => [
+      contours(map, area, theme),
+      paths(race, area, window.axes),
+    ];
+    return html`<figure class="chart">
+      <figcaption>The objective over ${x.label} and ${y.label}</figcaption>
+      ${plot("A contour map with the racers' paths", [drawn, frame, theme], () => ({ theme, x, y, draw }))}
+      <small>${caption}</small>
+    </figure>`;
+  };
+  return html`<progress
+      class="thin ${isRunning ? "" : "idle"}"
+      aria-label="Drawing the map"
+      value=${isRunning ? nothing : 0}
+    ></progress>
+    ${alert(error)}${drawn ? figure(drawn) : html`<p class="empty"></p>`}`;
+}
+
+/** @param {Race} race */
+export function landscape(race) {
+  const { app, setup } = race;
+  const { shownParams, about } = setup;
+  const axes = app.choices.axes?.every((axis) => shownParams.includes(axis))
+    ? app.choices.axes
+    : shownParams.slice(0, 2);
   const picker = (/** @type {string} */ label, /** @type {number} */ side) => {
     // Picking the other axis's parameter swaps the two.
     const pick = (/** @type {number} */ index) =>
-      set({ axes: axes.includes(index) ? axes.toReversed() : axes.with(side, index) });
+      app.choose({ axes: axes.includes(index) ? axes.toReversed() : axes.with(side, index) });
+    const all = shownParams.map((index) => [index, about.params[index]]);
     return html`<label class="inline"
-      >${label}
-      <select @change=${withValue((index) => pick(Number(index)))}>
-        ${options([...params.entries()], axes[side])}
-      </select></label
+      >${label} ${select(label, all, axes[side], (index) => pick(Number(index)))}</label
     >`;
   };
-  const picture = () => {
-    if (!map) return nothing;
-    const { window, lowest, highest, iteration } = map;
-    const [across, up] = window.axes.map(
-      (axis, side) => `${params[axis]} from ${window.ranges[side].map(number).join(" to ")}`,
-    );
-    const held =
-      params.length > 2
-        ? ` The other parameters are as ${labels[racer]} had them at iteration ${number(iteration)}.`
-        : "";
-    return html`<canvas
-        class="map"
-        role="img"
-        aria-label="A contour map over ${across}, and ${up}"
-        ${drawing([map, frame, theme], drawPaths({ picture: map.picture, ...window }, frame, racer, theme))}
-      ></canvas>
-      <small>Stronger blue is lower, from ${number(highest)} down to ${number(lowest)}.${held}</small>`;
-  };
+  const choose = (/** @type {string} */ key) => app.choose({ isOneSample: key === "one" });
   return html`<div class="row">
       ${picker("Across", 0)}${picker("Up", 1)}
-      ${choices(
-        "Objective",
-        OBJECTIVES,
-        landscape.isOneSample ? "one" : "full",
-        (key) => set({ isOneSample: key === "one" }),
-        "choices end",
-      )}
+      ${choices("Objective", OBJECTIVES, app.choices.isOneSample ? "one" : "full", choose, "choices end")}
     </div>
-    <progress
-      class="thin ${progress === undefined ? "idle" : ""}"
-      aria-label="Drawing the map"
-      value=${progress ?? 0}
-    ></progress>
-    ${alert(landscape.error)}${picture()}`;
+    ${landscapeFigure(race, axes)}${key(race)}`;
 }

@@ -1,35 +1,33 @@
-// The layout of the whole app.
+// The layout of the whole app: a lesson, the workbench, or a lab's own page.
 
 import { html, nothing } from "lit";
 import { scored } from "../words.js";
-import { alignView } from "./align.js";
+import { brief, explanation } from "./brief.js";
 import { consent, drawer } from "./drawers.js";
 import { header } from "./header.js";
-import { intro } from "./intro.js";
+import { handIn } from "./homework.js";
+import { chosenPanel, panel, tabs } from "./panels.js";
 import { iconButton } from "./parts.js";
-import { racers } from "./racers.js";
-import { settings } from "./settings.js";
-import { crfStage } from "./stage-crf.js";
-import { registrationStage } from "./stage-registration.js";
-import { surfaceStage } from "./stage-surface.js";
-import { tabs } from "./tabs.js";
+import { racers, troubles } from "./racers.js";
+import { namedControls, settings } from "./settings.js";
 import { transport } from "./transport.js";
 
 /** @import { App, Race } from "../app.js" */
-/** @typedef {{ theme: import("../draw/palette.js").Theme, isStandalone: boolean }} Setting */
-
-/** @type {Record<string, (race: Race) => unknown>} */
-const STAGES = { registration: registrationStage, crf: crfStage, surface: surfaceStage };
+/** @import { Setting } from "../host/home.js" */
 
 /**
  * @param {Setting} setting
  * @param {unknown} content
  */
 function root({ theme, isStandalone }, content) {
-  return html`<div
-    class="root ${theme.isDark ? "dark" : "light"} ${isStandalone ? "standalone" : ""}"
-    lang="en"
-  >
+  const isWindow = isStandalone && parent === window;
+  const classes = [
+    theme.isDark ? "dark" : "light",
+    isStandalone && "standalone",
+    isWindow && "window",
+    theme.scale > 1 && "presenting",
+  ];
+  return html`<div class="root ${classes.filter(Boolean).join(" ")}" lang="en">
     <div class="page" role=${isStandalone ? "main" : nothing}>${content}</div>
   </div>`;
 }
@@ -46,37 +44,63 @@ export function placeholder(setting) {
  * What a screen reader is told when a race ends.
  * @param {Race} race
  */
-function outcome({ player, setup, labels, latest }) {
-  const [score] = setup.about.scores;
-  if (!player.isFinished || player.isPlaying) return "";
-  return `Finished. ${score.label}: ${labels.map((label, racer) => `${label} ${scored(latest(racer, 0), score)}`).join(", ")}.`;
+function outcome({ player, score, labels, latest }) {
+  const ends = () => labels.map((label, racer) => `${label} ${scored(latest(racer), score)}`);
+  const words =
+    player.isFinished && !player.isPlaying ? `Finished. ${score.label}: ${ends().join(", ")}.` : "";
+  return html`<p class="unseen" role="status">${words}</p>`;
 }
 
 /**
  * What was last refused. It keeps to the bottom of the screen, since its cause may be anywhere on the page.
  * @param {App} app
  */
-function refusal({ lab, changed }) {
-  const dismiss = () => ((lab.error = ""), changed());
-  if (!lab.error) return nothing;
+function refusal(app) {
+  const { refusal, document } = app.store;
+  if (!refusal) return nothing;
   return html`<div class="error refusal">
-    <p role="alert">${lab.error}</p>
-    ${lab.setup ? iconButton("close", "Dismiss", dismiss) : nothing}
+    <p role="alert">${refusal}</p>
+    ${document ? iconButton("close", "Dismiss", () => app.refuse("")) : nothing}
   </div>`;
 }
 
 /** @param {Race} race */
-function raceView(race) {
-  const { app, setup } = race;
-  const { kind } = setup.full.problem;
-  return html`${transport(race)}
-    <div class="arena">
-      ${
-        app.shows("pictures") ? html`<div class="card stage">${STAGES[kind](race)}</div>` : nothing
-      }${tabs(race)}
+function stage(race) {
+  const { lab } = race.app;
+  return lab?.stage && race.app.shows("pictures")
+    ? html`<div class="card stage">${lab.stage(race)}</div>`
+    : nothing;
+}
+
+/**
+ * A lesson shows what it is about, and nothing else. All but its explanation fits on one screen.
+ * @param {Race} race
+ */
+function lesson(race) {
+  const [controls, shown] = [namedControls(race), chosenPanel(race)];
+  return html`<div class="screen">
+      ${brief(race)}
+      <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">
+        ${stage(race)} ${shown ? html`<div class="card panel">${panel(race, shown)}</div>` : nothing}
+        ${controls ? html`<div class="card controls" role="group" aria-label="Settings">${controls}</div>` : nothing}
+      </div>
+      ${transport(race)}
     </div>
-    <div class="lower">${app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
-    <p class="unseen" role="status">${outcome(race)}</p>`;
+    ${race.app.choices.isPresenting ? nothing : [troubles(race), handIn(race), explanation(race)]}`;
+}
+
+/** @param {Race} race */
+function workbench(race) {
+  const shown = chosenPanel(race);
+  return html`${brief(race)}
+    <div class="workbench">
+      ${transport(race)}
+      <div class="arena">
+        ${stage(race)}${shown ? html`<div class="card panel">${tabs(race, shown[0])}${panel(race, shown)}</div>` : nothing}
+      </div>
+      <div class="lower">${race.app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
+    </div>
+    ${handIn(race)}${explanation(race)}`;
 }
 
 /**
@@ -85,10 +109,13 @@ function raceView(race) {
  */
 export function page(app, setting) {
   const race = app.race(setting.theme);
-  const { isAligning } = app.choices;
-  const content = html`${race ? header(race, setting) : nothing}
-  ${race && !isAligning ? drawer(race, setting) : nothing} ${consent(app)}
-  ${race && !isAligning ? intro(race) : nothing}
-  ${race && isAligning ? alignView(app, setting.theme) : race ? raceView(race) : nothing} ${refusal(app)}`;
-  return root(setting, content);
+  if (!race) return root(setting, html`${consent(app)}${refusal(app)}`);
+  const own = app.course.lab(app.document.page)?.page;
+  const content = own
+    ? own(app, setting.theme)
+    : [race.isLesson ? lesson(race) : workbench(race), outcome(race)];
+  return root(
+    setting,
+    html`${header(race, setting)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
+  );
 }

@@ -1,21 +1,22 @@
 // Small pieces that many views use.
 
 import { html, nothing } from "lit";
-import { live } from "lit/directives/live.js";
 import { drawPicture, drawing } from "../draw/canvas.js";
+import { bound } from "./control.js";
 
 const ICONS = {
   play: "M5 3l11 7l-11 7z",
   pause: "M5 3h3.5v14H5zM11.5 3H15v14h-3.5z",
   step: "M4 4l9 6l-9 6zM14 4h2.5v12H14z",
   reset: "M3.5 4H6v12H3.5zM16 4l-9 6l9 6z",
+  previous: "M12.6 3L14 4.4L8.4 10l5.6 5.6l-1.4 1.4l-7-7z",
+  next: "M7.4 3L6 4.4l5.6 5.6L6 15.6L7.4 17l7-7z",
+  undo: "M8 3v3.5h3.5a5.25 5.25 0 0 1 0 10.5H7v-2h4.5a3.25 3.25 0 0 0 0-6.5H8V12L3 7.5z",
+  redo: "M12 3v3.5H8.5a5.25 5.25 0 0 0 0 10.5H13v-2H8.5a3.25 3.25 0 0 1 0-6.5H12V12l5-4.5z",
   edit: "M3 14l8.5-8.5l3 3L6 17H3zM12.5 4.5l2-2l3 3l-2 2z",
   copy: "M3 3h10v2H5v8H3zM7 7h10v10H7zM9 9v6h6V9z",
   close: "M4 5.4L5.4 4L10 8.6L14.6 4L16 5.4L11.4 10l4.6 4.6l-1.4 1.4L10 11.4L5.4 16L4 14.6L8.6 10z",
 };
-
-/** Where each arrow key points on the screen. @type {Record<string, number[] | undefined>} */
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
@@ -63,23 +64,68 @@ export function choices(name, options, chosen, onChoose, className = "choices") 
 }
 
 /**
- * The options of a select.
+ * The options of a list.
  * @param {(string | number)[][]} all The key and the words of each.
- * @param {string | number | undefined} chosen
  */
-export function options(all, chosen) {
-  return all.map(
-    ([key, label]) => html`<option value=${key} .selected=${live(key === chosen)}>${label}</option>`,
-  );
+export function options(all) {
+  return all.map(([key, label]) => html`<option value=${key}>${label}</option>`);
 }
 
 /**
- * A listener that hands on the value of its control.
- * @param {(value: string, control: HTMLInputElement) => unknown} use
+ * A list to choose from.
+ * @param {string} name
+ * @param {(string | number)[][] | { grouped: Record<string, (string | number)[][]> }} all The key and the words of each.
+ * @param {string | number} chosen
+ * @param {(key: string) => unknown} commit
  */
-export function withValue(use) {
-  return (/** @type {Event} */ { target }) =>
-    use(/** @type {HTMLInputElement} */ (target).value, /** @type {HTMLInputElement} */ (target));
+export function select(name, all, chosen, commit, className = "") {
+  const group = (/** @type {[string, (string | number)[][]]} */ [label, members]) =>
+    label ? html`<optgroup label=${label}>${options(members)}</optgroup>` : options(members);
+  return html`<select
+    class=${className}
+    aria-label=${name}
+    ${bound({ value: String(chosen), commit: (key) => commit(key) })}
+  >
+    ${Array.isArray(all) ? options(all) : Object.entries(all.grouped).map(group)}
+  </select>`;
+}
+
+/**
+ * @param {string} label
+ * @param {boolean} isChecked
+ * @param {(isChecked: boolean) => unknown} commit
+ */
+export function checkbox(label, isChecked, commit) {
+  const binding = { value: isChecked, commit: (/** @type {boolean} */ isChecked) => commit(isChecked) };
+  return html`<label class="check"><input type="checkbox" ${bound(binding)} />${label}</label>`;
+}
+
+/**
+ * A labelled box for words, which commits as they are typed.
+ * @param {string} label
+ * @param {string | undefined} value
+ * @param {(text: string, how: { gesture?: object }) => unknown} commit
+ * @param {{ rows?: number, longest?: number, placeholder?: string }} [shape]
+ */
+export function textField(label, value = "", commit, { rows = 1, longest = 200, placeholder = "" } = {}) {
+  const binding = bound({ value, commit, isLive: true });
+  const box =
+    rows > 1
+      ? html`<textarea
+          aria-label=${label}
+          rows=${rows}
+          maxlength=${longest}
+          placeholder=${placeholder}
+          ${binding}
+        ></textarea>`
+      : html`<input
+          class="text"
+          aria-label=${label}
+          maxlength=${longest}
+          placeholder=${placeholder}
+          ${binding}
+        />`;
+  return html`<label class="field"><span>${label}</span>${box}</label>`;
 }
 
 /**
@@ -89,12 +135,13 @@ export function withValue(use) {
  * @param {{ accept?: string, multiple?: boolean }} [kinds]
  */
 export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multiple = false } = {}) {
-  const pick = withValue((_, input) => {
+  const pick = (/** @type {Event} */ { target }) => {
+    const input = /** @type {HTMLInputElement} */ (target);
     const files = [...(input.files ?? [])];
     // The same file may then be picked again.
     input.value = "";
     if (files.length > 0) onPick(files);
-  });
+  };
   return html`<label class="button"
     >${label}<input class="unseen" type="file" accept=${accept} ?multiple=${multiple} @change=${pick}
   /></label>`;
@@ -102,7 +149,7 @@ export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multi
 
 /**
  * A canvas that shows one picture.
- * @param {import("../../engine/pictures.js").Picture} picture
+ * @param {import("#wasm").Picture} picture
  * @param {string} description
  */
 export function pictureCanvas(picture, description) {
@@ -144,4 +191,18 @@ export function table(name, header, rows) {
 /** @param {string | undefined} text */
 export function alert(text) {
   return text ? html`<p class="error" role="alert">${text}</p>` : nothing;
+}
+
+/**
+ * The options of a list, under the headings of their groups.
+ * @template Member
+ * @param {Member[]} members
+ * @param {(member: Member) => string} groupOf
+ * @param {(member: Member) => string[]} optionOf
+ */
+export function grouped(members, groupOf, optionOf) {
+  const names = [...new Set(members.map(groupOf))];
+  const within = (/** @type {string} */ name) =>
+    members.filter((member) => groupOf(member) === name).map(optionOf);
+  return { grouped: Object.fromEntries(names.map((name) => [name, within(name)])) };
 }

@@ -2,111 +2,125 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { withoutRacers } from "../../formats/experiment.js";
+import { until } from "lit/directives/until.js";
 import { lookOf } from "../draw/palette.js";
-import { addRacer, editRacer, setRacer } from "../state/edits.js";
+import { arrival, firstToGoal } from "../standings.js";
+import { addRacer, duplicateRacer, editConfig, removeRacer } from "../state/document.js";
+import { ENDLESS } from "../state/endless-code.js";
 import { number, remedy, scored, trouble } from "../words.js";
 import { editor } from "./editor.js";
+import { exported } from "./exported.js";
 import { fields, numberControl } from "./field.js";
-import { iconButton, options, swatch, withValue } from "./parts.js";
+import { grouped, iconButton, select, swatch } from "./parts.js";
 
 /** @import { Race } from "../app.js" */
 
-/** What tells two scores in one row apart. @type {Record<string, string>} */
-const SHORT_NAMES = { nll: "NLL", pixelError: "wrong" };
+/**
+ * The key to the racers' looks, for a picture that does not name them.
+ * @param {Race} race
+ */
+export function key({ labels, theme }) {
+  const entry = (/** @type {string} */ label, /** @type {number} */ racer) =>
+    html`<span>${swatch(lookOf(theme, racer))}${label}</span>`;
+  return html`<div class="legend">${labels.map(entry)}</div>`;
+}
 
 /**
  * A few words on how a racer is doing.
  * @param {Race} race
  * @param {number} racer
  */
-function standing({ setup, frame, clock }, racer) {
-  const [{ status, iteration }, trace] = [frame.runs[racer], frame.traces[racer]];
-  const { goal } = setup.about;
-  const arrival = goal === null ? -1 : trace.scores[0].findIndex((score) => score < goal);
-  return [
-    status !== "running" && `${status} at ${clock.words(frame.runs[racer][setup.full.clock])}`,
-    status === "running" &&
-      arrival >= 0 &&
-      `first reached the goal at ${clock.words(trace[setup.full.clock][arrival])}`,
-    status === "running" &&
-      arrival < 0 &&
-      setup.full.clock === "cost" &&
-      `${number(iteration)} ${iteration === 1 ? "step" : "steps"}`,
-  ]
-    .filter(Boolean)
-    .join("; ");
+function standing(race, racer) {
+  const { setup, config, frame, clock, latest, labels } = race;
+  const [run, time, { goal }] = [frame.runs[racer], arrival(race, racer), setup.about];
+  const isFirst = labels.length > 1 && firstToGoal(race)?.racer === racer;
+  const isShort = goal !== null && !(Number(latest(racer)) < goal);
+  const words = [
+    time !== undefined && `${isFirst ? "★ " : ""}reached the goal at ${clock.words(time)}`,
+    run.status !== "running" &&
+      `${run.status} at ${clock.words(run[config.clock])}${isShort && run.status === "converged" ? ", short of the goal" : ""}`,
+  ].filter(Boolean);
+  return (
+    words.join("; ") ||
+    (config.clock === "cost" ? `${number(run.iteration)} ${run.iteration === 1 ? "step" : "steps"}` : "")
+  );
 }
 
 /**
- * A racer's mid-run changes, and what is going wrong with it.
+ * What is going wrong with a racer, and a button that tries the likely remedy.
  * @param {Race} race
  * @param {number} racer
  */
-function notes({ app, lab, player, setup, frame }, racer) {
-  const canEdit = app.shows("edit");
-  const diagnosis = frame.diagnoses[racer];
-  const fromStart = (/** @type {Record<string, unknown>} */ set) =>
-    lab.edit((config) => setRacer(config, racer, set), { keepsTime: true });
+function diagnosis({ app, config, frame, score, isLesson, labels }, racer) {
+  const found = frame.diagnoses[racer];
+  const owner = isLesson ? html`<b>${labels[racer]}:</b>` : nothing;
+  if (app.runner.endless.isDisabled(config, racer))
+    return html`<p class="note trouble" role="status">${owner} Your code was stopped: ${ENDLESS}</p>`;
+  if (!found || (isLesson && !frame.runs[racer].error)) return nothing;
+  const cure = app.shows("edit") && !isLesson ? found.remedy : null;
+  return html`<p class="note trouble">
+    ${owner} ${trouble(found, frame.runs[racer], score)}
+    ${cure ? html`<button @click=${() => app.set(cure, { racers: [racer] })}>${remedy(cure)}</button>` : nothing}
+  </p>`;
+}
+
+/** A lesson has no rows, but must still say when a student's code fails. @param {Race} race */
+export const troubles = (race) => race.labels.map((_, racer) => diagnosis(race, racer));
+
+/**
+ * A racer's mid-run changes, and how its inference is doing.
+ * @param {Race} race
+ * @param {number} racer
+ */
+function notes({ app, player, config, frame }, racer) {
   const changeNote = (/** @type {import("#config").Change} */ change) => {
     const words = Object.entries(change.set).map(([key, value]) => {
       const label = player.racerSheets[racer].find((entry) => entry.key === key)?.label ?? key;
       return `${label} → ${value instanceof Object ? Object.values(value).join(", ") : String(value).slice(0, 40)}`;
     });
-    const drop = () =>
-      lab.edit((config) => ({ ...config, changes: setup.full.changes.filter((other) => other !== change) }), {
-        keepsTime: true,
-      });
+    const drop = editConfig((config) => ({
+      ...config,
+      changes: config.changes?.filter((other) => other !== change),
+    }));
+    const buttons = html`<button @click=${() => app.set(change.set, { racers: [racer] })}>
+        Use from the start
+      </button>
+      <button @click=${() => app.edit(drop)}>Drop this change</button>`;
     return html`<p class="note">
-      From iteration ${number(change.iteration)}: ${words.join("; ")}
-      ${
-        canEdit
-          ? html`<button @click=${() => fromStart(change.set)}>Use from the start</button
-              ><button @click=${drop}>Drop this change</button>`
-          : nothing
-      }
+      From iteration ${number(change.iteration)}: ${words.join("; ")} ${app.shows("edit") ? buttons : nothing}
     </p>`;
   };
-  const cure = diagnosis?.remedy;
-  const { count: solves = 0, unconverged: unsettled = 0 } = frame.solves[racer] ?? {};
-  const doubt = `Inference did not converge in ${number(unsettled)} of ${number(solves)} calls.`;
-  return html`${unsettled > 0 ? html`<p class="note">${doubt}</p>` : nothing}
-  ${setup.full.changes.filter((change) => change.racer === racer).map(changeNote)}
-  ${
-    diagnosis
-      ? html`<p class="note trouble">
-          ${trouble(diagnosis, frame.runs[racer], setup.about.scores[0])}
-          ${cure && canEdit ? html`<button @click=${() => fromStart(cure)}>${remedy(cure)}</button>` : nothing}
-        </p>`
-      : nothing
-  }`;
+  const { count = 0, unconverged = 0 } = frame.solves[racer] ?? {};
+  const doubt = `Inference did not converge in ${number(unconverged)} of ${number(count)} calls.`;
+  return html`${unconverged > 0 ? html`<p class="note">${doubt}</p>` : nothing}
+  ${config.changes.filter((change) => change.racer === racer).map(changeNote)}`;
+}
+
+/**
+ * The button that copies a racer's rule and schedule as Python, if PyTorch has that rule.
+ * @param {Race} race
+ * @param {number} racer
+ */
+async function pytorch({ app }, racer) {
+  const code = await app.runner.call((session) => session.pytorch(racer)).catch(() => undefined);
+  return code
+    ? html`<p class="wide"><button @click=${() => app.exporter.copy(code, true)}>Copy as PyTorch</button></p>`
+    : nothing;
 }
 
 /**
  * @param {Race} race
  * @param {number} racer
  */
-function settings({ app, lab, player, setup, labels }, racer) {
-  const sheet = player.racerSheets[racer];
-  const own = lab.config?.optimizers[racer];
-  const help = setup.rules.find(({ key }) => key === own?.kind)?.help;
+function settings(race, racer) {
+  const { app, player, setup, config, labels } = race;
+  const [sheet, { kind }] = [player.racerSheets[racer], config.optimizers[racer]];
   const entries = sheet.filter(({ key }) => !["kind", "stepSize", "code"].includes(key));
-  const code = own?.kind === "custom" ? (own.code ?? "") : undefined;
-  const draft = () => app.drafts.get(code ?? "") ?? code ?? "";
   return html`<div class="sheet">
-    <p class="wide">${help}</p>
-    ${
-      code === undefined
-        ? nothing
-        : editor(
-            draft(),
-            (typed) => (app.drafts.set(code, typed), app.changed()),
-            async () => (await editRacer(lab, racer, { code: draft() })) && app.drafts.delete(code),
-          )
-    }
-    ${guard([sheet], () =>
-      fields(entries, (set) => editRacer(lab, racer, set), { owner: labels[racer], hasHelp: true }),
-    )}
+    <p class="wide">${setup.rules.find(({ key }) => key === kind)?.help}</p>
+    ${kind === "custom" ? editor(race, racer) : nothing}
+    ${guard([sheet], () => fields(entries, (set, how) => app.steer(racer, set, how), { owner: labels[racer], hasHelp: true }))}
+    ${guard([sheet], () => until(pytorch(race, racer)))}${app.choices.drawer ? nothing : html`<div class="wide">${exported(app.exporter)}</div>`}
   </div>`;
 }
 
@@ -115,83 +129,81 @@ function settings({ app, lab, player, setup, labels }, racer) {
  * @param {number} racer
  */
 function row(race, racer) {
-  const { app, lab, player, setup, labels, theme, latest } = race;
+  const { app, player, setup, labels, theme, latest } = race;
   const [label, isOpen, canEdit] = [labels[racer], app.choices.openRacer === racer, app.shows("edit")];
-  const step = player.racerSheets[racer].find(({ key }) => key === "stepSize");
-  const duplicate = () =>
-    lab.edit((config) => addRacer(config, config.optimizers[racer], label, labels), { keepsTime: true });
+  const step = player.racerSheets[racer].find(({ key, active }) => key === "stepSize" && active);
   const remove = () => {
     app.choose({ openRacer: -1 });
-    lab.edit((config) => withoutRacers(config, (_, index) => index === racer), { keepsTime: true });
+    app.edit(removeRacer(racer));
   };
-  const stepControl = () =>
-    step &&
-    (canEdit
-      ? numberControl(step, (stepSize) => editRacer(lab, racer, { stepSize }), `Step λ of ${label}`)
-      : number(Number(step.value)));
+  const stepControl = () => {
+    if (!step) return nothing;
+    const control = canEdit
+      ? numberControl(step, (stepSize, how) => app.steer(racer, { stepSize }, how), `Step size of ${label}`)
+      : number(Number(step.value));
+    return html`<small>step η</small>${control}`;
+  };
+  const score = (/** @type {import("../../api/types.js").Score} */ score, /** @type {number} */ index) =>
+    score.role === "heldOut"
+      ? nothing
+      : html`<b title=${score.label}>${scored(latest(racer, index), score)}</b>`;
+  const actions = () =>
+    html`<span class="actions">
+      ${iconButton("edit", `Edit ${label}`, () => app.choose({ openRacer: isOpen ? -1 : racer }), { isExpanded: isOpen })}
+      ${iconButton("copy", `Duplicate ${label}`, () => app.edit(duplicateRacer(racer, labels)))}
+      ${iconButton("close", `Remove ${label}`, remove, { isDisabled: labels.length === 1 })}
+    </span>`;
   return html`<li>
     <div class="racer">
       <button
         class="name"
-        aria-pressed=${player.view.racer === racer}
+        aria-pressed=${race.racer === racer}
         title="Show this racer in the pictures"
-        @click=${() => player.show({ racer })}
+        @click=${() => app.choose({ racer })}
       >
         ${swatch(lookOf(theme, racer))}<span>${label || `Racer ${racer + 1}`}</span>
       </button>
-      <div class="control"><small>step λ</small>${guard([step, canEdit], stepControl)}</div>
-      <span class="score"
-        >${setup.about.scores
-          .slice(0, 2)
-          .map(
-            (score, index) =>
-              html`<span title=${score.label}
-                ><b>${scored(latest(racer, index), score)}</b> <small>${SHORT_NAMES[score.key]}</small></span
-              >`,
-          )}</span
-      >
+      <div class="control">${guard([step, canEdit, label], stepControl)}</div>
+      <span class="score">${setup.about.scores.map(score)}</span>
       <small class="standing">${standing(race, racer)}</small>
-      ${
-        canEdit
-          ? html`<span class="actions">
-              ${iconButton("edit", `Edit ${label}`, () => app.choose({ openRacer: isOpen ? -1 : racer }), {
-                isExpanded: isOpen,
-              })}
-              ${iconButton("copy", `Duplicate ${label}`, duplicate)}
-              ${iconButton("close", `Remove ${label}`, remove, { isDisabled: labels.length === 1 })}
-            </span>`
-          : nothing
-      }
+      ${canEdit ? actions() : nothing}
     </div>
-    ${notes(race, racer)}${isOpen && canEdit ? settings(race, racer) : nothing}
+    ${notes(race, racer)}${diagnosis(race, racer)}${isOpen && canEdit ? settings(race, racer) : nothing}
   </li>`;
+}
+
+/**
+ * The menu of the rules that can run on this problem.
+ * @param {Race} race
+ */
+function adder({ app, setup, labels }) {
+  const rules = setup.rules.filter(({ available }) => available);
+  const rule = rules.find(({ key }) => key === app.choices.newRule) ?? rules[0];
+  const add = async () => {
+    const isAdded = await app.edit(
+      addRacer(/** @type {import("#config").Optimizer} */ ({ kind: rule.key }), rule.label, labels),
+    );
+    if (isAdded && rule.key === "custom") app.choose({ openRacer: labels.length });
+  };
+  const menu = grouped(
+    rules,
+    ({ key, group }) => (key === "custom" ? "Your own" : group),
+    ({ key, label }) => [key, key === "custom" ? "Write your own…" : label],
+  );
+  return html`<div class="row">
+    ${select("Rule of a new racer", menu, rule.key, (newRule) => app.choose({ newRule }))}
+    <button @click=${add}>Add racer</button>
+  </div>`;
 }
 
 /** @param {Race} race */
 export function racers(race) {
-  const { app, lab, setup, labels } = race;
-  const add = withValue(async (key) => {
-    const { key: kind, label: name } = /** @type {any} */ (setup.rules.find((rule) => rule.key === key));
-    const isAdded = await lab.edit((config) => addRacer(config, { kind }, name, labels), { keepsTime: true });
-    if (isAdded && kind === "custom") app.choose({ openRacer: labels.length });
-  });
-  const rules = setup.rules.map(({ key, label: name }) => [key, key === "custom" ? "Write your own…" : name]);
+  const heads = race.setup.about.scores.filter(({ role }) => role !== "heldOut").map(({ label }) => label);
   return html`<div class="card racers" role="group" aria-label="Racers">
+    <small>Each racer's step size and its score now: ${heads.join("; ")}.</small>
     <ul>
-      ${labels.map((_, racer) => row(race, racer))}
+      ${race.labels.map((_, racer) => row(race, racer))}
     </ul>
-    ${
-      app.shows("edit")
-        ? html`<div class="row">
-            <select
-              aria-label="Rule of a new racer"
-              @change=${withValue((newRule) => app.choose({ newRule }))}
-            >
-              ${options(rules, app.choices.newRule)}
-            </select>
-            <button value=${app.choices.newRule} @click=${add}>Add racer</button>
-          </div>`
-        : nothing
-    }
+    ${race.app.shows("edit") ? adder(race) : nothing}
   </div>`;
 }

@@ -1,67 +1,137 @@
-// The problem's settings: the few that the lesson is about, and all the rest on demand.
+// The settings: the few that the lesson is about, and in the workbench all the rest on demand.
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { LONGEST_RUN } from "../../formats/experiment.js";
-import { setProblem } from "../state/edits.js";
-import { fields } from "./field.js";
+import { repeat } from "lit/directives/repeat.js";
+import { allows, parseControl } from "../../formats/lesson.js";
+import { lookOf } from "../draw/palette.js";
+import { editor } from "./editor.js";
+import { field, numberEntry } from "./field.js";
+import { swatch } from "./parts.js";
 
-/** @import { Entry } from "../../api/types.js" */
+/** @import { Race } from "../app.js" */
+/** @import { Entry } from "./field.js" */
 
 /**
- * The length of the run belongs to the page, so it is declared here.
- * @param {number} value
- * @returns {Entry}
+ * The settings of the problem and of the race.
+ * @param {Race} race
+ * @returns {Entry[]}
  */
-function lengthEntry(value) {
+function entriesOf({ setup, player }) {
   const help = "Where the timeline ends, in iterations or in cost, whichever is kept equal.";
-  const allowed = /** @type {const} */ ({ type: "number", min: 1, max: LONGEST_RUN, whole: true });
-  return {
-    key: "length",
-    label: "Length of the run",
-    help,
-    allowed,
-    value,
-    default: value,
-    active: true,
-    slider: null,
-    nullMeans: null,
-    ownType: null,
-  };
+  const length = numberEntry("length", "Length of the run", player.length, { help });
+  return [...setup.problemSheet, ...setup.raceSheet, length].filter(({ active }) => active);
 }
 
-/** @param {import("../app.js").Race} race */
-export function settings({ app, lab, player, setup }) {
-  const { controls } = app;
-  const hasAll = app.shows("settings");
-  const entries = [...setup.problemSheet, ...setup.raceSheet, lengthEntry(player.length)];
-  const few = controls.flatMap((key) => entries.find((entry) => entry.key === key && entry.active) ?? []);
-  if (few.length === 0 && !hasAll) return nothing;
+/**
+ * @param {Race} race
+ * @param {Entry} entry
+ * @param {import("./field.js").Style} style
+ */
+function raceField(race, entry, style) {
+  const { app } = race;
+  return app.lab?.fields?.[entry.key]?.(race, entry) ?? field(entry, (set, how) => app.set(set, how), style);
+}
 
-  const commit = (/** @type {Record<string, any>} */ set) => {
-    if ("length" in set)
-      return lab.edit((config) => config, { keepsTime: set.length >= player.time, length: set.length });
-    if (!("seed" in set || "clock" in set)) return lab.edit((config) => setProblem(config, set));
-    return lab.edit((config) => ({ ...config, ...set }), "clock" in set ? { length: null } : {});
+/**
+ * A setting with the slider that its control asks for.
+ * @param {Entry} entry
+ * @param {string} control
+ */
+function within(entry, control) {
+  const { from, to } = parseControl(control);
+  return from < to ? { ...entry, slider: { from, to, isLog: false } } : entry;
+}
+
+/** The keys in which racers have differed. Their controls stay apart, so that none merges with another in a drag. */
+class SplitControls {
+  /** @type {unknown} */
+  lesson;
+  /** @type {Set<string>} */
+  keys = new Set();
+}
+
+/**
+ * The controls of a racers' setting: one for all that have it if they agree, and otherwise one for each.
+ * @param {Race} race
+ * @param {string} control
+ * @param {import("./field.js").Style} style
+ * @returns {[string, unknown][]}
+ */
+function racerFields(race, control, style) {
+  const { app, player, labels, theme } = race;
+  const { key, racer: only } = parseControl(control);
+  const having = player.racerSheets.flatMap((sheet, racer) => {
+    const entry = sheet.find((entry) => entry.key === key && (entry.active || key === "code"));
+    return entry && (only ?? racer) === racer ? [{ racer, entry: within(entry, control) }] : [];
+  });
+  if (key === "code") return having.map(({ racer }) => [`code@${racer}`, editor(race, racer)]);
+  const split = app.part(SplitControls);
+  if (split.lesson !== app.experiment.lesson)
+    Object.assign(split, { lesson: app.experiment.lesson, keys: new Set() });
+  if (new Set(having.map(({ entry }) => JSON.stringify(entry.value))).size > 1) split.keys.add(control);
+  const groups = split.keys.has(control) || having.length === 0 ? having.map((one) => [one]) : [having];
+  return groups.map((group) => {
+    const [{ racer, entry }, racers] = [group[0], group.map(({ racer }) => racer)];
+    const owner = group.length === 1 && labels.length > 1 ? labels[racer] : undefined;
+    const label =
+      owner === undefined
+        ? entry.label
+        : html`${swatch(lookOf(theme, racer))}${entry.label}${entry.label.startsWith(owner) ? "" : ` of ${owner}`}`;
+    return [
+      `${control}@${racer}`,
+      field(entry, (set, how) => app.set(set, { ...how, racers }), { ...style, owner, label }),
+    ];
+  });
+}
+
+/**
+ * The controls that the lesson or the page names.
+ * @param {Race} race
+ */
+export function namedControls(race) {
+  const { app, isLesson } = race;
+  const [entries, style] = [entriesOf(race), { isBrief: isLesson && !app.lesson?.homework }];
+  // In the workbench, each racer's row has its own settings.
+  const hasRows = !isLesson && app.shows("racers") && app.shows("edit") && !app.experiment.controls;
+  /** @type {[string, unknown][]} */
+  const all = app.controls.flatMap((control) => {
+    const entry = entries.find(({ key }) => key === parseControl(control).key);
+    return entry
+      ? [[control, raceField(race, within(entry, control), style)]]
+      : hasRows
+        ? []
+        : racerFields(race, control, style);
+  });
+  return all.length > 0
+    ? repeat(
+        all,
+        ([key]) => key,
+        ([, template]) => template,
+      )
+    : undefined;
+}
+
+/** @param {Race} race */
+export function settings(race) {
+  const { app, setup, theme } = race;
+  const [few, hasAll] = [namedControls(race), app.shows("settings")];
+  if (!few && !hasAll) return nothing;
+  const rest = () => {
+    const entries = entriesOf(race).filter(({ key }) => !allows(app.controls, key));
+    return html`<details>
+      <summary>All settings</summary>
+      <div class="stack">
+        ${repeat(
+          entries,
+          ({ key }) => key,
+          (entry) => raceField(race, entry, { hasHelp: true }),
+        )}
+        <button @click=${() => app.set({ seed: undefined })}>Draw a new seed</button>
+      </div>
+    </details>`;
   };
-  const content = () =>
-    html`${fields(few, commit)}
-    ${
-      hasAll
-        ? html`<details>
-            <summary>All settings</summary>
-            <div class="stack">
-              ${fields(
-                entries.filter((entry) => !few.includes(entry)),
-                commit,
-                { hasHelp: true },
-              )}
-              <button @click=${() => commit({ seed: undefined })}>Draw a new seed</button>
-            </div>
-          </details>`
-        : nothing
-    }`;
   return html`<div class="card settings stack" role="group" aria-label="Settings">
-    ${guard([setup, controls.join(), hasAll, player.length], content)}
+    ${few}${hasAll ? guard([setup, app.document, theme, race.player.length], rest) : nothing}
   </div>`;
 }

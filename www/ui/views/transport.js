@@ -1,32 +1,65 @@
-// Play, Pause, Step, Reset, the timeline and the speed.
+// Play, Pause, Step, Reset and the timeline; Undo and Redo; and the way between a lesson and the workbench.
 
-import { html } from "lit";
+import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { icon, iconButton, options, withValue } from "./parts.js";
+import { SPEEDS } from "../../formats/lesson.js";
+import { setExperiment } from "../state/document.js";
+import { icon, iconButton, select } from "./parts.js";
 
-const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 16].map((speed) => [speed, `${speed}×`]);
+/**
+ * Undo and Redo, once there is anything for them to do.
+ * @param {import("../app.js").App} app
+ */
+export function undoButtons({ store }) {
+  if (!store.canUndo && !store.canRedo) return nothing;
+  return html`${iconButton("undo", "Undo", () => store.undo(), { isDisabled: !store.canUndo })}
+  ${iconButton("redo", "Redo", () => store.redo(), { isDisabled: !store.canRedo })}`;
+}
 
 /** @param {import("../app.js").Race} race */
-export function transport({ app, lab, player, clock }) {
+export function transport({ app, player, clock, isLesson }) {
   const { isPlaying, time, length } = player;
+  const isDisabled = app.awaitsPrediction;
+  const play = () => {
+    // In the workbench, a race is played where it can be seen.
+    if (!isLesson && app.panels[app.panel]?.isStill && app.shows("curves")) app.choose({ panel: "curves" });
+    player.play();
+  };
+  const setSpeed = (/** @type {string} */ speed) => ((player.speed = Number(speed)), app.changed());
+  const switchLayout = () => {
+    app.choose({ panel: "" });
+    app.edit(setExperiment({ layout: isLesson ? "workbench" : "lesson" }));
+  };
+  const canSwitch = app.shows("workbench") && !app.choices.isPresenting && (isLesson || app.lesson);
   return html`<div class="transport">
     ${iconButton("reset", "Reset", () => player.seek(0))}
-    <button class="primary" @click=${() => (isPlaying ? player.pause() : app.play())}>
+    <button class="primary" ?disabled=${isDisabled} @click=${() => (isPlaying ? player.pause() : play())}>
       ${icon(isPlaying ? "pause" : "play")}${isPlaying ? "Pause" : "Play"}
     </button>
-    ${iconButton("step", "Step", () => lab.step(1))}
+    ${iconButton("step", "Step", () => app.runner.step(1), { isDisabled })}
     <input
       type="range"
       aria-label="Timeline"
       aria-valuetext=${clock.words(time)}
       max=${length}
+      ?disabled=${isDisabled}
       .value=${live(String(time))}
-      @input=${withValue((time) => player.seek(Number(time)))}
+      @input=${(/** @type {Event} */ { target }) => player.seek(/** @type {HTMLInputElement} */ (target).valueAsNumber)}
     />
     <span class="clock">${clock.words(player.frame?.time ?? 0)}</span>
-    <select aria-label="Speed" title="Speed" @change=${withValue((speed) => (player.speed = Number(speed)))}>
-      ${options(SPEEDS, player.speed)}
-    </select>
-    <button class="quiet" ?disabled=${!lab.canUndo} @click=${() => lab.undo()}>Undo</button>
+    <span class="row more">
+      ${
+        isLesson
+          ? nothing
+          : select(
+              "Speed",
+              SPEEDS.map((speed) => [speed, `${speed}×`]),
+              player.speed,
+              setSpeed,
+            )
+      }
+      ${undoButtons(app)}
+      ${canSwitch ? html`<button @click=${switchLayout}>${isLesson ? "Open the workbench" : "Back to the lesson"}</button>` : nothing}
+    </span>
   </div>`;
 }

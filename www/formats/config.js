@@ -1,0 +1,61 @@
+// What the formats need to know of a config. The engine checks its settings.
+
+import { isObject, whole } from "./members.js";
+
+/** @import { Config } from "../api/types.js" */
+
+export const LONGEST_RUN = 1e9;
+export const RUN_LENGTH = whole(1, LONGEST_RUN);
+
+/**
+ * Checks the lists of a config. JSON has no NaN, so pixels with no data come as null, and are put back.
+ * @param {any} config
+ */
+export function checkConfig(config) {
+  for (const key of ["optimizers", "changes"]) {
+    const list = config[key];
+    if (list !== undefined && !(Array.isArray(list) && list.every(isObject)))
+      throw new Error(`its ${key} must be a list of objects`);
+  }
+  const parts = (/** @type {any} */ value) => (isObject(value) ? Object.values(value).filter(isObject) : []);
+  for (const image of parts(config.problem).flatMap((setting) => [setting, ...parts(setting)])) {
+    if (Array.isArray(image.data) && image.data.includes(null))
+      image.data = image.data.map((/** @type {unknown} */ pixel) => pixel ?? NaN);
+  }
+}
+
+/**
+ * Every piece of code that a config would run.
+ * @param {Partial<Config>} config
+ * @returns {unknown[]}
+ */
+export function codeIn({ optimizers = [], changes = [] }) {
+  const holders = /** @type {any[]} */ ([...optimizers, ...changes.map((change) => change.set)]);
+  return holders.map((holder) => holder?.code).filter((code) => code !== undefined);
+}
+
+/**
+ * The config without some racers, or their changes.
+ * @param {Config} config
+ * @param {(racer: import("#config").Optimizer, index: number) => boolean} isDropped
+ * @returns {Config}
+ */
+export function withoutRacers(config, isDropped) {
+  const kept = [...config.optimizers.keys()].filter((index) => !isDropped(config.optimizers[index], index));
+  const changes = config.changes?.map((change) => ({ ...change, racer: kept.indexOf(change.racer) }));
+  return {
+    ...config,
+    optimizers: kept.map((index) => config.optimizers[index]),
+    changes: changes?.filter(({ racer }) => racer >= 0),
+  };
+}
+
+/**
+ * JSON in which typed arrays are plain lists. A pixel with no data becomes null.
+ * @param {unknown} value
+ */
+export function toJson(value) {
+  return JSON.stringify(value, (_, part) =>
+    ArrayBuffer.isView(part) ? Array.from(/** @type {Float64Array} */ (part)) : part,
+  );
+}

@@ -1,0 +1,3 @@
+// What the aligner runs in a worker.
+
+export { Desk as Service } from "../../engine/desk.js";

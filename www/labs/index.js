@@ -1,0 +1,10 @@
+// The labs. This is the only list of them.
+
+import { alignLab } from "./align/index.js";
+import { checkLab } from "./check/index.js";
+import { crfLab } from "./crf/index.js";
+import { registrationLab } from "./registration/index.js";
+import { surfaceLab } from "./surface/index.js";
+
+/** @type {import("../ui/lab.js").Lab[]} */
+export const LABS = [registrationLab, surfaceLab, crfLab, alignLab, checkLab];

@@ -1,0 +1,33 @@
+// Registration: optimizers find the motion between two images from a few random pixels a step.
+
+import { html } from "lit";
+import { CHAPTERS } from "./lessons.js";
+import { measure } from "./measure.js";
+import { panes } from "./panes.js";
+import { frames } from "./stage.js";
+import style from "./style.css";
+import { waves } from "./waves.js";
+
+/** @type {import("../../ui/lab.js").Lab} */
+export const registrationLab = {
+  key: "registration",
+  name: "Registration",
+  chapters: CHAPTERS,
+  style,
+  stage: (race) => (race.view.panes ? panes(race) : frames(race)),
+  view: { overlay: "blend" },
+  controls: ["images", "model", "measure", "sampleSize", "snr"],
+  subject: ["images"],
+  panels: {
+    measure: { name: "Measure", render: measure, view: { measure: true }, isTall: true },
+    correlation: {
+      name: "Waves",
+      render: waves,
+      isOffered: ({ setup }) =>
+        Boolean(/** @type {import("#wasm").RegistrationScene} */ (setup.scene).correlations),
+    },
+  },
+  inside: () =>
+    html`<small>All but the shifts are scaled, so that one unit moves the image about a pixel.</small>`,
+  hasOwnImages: ({ images }) => typeof images === "object",
+};

@@ -1,0 +1,91 @@
+// The labs, and their lessons in teaching order.
+
+import { LONGEST_RUN, toJson } from "../formats/config.js";
+import { raceOf } from "../formats/lesson.js";
+
+/** @import { Config } from "../api/types.js" */
+/** @import { Experiment } from "../formats/experiment.js" */
+/** @import { Lesson } from "../formats/lesson.js" */
+
+/**
+ * @typedef {object} Chapter
+ * @property {number} order Chapters of all labs are sorted by this.
+ * @property {string} title
+ * @property {Lesson[]} lessons
+ */
+
+/**
+ * Whether a value has all that another has. Large data are the same object or different, and are not compared.
+ * @param {any} value
+ * @param {unknown} wanted
+ * @returns {boolean}
+ */
+export function includes(value, wanted) {
+  if (value === wanted || wanted === undefined) return true;
+  if (!(wanted instanceof Object) || !(value instanceof Object)) return Object.is(value, wanted);
+  if ("length" in wanted) {
+    const list = /** @type {unknown[]} */ (wanted);
+    return value.length === list.length && list.every((part, index) => includes(value[index], part));
+  }
+  return Object.entries(wanted).every(([key, part]) => includes(value[key], part));
+}
+
+/**
+ * The set-up of a lesson that a config is on.
+ * @param {Lesson} lesson
+ * @param {Config} config With every default filled in.
+ */
+export function setUpOf(lesson, config) {
+  const optimizers = config.optimizers.filter(({ kind }) => kind !== "custom");
+  return lesson.setups?.findLast((setUp) => {
+    const wanted = { ...raceOf(lesson, setUp).config, seed: undefined, changes: undefined };
+    return includes(config, wanted) || includes({ ...config, optimizers }, wanted);
+  });
+}
+
+/** @template {{ key: string, chapters?: Chapter[] }} Lab */
+export class Course {
+  /** @param {Lab[]} labs */
+  constructor(labs) {
+    this.labs = labs;
+    this.chapters = labs.flatMap((lab) => lab.chapters ?? []).sort((a, b) => a.order - b.order);
+    this.lessons = this.chapters.flatMap(({ lessons }) => lessons);
+  }
+
+  /** @param {string | undefined} key The kind of a problem, or the key of a page. */
+  lab(key) {
+    return this.labs.find((lab) => lab.key === key);
+  }
+
+  /** @param {string | Lesson | undefined} lesson A lesson, or the id of a built-in one. */
+  find(lesson) {
+    return typeof lesson === "object" ? lesson : this.lessons.find(({ id }) => id === lesson);
+  }
+
+  /**
+   * The lessons that Next and Previous go through, and the index of the open one, or -1.
+   * @param {Experiment} experiment
+   */
+  sequence({ course, lesson }) {
+    const entries = course ?? (typeof lesson === "object" ? [lesson] : this.lessons.map(({ id = "" }) => id));
+    const index = entries.includes(lesson ?? "")
+      ? entries.indexOf(lesson ?? "")
+      : entries.findIndex((entry) => typeof entry === "object" && toJson(entry) === toJson(lesson));
+    return { entries, index };
+  }
+
+  /**
+   * A lesson as it opens. Throws if there is no lesson of that id.
+   * @param {string | Lesson} named
+   * @returns {Experiment}
+   */
+  experimentOf(named = this.lessons[0].id ?? "") {
+    const lesson = this.find(named);
+    if (!lesson) {
+      const known = this.lessons.map(({ id }) => id).join(", ");
+      throw new Error(`There is no lesson "${String(named).slice(0, 60)}". The lessons are: ${known}`);
+    }
+    const time = lesson.opens === "end" && !lesson.prediction ? LONGEST_RUN : 0;
+    return { lesson: named, config: lesson.config, length: lesson.length, layout: "lesson", time };
+  }
+}

@@ -1,0 +1,103 @@
+// The lines, dots, markers and arrows of a plot, in its pixels.
+
+import { nothing, svg } from "lit";
+
+/** @import { Look, Theme } from "./palette.js" */
+/** @import { Point } from "./plot.js" */
+
+/** A line that runs further off a plot than this many pixels is slow to draw, so it is cut short. */
+const FURTHEST = 3000;
+/** A line that is this many times longer than its plot is wide is too tangled for dashes to show. */
+const TANGLED = 2.5;
+
+const near = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at))) / 10;
+
+/** @param {Point[]} points A point that is not a number breaks the line. */
+export function pathOf(points) {
+  let [path, pen] = ["", "M"];
+  for (const [x, y] of points) {
+    if (Number.isNaN(x + y)) pen = "M";
+    else [path, pen] = [`${path}${pen}${near(x)} ${near(y)}`, "L"];
+  }
+  return path;
+}
+
+/**
+ * A racer's line.
+ * @param {Point[]} points
+ * @param {Pick<Look, "colour" | "dash">} look
+ * @param {number} thickness
+ * @param {number} plotWidth
+ */
+export function line(points, { colour, dash }, thickness, plotWidth) {
+  let length = 0;
+  for (let at = 1; at < points.length; at++)
+    length +=
+      Math.hypot(
+        near(points[at][0]) - near(points[at - 1][0]),
+        near(points[at][1]) - near(points[at - 1][1]),
+      ) || 0;
+  const isTangled = length > TANGLED * plotWidth;
+  const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
+  return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? 0.6 * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;
+}
+
+/**
+ * A dot at each point, but for those that would lie on the last.
+ * @param {Point[]} points
+ * @param {string} colour
+ * @param {number} size
+ */
+export function dots(points, colour, size) {
+  let [path, last] = ["", [Infinity, Infinity]];
+  for (const point of points) {
+    if (!(Math.hypot(point[0] - last[0], point[1] - last[1]) > size / 2)) continue;
+    [path, last] = [`${path}M${near(point[0])} ${near(point[1])}h0`, point];
+  }
+  return svg`<path d=${path} stroke=${colour} stroke-width=${size} stroke-linecap="round" />`;
+}
+
+/**
+ * A racer's shape.
+ * @param {Point} point
+ * @param {Pick<Look, "colour" | "shape">} look
+ * @param {Theme} theme
+ */
+export function marker([x, y], { colour, shape }, { card, scale }, size = 1.1) {
+  if (Number.isNaN(x + y)) return nothing;
+  return svg`<path d=${shape} transform="translate(${near(x)} ${near(y)}) scale(${size * scale})" fill=${colour} stroke=${card} stroke-width="2.5" paint-order="stroke" />`;
+}
+
+/**
+ * Words with a rim in the colour of the card, so that they can be read over lines.
+ * @param {string} words
+ * @param {Point} point
+ * @param {string} colour
+ * @param {Theme} theme
+ */
+export function note(words, [x, y], colour, { card, scale }, anchor = "start") {
+  return svg`<text x=${near(x)} y=${near(y)} dy="0.35em" text-anchor=${anchor} font-weight="600" fill=${colour} stroke=${card} stroke-width=${3 * scale} paint-order="stroke">${words}</text>`;
+}
+
+/**
+ * An arrow, with its name at its tip.
+ * @param {Point} from
+ * @param {Point} to
+ * @param {{ colour: string, name: string, isDashed?: boolean }} look
+ * @param {Theme} theme
+ */
+export function arrow(from, to, { colour, name, isDashed }, theme) {
+  const [across, down] = [near(to[0]) - from[0], near(to[1]) - from[1]];
+  const length = Math.hypot(across, down);
+  if (!(length > 1)) return nothing;
+  const head = Math.min(9 * theme.scale, length);
+  const beyond = (/** @type {number} */ axis) =>
+    to[axis] + ([across, down][axis] / length) * 11 * theme.scale;
+  const anchor = Math.abs(across) < length / 3 ? "middle" : across > 0 ? "start" : "end";
+  return svg`<g transform="translate(${from}) rotate(${(Math.atan2(down, across) * 180) / Math.PI})" stroke=${colour} stroke-width=${2.2 * theme.scale}>
+      <path d="M0 0H${length - head / 2}" stroke-dasharray=${isDashed ? "5 4" : "none"} />
+      <path d="M${length} 0l${-head} ${0.42 * head}v${-0.84 * head}z" fill=${colour} stroke="none" />
+    </g>${note(name, [beyond(0), beyond(1)], colour, theme, anchor)}`;
+}
+
+export const STAR = "M0-7l2.1 4.4l4.7.6l-3.5 3.3l.9 4.7l-4.2-2.3l-4.2 2.3l.9-4.7l-3.5-3.3l4.7-.6z";

@@ -1,0 +1,211 @@
+// A plot in SVG: two axes, and whatever its owner draws between them. Its colours and sizes are attributes, so
+// that it can be saved as it is.
+
+import { scaleLinear, scaleLog } from "d3-scale";
+import { html, noChange, nothing, render, svg } from "lit";
+import { AsyncDirective, directive } from "lit/async-directive.js";
+import { number } from "../words.js";
+import { logTicks } from "./axes.js";
+
+/** @import { Theme } from "./palette.js" */
+/** @typedef {[number, number]} Point */
+/** @typedef {{ width: number, height: number }} Size */
+
+/**
+ * @typedef {object} Axis
+ * @property {[number, number]} range
+ * @property {string} [label]
+ * @property {boolean} [isLog]
+ * @property {(value: number) => string} [format]
+ */
+
+/**
+ * @typedef {object} Area The part of a plot between its axes. Its origin is its top left corner.
+ * @property {import("d3-scale").ScaleContinuousNumeric<number, number>} x
+ * @property {import("d3-scale").ScaleContinuousNumeric<number, number>} y
+ * @property {number} width
+ * @property {number} height
+ * @property {(share: Point) => Point} valuesAt The values at shares of its width and height.
+ */
+
+/**
+ * @typedef {object} PlotSpec
+ * @property {Theme} theme
+ * @property {Axis} x
+ * @property {Axis} y
+ * @property {(area: Area) => unknown} draw What it draws is cut off at the axes.
+ * @property {(area: Area) => unknown} [over] What it draws may reach past them.
+ * @property {(area: Area) => unknown} [interact] An HTML element that lies over the area, and takes the pointer.
+ * @property {number} [rightMargin] In pixels. It is never over a third of the width.
+ * @property {boolean} [isMap] Whether a unit is as long across as it is up. A map has no grid.
+ */
+
+export const FONT_SIZE = 12;
+export const FONT_FAMILY = "Inter, system-ui, sans-serif";
+
+/** @type {CanvasRenderingContext2D | undefined} */
+let ruler;
+
+/**
+ * How many pixels the widest of some words take in a plot, in bold.
+ * @param {string[]} all
+ * @param {Theme} theme
+ */
+export function widthOf(all, { scale }) {
+  ruler ??= Object.assign(
+    /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d")),
+    { font: `600 ${FONT_SIZE}px ${FONT_FAMILY}` },
+  );
+  return scale * Math.max(0, ...all.map((words) => ruler?.measureText(words).width ?? 0));
+}
+
+/** @type {(axis: Axis, pixels: number[]) => Area["x"]} */
+const scaleOf = ({ range, isLog }, pixels) => (isLog ? scaleLog(range, pixels) : scaleLinear(range, pixels));
+
+/**
+ * The ticks that fit along an axis.
+ * @param {Axis} axis
+ * @param {number} most
+ */
+function ticksOf({ range, isLog }, most) {
+  if (!isLog) return scaleLinear().domain(range).ticks(Math.max(most, 2));
+  const all = logTicks(...range);
+  return all.filter((_, index) => index % Math.ceil(all.length / Math.max(most + 1, 3)) === 0);
+}
+
+/**
+ * @param {PlotSpec} spec
+ * @param {string} description
+ * @param {Size} size
+ */
+function drawPlot(spec, description, size) {
+  const { theme, isMap } = spec;
+  const font = FONT_SIZE * theme.scale;
+  const [formatX, formatY] = [spec.x.format ?? number, spec.y.format ?? number];
+  const yTicks = ticksOf(
+    spec.y,
+    (isMap ? Math.min(size.height, size.width) * 0.7 : size.height) / (4 * font),
+  );
+  const widest = widthOf(yTicks.map(formatY), theme);
+  let [left, top] = [widest + (spec.y.label ? 2 : 0.6) * font, 0.7 * font];
+  let width = Math.max(size.width - left - Math.min(spec.rightMargin ?? 1.5 * font, size.width / 3), 1);
+  let height = Math.max(size.height - top - 3 * font, 1);
+  if (isMap) {
+    const [across, up] = [spec.x, spec.y].map(({ range: [low, high] }) => high - low);
+    const unit = Math.min(width / across, height / up);
+    [left, top] = [left + (width - unit * across) / 2, top + (height - unit * up) / 2];
+    [width, height] = [unit * across, unit * up];
+  }
+  const [x, y] = [scaleOf(spec.x, [0, width]), scaleOf(spec.y, [height, 0])];
+  /** @type {Area} */
+  const area = { x, y, width, height, valuesAt: ([u, v]) => [x.invert(u * width), y.invert(v * height)] };
+  const xTicks = ticksOf(spec.x, width / (6 * font));
+  const grid = isMap
+    ? `M0 0H${width}V${height}H0z`
+    : xTicks.map((tick) => `M${x(tick)} 0V${height}`).join("") +
+      yTicks.map((tick) => `M0 ${y(tick)}H${width}`).join("");
+  /** @type {(text: string, x: number, y: number, anchor?: string) => unknown} */
+  const label = (text, x, y, anchor = "middle") =>
+    svg`<text x=${x} y=${y} text-anchor=${anchor}>${text}</text>`;
+  const overlay = { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` };
+  return html`<svg
+      role="img"
+      aria-label=${description}
+      width=${size.width}
+      height=${size.height}
+      font-size=${font}
+      font-family=${FONT_FAMILY}
+    >
+      <g transform="translate(${left} ${top})" fill=${theme.muted} stroke-linejoin="round">
+        <path d=${grid} fill="none" stroke=${theme.line} />
+        ${xTicks.map((tick) => label(formatX(tick), x(tick), height + 1.3 * font))}
+        ${yTicks.map((tick) => label(formatY(tick), -0.5 * font, y(tick) + 0.35 * font, "end"))}
+        ${label(spec.x.label ?? "", width / 2, height + 2.6 * font)}
+        <g transform="rotate(-90)">${label(spec.y.label ?? "", -height / 2, -widest - font)}</g>
+        <svg width=${width} height=${height} fill="none">${spec.draw(area)}</svg>
+        ${spec.over?.(area)}
+      </g>
+    </svg>
+    ${spec.interact ? html`<div class="area" ${styled(overlay)}>${spec.interact(area)}</div>` : nothing}`;
+}
+
+/** Sets an element's style by its properties, which a content security policy allows where it forbids the attribute. */
+export const styled = directive(
+  class extends AsyncDirective {
+    /** @type {(style: Record<string, string>) => typeof noChange} */
+    render = () => noChange;
+
+    /** @type {(part: any, values: [Record<string, string>]) => typeof noChange} */
+    update = (part, [style]) => (Object.assign(part.element.style, style), noChange);
+  },
+);
+
+/** Draws a template in a box whose size CSS sets, and again when the box is resized or an input changes. */
+class Sized extends AsyncDirective {
+  /** @type {HTMLElement | undefined} */
+  #box;
+  /** @type {unknown[]} */
+  #inputs = [];
+  /** @type {(size: Size) => unknown} */
+  #template = () => nothing;
+  #size = { width: 0, height: 0 };
+  #observer = new ResizeObserver(([{ contentRect }]) => {
+    this.#size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
+    this.#draw();
+  });
+
+  /** @type {(inputs: unknown[], template: (size: Size) => unknown) => typeof noChange} */
+  render = () => noChange;
+
+  /**
+   * @param {any} part
+   * @param {[unknown[], (size: Size) => unknown]} values
+   */
+  update(part, [inputs, template]) {
+    if (!this.#box && this.isConnected) this.#observer.observe(part.element);
+    const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
+    [this.#box, this.#inputs, this.#template] = [part.element, inputs, template];
+    if (hasChanged) this.#draw();
+    return noChange;
+  }
+
+  disconnected() {
+    this.#observer.disconnect();
+  }
+
+  reconnected() {
+    if (this.#box) this.#observer.observe(this.#box);
+  }
+
+  #draw() {
+    if (this.#box && this.#size.width > 0) render(this.#template(this.#size), this.#box);
+  }
+}
+
+const sized = directive(Sized);
+
+/**
+ * A plot that fills its box. It is described and drawn again when it is resized, or one of the inputs changes.
+ * @param {string} description What it shows, for a reader who cannot see it.
+ * @param {unknown[]} inputs
+ * @param {() => PlotSpec} describe
+ */
+export function plot(description, inputs, describe) {
+  return html`<div class="plot">
+    <div ${sized([description, ...inputs], (size) => drawPlot(describe(), description, size))}></div>
+  </div>`;
+}
+
+/**
+ * Marks in SVG over a picture, in the same box of the class "plot".
+ * @param {Theme} theme
+ * @param {unknown[]} inputs
+ * @param {(width: number, height: number) => unknown} draw
+ */
+export function overlay(theme, inputs, draw) {
+  const template = (/** @type {Size} */ { width, height }) =>
+    html`<svg aria-hidden="true" width=${width} height=${height} font-size=${FONT_SIZE * theme.scale}>
+      ${draw(width, height)}
+    </svg>`;
+  return html`<div ${sized([theme, ...inputs], template)}></div>`;
+}

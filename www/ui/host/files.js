@@ -1,0 +1,35 @@
+// Files that are dropped or pasted go to what is open, if it takes files.
+
+import { isLessonFile } from "../../formats/file.js";
+
+/**
+ * @param {import("../app.js").App} app
+ * @param {File[]} files
+ */
+async function receive(app, files) {
+  const page = app.course.lab(app.document.page);
+  const isExperiment = files.every((file) => /\.json$/i.test(file.name) || isLessonFile(file));
+  if (page?.receivesExperiments) return page.receive?.(app, files);
+  if (isExperiment) return app.shows("share") && app.openFiles(files);
+  const open = page ?? (app.shows("data") ? app.lab : undefined);
+  if (open?.receive) return open.receive(app, files);
+  const other = app.course.labs.find((lab) => lab.receivesStrays);
+  if (other && app.shows("menu") && (await app.openPage(other.key))) other.receive?.(app, files);
+}
+
+/**
+ * @param {EventTarget} target The window where the app is the whole page, or else the element.
+ * @param {import("../app.js").App} app
+ * @param {AbortSignal} signal
+ */
+export function takeFiles(target, app, signal) {
+  const take = (/** @type {Event} */ event) => {
+    const { dataTransfer, clipboardData } = /** @type {DragEvent & ClipboardEvent} */ (event);
+    const files = [...((dataTransfer ?? clipboardData)?.files ?? [])];
+    if (files.length === 0 || event.defaultPrevented || !app.store.document) return;
+    event.preventDefault();
+    app.attempt(() => receive(app, files));
+  };
+  for (const type of ["paste", "drop"]) target.addEventListener(type, take, { signal });
+  target.addEventListener("dragover", (event) => event.preventDefault(), { signal });
+}

@@ -1,0 +1,186 @@
+// Keeps values for this tab alone, so that they outlast a reload and nothing else.
+//
+// sessionStorage has that life, but holds only a little text. So files and large arrays go to IndexedDB, which
+// outlives the tab, under a key that only sessionStorage has. Once the tab is closed, nobody can read them.
+
+import { createStore, delMany, get, keys, set } from "idb-keyval";
+
+const PREFIX = "descent-lab:";
+/** A plain list longer than this is kept as a part of its own. */
+const LONGEST_INLINE = 2000;
+/** A part is encrypted in pieces of this many bytes, so that a large file is never in memory twice. */
+const PIECE = 2 ** 24;
+/** Parts of tabs that are gone cannot be told from those of tabs that sleep, so they are deleted after a week. */
+const KEPT_FOR = 7 * 24 * 3600 * 1000;
+const ARRAYS = [
+  Uint8Array,
+  Uint8ClampedArray,
+  Int8Array,
+  Uint16Array,
+  Int16Array,
+  Uint32Array,
+  Int32Array,
+  Float32Array,
+  Float64Array,
+];
+
+/** @typedef {{ part: string, pieces: number, form: string, name?: string, type?: string, lastModified?: number }} Reference */
+
+/** @typedef {{ reference: Reference, written?: Promise<void>, isWritten?: boolean }} Part */
+
+/** @type {WeakMap<object, Part>} */
+const parts = new WeakMap();
+/** @type {Map<string, object>} The parts that this page has written, by their ids. */
+const written = new Map();
+/** @type {Map<string, number>} Counts the saves to each slot, so that a slow one does not land on a later one. */
+const saves = new Map();
+/** @type {Promise<{ key: CryptoKey, store: import("idb-keyval").UseStore }> | undefined} */
+let opened;
+
+/** A new id. Ids sort by their time. */
+export const newId = () => `${Date.now()}-${crypto.getRandomValues(new Uint32Array(1))}`;
+
+const slots = () => Object.keys(sessionStorage).filter((key) => key.startsWith(PREFIX));
+const allText = () =>
+  slots()
+    .map((key) => sessionStorage.getItem(key))
+    .join();
+const pieceKeys = (/** @type {Reference} */ { part, pieces }) =>
+  Array.from({ length: pieces }, (_, at) => `${part}/${at}`);
+
+function database() {
+  return (opened ??= (async () => {
+    const name = `${PREFIX}key`;
+    const secret = sessionStorage.getItem(name) ?? String(crypto.getRandomValues(new Uint8Array(32)));
+    sessionStorage.setItem(name, secret);
+    const bytes = Uint8Array.from(secret.split(","), Number);
+    const key = await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
+    const [store, used] = [createStore("descent-lab", "parts"), allText()];
+    const isAbandoned = (/** @type {string} */ piece) =>
+      Date.now() - parseInt(piece) > KEPT_FOR && !used.includes(piece.split("/")[0]);
+    await delMany((await keys(store)).map(String).filter(isAbandoned), store);
+    return { key, store };
+  })());
+}
+
+/** @param {any} value A file, a typed array or a long list. */
+function partOf(value) {
+  const known = parts.get(value);
+  if (known) return known;
+  const isFile = value instanceof Blob;
+  const blob = isFile ? value : new Blob([Array.isArray(value) ? JSON.stringify(value) : value]);
+  const form = isFile ? "File" : value.constructor.name;
+  const { name, lastModified } = /** @type {Partial<File>} */ (value);
+  const reference = {
+    part: newId(),
+    pieces: Math.ceil(blob.size / PIECE),
+    form,
+    name,
+    type: blob.type,
+    lastModified,
+  };
+  /** @type {Part} */
+  const part = { reference };
+  part.written = (async () => {
+    const { key, store } = await database();
+    written.set(reference.part, value);
+    for (const [at, id] of pieceKeys(reference).entries()) {
+      const [iv, piece] = [
+        crypto.getRandomValues(new Uint8Array(12)),
+        blob.slice(at * PIECE, (at + 1) * PIECE),
+      ];
+      await set(
+        id,
+        { iv, data: await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, await piece.arrayBuffer()) },
+        store,
+      );
+    }
+    part.isWritten = true;
+  })();
+  parts.set(value, part);
+  return part;
+}
+
+/** @param {Reference} reference */
+async function readPart(reference) {
+  const [{ key, store }, { form, name = "", type, lastModified }] = [await database(), reference];
+  const pieces = [];
+  for (const id of pieceKeys(reference)) {
+    const { iv, data } = await get(id, store);
+    pieces.push(new Blob([await crypto.subtle.decrypt({ name: "AES-GCM", iv }, key, data)]));
+  }
+  const [file, Typed] = [
+    new File(pieces, name, { type, lastModified }),
+    ARRAYS.find((Typed) => Typed.name === form),
+  ];
+  const value = Typed
+    ? new Typed(await file.arrayBuffer())
+    : form === "Array"
+      ? JSON.parse(await file.text(), (_, entry) => entry ?? NaN)
+      : file;
+  parts.set(value, { reference, isWritten: true });
+  return value;
+}
+
+/** Deletes the parts that this page wrote and no slot names any more. */
+async function deleteUnused() {
+  const used = allText();
+  for (const [id, value] of written) {
+    const part = parts.get(value);
+    if (used.includes(id) || !part?.isWritten) continue;
+    written.delete(id);
+    parts.delete(value);
+    await delMany(pieceKeys(part.reference), (await database()).store);
+  }
+}
+
+/** Counts the saves that are waiting for their parts. */
+let waiting = 0;
+
+/**
+ * Saves a value, and says whether the browser let it. With no new part, that is done before this returns.
+ * @param {string} slot
+ * @param {unknown} value
+ */
+export async function saveForTab(slot, value) {
+  const save = (saves.get(slot) ?? 0) + 1;
+  saves.set(slot, save);
+  waiting++;
+  try {
+    /** @type {Promise<void>[]} */
+    const writes = [];
+    const text = JSON.stringify(value, (_, member) => {
+      const isLong = Array.isArray(member) && member.length > LONGEST_INLINE && typeof member[0] === "number";
+      if (!(member instanceof Blob || ArrayBuffer.isView(member) || isLong)) return member;
+      const part = partOf(member);
+      if (part.written && !part.isWritten) writes.push(part.written);
+      return { [PREFIX]: part.reference };
+    });
+    if (writes.length > 0) await Promise.all(writes);
+    if (save === saves.get(slot)) sessionStorage.setItem(PREFIX + slot, text);
+    if (waiting === 1) deleteUnused().catch(() => {});
+    return true;
+  } catch {
+    return false;
+  } finally {
+    waiting--;
+  }
+}
+
+/**
+ * What was saved in a slot, or undefined if there is nothing or the browser forbids storage.
+ * @param {string} slot
+ * @returns {Promise<any>}
+ */
+export async function loadForTab(slot) {
+  try {
+    const text = sessionStorage.getItem(PREFIX + slot);
+    if (text === null) return undefined;
+    const found = new Map();
+    JSON.parse(text, (key, member) => (key === PREFIX && found.set(member.part, member), member));
+    for (const [id, reference] of found) found.set(id, written.get(id) ?? (await readPart(reference)));
+    return JSON.parse(text, (_, member) => (member?.[PREFIX] ? found.get(member[PREFIX].part) : member));
+  } catch {
+    return undefined;
+  }
+}

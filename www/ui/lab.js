@@ -1,0 +1,38 @@
+// What the shell asks of a lab. Each folder of www/labs gives one or more, and www/labs/index.js lists them.
+
+/** @import { App, Race } from "./app.js" */
+
+/**
+ * @typedef {object} Panel A way to look at a race, beside its picture.
+ * @property {string} name
+ * @property {(race: Race) => unknown} render
+ * @property {(race: Race) => boolean} [isOffered] Whether the workbench has a tab for it. It does by default.
+ * @property {Record<string, unknown>} [view] Options that it needs of the engine's view, while it shows.
+ * @property {boolean} [isStill] Whether it stays the same while the race plays.
+ * @property {boolean} [isTall] Whether it needs a lesson's whole height, so that the controls go under the picture.
+ */
+
+/**
+ * @typedef {object} Lab
+ * @property {string} key The `kind` of its problem, or the name of its page in the address.
+ * @property {string} name
+ * @property {import("./course.js").Chapter[]} [chapters]
+ * @property {string} [style] Its CSS.
+ * @property {(race: Race) => unknown} [stage] Draws its picture of a race, to fill a box that the shell sizes.
+ * @property {(app: App, theme: import("./draw/palette.js").Theme) => unknown} [page] Stands in place of the race.
+ * @property {boolean} [isUnlisted] Whether its page is reached from Share, and not from the header.
+ * @property {Record<string, unknown>} [view] The usual options of its `scene` and `view` in the engine.
+ * @property {string[]} [controls] The settings that show when no lesson names any.
+ * @property {string[]} [subject] The settings that say what the data are. A lesson's words go when one changes.
+ * @property {Record<string, Panel>} [panels]
+ * @property {Record<string, { title: string, render: (race: Race) => unknown }>} [drawers]
+ * @property {Record<string, (race: Race, entry: import("../api/types.js").Entry) => unknown>} [fields] Controls of
+ *   its own, by the key of the setting, in place of the usual ones.
+ * @property {(race: Race) => unknown} [inside] What it adds to the look inside a step.
+ * @property {(problem: any) => boolean} [hasOwnImages] Whether a problem holds pixels that no link may carry.
+ * @property {(app: App, files: File[]) => unknown} [receive] Takes files that are dropped or pasted on it.
+ * @property {boolean} [receivesStrays] Whether it also takes the files that the open lab does not.
+ * @property {boolean} [receivesExperiments] Whether it also takes saved experiments and lessons, which otherwise open.
+ */
+
+export {};

@@ -1,0 +1,109 @@
+// The lesson that an instructor is writing. It is kept in the document, under the key "builder".
+
+import { PANELS } from "../../formats/experiment.js";
+import { raceOf } from "../../formats/lesson.js";
+import { keep, setExperiment } from "./document.js";
+
+/** @import { Experiment } from "../../formats/experiment.js" */
+/** @import { Lesson } from "../../formats/lesson.js" */
+/** @import { App } from "../app.js" */
+/** @import { Action } from "./document.js" */
+
+/**
+ * @typedef {object} Draft
+ * @property {Partial<Lesson>} [lesson] What has been written. The rest comes from the open race.
+ * @property {Lesson[]} [finished] The lessons that come before it in a sequence.
+ * @property {string[]} [panels]
+ * @property {string} [layout]
+ * @property {string} [folder] Where the snippets load from, as it was typed.
+ */
+
+/** What students see unless the instructor chooses otherwise. */
+const USUAL_PANELS = ["intro", "pictures", "curves", "racers", "edit"];
+
+/** @type {(members: Draft) => Action} */
+export const editDraft = (members) => keep("builder", members);
+
+/** @type {(members: Partial<Lesson>) => Action} */
+export const editLesson = (members) => (document) =>
+  editDraft({ lesson: { ...document.kept.builder?.lesson, ...members } })(document);
+
+/** @type {(app: App) => Draft} */
+const draftOf = (app) => app.document.kept.builder ?? {};
+
+/**
+ * The lesson as it stands. Its config is that of its first set-up, or else the open race's.
+ * @param {App} app
+ * @returns {Lesson}
+ */
+export function lessonOfDraft(app) {
+  const { lesson: { config: first, length: firstLength, ...written } = {} } = draftOf(app);
+  const [{ config, length }, { panel, view, speed, realizations } = {}] = [app.whole, app.lesson];
+  const base = {
+    title: "Untitled lesson",
+    controls: app.controls,
+    panel,
+    view,
+    speed,
+    realizations,
+    config,
+    length,
+    ...written,
+  };
+  const lesson = { ...base, title: written.title ?? base.title };
+  const [setUp] = written.setups ?? [];
+  if (!setUp || !first) return lesson;
+  return { ...lesson, ...raceOf({ ...lesson, config: first, length: firstLength ?? length }, setUp) };
+}
+
+/**
+ * What students will open. Until something is written, a built-in lesson keeps its own words.
+ * @param {App} app
+ * @returns {Experiment}
+ */
+export function experimentOfDraft(app) {
+  const { finished = [], lesson: written = {}, panels: ticked, layout = "lesson" } = draftOf(app);
+  const isWritten = Object.entries(written).some(([key, value]) => key !== "controls" && value !== undefined);
+  const course = isWritten || finished.length === 0 ? [...finished, lessonOfDraft(app)] : finished;
+  const needed = course.flatMap(({ panel }) => (panel && panel in PANELS ? panel : []));
+  const panels = ticked ?? app.experiment.panels ?? [...new Set([...USUAL_PANELS, ...needed])];
+  const shown = { panels, layout: /** @type {Experiment["layout"]} */ (layout) };
+  if (!isWritten && finished.length === 0)
+    return { ...app.whole, course: undefined, response: undefined, controls: course[0].controls, ...shown };
+  return { ...app.course.experimentOf(course[0]), course: course.length > 1 ? course : undefined, ...shown };
+}
+
+/**
+ * Takes over a lesson's words and set-ups. A homework is left, so that the race can be edited again.
+ * @param {Lesson} lesson
+ * @returns {Action}
+ */
+export const copyLesson = (lesson) => (document) =>
+  editDraft({
+    lesson: { ...lesson, id: undefined, ...(lesson.setups ? {} : { config: undefined, length: undefined }) },
+  })(lesson.homework ? setExperiment({ lesson: { ...lesson, homework: undefined } })(document) : document);
+
+/** @type {(app: App) => Action} */
+export const addSetUp = (app) => (document) => {
+  const { config, length } = app.whole;
+  const { setups = [], config: first = config } = draftOf(app).lesson ?? {};
+  const base = setups.length > 0 ? first : config;
+  if (base.problem.kind !== config.problem.kind) throw new Error("All set-ups of a lesson are in one lab.");
+  // A set-up adds its settings to the lesson's, so it must name those that it leaves out too.
+  const problem = {
+    ...Object.fromEntries(Object.keys(base.problem).map((key) => [key, undefined])),
+    ...config.problem,
+  };
+  const setUp = {
+    label: `Set-up ${setups.length + 1}`,
+    problem,
+    optimizers: config.optimizers,
+    clock: config.clock,
+    length,
+  };
+  return editLesson({ config: base, setups: [...setups, setUp] })(document);
+};
+
+/** @type {(app: App) => Action} */
+export const finishLesson = (app) => (document) =>
+  editDraft({ finished: [...(draftOf(app).finished ?? []), lessonOfDraft(app)], lesson: {} })(document);

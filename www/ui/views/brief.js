@@ -1,0 +1,117 @@
+// A lesson's words: its question, what to try and the prediction above the race, and its explanation below.
+
+import { html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import { raceOf } from "../../formats/lesson.js";
+import { includes, setUpOf } from "../course.js";
+import { markdown } from "../markdown.js";
+import { firstToGoal, lowestAtEnd } from "../standings.js";
+import { applySetUp, respond } from "../state/document.js";
+import { homeworkStatus } from "./homework.js";
+import { choices } from "./parts.js";
+
+/** @import { Lesson, SetUp } from "../../formats/lesson.js" */
+/** @import { App, Race } from "../app.js" */
+
+/**
+ * The lesson whose words show. An instructor's plain text stands in their place, and they are not about other data.
+ * @param {App} app
+ */
+const guideOf = (app) =>
+  app.shows("intro") && app.experiment.text === undefined && app.isOnSubject ? app.lesson : undefined;
+
+/** @type {(app: App, lesson: Lesson, setUp?: SetUp) => unknown} */
+const goTo = (app, lesson, setUp) => app.edit(applySetUp(lesson, setUp), { isAllowed: true });
+
+/**
+ * @param {Race} race
+ * @param {Lesson} lesson
+ */
+function setUps({ app, config }, lesson) {
+  const { setups = [] } = lesson;
+  if (setups.length === 0) return nothing;
+  const [labels, chosen] = [
+    setups.map(({ label }, index) => [String(index), label]),
+    setUpOf(lesson, config),
+  ];
+  return choices("Set-ups to try", labels, chosen && String(setups.indexOf(chosen)), (index) =>
+    goTo(app, lesson, setups[Number(index)]),
+  );
+}
+
+/**
+ * Asks for a prediction, and once the lesson's own race has ended, marks it.
+ * @param {Race} race
+ * @param {Lesson} lesson
+ */
+function prediction(race, lesson) {
+  const { app, labels, player, config } = race;
+  const [{ question, winner: by } = { question: "" }, said] = [
+    lesson.prediction,
+    app.experiment.response?.prediction,
+  ];
+  if (!question) return nothing;
+  if (said === undefined) {
+    const button = (/** @type {string} */ label, /** @type {number} */ prediction) =>
+      html`<button @click=${() => app.edit(respond({ prediction }))}>${label}</button>`;
+    return html`<div class="row prediction" role="group" aria-label="Prediction">
+      <b>Predict first:</b>${markdown(question)}${labels.map(button)}
+    </div>`;
+  }
+  if (!includes(config, raceOf(lesson).config)) return nothing;
+  const isOver = player.isFinished && !player.isPlaying;
+  const winner = by === "first" ? firstToGoal(race)?.racer : lowestAtEnd(race);
+  const result =
+    winner === undefined
+      ? "Nobody reached the goal."
+      : `${labels[winner]} ${by === "first" ? "reached the goal first" : "ended lowest"}.`;
+  const mark = html`<b class=${winner === said ? "good" : "warning"}
+      >${winner === said ? "Right." : "Not this time."}</b
+    >
+    ${result}`;
+  return html`<p class="prediction" role="status">
+    You predicted ${labels[said]}. ${isOver ? mark : "Play the race to its end to see."}
+  </p>`;
+}
+
+/** @param {Race} race */
+export function brief(race) {
+  const { app } = race;
+  const [{ lesson }, guide] = [app, guideOf(app)];
+  const {
+    heading = lesson && !guide && app.experiment.text === undefined ? "Your own race" : lesson?.title,
+    text,
+  } = app.experiment;
+  if (!app.shows("intro") || !(heading || text))
+    return html`<h2 class="unseen">The race</h2>
+      ${lesson ? prediction(race, lesson) : nothing}${homeworkStatus(race)}`;
+  const left =
+    lesson && !guide && text === undefined
+      ? html`<div class="row">
+          <p>The lesson “${lesson.title}” is about other data than these.</p>
+          <button @click=${() => goTo(app, lesson)}>Back to its data</button>
+        </div>`
+      : nothing;
+  const isAsking = app.awaitsPrediction;
+  return html`<div class="brief ${guide?.question ? "asks" : ""}">
+    <h2>${heading}</h2>
+    ${text === undefined ? nothing : html`<p class="plain">${text}</p>`}${left}
+    ${guide?.question ? html`<div class="question">${markdown(guide.question)}</div>` : nothing}
+    ${guide && !isAsking ? html`<div class="row try">${guide.try ? markdown(guide.try) : nothing}${setUps(race, guide)}</div>` : nothing}
+    ${lesson ? prediction(race, lesson) : nothing}${homeworkStatus(race)}
+  </div>`;
+}
+
+/** @param {Race} race */
+export function explanation({ app }) {
+  const guide = guideOf(app);
+  if (!guide?.text && !guide?.answer) return nothing;
+  const answer = html`<details class="answer">
+    <summary>What to notice</summary>
+    ${markdown(guide.answer)}
+  </details>`;
+  return html`<div class="explanation">
+    ${guide.answer && !app.awaitsPrediction ? keyed(guide.id ?? guide.title, answer) : nothing}
+    ${guide.text ? html`<div class="prose">${markdown(guide.text)}</div>` : nothing}
+  </div>`;
+}

@@ -1,0 +1,149 @@
+// The builder: write a lesson on the open race, preview it, and take it away in one of five forms.
+
+import { html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { PANELS, allCode } from "../../formats/experiment.js";
+import { writeLesson } from "../../formats/lesson-file.js";
+import { forLink, writeLink } from "../../formats/link.js";
+import { elementSnippet, iframeSnippet, isPrivate, offlinePage, releaseIn } from "../../formats/snippets.js";
+import { playground, releaseFolder } from "../host/home.js";
+import { editDraft, experimentOfDraft, lessonOfDraft } from "../state/lesson-draft.js";
+import { exported } from "./exported.js";
+import { lessonForm, tickList } from "./lesson-form.js";
+import { choices, textField } from "./parts.js";
+
+/** @import { Experiment } from "../../formats/experiment.js" */
+/** @import { Race } from "../app.js" */
+
+const LAYOUTS = [
+  ["lesson", "As a lesson"],
+  ["workbench", "As the workbench"],
+];
+/** The preview follows typing after this many milliseconds of quiet. */
+const QUIET = 250;
+
+/**
+ * Why students could not load a snippet from this folder, if they could not.
+ * @param {string} release
+ */
+function unreachable(release) {
+  if (!URL.canParse(release) || !/^https?:/.test(release))
+    return "This is not a web address, so a snippet cannot load from it.";
+  if (isPrivate(new URL(release)))
+    return "Students cannot reach this address. Put dist/ on a public site and type its folder here, or download the page, which needs no site.";
+  return release.startsWith("http:") ? "A course page on https cannot load from an http address." : "";
+}
+
+/** A second element, which shows what students will see. It is as wide as a column of a course page. */
+class Preview {
+  element = /** @type {import("../element.js").DescentLabElement} */ (document.createElement("descent-lab"));
+  #timer = 0;
+
+  constructor() {
+    // Its events are not those of the element that holds it.
+    for (const type of ["progress", "finish", "configchange"])
+      this.element.addEventListener(type, (event) => event.stopPropagation());
+  }
+
+  /**
+   * @param {Experiment} experiment
+   * @param {boolean} isDark
+   */
+  show(experiment, isDark) {
+    clearTimeout(this.#timer);
+    this.element.setAttribute("theme", isDark ? "dark" : "light");
+    if (this.element.isConnected)
+      this.#timer = window.setTimeout(() => (this.element.experiment = experiment), QUIET);
+    else this.element.experiment = experiment;
+    return this.element;
+  }
+}
+
+/**
+ * @param {Race} race
+ * @param {Experiment} experiment
+ * @param {import("../host/home.js").Setting} setting
+ */
+function outputs(race, experiment, { isStandalone }) {
+  const { app } = race;
+  const { exporter } = app;
+  const { folder = releaseFolder(isStandalone) } = app.document.kept.builder ?? {};
+  const [release, page] = [releaseIn(folder), playground(isStandalone)];
+  const { carried, warning } = forLink(experiment, app.hasOwnImages(experiment));
+  const title = app.course.find(experiment.lesson)?.title || "Descent Lab";
+  const frame = async (/** @type {Experiment} */ carried) => {
+    const { element } = app.part(Preview);
+    await element.ready;
+    return iframeSnippet(await writeLink(carried), release, title, element.offsetHeight);
+  };
+  const save = (/** @type {string} */ name, /** @type {string} */ type, /** @type {string} */ text) =>
+    exporter.save(name, new Blob([text], { type }));
+  const stem = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+  /** @type {[string, unknown, () => unknown][]} */
+  const buttons = [
+    ["Copy iframe", carried, () => carried && exporter.copy(frame(carried), true)],
+    ["Copy element", true, () => exporter.copy(elementSnippet(experiment, release), true)],
+    [
+      "Copy its link",
+      carried && page,
+      () => carried && exporter.copy(writeLink(carried).then((hash) => page + hash)),
+    ],
+    [
+      "Download page",
+      true,
+      () => save(`${stem}.html`, "text/html", offlinePage(experiment, title, `(${descentLabScript})()`)),
+    ],
+    ["Save lesson file", true, () => save(`${stem}.md`, "text/markdown", writeLesson(lessonOfDraft(app)))],
+  ];
+  const asks = allCode(experiment).length > 0 ? ", and ask each student before they run code" : "";
+  // The buttons stand above all that comes and goes, so that none moves under the pointer.
+  return html`<div class="row">
+      ${buttons.map(([label, isPossible, work]) => html`<button ?disabled=${!isPossible} @click=${() => app.attempt(work)}>${label}</button>`)}
+    </div>
+    ${textField("Folder that serves this version", folder, (folder, how) => app.edit(editDraft({ folder }), how), { longest: 2000 })}
+    ${
+      unreachable(release)
+        ? html`<small class="warning">${unreachable(release)}</small>`
+        : html`<small
+            ><a href="${release}index.html" target="_blank" rel="noopener">Check that it opens</a>, since
+            snippets load from there.</small
+          >`
+    }
+    ${warning ? html`<small class="warning">An iframe is a link. ${warning} The element and the page hold it all${asks}.</small>` : nothing}
+    ${exported(exporter)}`;
+}
+
+/**
+ * @param {Race} race
+ * @param {import("../host/home.js").Setting} setting
+ */
+export function builder(race, setting) {
+  const { app, theme } = race;
+  const experiment = experimentOfDraft(app);
+  const { panels = [], layout } = experiment;
+  // The racers are edited in their rows, so the one cannot show without the other.
+  const setPanels = (/** @type {string[]} */ ticked) => {
+    const isJustTicked = ticked.includes("edit") && !panels.includes("edit");
+    const all = isJustTicked
+      ? [...ticked, "racers"]
+      : ticked.filter((name) => name !== "edit" || ticked.includes("racers"));
+    return app.edit(editDraft({ panels: [...new Set(all)] }));
+  };
+  const ofWorkbench = ["racers", "edit", "settings"];
+  const offered = Object.entries(PANELS).filter(
+    ([key]) => layout === "workbench" || panels.includes("workbench") || !ofWorkbench.includes(key),
+  );
+  return html`<div class="builder">
+    <div class="stack">
+      ${lessonForm(race)}
+      ${choices("How it opens", LAYOUTS, layout, (layout) => app.edit(editDraft({ layout })))}
+      ${tickList("Students see", offered, panels, setPanels)}
+    </div>
+    <div class="stack">
+      ${outputs(race, experiment, setting)}
+      <div class="preview" role="group" aria-label="Preview">
+        ${guard([app.document, theme], () => app.part(Preview).show(experiment, theme.isDark))}
+      </div>
+    </div>
+  </div>`;
+}

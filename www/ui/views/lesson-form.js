@@ -1,0 +1,151 @@
+// The builder's form: a lesson's words, set-ups, controls, prediction and homework.
+
+import { html, nothing } from "lit";
+import {
+  addSetUp,
+  copyLesson,
+  editDraft,
+  editLesson,
+  finishLesson,
+  lessonOfDraft,
+} from "../state/lesson-draft.js";
+import { numberBox } from "./field.js";
+import { checkbox, iconButton, select, textField } from "./parts.js";
+
+/** @import { Lesson } from "../../formats/lesson.js" */
+/** @import { Race } from "../app.js" */
+/** @typedef {(members: Partial<Lesson>, how?: { gesture?: object }) => unknown} Write */
+
+/**
+ * @param {string} legend
+ * @param {string[][]} all The key and the words of each.
+ * @param {string[]} ticked
+ * @param {(ticked: string[]) => unknown} commit
+ */
+export function tickList(legend, all, ticked, commit) {
+  const tick = (/** @type {string[]} */ [key, label]) =>
+    checkbox(label, ticked.includes(key), (isTicked) =>
+      commit(isTicked ? [...ticked, key] : ticked.filter((other) => other !== key)),
+    );
+  return html`<fieldset>
+    <legend>${legend}</legend>
+    ${all.map(tick)}
+  </fieldset>`;
+}
+
+/** Every setting that can be a control, with its label. @param {Race} race */
+function settable({ setup, player, labels }) {
+  const ofRace = [...setup.problemSheet, ...setup.raceSheet]
+    .filter(({ active }) => active)
+    .map(({ key, label }) => [key, label]);
+  const ofRacers = player.racerSheets.flatMap((sheet, racer) =>
+    sheet
+      .filter(({ key, active }) => (active || key === "code") && key !== "kind" && key !== "label")
+      .map(({ key, label }) => ({ key, label, racer })),
+  );
+  const shared = new Map([...ofRacers.map(({ key, label }) => /** @type {const} */ ([key, label]))]);
+  const steps = labels.length > 1 ? ofRacers.filter(({ key }) => key === "stepSize") : [];
+  return [
+    ...ofRace,
+    ...[...shared].filter(([key]) => !ofRace.some(([other]) => other === key)),
+    ...steps.map(({ key, label, racer }) => [`${key}@${racer + 1}`, `${label} of ${labels[racer]} alone`]),
+  ];
+}
+
+/** @type {(race: Race, lesson: Lesson, write: Write) => unknown} */
+function setUps({ app }, { setups = [] }, write) {
+  const row = (/** @type {typeof setups[0]} */ setUp, /** @type {number} */ index) =>
+    html`<div class="row listed">
+      ${textField(`Set-up ${index + 1}`, setUp.label, (label, how) => write({ setups: setups.with(index, { ...setUp, label }) }, how))}
+      ${iconButton("close", `Remove set-up ${index + 1}`, () => write({ setups: setups.toSpliced(index, 1) }))}
+    </div>`;
+  return html`${setups.map(row)}
+    <button @click=${() => app.edit(addSetUp(app))}>Add the race below as a set-up</button>
+    <small>The lesson opens on its first set-up. With none, it opens on the race below.</small>`;
+}
+
+/** @type {typeof setUps} */
+function prediction({ setup }, { prediction }, write) {
+  const toggle = checkbox("Ask for a prediction before Play", Boolean(prediction), (isOn) =>
+    write({ prediction: isOn ? { question: "Which will end lowest?", winner: "lowest" } : undefined }),
+  );
+  if (!prediction) return toggle;
+  const winners = [
+    ["lowest", "The lowest score at the end"],
+    ...(setup.about.goal === null ? [] : [["first", "The first to reach the goal"]]),
+  ];
+  return html`${toggle}
+    ${textField("Prediction's question", prediction.question, (question, how) => write({ prediction: { ...prediction, question } }, how))}
+    <label class="inline"
+      >It is won by
+      ${select("Winner", winners, prediction.winner ?? "lowest", (winner) => write({ prediction: { ...prediction, winner: winner === "first" ? "first" : "lowest" } }))}</label
+    >`;
+}
+
+/** @type {typeof setUps} */
+function homework({ app, setup, labels, score, latest, clock }, { homework, length = 0 }, write) {
+  const toggle = checkbox("Set it as homework", Boolean(homework), (isOn) =>
+    write({ homework: isOn ? { goal: setup.about.goal ?? Number(latest(0)?.toPrecision(2)) } : undefined }),
+  );
+  if (!homework) return toggle;
+  /** @type {(members: Partial<typeof homework>, how?: { gesture?: object }) => unknown} */
+  const set = (members, how) => write({ homework: { ...homework, ...members } }, how);
+  const setGoal = (/** @type {unknown} */ goal) =>
+    typeof goal === "number" ? set({ goal }) : app.refuse(`The goal is “${goal}”, but must be a number.`);
+  const scores = setup.about.scores.map(({ key, label }) => [key, label]);
+  return html`${toggle}
+    <div class="row">
+      ${select("Score that is judged", scores, homework.score ?? score.key, (score) => set({ score }))} of
+      ${select(
+        "Racer that is judged",
+        labels.map((label, racer) => [racer + 1, label]),
+        homework.racer ?? 1,
+        (racer) => set({ racer: Number(racer) }),
+      )}
+      is at most ${numberBox("Goal", homework.goal, setGoal)} at ${clock.words(length)}.
+    </div>
+    ${textField("Homework's question", homework.question, (question, how) => set({ question }, how), { rows: 2, longest: 5000 })}
+    <small
+      >The budget is the length of the run. All is locked but what students can set. Save the lesson file: you
+      need it to check their work.</small
+    >`;
+}
+
+/** @param {Race} race */
+export function lessonForm(race) {
+  const { app } = race;
+  const [lesson, { finished = [], lesson: typed = {} }] = [
+    lessonOfDraft(app),
+    app.document.kept.builder ?? {},
+  ];
+  /** @type {Write} */
+  const write = (members, how) => app.edit(editLesson(members), how);
+  /** @type {(label: string, key: "title" | "question" | "try" | "text" | "answer", rows: number, longest?: number) => unknown} */
+  const words = (label, key, rows, longest = 5000) =>
+    textField(label, typed[key], (text, how) => write({ [key]: text || undefined }, how), { rows, longest });
+  const earlier = (/** @type {Lesson} */ { title }, /** @type {number} */ index) =>
+    html`<li>
+      ${title}
+      ${iconButton("close", `Remove ${title} from the sequence`, () => app.edit(editDraft({ finished: finished.toSpliced(index, 1) })))}
+    </li>`;
+  const open = app.lesson;
+  return html`<div class="row">
+      ${open ? html`<button @click=${() => app.edit(copyLesson(open), { isAllowed: true })}>Start from “${open.title}”</button>` : nothing}
+      <small>Words are Markdown, with TeX between dollars.</small>
+    </div>
+    ${words("Title", "title", 1, 200)}${words("Question", "question", 2)}${words("What to try", "try", 1)}
+    ${words("Explanation", "text", 6, 50_000)}${words("Hidden answer", "answer", 2)}
+    ${setUps(race, lesson, write)}
+    ${tickList("Students can set", settable(race), lesson.controls ?? [], (controls) => write({ controls }))}
+    ${checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}
+    ${prediction(race, lesson, write)}${homework(race, lesson, write)}
+    ${
+      finished.length > 0
+        ? html`<b>Earlier in this sequence</b>
+            <ol>
+              ${finished.map(earlier)}
+            </ol>`
+        : nothing
+    }
+    <button @click=${() => app.edit(finishLesson(app))}>Keep it, and write a next lesson</button>`;
+}

@@ -1,0 +1,37 @@
+// A point of a plot that is moved by dragging, or by the arrow keys.
+
+import { html } from "lit";
+import { dragging, nudging } from "../draw/pointer.js";
+import { number } from "../words.js";
+
+/** @import { Area, Point } from "../draw/plot.js" */
+
+/** An arrow key moves the point by this share of the plot. */
+const NUDGE = 1 / 40;
+
+/**
+ * What lies over a plot's area and takes the pointer. The point never leaves the plot.
+ * @param {string} name
+ * @param {Area} area
+ * @param {Point} point
+ * @param {(point: Point, gesture: object) => unknown} commit
+ */
+export function pointPicker(name, { x, y, width, height, valuesAt }, point, commit) {
+  /** Three digits of the plot's own size are all that a pointer can give. */
+  const pointAt = (/** @type {number[]} */ shares) => {
+    const inside = /** @type {Point} */ (shares.map((share) => Math.max(0.002, Math.min(0.998, share))));
+    const spans = [x, y].map((scale) => Math.abs(scale.domain()[1] - scale.domain()[0]));
+    const decimals = spans.map((span) => Math.max(0, Math.min(100, 3 - Math.floor(Math.log10(span)))));
+    return /** @type {Point} */ (
+      valuesAt(inside).map((value, axis) => Number(value.toFixed(decimals[axis])))
+    );
+  };
+  return html`<div
+    class="grabbable"
+    role="application"
+    tabindex="0"
+    aria-label="${name} is at ${point.map(number).join(", ")}. Drag it, or use the arrow keys."
+    @pointerdown=${dragging((_, gesture) => ({ move: (share) => commit(pointAt(share), gesture) }))}
+    @keydown=${nudging(point, ([u, v], [right, down]) => pointAt([x(u) / width + right * NUDGE, y(v) / height + down * NUDGE]), commit)}
+  ></div>`;
+}

@@ -1,0 +1,90 @@
+// The search for each racer's step size.
+
+import { html, nothing } from "lit";
+import { chart } from "../draw/chart.js";
+import { lookOf } from "../draw/palette.js";
+import { editConfig, withRacerSettings } from "../state/document.js";
+import { number } from "../words.js";
+import { launcher } from "./launcher.js";
+import { alert, swatch, table } from "./parts.js";
+
+/** A step is about as good as the best if it takes at most twice as long, or with no goal, ends within 5%. */
+const [TIME_SLACK, SCORE_SLACK] = [1, 0.05];
+
+/** @type {Record<string, string>} Why a racer has no best step. */
+const OUTCOMES = {
+  noStepToTune: "finds its own",
+  unfinished: "not finished",
+  noStableStep: "no step worked",
+};
+
+/** @param {import("../app.js").Race} race */
+export function tuning({ app, setup, config, score, theme, clock }) {
+  const { studies } = app;
+  const state = studies.tuning;
+  const { racers = [], done = 0, total = 0 } = state.result ?? {};
+  const hasGoal = setup.about.goal !== null;
+  const series = racers.map(({ label, steps, stepSize }, racer) => ({
+    label,
+    look: lookOf(theme, racer),
+    x: steps.map((step) => step.stepSize),
+    y: steps.map((step) => (step.time === null ? step.scores[setup.primaryScore] : step.time / clock.unit)),
+    markerAt: steps.findIndex((step) => step.stepSize === stepSize),
+  }));
+  const rows = series.map(({ label, look, x, y, markerAt }, racer) => {
+    const { outcome, atEdge } = racers[racer];
+    if (outcome !== "found") return [html`${swatch(look)}${label}`, OUTCOMES[outcome], "–", "–"];
+    const good = x.filter(
+      (_, at) => y[at] <= y[markerAt] + Math.abs(y[markerAt]) * (hasGoal ? TIME_SLACK : SCORE_SLACK),
+    );
+    const best = `${number(x[markerAt])}${atEdge ? " (at the edge)" : ""}`;
+    return [
+      html`${swatch(look)}${label}`,
+      best,
+      number(y[markerAt]),
+      `${number(good[0])} to ${number(good.at(-1))}`,
+    ];
+  });
+  const apply = editConfig((all) =>
+    racers.reduce(
+      (config, { stepSize, outcome }, racer) =>
+        outcome === "found" ? withRacerSettings(config, racer, { stepSize }) : config,
+      all,
+    ),
+  );
+  const sizes = series.flatMap(({ x }) => x);
+  const title = hasGoal
+    ? `Mean ${config.clock === "cost" ? "cost" : "iterations"} to the goal (a failure counts as twice the run)`
+    : `${score.label} at the end`;
+  /** @returns {import("../draw/chart.js").ChartSpec} */
+  const describe = () => ({
+    series: series.filter(({ x }) => x.length > 0),
+    theme,
+    xLabel: "Step size η",
+    isLogX: true,
+    xRange: [Math.min(...sizes), Math.max(...sizes)],
+  });
+  const isWhole =
+    !state.isRunning && !state.result?.cancelled && racers.some(({ outcome }) => outcome === "found");
+  const actions = { start: () => studies.runTuning(), cancel: () => studies.cancelTuning() };
+  const heads = [
+    "Racer",
+    "Best step",
+    "Its result",
+    hasGoal ? "Within twice the best" : "Within 5% of the best",
+  ];
+  return html`<div class="row">
+      ${launcher("Tune the steps", state, actions, [done, total])}
+      ${isWhole && app.shows("edit") ? html`<button class="end" @click=${() => app.edit(apply)}>Use these steps</button>` : nothing}
+    </div>
+    ${alert(state.error)}
+    ${
+      sizes.length > 0
+        ? [chart(title, [state.result, theme], describe), table("The best steps", heads, rows)]
+        : html`<p class="empty">
+            A race is fair only if every racer is tuned alike. This tries the same number of step sizes for
+            each, on seeds that no study uses. A wide, flat curve is a forgiving rule. Rules with a line
+            search need no tuning.
+          </p>`
+    }`;
+}
