@@ -1,10 +1,13 @@
-// Times CRF training in the built WebAssembly, on one thread.
+// Times CRF training and segmentation in the built WebAssembly, on one thread.
 //
 //   node bench/crf.js [FOLDER]
 //
-// FOLDER holds reference/plain-crf.mjs, a plain JavaScript CRF that stands in for UGM's C code.
+// FOLDER holds reference/plain-crf.mjs, a plain JavaScript CRF that stands in for UGM's C code; training sets in
+// segmentation/masks; and photographs with strokes and true labels in segmentation/strokes.
 
-import { createRace, init } from "../dist/index.js";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { createRace, init, readImage, segment } from "../dist/index.js";
 import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
@@ -31,20 +34,21 @@ function train(problem, racer = {}) {
   return { ms, params, scoring, ...scoring.result };
 }
 
-/** @returns {Promise<Row>} */
+/** @returns {Promise<Row[]>} */
 async function besideUgm(folder) {
   const { data, plain } = await plainYardstick(folder);
-  const [ours, theirs] = [[], []];
+  const [ours, bounded, theirs] = [[], [], []];
   for (let round = 0; round < ROUNDS; round++) {
     theirs.push(timed(() => plain.sgd()));
-    ours.push(...repeat(RUNS_A_ROUND, () => train({ data }, { stepSize: 1e-4 })));
+    ours.push(...repeat(RUNS_A_ROUND, () => train({ data, inference: "lbp" }, { stepSize: 1e-4 })));
+    bounded.push(...repeat(ROUNDS, () => train({ data, inference: "trbp" })));
   }
   const [reached, wanted] = [ours[0].params, theirs[0].result].map((weights) => plain.judge(weights).nll);
   const gap = Math.max(Math.abs(reached / wanted - 1), Math.abs(ours[0].nll / reached - 1));
   if (!(gap < 0.005))
     throw new Error(`NLL ${reached}, measured as ${ours[0].nll}, is not the plain ${wanted}`);
   const [ms, besideMs] = [median(ours), median(theirs) / PLAIN_OVER_UGM];
-  return {
+  const loopy = {
     work: "UGM's demo, 300 SGD steps",
     ms,
     check: `NLL ${reached.toFixed(1)} against ${wanted.toFixed(1)}`,
@@ -52,6 +56,72 @@ async function besideUgm(folder) {
     besideMs,
     ratio: besideMs / ms,
   };
+  const byBound = {
+    work: "The same by tree-reweighted BP",
+    ms: median(bounded),
+    check: `${percent(bounded[0].pixelError)} of pixels wrong; ${(median(bounded) / median(theirs)).toFixed(3)} of the plain CRF`,
+    beside: "the plain CRF",
+    besideMs: median(theirs),
+    ratio: median(theirs) / median(bounded),
+  };
+  return [loopy, byBound];
+}
+
+/**
+ * Trains with the defaults for 100 passes on each set of tiles, where the best threshold's error is known.
+ * @returns {Row[]}
+ */
+function onTiles(folder) {
+  return readdirSync(folder).map((name) => {
+    const { threshold, data } = JSON.parse(readFileSync(join(folder, name), "utf8"));
+    const optimizers = [{ kind: "sgd" }, { kind: "lbfgs" }, { kind: "hybrid" }];
+    const race = createRace({ seed: 1, problem: { kind: "crf", data }, optimizers });
+    const { ms } = timed(() => race.advanceTo(100 * data.observed.length));
+    const errors = race.measure().map(({ pixelError }) => pixelError);
+    race.free();
+    const check = `${errors.map(percent).join(", ")} wrong; a threshold ${percent(threshold)}`;
+    if (Math.max(...errors.slice(1)) >= threshold) throw new Error(`On ${name}: ${check}`);
+    return { work: `SGD, L-BFGS and the hybrid on ${name}`, ms, check };
+  });
+}
+
+/**
+ * The mean intersection over union of the object, outside the pixels that the truth leaves open.
+ * @returns {Promise<Row>}
+ */
+async function onPhotographs(folder) {
+  const runs = [];
+  for (const name of readdirSync(folder).filter((name) => name.endsWith("-strokes.png"))) {
+    const read = (ending, color) =>
+      readImage(readFileSync(join(folder, name.replace("-strokes", ending))), { color });
+    const [image, strokes, truth] = [await read("", true), await read("-strokes"), await read("-truth")];
+    const { ms, result } = timed(() => segment(image, strokes));
+    const count = (holds) =>
+      truth.data.filter((label, at) => label !== 255 && holds(label, result.labels[at])).length;
+    runs.push({ ms, overlap: count((a, b) => a && b) / count((a, b) => a || b) });
+  }
+  const overlap = runs.reduce((sum, run) => sum + run.overlap, 0) / runs.length;
+  const check = `mean overlap ${overlap.toFixed(3)} on ${runs.length} photographs`;
+  return { work: "segment, a photograph of about 400 × 300", ms: median(runs), check };
+}
+
+/**
+ * Segments noisy upright bands of different colours, with a stroke down the middle of each.
+ * @returns {Row}
+ */
+function onBands(width, height, count) {
+  const labelAt = (at) => Math.floor(((at % width) * count) / width);
+  const data = new Uint8Array(3 * width * height).map(
+    (_, at) => 50 + 100 * ((labelAt(Math.floor(at / 3)) >> (at % 3)) & 1) + ((at * at) % 61),
+  );
+  const painted = new Uint8Array(width * height).map((_, at) =>
+    (at % width) % (width / count) === width / count / 2 ? labelAt(at) : 255,
+  );
+  const image = { width, height, channels: 3, data };
+  const { ms, result } = timed(() => segment(image, { width, height, data: painted }, { marginals: false }));
+  const wrong = result.labels.filter((label, at) => label !== labelAt(at)).length / painted.length;
+  if (wrong > 0.01) throw new Error(`segment got ${percent(wrong)} of ${count} bands wrong`);
+  return { work: `segment, ${width} × ${height} with ${count} labels`, ms, check: `${percent(wrong)} wrong` };
 }
 
 /** A threshold at 0.5 gets this share of the X wrong. Three passes of any training must do better. */
@@ -65,6 +135,9 @@ const ALONE = [
   ["ten times the images", { imageCount: 1000 }, {}],
   ["ten times the pixels", { width: 101, height: 101 }, {}],
   ["three labels", { data: "target" }, {}],
+  ["tree-reweighted BP", { inference: "trbp" }, {}],
+  ["the same with the features for photographs", { inference: "trbp", features: "photo" }, {}],
+  ["the same with ten times the pixels", { inference: "trbp", width: 101, height: 101 }, {}],
   ["mean field", {}, { inference: "meanField" }],
   ["Gibbs sampling", {}, { inference: "gibbs" }],
   ["pseudo-likelihood", {}, { loss: "pseudo" }],
@@ -80,7 +153,7 @@ const ALONE = [
 export async function benchCrf(folder) {
   await init();
   repeat(3, () => train({}));
-  const rows = folder ? [await besideUgm(folder)] : [];
+  const rows = folder ? await besideUgm(folder) : [];
   for (const [name, problem, racer] of ALONE) {
     const runs = repeat(ROUNDS, () => train(problem, racer));
     const check = `${percent(runs[0].pixelError)} of pixels wrong`;
@@ -90,6 +163,9 @@ export async function benchCrf(folder) {
     if (Object.keys(racer).length > 0) continue;
     rows.push({ work: `One score, ${name}`, ms: median(runs.map((run) => run.scoring)), check });
   }
+  if (folder) rows.push(await onPhotographs(join(folder, "segmentation/strokes")));
+  rows.push(onBands(400, 300, 2), onBands(400, 300, 8), onBands(4000, 3000, 2));
+  if (folder) rows.push(...onTiles(join(folder, "segmentation/masks")));
   return rows;
 }
 

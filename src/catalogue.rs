@@ -70,6 +70,9 @@ macro_rules! labs {
 labs! {
     registration: RegistrationProblem => RegistrationScene, RegistrationView;
     crf: CrfProblem => CrfScene, CrfView;
+    crf: StrokesProblem => StrokesScene, StrokesView;
+    crf: InferenceProblem => InferenceScene, InferenceView;
+    crf: DecodingProblem => DecodingScene, DecodingView;
     surface: SurfaceProblem => SurfaceScene, SurfaceView;
 }
 

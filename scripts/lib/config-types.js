@@ -62,26 +62,41 @@ export async function declaredSettings() {
         declared.problems[kind] = problemSheet;
         if (ofRule.length > (declared.rules[rule]?.length ?? 0)) declared.rules[rule] = ofRule;
       } catch (error) {
-        if (!String(error).includes("cannot run here")) throw error;
+        if (!/cannot run here|optimizers\[0\]\.kind is/.test(String(error))) throw error;
       }
     }
   }
   return declared;
 }
 
+/**
+ * The type of each kind. Every kind has the `shared` settings in its type, so that a program can read and set
+ * them without first narrowing the kind. The engine refuses them where they do not apply.
+ * @param {Record<string, Entry[]>} sheets
+ * @param {string[]} shared
+ */
+function union(sheets, shared) {
+  const all = Object.values(sheets).flat();
+  return Object.entries(sheets).map(([kind, entries]) => {
+    const lacking = shared.filter((key) => !entries.some((entry) => entry.key === key));
+    return members(
+      [...entries, ...lacking.flatMap((key) => all.find((entry) => entry.key === key) ?? [])],
+      kind,
+    );
+  });
+}
+
 export async function buildConfigTypes() {
   const { race, problems, rules } = await declaredSettings();
-  const union = (/** @type {Record<string, Entry[]>} */ sheets) =>
-    Object.entries(sheets).map(([kind, entries]) => members(entries, kind));
   writeFileSync(
     join(root, "dist/config.d.ts"),
     `// Generated from the settings that the engine declares.
 
 type Image = { width: number; height: number; data: ArrayLike<number>; channels?: number };
 
-export type Problem = ${union(problems).join(" | ")};
+export type Problem = ${union(problems, ["start"]).join(" | ")};
 
-export type Optimizer = ${union(rules).join(" | ")};
+export type Optimizer = ${union(rules, ["stepSize", "batchSize", "schedule"]).join(" | ")};
 
 type Settings<Racer> = Racer extends Optimizer ? Omit<Racer, "kind"> : never;
 

@@ -2,10 +2,12 @@
 
 use super::inference::gibbs;
 use super::potentials::{log_sum_exp, softmax};
-use super::{Budget, Decoder, Inference, Potentials, Table};
+use super::{Beliefs, Budget, Decoder, Inference, Potentials, Table, UNLABELLED};
 use crate::Result;
+use crate::optim::vector::add_scaled;
 use crate::random::Generator;
 use crate::settings::Choice;
+use std::borrow::Cow;
 
 /// A measure of how badly a field explains the true labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +81,8 @@ impl Method {
             || (self.loss, self.decoder) == (Loss::MaxMargin, Decoder::Exact)
     }
 
-    /// The loss of the labels `truth`. The persistent loss keeps its labelling in `chain`, which starts empty.
+    /// The loss of the labels `truth`, of which some may be [`UNLABELLED`]. The persistent loss keeps its
+    /// labelling in `chain`, which starts empty.
     /// Fails if the labels do not fit, or if the inference or the decoder cannot run.
     pub fn slope(
         &self,
@@ -88,43 +91,67 @@ impl Method {
         chain: &mut Vec<u8>,
         generator: &mut Generator,
     ) -> Result<Slope> {
-        let true_score = potentials.score(truth)?;
+        potentials.check_labels(truth, true)?;
         match self.loss {
-            Loss::Likelihood => {
-                let mut beliefs = self.inference.run(potentials, self.budget, generator)?;
-                beliefs.marginals.add_at(potentials.graph, truth, -1.0);
-                let value = Some(beliefs.log_z - true_score);
-                Ok(Slope { value, table: beliefs.marginals, converged: beliefs.converged })
-            }
+            Loss::Likelihood => self.likelihood(potentials, truth, generator),
             Loss::Pseudo => Ok(pseudo(potentials, truth)),
             Loss::MaxMargin => {
+                let complete = self.completed(potentials, truth)?;
                 let rival = self.decoder.run(&with_hamming_loss(potentials, truth), self.budget)?;
+                let excess = rival.score - potentials.sum_at(&complete);
                 // An approximate decoder can return something worse than the truth, which then is the rival.
-                let labels = if rival.score > true_score { &rival.labels } else { truth };
-                Ok(contrast(potentials, labels, truth, Some((rival.score - true_score).max(0.0))))
+                let labels = if excess > 0.0 { &rival.labels[..] } else { &complete };
+                Ok(contrast(potentials, labels, &complete, Some(excess.max(0.0))))
             }
             Loss::Contrastive | Loss::Persistent => {
-                if self.loss == Loss::Contrastive || chain.is_empty() {
-                    *chain = truth.to_vec();
+                let mut complete = self.completed(potentials, truth)?;
+                if let Cow::Owned(guessed) = &mut complete {
+                    gibbs::sweep(&potentials.clamped(truth), guessed, generator);
                 }
-                potentials.check_labels(chain)?;
+                if self.loss == Loss::Contrastive || chain.is_empty() {
+                    *chain = complete.to_vec();
+                }
+                potentials.check_labels(chain, false)?;
                 (0..self.chain_sweeps).for_each(|_| gibbs::sweep(potentials, chain, generator));
-                Ok(contrast(potentials, chain, truth, None))
+                Ok(contrast(potentials, chain, &complete, None))
             }
         }
     }
+
+    /// −log p(the known labels), which sums over the labels of the other nodes.
+    fn likelihood(&self, potentials: &Potentials, truth: &[u8], generator: &mut Generator) -> Result<Slope> {
+        let Beliefs { log_z, marginals: mut table, converged } =
+            self.inference.run(potentials, self.budget, generator)?;
+        if !truth.contains(&UNLABELLED) {
+            table.add_at(potentials.graph, truth, -1.0);
+            return Ok(Slope { value: Some(log_z - potentials.sum_at(truth)), table, converged });
+        }
+        let given = self.inference.run(&potentials.clamped(truth), self.budget, generator)?;
+        add_scaled(&mut table.node, -1.0, &given.marginals.node);
+        add_scaled(&mut table.edge, -1.0, &given.marginals.edge);
+        Ok(Slope { value: Some(log_z - given.log_z), table, converged: converged && given.converged })
+    }
+
+    /// The true labels, with the best guess at each one that is not known.
+    fn completed<'t>(&self, potentials: &Potentials, truth: &'t [u8]) -> Result<Cow<'t, [u8]>> {
+        Ok(match truth.contains(&UNLABELLED) {
+            true => self.decoder.run(&potentials.clamped(truth), self.budget)?.labels.into(),
+            false => truth.into(),
+        })
+    }
 }
 
+/// Nodes that are not labelled are left out, with their edges.
 fn pseudo(potentials: &Potentials, truth: &[u8]) -> Slope {
     let (graph, k) = (potentials.graph, potentials.label_count());
     let (mut value, mut table) = (0.0, Table::zeros(graph, k));
-    for (node, &label) in truth.iter().enumerate() {
+    for (node, &label) in truth.iter().enumerate().filter(|(_, label)| **label != UNLABELLED) {
         let local = &mut potentials.given_neighbours(node, truth)[..k];
         value += log_sum_exp(local) - local[usize::from(label)];
         softmax(local);
         local[usize::from(label)] -= 1.0;
         table.node[node * k..][..k].copy_from_slice(local);
-        for link in graph.links(node) {
+        for link in graph.links(node).iter().filter(|link| truth[link.neighbour()] != UNLABELLED) {
             let theirs = usize::from(truth[link.neighbour()]);
             (0..k).for_each(|mine| table.edge[link.slot(k, mine, theirs)] += local[mine]);
         }
@@ -136,7 +163,10 @@ fn pseudo(potentials: &Potentials, truth: &[u8]) -> Slope {
 fn with_hamming_loss<'g>(potentials: &Potentials<'g>, truth: &[u8]) -> Potentials<'g> {
     let mut augmented = potentials.clone();
     for (scores, &right) in augmented.scores.node.chunks_mut(potentials.label_count()).zip(truth) {
-        scores.iter_mut().zip(0..).for_each(|(score, label)| *score += f64::from(label != right));
+        scores
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(score, label)| *score += f64::from(label != right && right != UNLABELLED));
     }
     augmented
 }

@@ -1,8 +1,9 @@
 //! Conditional random fields: the model, inference, decoding, losses, and the race to train one.
 //!
 //! A [`Model`] turns weights and an [`Example`] into [`Potentials`] over any pairwise [`Graph`].
-//! [`Inference`], [`Decoder`] and [`Method`] work on potentials alone. [`GridCrf`] is the model of
-//! the noisy-X demo over images, and [`CrfProblem`] puts it in a race.
+//! [`Inference`], [`Decoder`] and [`Method`] work on potentials alone. [`GridCrf`] is a model over a data
+//! set of images, and [`CrfProblem`] races its trainers. [`segment`] labels a photograph from strokes, and
+//! [`StrokesProblem`] races that. [`InferenceProblem`] and [`DecodingProblem`] race the methods themselves.
 //!
 //! ```
 //! use descent_lab::crf::{Budget, Graph, Inference, Potentials};
@@ -18,20 +19,32 @@
 //! ```
 
 mod decoding;
+mod draw;
 mod graph;
 mod grid;
 mod inference;
 mod lab;
 mod loss;
 mod model;
+mod patterns;
 mod potentials;
+mod strokes;
+mod sweeps;
 mod tuned;
 
 pub use decoding::{Decoded, Decoder};
 pub use graph::Graph;
-pub use grid::{EdgeFeatures, Evaluation, GridCrf, Marginals, Picture, Query, Subject};
+pub use grid::{
+    EdgeFeatures, Evaluation, Features, GridCrf, LabelledImage, Marginals, NodeFeatures, Query, Subject,
+};
 pub use inference::{Beliefs, Budget, Inference};
-pub use lab::{Colour, CrfProblem, CrfScene, CrfTile, CrfView, Masks, View, Which};
+pub use lab::{
+    Colour, CrfLabels, CrfProblem, CrfScene, CrfTile, CrfView, Masks, has_colour, training_pixels,
+};
 pub use loss::{Loss, Method, Slope};
 pub use model::{Example, Model};
-pub use potentials::{MOST_LABELS, Potentials, Table};
+pub use potentials::{MOST_LABELS, Potentials, Table, UNLABELLED};
+pub use strokes::{Segmentation, StrokesProblem, StrokesScene, StrokesView, segment};
+pub use sweeps::{
+    DecodingProblem, DecodingScene, DecodingView, InferenceProblem, InferenceScene, InferenceView,
+};

@@ -5,6 +5,10 @@ use crate::{Error, Result};
 
 /// The most labels that a node can have.
 pub const MOST_LABELS: usize = 8;
+/// The label of a node whose true label is not known.
+pub const UNLABELLED: u8 = 255;
+/// The score of a label that is ruled out. No sum of real scores makes up for it.
+pub(super) const RULED_OUT: f64 = -1e90;
 /// Sums of scores of this size are still far from overflow.
 const LARGEST_SCORE: f64 = 1e100;
 /// The most pairs of labels over all edges, which bounds the memory of a [`Table`].
@@ -83,15 +87,17 @@ impl<'g> Potentials<'g> {
 
     /// S(y). Fails unless there is a label in range for each node.
     pub fn score(&self, labels: &[u8]) -> Result<f64> {
-        self.check_labels(labels)?;
+        self.check_labels(labels, false)?;
         Ok(self.sum_at(labels))
     }
 
-    pub(super) fn check_labels(&self, labels: &[u8]) -> Result<()> {
+    pub(super) fn check_labels(&self, labels: &[u8], may_be_partial: bool) -> Result<()> {
         if labels.len() != self.graph.node_count() {
             return Err(Error::invalid("the count of labels", labels.len(), self.graph.node_count()));
         }
-        match labels.iter().position(|&label| usize::from(label) >= self.label_count()) {
+        let fits =
+            |&label: &u8| usize::from(label) < self.label_count() || (may_be_partial && label == UNLABELLED);
+        match labels.iter().position(|label| !fits(label)) {
             Some(i) => Err(Error::invalid(
                 format!("labels[{i}]"),
                 labels[i],
@@ -109,6 +115,13 @@ impl<'g> Potentials<'g> {
         nodes.chain(edges.map(|(e, [i, j])| self.scores.edge[(e * k + label(i)) * k + label(j)])).sum()
     }
 
+    /// The field in which each labelled node must take its label.
+    pub(super) fn clamped(&self, labels: &[u8]) -> Self {
+        let mut clamped = self.clone();
+        clamp(&mut clamped.scores.node, labels);
+        clamped
+    }
+
     /// The score of one edge, given this node's label and its neighbour's.
     pub(super) fn across(&self, link: Link, mine: usize, theirs: usize) -> f64 {
         self.scores.edge[link.slot(self.label_count(), mine, theirs)]
@@ -120,10 +133,10 @@ impl<'g> Potentials<'g> {
         std::array::from_fn(|label| scores.get(label).copied().unwrap_or(f64::NEG_INFINITY))
     }
 
-    /// The score of each label of one node, while its neighbours keep `labels`.
+    /// The score of each label of one node, while its neighbours keep `labels`. Unlabelled ones add nothing.
     pub(super) fn given_neighbours(&self, node: usize, labels: &[u8]) -> PerLabel {
         let mut scores = self.own(node);
-        for &link in self.graph.links(node) {
+        for &link in self.graph.links(node).iter().filter(|link| labels[link.neighbour()] != UNLABELLED) {
             let theirs = usize::from(labels[link.neighbour()]);
             (0..self.label_count()).for_each(|mine| scores[mine] += self.across(link, mine, theirs));
         }
@@ -133,6 +146,14 @@ impl<'g> Potentials<'g> {
     /// Each node's best label, with the edges ignored.
     pub(super) fn best_alone(&self) -> Vec<u8> {
         self.scores.node.chunks(self.label_count()).map(best_label).collect()
+    }
+}
+
+/// Rules out all but the given label of each node that has one.
+pub(super) fn clamp(node_scores: &mut [f64], labels: &[u8]) {
+    for (scores, &given) in node_scores.chunks_mut(node_scores.len() / labels.len()).zip(labels) {
+        let others = scores.iter_mut().zip(0..).filter(|&(_, label)| given != UNLABELLED && label != given);
+        others.for_each(|(score, _)| *score = RULED_OUT);
     }
 }
 

@@ -1,9 +1,43 @@
 //! A CRF with its data, for JavaScript.
 
-use super::convert::{Js, object, to_js, to_value};
+use super::convert::{Js, to_value, typed};
 use crate::crf::Query;
-use js_sys::{Float64Array, Uint8Array};
+use crate::lab::{Float64Array, Uint8Array};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
+
+/// A loss, summed over the images.
+#[derive(Serialize, Tsify)]
+pub struct CrfLoss {
+    /// Its value. Contrastive divergence has none.
+    value: Option<f64>,
+    /// Its gradient in the weights.
+    gradient: Vec<f64>,
+    /// Whether inference converged on every image.
+    converged: bool,
+}
+
+/// What inference says of one image.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct CrfMarginals {
+    /// The logarithm of the normalizer, or the method's estimate of it.
+    log_z: f64,
+    /// The probability of each label, as `marginals[pixel * labelCount + label]`.
+    marginals: Float64Array,
+    /// Whether the method converged.
+    converged: bool,
+}
+
+/// One labelling of an image.
+#[derive(Serialize, Tsify)]
+pub struct CrfLabelling {
+    /// The label of each pixel.
+    labels: Uint8Array,
+    /// The score of those labels.
+    score: f64,
+}
 
 /// A [`Query`]. Each method does what the query's own of that name does, and throws where that fails.
 #[wasm_bindgen]
@@ -18,8 +52,8 @@ impl CrfHandle {
     }
 
     #[wasm_bindgen(js_name = weightNames)]
-    pub fn weight_names(&self) -> Js {
-        Ok(to_js(&self.0.0.weight_names())?)
+    pub fn weight_names(&self) -> Vec<String> {
+        self.0.0.weight_names()
     }
 
     #[wasm_bindgen(js_name = labelCount)]
@@ -27,29 +61,22 @@ impl CrfHandle {
         self.0.0.label_count()
     }
 
-    pub fn evaluate(&self, weights: &JsValue, options: &JsValue) -> Js {
+    pub fn evaluate(&self, weights: &JsValue, options: &JsValue) -> Js<Ts<CrfLoss>> {
         let found = self.0.evaluate(&to_value(weights)?, &to_value(options)?)?;
-        Ok(object([
-            ("value", found.value.map_or(JsValue::NULL, JsValue::from)),
-            ("gradient", to_js(&found.gradient)?),
-            ("converged", (found.unconverged == 0).into()),
-        ]))
+        typed(&CrfLoss { value: found.value, gradient: found.gradient, converged: found.unconverged == 0 })
     }
 
-    pub fn infer(&self, weights: &JsValue, image: &JsValue, options: &JsValue) -> Js {
+    pub fn infer(&self, weights: &JsValue, image: &JsValue, options: &JsValue) -> Js<Ts<CrfMarginals>> {
         let found = self.0.infer(&to_value(weights)?, &to_value(image)?, &to_value(options)?)?;
-        Ok(object([
-            ("logZ", found.log_z.into()),
-            ("marginals", Float64Array::from(found.values.as_slice()).into()),
-            ("converged", found.converged.into()),
-        ]))
+        typed(&CrfMarginals {
+            log_z: found.log_z,
+            marginals: Float64Array(found.values),
+            converged: found.converged,
+        })
     }
 
-    pub fn decode(&self, weights: &JsValue, image: &JsValue, options: &JsValue) -> Js {
+    pub fn decode(&self, weights: &JsValue, image: &JsValue, options: &JsValue) -> Js<Ts<CrfLabelling>> {
         let found = self.0.decode(&to_value(weights)?, &to_value(image)?, &to_value(options)?)?;
-        Ok(object([
-            ("labels", Uint8Array::from(found.labels.as_slice()).into()),
-            ("score", found.score.into()),
-        ]))
+        typed(&CrfLabelling { labels: Uint8Array(found.labels), score: found.score })
     }
 }

@@ -4,20 +4,22 @@ mod align;
 mod comparison;
 mod convert;
 mod crf;
-mod crf_pictures;
+mod crf_images;
 mod custom;
 mod function;
 mod pictures;
 mod png;
 mod race;
 mod raster;
+mod segment;
 mod study;
 mod warp;
 
 pub use race::RaceHandle;
 
 use crate::lab::Edit;
-use crate::race::Catalogue;
+use crate::race::{Catalogue, ProblemKind};
+use crate::settings::{Form, Value};
 use convert::{Js, to_js, to_outline, typed};
 use js_sys::{Object, Reflect};
 use serde::Serialize;
@@ -51,9 +53,12 @@ pub struct Kinds {
 #[wasm_bindgen]
 pub fn kinds() -> Js<Ts<Kinds>> {
     let Catalogue { problems, rules } = catalogue();
+    let no_settings = Value::object([]);
+    let own_rules = |kind: &ProblemKind| (kind.read)(&mut Form::new("", &no_settings).ok()?, 0).ok()?.rules();
+    let rules = rules.iter().chain(problems.iter().filter_map(own_rules).flatten());
     typed(&Kinds {
         problems: problems.iter().map(|kind| kind.key).collect(),
-        rules: rules.iter().map(|kind| kind.key).collect(),
+        rules: rules.map(|kind| kind.key).collect(),
     })
 }
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { createCrf, init } from "../../dist/index.js";
+import { createCrf, createRace, init } from "../../dist/index.js";
 import { gap, raceOn, saying } from "../support/races.js";
 
 await init();
@@ -36,10 +36,10 @@ test("losses, marginals and labels match", () => {
   assert.equal(crf.evaluate(weights, { loss: "contrastive" }).value, null);
 });
 
-test("a race's score is the Bethe likelihood, whatever its loss", () => {
+test("with loopy BP, a race's score is the Bethe likelihood, whatever its loss", () => {
   const { data, weights, lbp } = fixture("grid-12x7-weak");
   const [{ nll, pixelError }] = raceOn(
-    { kind: "crf", data, start: weights, loss: "pseudo" },
+    { kind: "crf", data, start: weights, loss: "pseudo", inference: "lbp" },
     "sgd",
   ).measure();
   const labels = data.labels.flat();
@@ -77,4 +77,37 @@ test("mistakes name their field, and use after free is a clear error", () => {
   crf.free();
   crf.free();
   assert.throws(() => crf.evaluate(weights), saying("freed"));
+});
+
+test("the tree-reweighted bound is the default for all but the noisy X", () => {
+  const crf = createCrf(data);
+  assert.deepEqual(crf.evaluate(weights), crf.evaluate(weights, { inference: "trbp" }));
+  assert.ok(crf.infer(weights, 0).logZ > ugm.exact.logZ[0]);
+  const inference = (data) =>
+    raceOn({ kind: "crf", imageCount: 1, data }, "sgd").config.optimizers[0].inference;
+  assert.deepEqual([undefined, "noisyX", "ring", data].map(inference), ["lbp", "lbp", "trbp", "trbp"]);
+});
+
+test("colour tells apart labels that have the same grey", () => {
+  const labels = Array.from({ length: 64 }, (_, at) => Number(at % 8 > 4));
+  const observed = labels.flatMap((label) => (label ? [200, 100, 0] : [0, 100, 200]));
+  const colour = { width: 8, height: 8, channels: 3, observed: [observed], labels: [labels] };
+  const race = raceOn({ kind: "crf", data: colour, l2: 0.1 }, "lbfgs");
+  race.step(15);
+  const [crf, [{ params }]] = [createCrf(colour), race.runs];
+  const image = { width: 8, height: 8, channels: 3, data: observed };
+  assert.deepEqual(crf.decode(params, image).labels, labels);
+  assert.throws(
+    () => crf.infer(params, { width: 1, height: 1, data: [0] }),
+    saying("image.channels is 1", "3"),
+  );
+});
+
+test("configs that version 0.1.0 wrote out give the numbers that it gave", () => {
+  const saved = JSON.parse(readFileSync(new URL("../fixtures/crf-0.1.0.json", import.meta.url), "utf8"));
+  for (const { config, iterations, params, scores } of saved) {
+    const race = createRace(config);
+    race.step(iterations);
+    assert.deepEqual([race.runs.map((run) => run.params), race.measure()], [params, scores]);
+  }
 });

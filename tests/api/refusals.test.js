@@ -58,7 +58,7 @@ test("a value of the wrong kind or out of range", () => {
     ["seed", 1.5, "1.5", "a whole number"],
     ["clock", "time", '"time"', '"iteration", "cost"'],
     ["problem", undefined, "missing", "an object"],
-    ["problem.kind", "mrf", '"mrf"', '"registration", "crf", "surface", "function"'],
+    ["problem.kind", "mrf", '"mrf"', '"registration", "crf"'],
     ["problem.snr", 0, "0", "or null for no noise"],
     ["problem.sampleSize", "5", '"5"', "a whole number from 3"],
     ["problem.start", new Float32Array(3), "[0, 0, 0]", "a list of 4 numbers"],

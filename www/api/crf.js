@@ -4,20 +4,22 @@ import { bindings } from "./init.js";
  * @typedef {object} CrfData Images and their labels, row by row.
  * @property {number | ArrayLike<number>} width One for all images, or one for each.
  * @property {number | ArrayLike<number>} height
+ * @property {number} [channels] How many values each pixel has, from 1 (the default) to 16.
  * @property {ArrayLike<number>[]} observed
- * @property {ArrayLike<number>[]} labels Whole numbers from 0 to 7.
+ * @property {ArrayLike<number>[]} labels Whole numbers from 0 to 7, or 255 for "not labelled".
  */
 
 /**
  * @typedef {object} CrfOptions
  * @property {number} [labelCount] From 2 to 8. By default, as many as the labels need.
- * @property {"intensities" | "contrast"} [edgeFeatures]
+ * @property {"pixel" | "photo"} [features] By default, "pixel" for grey images and "photo" for others.
+ * @property {"intensities" | "contrast" | "gaussian"} [edgeFeatures]
  * @property {number} [seed] For Gibbs sampling; 0 by default.
  */
 
 /**
- * An index into the data, or a new grey image of any size, in the units of the data.
- * @typedef {number | { width: number, height: number, data: ArrayLike<number> }} Subject
+ * An index into the data, or a new image of any size, in the units of the data.
+ * @typedef {number | { width: number, height: number, channels?: number, data: ArrayLike<number> }} Subject
  */
 
 /**
@@ -26,13 +28,13 @@ import { bindings } from "./init.js";
  * @property {number} [maxSweeps] 1000 by default. For Gibbs sampling, the length of each chain.
  */
 
-/** @typedef {"lbp" | "meanField" | "exact" | "gibbs"} Inference */
-/** @typedef {"auto" | "graphCut" | "icm" | "maxProduct" | "marginals" | "exact"} Decoder */
+/** @typedef {"trbp" | "lbp" | "meanField" | "exact" | "gibbs"} Inference */
+/** @typedef {"auto" | "graphCut" | "alphaExpansion" | "icm" | "maxProduct" | "marginals" | "exact"} Decoder */
 
 /**
  * @typedef {object} LossOptions
  * @property {"likelihood" | "pseudo" | "maxMargin" | "contrastive"} [loss]
- * @property {Inference} [inference] For the likelihood.
+ * @property {Inference} [inference] For the likelihood; "trbp" by default.
  * @property {Decoder} [decoder] For max-margin.
  * @property {number} [gibbsSweeps] For contrastive divergence; 1 by default.
  * @property {number} [l2] Adds this times the sum of the squared weights.
@@ -94,7 +96,7 @@ export class Crf {
    * A label for each pixel, and the score of that labelling. Throws the reason if the method cannot run.
    * @param {ArrayLike<number>} weights
    * @param {Subject} image
-   * @param {{ method?: Decoder } & Budget} [options]
+   * @param {{ method?: Decoder, inference?: Inference } & Budget} [options] `inference` is for "marginals".
    * @returns {{ labels: number[], score: number }}
    */
   decode(weights, image, options = {}) {

@@ -7,6 +7,7 @@ export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";
 export { init } from "./init.js";
 export { createRace } from "./race.js";
+export { segment } from "./segment.js";
 export { study, tune } from "./study.js";
 
 /** @typedef {import("#config").Config} Config */

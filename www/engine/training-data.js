@@ -4,11 +4,11 @@ import { readImage } from "../api/images/read.js";
 import { encodeImage } from "../api/images/write.js";
 import { bindings } from "../api/init.js";
 
-/** @import { Picture } from "#wasm" */
-
 const MOST_FILES = 2000;
 /** The engine's limit on the pixels of a data set. Reading stops there. */
 const MOST_PIXELS = 2 ** 24;
+/** Colour takes three times the memory, so a larger data set is read in grey. */
+const MOST_COLOUR_PIXELS = 2 ** 22;
 const ROLE = /masks?|labels?|truth|seg(mentation)?|gt|images?|img/g;
 
 /** Ways to tell that an image and a mask belong together: alike but for their role, or by their numbers. */
@@ -67,7 +67,7 @@ export async function readTrainingData(images, masks) {
   const read = [];
   let pixels = 0;
   for (const [imageFile, maskFile] of pairUp(images, masks)) {
-    const [image, mask] = [await readImage(imageFile), await readImage(maskFile, { color: true })];
+    const [image, mask] = [await readNamed(imageFile), await readNamed(maskFile)];
     if (image.width !== mask.width || image.height !== mask.height) {
       throw new Error(
         `${imageFile.name} is ${image.width} × ${image.height} pixels, but its mask ${maskFile.name} is ${mask.width} × ${mask.height}.`,
@@ -78,25 +78,21 @@ export async function readTrainingData(images, masks) {
         `With ${imageFile.name}, the images are over the limit of ${MOST_PIXELS} pixels in all.`,
       );
     }
-    read.push({ observed: pixelsOf(imageFile, image), mask: { ...mask, name: maskFile.name } });
+    read.push({ image, mask });
   }
-  /** @type {{ palette: number[][], labels: Uint8Array[] }} */
   const { palette, labels } = bindings().readMasks(read.map(({ mask }) => mask));
   if (palette.length < 2)
     throw new Error("Every pixel of the masks has the same value, so there is nothing to learn.");
   const [width, height] = [read.map(({ mask }) => mask.width), read.map(({ mask }) => mask.height)];
-  return { data: { width, height, observed: read.map(({ observed }) => observed), labels }, palette };
+  const isColour = pixels <= MOST_COLOUR_PIXELS && read.some(({ image }) => bindings().hasColour(image));
+  const channels = isColour ? 3 : 1;
+  const observed = read.map(({ image }) => bindings().trainingPixels(image, channels, 1));
+  return { data: { width, height, channels, observed, labels, palette }, palette };
 }
 
-/**
- * @param {File} file
- * @param {import("../api/images/image.js").Image} image
- * @returns {Float32Array}
- */
-function pixelsOf(file, image) {
-  if (!image.data.every(Number.isFinite))
-    throw new Error(`${file.name} has transparent or missing pixels, and a CRF needs every one.`);
-  return bindings().trainingPixels(image);
+/** @param {File} file */
+async function readNamed(file) {
+  return { ...(await readImage(file, { color: true })), name: file.name };
 }
 
 /**
@@ -105,10 +101,7 @@ function pixelsOf(file, image) {
  * @param {{ racer: number, file: File, white: number, palette?: number[][] }} job
  */
 export async function labelFile(race, { racer, file, white, palette }) {
-  const image = await readImage(file);
-  pixelsOf(file, image);
-  /** @type {{ observed: Picture, picture: Picture, labels: Uint8Array }} */
-  const { observed, picture, labels } = race.crfLabel(racer, image, white);
+  const { observed, picture, labels } = race.crfLabel(racer, await readNamed(file), white);
   const { file: mask, extension } = await encodeImage(
     palette ? inPalette(picture, labels, palette) : picture,
   );

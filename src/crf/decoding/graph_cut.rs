@@ -13,16 +13,39 @@ const CUT_OFF: u32 = u32::MAX;
 
 /// Fails, with the reason, unless the field is binary and submodular.
 pub fn best(potentials: &Potentials) -> Result<Vec<u8>> {
-    let mut network = Network::of(potentials)?;
-    loop {
-        network.measure_heights();
-        if !network.drain() {
-            return Ok(network.height.iter().map(|&height| u8::from(height != CUT_OFF)).collect());
-        }
+    let (graph, scores) = (potentials.graph, &potentials.scores);
+    if scores.label_count != 2 {
+        return Err(Error::refused(format!(
+            "graph cut needs a binary model, with 2 labels, but this one has {}",
+            scores.label_count
+        )));
     }
+    let mut network = Network::new(graph, scores.node.chunks(2).map(|score| score[0] - score[1]).collect());
+    for ([i, j], &table) in graph.edges().zip(scores.edge.as_chunks().0) {
+        if !is_submodular(table) {
+            return Err(Error::refused(format!(
+                "graph cut needs a submodular model, in which neighbours prefer to agree, but nodes \
+                 {i} and {j} prefer to differ (their coupling is {:.4})",
+                coupling(table)
+            )));
+        }
+        network.add_edge([i, j], table);
+    }
+    Ok(network.cut())
 }
 
-struct Network<'g> {
+/// What two nodes gain by agreeing, given the scores of their labels 00, 01, 10 and 11.
+fn coupling([s00, s01, s10, s11]: [f64; 4]) -> f64 {
+    (s00 + s11 - s01 - s10) / 2.0
+}
+
+/// Whether the coupling is not negative, but for rounding.
+pub fn is_submodular(table: [f64; 4]) -> bool {
+    coupling(table) >= -1e-12 * (1.0 + table[0].abs() + table[3].abs())
+}
+
+/// A binary field as a flow network.
+pub struct Network<'g> {
     graph: &'g Graph,
     excess: Vec<f64>,
     /// What each direction of each edge can still carry.
@@ -32,30 +55,28 @@ struct Network<'g> {
 }
 
 impl<'g> Network<'g> {
-    fn of(potentials: &Potentials<'g>) -> Result<Self> {
-        let (graph, scores) = (potentials.graph, &potentials.scores);
-        if scores.label_count != 2 {
-            return Err(Error::refused(format!(
-                "graph cut needs a binary model, with 2 labels, but this one has {}",
-                scores.label_count
-            )));
-        }
-        let mut excess: Vec<f64> = scores.node.chunks(2).map(|score| score[0] - score[1]).collect();
-        let mut capacity = Vec::with_capacity(2 * graph.edge_count());
-        for ([i, j], &[s00, s01, s10, s11]) in graph.edges().zip(scores.edge.as_chunks().0) {
-            // Any table is a cost for disagreeing, plus a score for each of the two nodes.
-            let cost = (s00 + s11 - s01 - s10) / 2.0;
-            if cost < -1e-12 * (1.0 + s00.abs() + s11.abs()) {
-                return Err(Error::refused(format!(
-                    "graph cut needs a submodular model, in which neighbours prefer to agree, but nodes \
-                     {i} and {j} prefer to differ (their coupling is {cost:.4})"
-                )));
+    /// Takes how much each node prefers label 0. Every edge must then be added, in the graph's order.
+    pub fn new(graph: &'g Graph, excess: Vec<f64>) -> Self {
+        let capacity = Vec::with_capacity(2 * graph.edge_count());
+        Self { graph, excess, capacity, height: vec![0; graph.node_count()] }
+    }
+
+    /// Adds the next edge. Any table is a cost for disagreeing, plus a score for each of the two nodes.
+    pub fn add_edge(&mut self, [i, j]: [usize; 2], table: [f64; 4]) {
+        let [s00, s01, s10, s11] = table;
+        self.excess[i] += (s00 - s11 + s01 - s10) / 2.0;
+        self.excess[j] += (s00 - s11 - s01 + s10) / 2.0;
+        self.capacity.extend([coupling(table).max(0.0); 2]);
+    }
+
+    /// The best labels. A node that gains nothing by label 1 takes label 0.
+    pub fn cut(mut self) -> Vec<u8> {
+        loop {
+            self.measure_heights();
+            if !self.drain() {
+                return self.height.iter().map(|&height| u8::from(height != CUT_OFF)).collect();
             }
-            excess[i] += (s00 - s11 + s01 - s10) / 2.0;
-            excess[j] += (s00 - s11 - s01 + s10) / 2.0;
-            capacity.extend([cost.max(0.0); 2]);
         }
-        Ok(Self { graph, excess, capacity, height: vec![0; graph.node_count()] })
     }
 
     /// Sets each height to the true distance from a deficit.

@@ -3,7 +3,7 @@
 //! With the features `a = [1, xᵢ, xⱼ]`, each edge demands `a · w ≥ 0`. Only the corners of the convex hull
 //! of the points (xᵢ, xⱼ) matter, and together their demands make a cone in three dimensions.
 
-use super::Picture;
+use super::LabelledImage;
 use crate::crf::graph::grid_edges;
 use crate::optim::vector::{add_scaled, dot};
 
@@ -19,12 +19,12 @@ pub struct Cone {
 }
 
 impl Cone {
-    pub fn of(pictures: &[Picture]) -> Self {
-        let corners_of = |picture: &Picture| {
-            let x = picture.observed();
-            hull(grid_edges(picture.width(), picture.height()).map(|[i, j]| [x[i], x[j]]).collect())
+    pub fn of(images: &[LabelledImage]) -> Self {
+        let corners_of = |image: &LabelledImage| {
+            let x = image.grey();
+            hull(grid_edges(image.width(), image.height()).map(|[i, j]| [x[i], x[j]]).collect())
         };
-        let corners = hull(pictures.iter().flat_map(corners_of).collect());
+        let corners = hull(images.iter().flat_map(corners_of).collect());
         Self { corners: corners.into_iter().map(|[a, b]| [1.0, a, b]).collect() }
     }
 

@@ -1,17 +1,22 @@
 //! Reads the user's images, and checks a data set as a whole.
 
-use super::picture::{MOST_IMAGE_PIXELS, MOST_IMAGES, check_image_size, check_total_size, checked_labels};
-use super::{EdgeFeatures, Picture};
-use crate::crf::MOST_LABELS;
+use super::image::{
+    MOST_CHANNELS, MOST_IMAGE_PIXELS, MOST_IMAGES, check_image_size, check_total_size, checked_labels,
+};
+use super::{EdgeFeatures, Features, LabelledImage, NodeFeatures};
+use crate::crf::{MOST_LABELS, UNLABELLED};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use std::borrow::Cow;
 
-/// Reads `{ width, height, observed, labels }`. Width and height may be lists, with an entry for each image.
-pub fn read_pictures(path: &str, data: &Value) -> Result<Vec<Picture>> {
+/// Reads `{ width, height, channels, observed, labels }`. Width and height may be lists, with an entry for each image.
+pub fn read_images(path: &str, data: &Value) -> Result<Vec<LabelledImage>> {
     let mut form = Form::new(path, data)?;
     let [width, height, observed, labels] =
         ["width", "height", "observed", "labels"].map(|key| form.raw(key, ""));
+    let channels = read_channels(&mut form)?;
+    // The page keeps the colours of the masks here, to save new labels in them.
+    form.raw("palette", "");
     form.finish()?;
     let observed =
         observed.and_then(Value::as_list).filter(|images| (1..=MOST_IMAGES).contains(&images.len()));
@@ -38,13 +43,30 @@ pub fn read_pictures(path: &str, data: &Value) -> Result<Vec<Picture>> {
     };
     let (widths, heights) = (sides("width", width)?, sides("height", height)?);
     check_total_size(widths.iter().zip(&heights).map(|(&w, &h)| w as u64 * h as u64).sum())?;
-    let picture = |k: usize| {
+    let image = |k: usize| {
         let names = [format!("{path}.observed[{k}]"), format!("{path}.labels[{k}]")];
         let (observed, labels) =
             (numbers(&names[0], Some(&observed[k]))?, numbers(&names[1], Some(&labels[k]))?);
-        Picture::new(widths[k], heights[k], &observed, &labels, [&names[0], &names[1]])
+        LabelledImage::new([widths[k], heights[k], channels], &observed, &labels, [&names[0], &names[1]])
     };
-    (0..count).map(picture).collect()
+    (0..count).map(image).collect::<Result<_>>().map(read_two_valued)
+}
+
+/// Masks that hold only 0 and 255 mean the labels 0 and 1, as one label alone would leave nothing to learn.
+fn read_two_valued(images: Vec<LabelledImage>) -> Vec<LabelledImage> {
+    let labels = || images.iter().flat_map(|image| image.labels());
+    if labels().any(|label| ![0, UNLABELLED].contains(label)) || labels().all(|&label| label == UNLABELLED) {
+        return images;
+    }
+    let binary = |image: &LabelledImage| {
+        let labels = image.labels().iter().map(|&label| label.min(1)).collect();
+        LabelledImage::trusted(image.width(), image.observed().to_vec(), labels)
+    };
+    images.iter().map(binary).collect()
+}
+
+fn read_channels(form: &mut Form) -> Result<usize> {
+    form.field("channels", "", "").whole(1..=MOST_CHANNELS, 1)
 }
 
 /// Reads `{ width, height, shape }`, and returns the width and the labels.
@@ -53,13 +75,14 @@ pub fn read_shape(path: &str, data: &Value) -> Result<(usize, Vec<u8>)> {
     let [.., shape] = ["width", "height", "shape"].map(|key| form.raw(key, ""));
     form.finish()?;
     let ([width, height], name) = (read_size(path, data)?, format!("{path}.shape"));
-    Ok((width, checked_labels(width, height, &numbers(&name, shape)?, &name)?))
+    Ok((width, checked_labels(width, height, &numbers(&name, shape)?, &name, false)?))
 }
 
-/// Reads `{ width, height, data }`. Other members, such as the bit depth of a file, do not matter.
-pub fn read_image(path: &str, image: &Value) -> Result<Picture> {
+/// Reads `{ width, height, channels, data }`. Other members, such as the bit depth of a file, do not matter.
+pub fn read_image(path: &str, image: &Value) -> Result<LabelledImage> {
     let ([width, height], name) = (read_size(path, image)?, format!("{path}.data"));
-    Picture::unlabelled(width, height, &numbers(&name, image.get("data"))?, &name)
+    let channels = read_channels(&mut Form::new(path, image)?)?;
+    LabelledImage::unlabelled([width, height, channels], &numbers(&name, image.get("data"))?, &name)
 }
 
 fn read_size(path: &str, object: &Value) -> Result<[usize; 2]> {
@@ -103,7 +126,12 @@ fn refusal(path: &str, object: &Value, key: &str, allowed: String) -> Error {
 
 /// The fewest labels that hold these, and at least 2.
 pub fn labels_needed<'a>(labels: impl IntoIterator<Item = &'a u8>) -> usize {
-    labels.into_iter().max().map_or(2, |&last| usize::from(last) + 1).max(2)
+    labels
+        .into_iter()
+        .filter(|&&label| label != UNLABELLED)
+        .max()
+        .map_or(2, |&last| usize::from(last) + 1)
+        .max(2)
 }
 
 /// Reads `labelCount`.
@@ -113,26 +141,57 @@ pub fn read_label_count(form: &mut Form, default: usize) -> Result<usize> {
         .whole(2..=MOST_LABELS, default)
 }
 
-/// Reads `edgeFeatures`.
-pub fn read_edge_features(form: &mut Form) -> Result<EdgeFeatures> {
-    form.field("edgeFeatures", "Coupling depends on", "What decides how strongly two neighbours agree.")
-        .choice(EdgeFeatures::Intensities)
+/// Reads `features` and `edgeFeatures`. Grey images have the demo's by default, and others those for photographs.
+pub fn read_features(form: &mut Form, channels: usize) -> Result<Features> {
+    let node = form
+        .field(
+            "features",
+            "A pixel's score depends on",
+            "What the model sees when it scores one pixel's labels.",
+        )
+        .choice(if channels == 1 { NodeFeatures::Pixel } else { NodeFeatures::Photo })?;
+    let is_demo = (node, channels) == (NodeFeatures::Pixel, 1);
+    let edge = form
+        .field("edgeFeatures", "Coupling depends on", "What decides how strongly two neighbours agree.")
+        .choice(if is_demo { EdgeFeatures::Intensities } else { EdgeFeatures::Gaussian })?;
+    Ok(Features { node, edge })
+}
+
+/// Fails unless an image has as many channels as the training set.
+pub fn check_channels(name: &str, image: &LabelledImage, channels: usize) -> Result<()> {
+    match image.channels() == channels {
+        true => Ok(()),
+        false => {
+            Err(Error::invalid(name, image.channels(), format!("{channels}, as in the training images")))
+        }
+    }
 }
 
 /// Fails unless some images are left to train on, all labels are in range, and the sizes are within limits.
-pub fn check(pictures: &[Picture], held_out: usize, label_count: usize) -> Result<()> {
+pub fn check(images: &[LabelledImage], held_out: usize, label_count: usize) -> Result<()> {
     if !(2..=MOST_LABELS).contains(&label_count) {
         return Err(Error::invalid("labelCount", label_count, format!("from 2 to {MOST_LABELS}")));
     }
-    if held_out >= pictures.len() {
-        return Err(Error::invalid("heldOut", held_out, format!("less than the {} images", pictures.len())));
+    if held_out >= images.len() {
+        return Err(Error::invalid("heldOut", held_out, format!("less than the {} images", images.len())));
     }
-    for (k, picture) in pictures.iter().enumerate() {
-        check_image_size(picture.width(), picture.height(), label_count)?;
-        if let Some(at) = picture.labels().iter().position(|&label| usize::from(label) >= label_count) {
-            let allowed = format!("from 0 to {}, since labelCount is {label_count}", label_count - 1);
-            return Err(Error::invalid(format!("data.labels[{k}][{at}]"), picture.labels()[at], allowed));
+    let (training, held_out) = images.split_at(images.len() - held_out);
+    for (part, name) in [(training, "training"), (held_out, "held-out")] {
+        if !part.is_empty() && super::labelled_count(part) == 0 {
+            return Err(Error::refused(format!(
+                "the {name} masks have no labelled pixel: every label is {UNLABELLED}, which means \"not labelled\""
+            )));
         }
     }
-    check_total_size(pictures.iter().map(|picture| picture.observed().len() as u64).sum())
+    for (k, image) in images.iter().enumerate() {
+        check_channels(&format!("the channel count of image {k}"), image, images[0].channels())?;
+        check_image_size(image.width(), image.height(), label_count)?;
+        if let Some(at) =
+            image.labels().iter().position(|&label| label != UNLABELLED && usize::from(label) >= label_count)
+        {
+            let allowed = format!("from 0 to {}, since labelCount is {label_count}", label_count - 1);
+            return Err(Error::invalid(format!("data.labels[{k}][{at}]"), image.labels()[at], allowed));
+        }
+    }
+    check_total_size(images.iter().map(|image| image.pixel_count() as u64).sum())
 }

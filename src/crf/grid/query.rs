@@ -14,16 +14,16 @@ const USUAL_DRAWS: usize = 1_000_000;
 pub struct Query(pub GridCrf);
 
 impl Query {
-    /// Reads `{ width, height, observed, labels }` and `{ labelCount, edgeFeatures, seed }`.
+    /// Reads `{ width, height, channels, observed, labels }` and `{ labelCount, features, edgeFeatures, seed }`.
     pub fn new(data: &Value, options: &Value) -> Result<Self> {
-        let pictures = data::read_pictures("data", data)?;
+        let images = data::read_images("data", data)?;
         let mut form = Form::new("options", options)?;
-        let needed = data::labels_needed(pictures.iter().flat_map(|picture| picture.labels()));
+        let needed = data::labels_needed(images.iter().flat_map(|image| image.labels()));
         let label_count = data::read_label_count(&mut form, needed)?;
-        let features = data::read_edge_features(&mut form)?;
+        let features = data::read_features(&mut form, images[0].channels())?;
         let seed = form.field("seed", "Seed", "").big_whole(0..=(1 << 53) - 1, 0)?;
         form.finish()?;
-        GridCrf::new(pictures, 0, label_count, features, seed).map(Self)
+        GridCrf::new(images, 0, label_count, features, seed).map(Self)
     }
 
     /// [`GridCrf::evaluate`], with `{ loss, inference, l2, tolerance, maxSweeps, decoder, gibbsSweeps }`.
@@ -46,22 +46,22 @@ impl Query {
     /// [`GridCrf::infer`], with `{ inference, tolerance, maxSweeps }`.
     pub fn infer(&self, weights: &Value, image: &Value, options: &Value) -> Result<Marginals> {
         let (subject, mut form) = (self.subject(image)?, Form::new("options", options)?);
-        let (inference, budget) = read_inference(&mut form, self.0.picture(&subject)?.observed().len())?;
+        let (inference, budget) = read_inference(&mut form, self.0.image(&subject)?.pixel_count())?;
         form.finish()?;
         self.0.infer(&data::numbers("weights", Some(weights))?, &subject, inference, budget)
     }
 
-    /// [`GridCrf::decode`], with `{ method, tolerance, maxSweeps }`.
+    /// [`GridCrf::decode`], with `{ method, inference, tolerance, maxSweeps }`.
     pub fn decode(&self, weights: &Value, image: &Value, options: &Value) -> Result<Decoded> {
         let (subject, mut form) = (self.subject(image)?, Form::new("options", options)?);
         let decoder = form.field("method", "", "").choice(Decoder::Auto)?;
-        let budget = read_budget(&mut form, Budget::PRECISE.max_sweeps)?;
+        let (inference, budget) = read_inference(&mut form, self.0.image(&subject)?.pixel_count())?;
         form.finish()?;
-        self.0.decode(&data::numbers("weights", Some(weights))?, &subject, decoder, budget)
+        self.0.decode(&data::numbers("weights", Some(weights))?, &subject, decoder, inference, budget)
     }
 
     fn subject(&self, image: &Value) -> Result<Subject> {
-        let count = self.0.pictures.len();
+        let count = self.0.images.len();
         match *image {
             Value::Number(n) if n.fract() == 0.0 && (0.0..count as f64).contains(&n) => {
                 Ok(Subject::Index(n as usize))
@@ -77,17 +77,14 @@ impl Query {
 }
 
 fn read_inference(form: &mut Form, pixels: usize) -> Result<(Inference, Budget)> {
-    let inference = form.field("inference", "", "").choice(Inference::Lbp)?;
+    let inference = form.field("inference", "", "").choice(Inference::Trbp)?;
     let sweeps = match inference {
         Inference::Gibbs => (USUAL_DRAWS / pixels).clamp(40, 20_000),
         _ => Budget::PRECISE.max_sweeps,
     };
-    Ok((inference, read_budget(form, sweeps)?))
-}
-
-fn read_budget(form: &mut Form, sweeps: usize) -> Result<Budget> {
-    Ok(Budget {
+    let budget = Budget {
         tolerance: form.field("tolerance", "", "").number(0.0..=1.0, Budget::PRECISE.tolerance)?,
         max_sweeps: form.field("maxSweeps", "", "").whole(1..=MOST_SWEEPS, sweeps)?,
-    })
+    };
+    Ok((inference, budget))
 }

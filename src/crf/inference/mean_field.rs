@@ -4,28 +4,50 @@ use super::{Budget, sweep_to_rest};
 use crate::crf::potentials::softmax;
 use crate::crf::{Potentials, Table};
 
+/// The probability of each label of each node, with the nodes taken as independent.
+#[derive(Clone)]
+pub struct MeanField(Vec<f64>);
+
 /// The marginals of the fitted independent nodes, and whether they converged.
 pub fn marginals(potentials: &Potentials, budget: Budget) -> (Table, bool) {
-    let (graph, k) = (potentials.graph, potentials.label_count());
-    let mut q = potentials.scores.clone();
-    q.node.chunks_mut(k).for_each(softmax);
-    let converged = sweep_to_rest(potentials, budget.max_sweeps, |node| {
-        let mut scores = potentials.own(node);
-        for &link in graph.links(node) {
-            for (theirs, share) in q.of_node(link.neighbour()).iter().enumerate() {
+    let mut fit = MeanField::new(potentials);
+    let converged =
+        sweep_to_rest(potentials, budget.max_sweeps, |node| fit.update(potentials, node) > budget.tolerance);
+    (fit.marginals(potentials), converged)
+}
+
+impl MeanField {
+    /// Each node by its own scores alone.
+    pub fn new(potentials: &Potentials) -> Self {
+        let mut shares = potentials.scores.node.clone();
+        shares.chunks_mut(potentials.label_count()).for_each(softmax);
+        Self(shares)
+    }
+
+    /// Refits one node to its neighbours, and returns the largest change of a probability.
+    pub fn update(&mut self, potentials: &Potentials, node: usize) -> f64 {
+        let (k, mut scores) = (potentials.label_count(), potentials.own(node));
+        for &link in potentials.graph.links(node) {
+            for (theirs, share) in self.0[link.neighbour() * k..][..k].iter().enumerate() {
                 (0..k).for_each(|mine| scores[mine] += share * potentials.across(link, mine, theirs));
             }
         }
         softmax(&mut scores[..k]);
-        let marginal = &mut q.node[node * k..][..k];
-        let moved = marginal.iter().zip(scores).any(|(old, new)| (new - old).abs() > budget.tolerance);
+        let marginal = &mut self.0[node * k..][..k];
+        let change = marginal.iter().zip(scores).map(|(old, new)| (new - old).abs()).fold(0.0, f64::max);
         marginal.copy_from_slice(&scores[..k]);
-        moved
-    });
-    for ([i, j], pairs) in graph.edges().zip(q.edge.chunks_mut(k * k)) {
-        for (a, row) in pairs.chunks_mut(k).enumerate() {
-            row.iter_mut().enumerate().for_each(|(b, pair)| *pair = q.node[i * k + a] * q.node[j * k + b]);
-        }
+        change
     }
-    (q, converged)
+
+    /// The node marginals, with their products on the edges.
+    pub fn marginals(&self, potentials: &Potentials) -> Table {
+        let (k, node) = (potentials.label_count(), self.0.clone());
+        let mut edge = Vec::with_capacity(potentials.scores.edge.len());
+        for [i, j] in potentials.graph.edges() {
+            for first in &node[i * k..][..k] {
+                edge.extend(node[j * k..][..k].iter().map(|second| first * second));
+            }
+        }
+        Table { label_count: k, node, edge }
+    }
 }

@@ -2,8 +2,9 @@
 
 pub(super) mod enumeration;
 pub(super) mod gibbs;
-mod mean_field;
+pub(super) mod mean_field;
 pub(super) mod messages;
+pub(super) mod tree_reweighted;
 
 use super::{Potentials, Table};
 use crate::Result;
@@ -16,6 +17,8 @@ use messages::{Combine, Messages};
 pub enum Inference {
     /// Loopy belief propagation, with the Bethe estimate of log Z.
     Lbp,
+    /// Tree-reweighted belief propagation. Its log Z is a convex upper bound, and is exact on a tree.
+    Trbp,
     /// Independent nodes fitted to the field. Its log Z is a lower bound.
     MeanField,
     /// Message passing on a tree, or else a sum over every labelling.
@@ -27,6 +30,7 @@ pub enum Inference {
 impl Choice for Inference {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Lbp, "lbp", "Loopy belief propagation"),
+        (Self::Trbp, "trbp", "Tree-reweighted belief propagation"),
         (Self::MeanField, "meanField", "Mean field"),
         (Self::Exact, "exact", "Exact (tiny images and chains)"),
         (Self::Gibbs, "gibbs", "Gibbs sampling"),
@@ -45,10 +49,19 @@ pub struct Budget {
 impl Budget {
     /// Enough to train on, with UGM's cap on sweeps.
     pub const QUICK: Self = Self { tolerance: 1e-3, max_sweeps: 100 };
-    /// What a race scores with. It stops close to where UGM does.
-    pub const SCORING: Self = Self { tolerance: 1e-4, max_sweeps: 100 };
     /// For numbers that someone will read.
     pub const PRECISE: Self = Self { tolerance: 1e-8, max_sweeps: 1000 };
+
+    /// What a race scores and draws with.
+    pub fn for_scores(inference: Inference) -> Self {
+        match inference {
+            // It stops close to where UGM does.
+            Inference::Lbp => Self { tolerance: 1e-4, ..Self::QUICK },
+            // Enough to tell which label a pixel takes most often.
+            Inference::Gibbs => Self { max_sweeps: 12, ..Self::QUICK },
+            _ => Self::QUICK,
+        }
+    }
 }
 
 /// The result of inference.
@@ -69,13 +82,14 @@ impl Inference {
         let (marginals, converged) = match self {
             Self::Lbp => {
                 let (messages, converged) = Messages::loopy(potentials, Combine::Sum, budget);
-                (messages.marginals(), converged)
+                (messages.marginals(potentials), converged)
             }
             Self::MeanField => mean_field::marginals(potentials, budget),
             Self::Gibbs => gibbs::marginals(potentials, budget.max_sweeps, generator),
-            Self::Exact if potentials.graph.is_forest() => {
-                (Messages::on_forest(potentials, Combine::Sum).marginals(), true)
+            Self::Exact | Self::Trbp if potentials.graph.is_forest() => {
+                (Messages::on_forest(potentials, Combine::Sum).marginals(potentials), true)
             }
+            Self::Trbp => return Ok(tree_reweighted::beliefs(potentials, budget)),
             Self::Exact => return enumeration::beliefs(potentials),
         };
         Ok(Beliefs { log_z: bethe(potentials, &marginals), marginals, converged })
@@ -85,7 +99,7 @@ impl Inference {
 /// Expected score + Σ edge entropies − Σ (degree − 1) · node entropy.
 ///
 /// On a tree with true marginals this is log Z. With independent nodes it is the mean-field bound.
-fn bethe(potentials: &Potentials, marginals: &Table) -> f64 {
+pub(super) fn bethe(potentials: &Potentials, marginals: &Table) -> f64 {
     let entropy = |p: &[f64]| p.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum::<f64>();
     let expected = |p: &[f64], scores: &[f64]| p.iter().zip(scores).map(|(p, s)| p * s).sum::<f64>();
     let overcounted: f64 = (0..potentials.graph.node_count())

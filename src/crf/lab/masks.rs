@@ -1,6 +1,6 @@
 //! Labels from mask images, as people save them: 0/1, 0/255, a palette, or any few values.
 
-use crate::crf::MOST_LABELS;
+use crate::crf::{MOST_LABELS, UNLABELLED};
 use crate::imaging::Raster;
 use crate::{Error, Result};
 
@@ -10,13 +10,19 @@ pub type Colour = [f32; 4];
 const CLEAR: Colour = [0.0; 4];
 const BLACK: Colour = [0.0, 0.0, 0.0, 1.0];
 const WHITE: Colour = [255.0, 255.0, 255.0, 1.0];
+/// The colour of index 255 in the palette of PASCAL VOC, which many data sets share.
+const VOID: Colour = [224.0, 224.0, 192.0, 1.0];
+/// A grey below this is too dark to be meant for the eye, so it is the number of a label.
+const FIRST_SHADE: f32 = 64.0;
+/// Masks may have a colour for each label, and one for "not labelled".
+const MOST_COLOURS: usize = MOST_LABELS + 1;
 
 /// The labels of some masks.
 #[derive(Clone, Debug)]
 pub struct Masks {
     /// The colour of each label, darkest first.
     pub palette: Vec<Colour>,
-    /// For each mask, the label of each pixel.
+    /// For each mask, the label of each pixel, or [`UNLABELLED`].
     pub labels: Vec<Vec<u8>>,
 }
 
@@ -37,13 +43,19 @@ impl Masks {
                 }
             }
         }
+        let void = void_colour(&palette);
+        palette.retain(|&colour| Some(colour) != void);
+        if palette.len() > MOST_LABELS {
+            return Err(Error::refused(format!("The masks have more than {MOST_LABELS} different values.")));
+        }
         let key = |colour: &Colour| (colour.iter().sum::<f32>(), *colour);
         let found = palette.clone();
         for colour in &found {
             palette[found.iter().filter(|other| key(other) < key(colour)).count()] = *colour;
         }
         let relabel = |mask: &Self| {
-            let place = |colour| palette.iter().position(|known| known == colour).unwrap_or(0) as u8;
+            let place =
+                |colour| palette.iter().position(|known| known == colour).map_or(UNLABELLED, |at| at as u8);
             let places: Vec<_> = mask.palette.iter().map(place).collect();
             mask.labels[0].iter().map(|&label| places[usize::from(label)]).collect()
         };
@@ -80,23 +92,47 @@ impl Masks {
 
 /// The place of `colour`, which is added if there is room.
 fn index_in(palette: &mut Vec<Colour>, colour: Colour) -> Option<u8> {
-    if !palette.contains(&colour) && palette.len() < MOST_LABELS {
+    if !palette.contains(&colour) && palette.len() < MOST_COLOURS {
         palette.push(colour);
     }
     palette.iter().position(|known| *known == colour).map(|index| index as u8)
 }
 
-/// Where every mask only tells "on" from "off", 1 and 255 mean the same, and so do black and transparent.
+fn is_grey(&[red, green, blue, _]: &Colour) -> bool {
+    red == green && green == blue
+}
+
+fn is_number(colour: &Colour) -> bool {
+    is_grey(colour) && colour[0] < FIRST_SHADE
+}
+
+/// The colour that means "not labelled": 255 beside the numbers of labels, or its colour in VOC's palette.
+/// With only two colours both are labels, and so is white beside shades or colours, as in 0, 128 and 255.
+fn void_colour(palette: &[Colour]) -> Option<Colour> {
+    let is_numbered = palette.iter().all(|colour| *colour == WHITE || is_number(colour));
+    (palette.len() > 2).then_some(if is_numbered { WHITE } else { VOID })
+}
+
+/// Where every mask only tells "on" from "off", all their ways to write that mean the same two labels.
+///
+/// "Off" is black or transparent, and "on" may be a number, a shade or a colour. Two different values of one
+/// kind, such as 1 and 2, or red and green, are two labels, so those masks are left as they are.
 fn agree_on_binary(masks: &mut [Masks]) {
-    const ONE: Colour = [1.0; 4];
-    let count = |mask: &Masks, kind: [Colour; 2]| mask.palette.iter().filter(|c| kind.contains(c)).count();
+    let is_on = |colour: &&Colour| ![CLEAR, BLACK].contains(colour);
     let is_binary = |mask: &Masks| {
-        let (off, on) = (count(mask, [CLEAR, BLACK]), count(mask, [ONE, WHITE]));
-        off <= 1 && on <= 1 && off + on == mask.palette.len()
+        let on = mask.palette.iter().filter(is_on).count();
+        on <= 1 && mask.palette.len() - on <= 1
     };
-    if masks.iter().all(is_binary) {
+    let mut on = Vec::new();
+    for colour in masks.iter().flat_map(|mask| &mask.palette).filter(is_on) {
+        index_in(&mut on, *colour);
+    }
+    let kind = |colour: &Colour| (is_grey(colour), is_number(colour));
+    let kinds_differ = on.iter().all(|a| on.iter().all(|b| a == b || kind(a) != kind(b)));
+    if kinds_differ && masks.iter().all(is_binary) {
+        let shared = if let [only] = on[..] { only } else { WHITE };
         for colour in masks.iter_mut().flat_map(|mask| &mut mask.palette) {
-            *colour = if colour[0] > 0.0 { WHITE } else { BLACK };
+            *colour = if is_on(&&*colour) { shared } else { BLACK };
         }
     }
 }

@@ -2,16 +2,17 @@
 
 mod masks;
 mod objective;
+mod pixels;
 mod settings;
-mod shapes;
 mod steps;
 mod view;
 
 pub use masks::{Colour, Masks};
-pub use view::{CrfScene, CrfTile, CrfView, View, Which};
+pub use pixels::{has_colour, training_pixels};
+pub use view::{CrfLabels, CrfScene, CrfTile, CrfView};
 
-use super::GridCrf;
-use super::grid::pixel_count;
+use super::grid::labelled_count;
+use super::{GridCrf, Inference};
 use crate::Result;
 use crate::race::{About, Clock, ItemSampler, Objective, Problem, Score, ScoreRole};
 use crate::settings::Form;
@@ -56,7 +57,7 @@ impl CrfProblem {
             .field("start", "Starting weights", "Where every racer begins.")
             .slider(-3.0, 3.0)
             .numbers(&names, -BOUND..=BOUND, &vec![0.0; names.len()])?;
-        let training = Training::DEMO.read(form)?;
+        let training = Training::usual(form).read(form)?;
         let sampler = ItemSampler::new(seed, crf.training().len());
         Ok(Self { crf, l2, start, training, sampler })
     }
@@ -66,20 +67,25 @@ impl CrfProblem {
         &self.crf
     }
 
-    /// The counts of training images and of held-out ones.
-    pub fn image_count(&self) -> (usize, usize) {
-        (self.crf.training().len(), self.crf.held_out().len())
-    }
-
-    /// The count of labels.
-    pub fn label_count(&self) -> usize {
-        self.crf.label_count()
+    /// The scores, with the wrong pixels of this inference. The NLL is the same for all, so that it can rank them.
+    fn score_by(&self, weights: &[f64], inference: Inference) -> Result<Vec<f64>> {
+        let (training, yardstick, mut scores) = (self.crf.training(), self.training.yardstick(), Vec::new());
+        for images in [training, self.crf.held_out()].into_iter().filter(|images| !images.is_empty()) {
+            let [nll, mut error] = self.crf.judge(weights, images, yardstick)?;
+            if inference != yardstick {
+                error = self.crf.pixel_error(weights, images, inference)?;
+            }
+            // The held-out NLL is scaled to the size of the training set, so that both fit one plot.
+            let size = |images| labelled_count(images) as f64;
+            scores.extend([if scores.is_empty() { nll } else { nll * size(training) / size(images) }, error]);
+        }
+        Ok(scores)
     }
 }
 
 impl Problem for CrfProblem {
     fn about(&self) -> About {
-        let (count, held_out) = self.image_count();
+        let (count, held_out) = (self.crf.training().len(), self.crf.held_out().len());
         About {
             cost_unit: "images",
             pass_cost: Some(count as u64),
@@ -98,17 +104,11 @@ impl Problem for CrfProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        let (training, held_out) = (self.crf.training(), self.crf.held_out());
-        let mut scores = self.crf.judge(x, training)?.to_vec();
-        if !held_out.is_empty() {
-            let [nll, error] = self.crf.judge(x, held_out)?;
-            scores.extend([nll * pixel_count(training) as f64 / pixel_count(held_out) as f64, error]);
-        }
-        Ok(scores)
+        self.score_by(x, self.training.yardstick())
     }
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.crf.judge(x, self.crf.training())?[0])
+        Ok(self.crf.judge(x, self.crf.training(), self.training.yardstick())?[0])
     }
 
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {

@@ -24,6 +24,14 @@ impl CrfObjective {
     pub fn new(problem: Rc<CrfProblem>, method: Method, project: bool) -> Self {
         Self { problem, method, project, chains: Vec::new(), evaluated: 0, unconverged: 0 }
     }
+
+    /// The inference that labels this racer's images: the one that it trains with, if it trains with any.
+    pub fn inference(&self) -> Inference {
+        match self.method.loss {
+            Loss::Likelihood => self.method.inference,
+            _ => self.problem.training.yardstick(),
+        }
+    }
 }
 
 impl Objective for CrfObjective {
@@ -34,7 +42,11 @@ impl Objective for CrfObjective {
     }
 
     fn default_step(&self, family: Family, batch_size: usize) -> f64 {
-        steps::default_step(&self.problem, family, batch_size)
+        steps::default_step(&self.problem.crf, &self.method, family, batch_size)
+    }
+
+    fn score(&self, x: &[f64]) -> Option<Result<Vec<f64>>> {
+        Some(self.problem.score_by(x, self.inference()))
     }
 
     fn cost(&self, batch: Batch) -> u64 {
@@ -81,7 +93,8 @@ impl Objective for CrfObjective {
     }
 
     fn solves(&self) -> Option<Solves> {
-        let iterates = matches!(self.method.inference, Inference::Lbp | Inference::MeanField);
+        let iterates =
+            matches!(self.method.inference, Inference::Lbp | Inference::Trbp | Inference::MeanField);
         (self.method.loss == Loss::Likelihood && iterates)
             .then_some(Solves { count: self.evaluated, unconverged: self.unconverged })
     }

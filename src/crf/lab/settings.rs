@@ -1,14 +1,15 @@
 //! The settings of the CRF problem, and those that each racer may choose for itself.
 
-use super::shapes::{Shape, noisy_copy};
 use crate::crf::grid::data;
-use crate::crf::grid::picture::{MOST_IMAGE_PIXELS, MOST_IMAGES, check_image_size, check_total_size};
+use crate::crf::grid::image::{MOST_IMAGE_PIXELS, MOST_IMAGES, check_image_size, check_total_size};
+use crate::crf::patterns::{Pattern, noisy_copy};
 use crate::crf::{Budget, Decoder, GridCrf, Inference, Loss, Method};
-use crate::settings::{Form, Value};
+use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
 
 const OWN_DATA: &str = "{ width: number | ArrayLike<number>, height: number | ArrayLike<number>, \
-    observed: ArrayLike<number>[], labels: ArrayLike<number>[] } | \
+    channels?: number, observed: ArrayLike<number>[], labels: ArrayLike<number>[], \
+    palette?: number[][] } | \
     { width: number, height: number, shape: ArrayLike<number> }";
 /// Held-out images take their noise from here on, so that they stay the same as the training set grows.
 const FIRST_HELD_OUT: u64 = 1 << 32;
@@ -18,11 +19,11 @@ pub fn read_crf(form: &mut Form, seed: u64) -> Result<GridCrf> {
     let shape = form
         .field("data", "Picture", "The true labels, of which each image is a noisy copy.")
         .or_own(OWN_DATA)
-        .choice(Shape::NoisyX)?;
+        .choice(Pattern::NoisyX)?;
     let (path, own) = (form.path("data"), form.given("data").filter(|data| matches!(data, Value::Object(_))));
     let (painted, loaded) = match own {
         Some(own) if own.get("shape").is_some() => (Some(data::read_shape(&path, own)?), None),
-        Some(own) => (None, Some(data::read_pictures(&path, own)?)),
+        Some(own) => (None, Some(data::read_images(&path, own)?)),
         None => (None, None),
     };
     let count = form
@@ -42,17 +43,17 @@ pub fn read_crf(form: &mut Form, seed: u64) -> Result<GridCrf> {
         .number(0.0..=1000.0, 0.5)?;
     let held_out = form
         .field("heldOut", "Held-out images", "Images that are scored, but never trained on.")
-        .slider(0.0, loaded.as_ref().map_or(100, |pictures| pictures.len() - 1) as f64)
-        .whole(0..=loaded.as_ref().map_or(MOST_IMAGES, |pictures| pictures.len() - 1), 0)?;
+        .slider(0.0, loaded.as_ref().map_or(100, |images| images.len() - 1) as f64)
+        .whole(0..=loaded.as_ref().map_or(MOST_IMAGES, |images| images.len() - 1), 0)?;
     let needed = match (&painted, &loaded) {
         (Some((_, labels)), _) => data::labels_needed(labels),
-        (_, Some(pictures)) => data::labels_needed(pictures.iter().flat_map(|picture| picture.labels())),
+        (_, Some(images)) => data::labels_needed(images.iter().flat_map(|image| image.labels())),
         _ => shape.usual_label_count(),
     };
     let label_count = data::read_label_count(form, needed)?;
-    let features = data::read_edge_features(form)?;
-    if let Some(pictures) = loaded {
-        return GridCrf::new(pictures, held_out, label_count, features, seed);
+    let features = data::read_features(form, loaded.as_ref().map_or(1, |images| images[0].channels()))?;
+    if let Some(images) = loaded {
+        return GridCrf::new(images, held_out, label_count, features, seed);
     }
     if painted.is_some() && label_count < needed {
         let allowed = format!("at least {needed}, to hold the labels of {path}.shape");
@@ -64,8 +65,8 @@ pub fn read_crf(form: &mut Form, seed: u64) -> Result<GridCrf> {
     check_total_size((count + held_out) as u64 * (width * height) as u64)?;
     let labels = painted.map_or_else(|| shape.draw(width, height, label_count), |(_, labels)| labels);
     let numbers = (0..count as u64).chain((FIRST_HELD_OUT..).take(held_out));
-    let pictures = numbers.map(|number| noisy_copy(width, &labels, noise, seed, number)).collect();
-    GridCrf::new(pictures, held_out, label_count, features, seed)
+    let images = numbers.map(|number| noisy_copy(width, &labels, noise, seed, number)).collect();
+    GridCrf::new(images, held_out, label_count, features, seed)
 }
 
 /// How to train. The problem gives the defaults, and each racer may differ.
@@ -77,7 +78,17 @@ pub struct Training {
 }
 
 impl Training {
-    pub const DEMO: Self = Self { loss: Loss::Likelihood, inference: Inference::Lbp, project: false };
+    /// The noisy X is trained as in UGM's demo. Elsewhere loopy BP can mislead a line search, so the bound is used.
+    pub fn usual(form: &Form) -> Self {
+        let is_demo = form.given("data").is_none_or(|data| *data == Value::from(Pattern::NoisyX.key()));
+        let inference = if is_demo { Inference::Lbp } else { Inference::Trbp };
+        Self { loss: Loss::Likelihood, inference, project: false }
+    }
+
+    /// The inference by which all racers' NLL is scored, so that they can be compared.
+    pub fn yardstick(self) -> Inference {
+        if self.inference == Inference::Trbp { Inference::Trbp } else { Inference::Lbp }
+    }
 
     /// Reads the three settings, with these as their defaults.
     pub fn read(self, form: &mut Form) -> Result<Self> {
@@ -114,7 +125,7 @@ impl Training {
             .log_slider(1.0, 100.0)
             .whole(1..=10_000, if samples && loss == Loss::Likelihood { 10 } else { 1 })?;
         let iterates = match loss {
-            Loss::Likelihood => matches!(inference, Inference::Lbp | Inference::MeanField),
+            Loss::Likelihood => matches!(inference, Inference::Lbp | Inference::Trbp | Inference::MeanField),
             Loss::MaxMargin => matches!(decoder, Decoder::Auto | Decoder::MaxProduct | Decoder::Marginals),
             _ => false,
         };
@@ -136,6 +147,13 @@ impl Training {
             return Err(Error::refused(format!(
                 "{} is \"graphCut\", which needs a model that is binary and stays submodular: 2 labels, and \
                  project set to true. \"auto\" uses graph cut wherever it can",
+                racer.path("decoder")
+            )));
+        }
+        if (loss, decoder) == (Loss::MaxMargin, Decoder::AlphaExpansion) && !project {
+            return Err(Error::refused(format!(
+                "{} is \"alphaExpansion\", which needs a model that stays submodular: project set to true. \
+                 \"auto\" uses it wherever it can",
                 racer.path("decoder")
             )));
         }

@@ -2,8 +2,8 @@
 
 use super::lanes::{Lanes, Odds};
 use super::layout::Layout;
-use super::{Job, Tally};
-use crate::crf::{EdgeFeatures, MOST_LABELS};
+use super::{Job, Readout};
+use crate::crf::MOST_LABELS;
 
 /// The `N` that has room for any count of labels, and reads the count from the job.
 pub const ANY: usize = MOST_LABELS - 1;
@@ -33,7 +33,7 @@ pub struct Cell<O, const N: usize> {
     pub sent: [[O; N]; 4],
 }
 
-pub struct Field<'a, O: Odds, const N: usize> {
+pub struct Kernel<'a, O: Odds, const N: usize> {
     pub job: Job<'a>,
     pub layout: Layout,
     pub pixels: Vec<Pixels<O::Real>>,
@@ -43,11 +43,11 @@ pub struct Field<'a, O: Odds, const N: usize> {
     edge_weights: [O::Real; 3],
 }
 
-impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
-    pub fn solve(job: Job<'a>) -> Tally {
-        let mut field = Self::new(job);
-        let converged = field.sweep_to_rest();
-        field.read_out(converged)
+impl<'a, O: Odds, const N: usize> Kernel<'a, O, N> {
+    pub fn solve(job: Job<'a>) -> Readout {
+        let mut kernel = Self::new(job);
+        let converged = kernel.sweep_to_rest();
+        kernel.read_out(converged)
     }
 
     /// The count of labels, less the last.
@@ -58,10 +58,10 @@ impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
 
     #[inline(never)]
     fn new(job: Job<'a>) -> Self {
-        let layout = Layout { width: job.picture.width(), height: job.picture.height() };
+        let layout = Layout { width: job.image.width(), height: job.image.height() };
         let weight = |weights: &[f64], at: usize| O::Real::all(weights.get(at).copied().unwrap_or(0.0));
         let even = Cell { own: [O::EVEN; N], coupling: [O::EVEN; 2], sent: [[O::EVEN; N]; 4] };
-        let mut field = Self {
+        let mut kernel = Self {
             job,
             layout,
             pixels: pack(job, layout),
@@ -70,14 +70,14 @@ impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
             edge_weights: [0, 1, 2].map(|at| weight(job.weights.edge, at)),
         };
         for cell in layout.cells() {
-            for label in 0..field.free_labels() {
-                field.cells[cell].own[label] = O::from_log(field.node_score(cell, label));
+            for label in 0..kernel.free_labels() {
+                kernel.cells[cell].own[label] = O::from_log(kernel.node_score(cell, label));
             }
-            let [right, down] = field.edge_features(cell);
-            field.cells[cell].coupling =
-                [O::from_log(field.edge_score(right)), O::from_log(field.edge_score(down))];
+            let [right, down] = kernel.edge_features(cell);
+            kernel.cells[cell].coupling =
+                [O::from_log(kernel.edge_score(right)), O::from_log(kernel.edge_score(down))];
         }
-        field
+        kernel
     }
 
     #[inline(always)]
@@ -100,11 +100,9 @@ impl<'a, O: Odds, const N: usize> Field<'a, O, N> {
         let far_inside = self.layout.onward(cell, |at| self.pixels[at].inside);
         let features = |edge: usize| {
             let exists = inside * far_inside[edge];
-            match self.job.weights.features {
-                EdgeFeatures::Intensities => [exists, exists * x, exists * far_x[edge]],
-                EdgeFeatures::Contrast => {
-                    [exists, exists / (O::Real::ONE + (x - far_x[edge]).abs()), O::Real::ZERO]
-                }
+            match self.job.weights.has_contrast() {
+                false => [exists, exists * x, exists * far_x[edge]],
+                true => [exists, exists / (O::Real::ONE + (x - far_x[edge]).abs()), O::Real::ZERO],
             }
         };
         [features(0), features(1)]
@@ -202,7 +200,7 @@ pub fn spread<O: Odds, const N: usize>(cavity: &[O; N], n: usize, coupling: O) -
 fn pack<L: Lanes>(job: Job, layout: Layout) -> Vec<Pixels<L>> {
     let mut cells = vec![[[0.0; 4]; 3]; layout.len()];
     for (row, first, lane) in layout.rows() {
-        let pixels = job.picture.observed()[row.clone()].iter().zip(&job.picture.labels()[row]);
+        let pixels = job.image.observed()[row.clone()].iter().zip(&job.image.labels()[row]);
         for (cell, (&x, &label)) in cells[first..].iter_mut().zip(pixels) {
             (cell[0][lane], cell[1][lane], cell[2][lane]) = (x, f64::from(label), 1.0);
         }

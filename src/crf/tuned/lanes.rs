@@ -43,6 +43,13 @@ pub trait Odds: Copy + Add<Output = Self> + Mul<Output = Self> + Div<Output = Se
     fn excess_change(self, old: Self, tolerance: Self::Real) -> Self::Real;
 }
 
+/// Odds held as themselves.
+pub trait Plain: Lanes + Odds<Real = Self> {
+    fn sqrt(self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn lane(&self, lane: usize) -> f64;
+}
+
 macro_rules! lanes {
     ($vector:ident, $float:ident, $exp:path) => {
         impl Lanes for $vector {
@@ -86,6 +93,21 @@ macro_rules! lanes {
             fn shift_up(self, next: Self) -> Self {
                 let ([_, b, c, d], [first, ..]) = (self.to_array(), next.to_array());
                 Self::new([b, c, d, first])
+            }
+        }
+
+        impl Plain for $vector {
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                $vector::sqrt(self)
+            }
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                self.fast_min(other)
+            }
+            #[inline(always)]
+            fn lane(&self, lane: usize) -> f64 {
+                f64::from(self.as_array()[lane])
             }
         }
 

@@ -4,8 +4,8 @@
 //! that equals the sum of entropies in the plain twin. It costs one logarithm a pixel, and its error
 //! near a fixed point is of second order.
 
-use super::Tally;
-use super::kernel::{DOWN, Field, RIGHT, spread};
+use super::Readout;
+use super::kernel::{DOWN, Kernel, RIGHT, spread};
 use super::lanes::{Lanes, Odds};
 
 /// Sums move to double precision after this many cells.
@@ -25,14 +25,14 @@ struct Sums<L, const N: usize> {
     edge: [L; 3],
 }
 
-impl<O: Odds, const N: usize> Field<'_, O, N> {
+impl<O: Odds, const N: usize> Kernel<'_, O, N> {
     #[inline(never)]
-    pub fn read_out(&self, converged: bool) -> Tally {
+    pub fn read_out(&self, converged: bool) -> Readout {
         let (beliefs, weights, zero) = (self.beliefs(), self.job.weights, O::Real::ZERO);
         let total = |lanes: O::Real| lanes.values().iter().sum::<f64>();
         let gradient = vec![0.0; weights.node.len() + weights.edge.len()];
         let marginals = if self.job.keep_marginals { self.marginals(&beliefs) } else { Vec::new() };
-        let mut tally = Tally { nll: 0.0, gradient, wrong: 0, marginals, converged };
+        let mut readout = Readout { nll: 0.0, gradient, wrong: 0, marginals, converged };
         let cells = self.layout.cells();
         for start in cells.clone().step_by(RUN) {
             let mut sums = Sums { nll: zero, wrong: zero, node: [[zero; 2]; N], edge: [zero; 3] };
@@ -41,12 +41,12 @@ impl<O: Odds, const N: usize> Field<'_, O, N> {
                 let z = beliefs[cell].total * self.add_edges(cell, &beliefs, &mut true_score, &mut sums);
                 sums.nll = sums.nll + (z.log() - true_score) * self.pixels[cell].inside;
             }
-            tally.nll += total(sums.nll);
-            tally.wrong += total(sums.wrong) as usize;
+            readout.nll += total(sums.nll);
+            readout.wrong += total(sums.wrong) as usize;
             let slopes = sums.node.as_flattened()[..weights.node.len()].iter().chain(&sums.edge);
-            tally.gradient.iter_mut().zip(slopes).for_each(|(sum, &slope)| *sum += total(slope));
+            readout.gradient.iter_mut().zip(slopes).for_each(|(sum, &slope)| *sum += total(slope));
         }
-        tally
+        readout
     }
 
     fn beliefs(&self) -> Vec<Belief<O, N>> {
@@ -120,7 +120,7 @@ impl<O: Odds, const N: usize> Field<'_, O, N> {
 
     fn marginals(&self, beliefs: &[Belief<O, N>]) -> Vec<f64> {
         let n = self.free_labels();
-        let mut marginals = Vec::with_capacity(self.job.picture.observed().len() * (n + 1));
+        let mut marginals = Vec::with_capacity(self.job.image.observed().len() * (n + 1));
         for (row, first, lane) in self.layout.rows() {
             for Belief { odds, total } in &beliefs[first..][..row.len()] {
                 let start = marginals.len();

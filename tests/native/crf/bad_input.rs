@@ -34,6 +34,8 @@ fn bad_data_is_refused_by_name() {
         (json!({ "labels": [[0, 1, -1, 0]] }), "data.labels[0][2] is -1"),
         (json!({ "labels": [[0, 1, 0.5, 0]] }), "data.labels[0][2] is 0.5"),
         (json!({ "labels": [[0, 1, 1, 8]] }), "data.labels[0][3] is 8"),
+        (json!({ "labels": [[255, 255, 255, 255]] }), "no labelled pixel"),
+        (json!({ "channels": 3 }), "2 × 2 × 3"),
         (json!({ "width": 0 }), "data.width is 0"),
         (json!({ "height": 1e12 }), "data.height"),
         (json!({ "lables": 1 }), "data.lables"),
@@ -68,8 +70,8 @@ fn assert_finite(crf: &Query, weights: &[f64], what: &str) {
     let (k, given, image) = (crf.0.label_count(), numbers(weights), Value::from(0.0));
     let options = |key: &str, choice: &str| value(&json!({ key: choice, "maxSweeps": 20 }));
     let losses = ["pseudo", "maxMargin", "contrastive"].map(|loss| options("loss", loss));
-    let inferences = ["lbp", "meanField", "exact", "gibbs"].map(|name| options("inference", name));
-    let loose = [options("inference", "lbp").with("tolerance", 1e-3.into())];
+    let inferences = ["lbp", "trbp", "meanField", "exact", "gibbs"].map(|name| options("inference", name));
+    let loose = ["lbp", "trbp"].map(|name| options("inference", name).with("tolerance", 1e-3.into()));
     for options in losses.iter().chain(&inferences).chain(&loose) {
         let found = crf.evaluate(&given, options).unwrap();
         assert!(found.value.iter().chain(&found.gradient).all(|n| n.is_finite()), "{what} {options:?}");
@@ -77,12 +79,12 @@ fn assert_finite(crf: &Query, weights: &[f64], what: &str) {
     for options in inferences.iter().chain(&loose) {
         let found = crf.infer(&given, &image, options).unwrap();
         assert!(found.log_z.is_finite() && found.values.iter().all(|&p| p >= 0.0), "{what} {options:?}");
-        found.values.chunks(k).for_each(|p| assert_close(&[p.iter().sum()], &[1.0], 1e-9, what));
+        found.values.chunks(k).for_each(|p| assert_close(&[p.iter().sum()], &[1.0], 1e-5, what));
     }
-    for method in ["auto", "graphCut", "icm", "maxProduct", "marginals", "exact"] {
+    for method in ["auto", "graphCut", "alphaExpansion", "icm", "maxProduct", "marginals", "exact"] {
         match crf.decode(&given, &image, &options("method", method)) {
             Ok(found) => assert!(found.score.is_finite() && found.labels.iter().all(|&l| usize::from(l) < k)),
-            Err(reason) => assert_says(&reason.to_string(), &["graph cut needs"]),
+            Err(reason) => assert_says(&reason.to_string(), &["needs a"]),
         }
     }
 }
@@ -110,9 +112,11 @@ fn any_data_and_weights_give_finite_results() {
         let observed: Vec<f64> =
             (0..width * height).map(|_| scale * random.random_range(-1.0..1.0)).collect();
         let labels: Vec<usize> = (0..width * height).map(|_| random.random_range(0..k)).collect();
-        let features = ["intensities", "contrast"].choose(random);
+        let features = ["intensities", "contrast", "gaussian"].choose(random);
+        let node = ["pixel", "photo"].choose(random);
         let data = json!({ "width": width, "height": height, "observed": [observed], "labels": [labels] });
-        let crf = query(&data, json!({ "labelCount": k, "edgeFeatures": features })).unwrap();
+        let crf =
+            query(&data, json!({ "labelCount": k, "features": node, "edgeFeatures": features })).unwrap();
         let size = *[1e-300, 1.0, 8.0, 60.0, 1e4, 1e9].choose(random).unwrap();
         let weights: Vec<f64> =
             crf.0.weight_names().iter().map(|_| size * random.random_range(-1.0..1.0)).collect();

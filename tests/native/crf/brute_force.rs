@@ -1,5 +1,6 @@
-//! Small random graphs with 2 to 4 labels. Expected values come from a sum over every labelling, written here.
+//! Small random graphs with 2 to 4 labels. Expected values come from a sum over every labelling.
 
+use super::fields::{TIGHT, assert_gradient, brute_force, for_random_fields, labellings, random_graph};
 use super::{assert_close, normals, random_crf, seeded};
 use descent_lab::crf::{
     Budget, Decoder, EdgeFeatures, Example, Graph, Inference, Loss, Method, Model, Potentials,
@@ -7,75 +8,7 @@ use descent_lab::crf::{
 use descent_lab::random::Generator;
 use ndarray::{Array2, Array3, Array4};
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use std::rc::Rc;
-
-const TIGHT: Budget = Budget { tolerance: 1e-13, max_sweeps: 5000 };
-
-/// A forest on shuffled nodes, plus up to `loops` further edges, in either direction.
-fn random_graph(random: &mut Generator, loops: usize) -> Graph {
-    let count = random.random_range(1..=6);
-    let mut nodes: Vec<usize> = (0..count).collect();
-    nodes.shuffle(random);
-    let mut edges = Vec::new();
-    for child in 1..count {
-        if random.random_bool(0.9) {
-            edges.push([nodes[child], nodes[random.random_range(0..child)]]);
-        }
-    }
-    edges.extend((0..loops).map(|_| [0, 1].map(|_| random.random_range(0..count))).filter(|[i, j]| i != j));
-    edges.iter_mut().for_each(|edge| edge.shuffle(random));
-    Graph::new(count, &edges).unwrap()
-}
-
-fn for_random_fields(
-    count: u64,
-    loops: usize,
-    strength: f64,
-    test: impl Fn(&Graph, &Potentials, &mut Generator),
-) {
-    for seed in 0..count {
-        let random = &mut seeded(seed);
-        let (graph, k) = (random_graph(random, loops), 2 + seed as usize % 3);
-        let node = normals(random, graph.node_count() * k, strength);
-        let edge = normals(random, graph.edge_count() * k * k, strength);
-        test(&graph, &Potentials::new(&graph, k, node, edge).unwrap(), random);
-    }
-}
-
-struct Truth {
-    log_z: f64,
-    best_score: f64,
-    node: Vec<f64>,
-    edge: Vec<f64>,
-}
-
-/// Every labelling, as the places that it selects in the node table and the edge table, with its score.
-fn labellings(graph: &Graph, field: &Potentials) -> Vec<(Vec<usize>, Vec<usize>, f64)> {
-    let (k, n, scores) = (field.label_count(), graph.node_count(), field.scores());
-    let labelling = |number: usize| {
-        let label = |node: usize| number / k.pow(node as u32) % k;
-        let nodes: Vec<_> = (0..n).map(|i| i * k + label(i)).collect();
-        let edges: Vec<_> =
-            graph.edges().enumerate().map(|(e, [i, j])| (e * k + label(i)) * k + label(j)).collect();
-        let score =
-            nodes.iter().map(|&at| scores.node[at]).chain(edges.iter().map(|&at| scores.edge[at])).sum();
-        (nodes, edges, score)
-    };
-    (0..k.pow(n as u32)).map(labelling).collect()
-}
-
-fn brute_force(graph: &Graph, field: &Potentials) -> Truth {
-    let all = labellings(graph, field);
-    let best_score = all.iter().map(|one| one.2).fold(f64::MIN, f64::max);
-    let log_z = best_score + all.iter().map(|one| (one.2 - best_score).exp()).sum::<f64>().ln();
-    let (mut node, mut edge) = (vec![0.0; field.scores().node.len()], vec![0.0; field.scores().edge.len()]);
-    for (nodes, edges, score) in all {
-        nodes.iter().for_each(|&at| node[at] += (score - log_z).exp());
-        edges.iter().for_each(|&at| edge[at] += (score - log_z).exp());
-    }
-    Truth { log_z, best_score, node, edge }
-}
 
 fn assert_exact(inference: Inference, graph: &Graph, field: &Potentials, random: &mut Generator) {
     let (found, truth) = (inference.run(field, TIGHT, random).unwrap(), brute_force(graph, field));
@@ -87,7 +20,9 @@ fn assert_exact(inference: Inference, graph: &Graph, field: &Potentials, random:
 
 #[test]
 fn belief_propagation_is_exact_on_trees() {
-    for_random_fields(90, 0, 2.0, |graph, field, random| assert_exact(Inference::Lbp, graph, field, random));
+    for inference in [Inference::Lbp, Inference::Trbp] {
+        for_random_fields(90, 0, 2.0, |graph, field, random| assert_exact(inference, graph, field, random));
+    }
 }
 
 #[test]
@@ -165,6 +100,32 @@ fn graph_cut_says_why_it_cannot_run() {
     assert!(reason(3, vec![0.0; 9]).contains("2 labels"));
 }
 
+/// The factor is that of Boykov, Veksler and Zabih (2001), theorem 6.1, for costs that are not negative.
+#[test]
+fn alpha_expansion_is_within_twice_the_least_cost_and_no_move_improves_it() {
+    for seed in 0..200 {
+        let random = &mut seeded(seed);
+        let (graph, k) = (random_graph(random, 8), 2 + seed as usize % 3);
+        let node = (0..graph.node_count() * k).map(|_| -random.random_range(0.0..3.0)).collect();
+        let mut edge = Vec::new();
+        for cost in (0..graph.edge_count()).map(|_| random.random_range(0.0..2.0)) {
+            edge.extend((0..k * k).map(|at| if at / k == at % k { 0.0 } else { -cost }));
+        }
+        let field = Potentials::new(&graph, k, node, edge).unwrap();
+        let (found, best) =
+            (Decoder::AlphaExpansion.run(&field, TIGHT).unwrap(), brute_force(&graph, &field));
+        assert!(-found.score <= 2.0 * -best.best_score + 1e-12, "seed {seed}");
+        for (nodes, _, score) in labellings(&graph, &field) {
+            let switched =
+                nodes.iter().zip(&found.labels).filter(|&(at, &label)| at % k != usize::from(label));
+            let targets: Vec<_> = switched.map(|(at, _)| at % k).collect();
+            let is_one_move = targets.iter().all(|&target| target == targets[0]);
+            assert!(!is_one_move || score <= found.score + 1e-12, "seed {seed}");
+        }
+        assert!(k == 2 || Decoder::Auto.run(&field, TIGHT).unwrap().labels == found.labels);
+    }
+}
+
 #[test]
 fn exact_decoding_is_optimal_and_so_is_max_product_on_trees() {
     for (decoder, loops) in
@@ -225,23 +186,12 @@ fn a_persistent_chain_s_mean_slope_is_the_likelihood_s() {
     });
 }
 
-fn methods_with_a_value() -> [Method; 5] {
+fn methods_with_a_value() -> [Method; 6] {
     let likelihood = |inference| Method { inference, ..Method::new(Loss::Likelihood, TIGHT) };
     let margin = Method { decoder: Decoder::Exact, ..Method::new(Loss::MaxMargin, TIGHT) };
-    let [exact, lbp, mean_field] = [Inference::Exact, Inference::Lbp, Inference::MeanField].map(likelihood);
-    [exact, lbp, mean_field, Method::new(Loss::Pseudo, TIGHT), margin]
-}
-
-fn assert_gradient(weights: &[f64], loss: impl Fn(&[f64]) -> (f64, Vec<f64>), what: &str) {
-    let difference = |at: usize| {
-        let [ahead, behind] = [1e-6, -1e-6].map(|step| {
-            let mut moved = weights.to_vec();
-            moved[at] += step;
-            loss(&moved).0
-        });
-        (ahead - behind) / 2e-6
-    };
-    assert_close(&loss(weights).1, &(0..weights.len()).map(difference).collect::<Vec<_>>(), 1e-5, what);
+    let [exact, lbp, trbp, mean_field] =
+        [Inference::Exact, Inference::Lbp, Inference::Trbp, Inference::MeanField].map(likelihood);
+    [exact, lbp, trbp, mean_field, Method::new(Loss::Pseudo, TIGHT), margin]
 }
 
 #[test]

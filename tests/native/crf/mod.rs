@@ -2,12 +2,18 @@
 
 mod bad_input;
 mod brute_force;
+mod fields;
+mod masks;
+mod partial_labels;
+mod photographs;
 mod reference;
+mod sweeps;
 mod training;
+mod tree_reweighted;
 mod tuned;
 
 use crate::support::assert_close;
-use descent_lab::crf::{EdgeFeatures, GridCrf, Picture};
+use descent_lab::crf::{EdgeFeatures, Features, GridCrf, LabelledImage, NodeFeatures};
 use descent_lab::random::{Generator, Purpose, generator, normal};
 use descent_lab::settings::Value;
 use rand::RngExt;
@@ -31,9 +37,10 @@ fn random_crf(
         let truth: Vec<_> =
             (0..width * height).map(|_| random.random_range(0..labels as u8).into()).collect();
         let observed: Vec<_> = truth.iter().map(|label| label + 0.5 * normal(random)).collect();
-        Picture::new(width, height, &observed, &truth, ["observed", "labels"]).unwrap()
+        LabelledImage::new([width, height, 1], &observed, &truth, ["observed", "labels"]).unwrap()
     });
-    GridCrf::new(pictures.into(), 0, labels, features, 1).unwrap()
+    GridCrf::new(pictures.into(), 0, labels, Features { node: NodeFeatures::Pixel, edge: features }, 1)
+        .unwrap()
 }
 
 /// A file of figures that UGM computed, with its data alone beside it.

@@ -68,7 +68,9 @@ fn the_plain_twin_matches_too() {
 #[test]
 fn the_default_tolerance_gives_five_digits() {
     for (name, file, crf) in cases() {
-        let found = crf.evaluate(file.get("weights").unwrap(), &Value::object([])).unwrap();
+        let found = crf
+            .evaluate(file.get("weights").unwrap(), &Value::object([("inference", "lbp".into())]))
+            .unwrap();
         let expected = file.get("lbp").unwrap();
         assert_close(&[found.value.unwrap()], &numbers(expected, "nll"), 1e-8, &name);
         assert_close(&found.gradient, &numbers(expected, "gradient"), 1e-5, &name);

@@ -41,7 +41,7 @@ fn gaps(race: &mut Race, passes: u64) -> Vec<f64> {
 
 fn on_fixture(name: &str, optimizers: Json) -> Race {
     let data = serde_json::to_value(fixture(name).1).unwrap();
-    race(&config(&json!({ "kind": "crf", "data": data, "l2": 1 }), optimizers))
+    race(&config(&json!({ "kind": "crf", "data": data, "l2": 1, "inference": "lbp" }), optimizers))
 }
 
 #[test]

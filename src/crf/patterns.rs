@@ -1,21 +1,20 @@
 //! The built-in label images, and noisy copies of them.
 
-use crate::crf::Picture;
+use crate::crf::LabelledImage;
 use crate::random::{Purpose, generator, normal};
 use crate::settings::Choice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Pattern {
     NoisyX,
     Ring,
     Checkers,
     Stripes,
-    /// Rings about the centre that take the labels in turn. Wider ones would train a coupling so strong that
-    /// belief propagation sticks in wrong labellings.
+    /// Rings about the centre that take the labels in turn.
     Target,
 }
 
-impl Choice for Shape {
+impl Choice for Pattern {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::NoisyX, "noisyX", "The noisy X"),
         (Self::Ring, "ring", "A ring"),
@@ -25,7 +24,7 @@ impl Choice for Shape {
     ];
 }
 
-impl Shape {
+impl Pattern {
     pub fn usual_label_count(self) -> usize {
         if self == Self::Target { 3 } else { 2 }
     }
@@ -49,8 +48,8 @@ impl Shape {
 }
 
 /// A copy in which each pixel is its label plus Gaussian noise. The same number gives the same noise.
-pub fn noisy_copy(width: usize, labels: &[u8], noise: f64, seed: u64, number: u64) -> Picture {
+pub fn noisy_copy(width: usize, labels: &[u8], noise: f64, seed: u64, number: u64) -> LabelledImage {
     let mut generator = generator(seed, Purpose::Noise, number);
     let observed = labels.iter().map(|&label| f64::from(label) + noise * normal(&mut generator));
-    Picture::trusted(width, observed.collect(), labels.to_vec())
+    LabelledImage::trusted(width, observed.collect(), labels.to_vec())
 }

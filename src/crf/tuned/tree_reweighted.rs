@@ -1,0 +1,274 @@
+//! Tree-reweighted belief propagation on image grids. `inference::tree_reweighted` is its plain twin.
+//!
+//! For any δ, which holds a number for each pixel and label,
+//!
+//! ```text
+//! log Z(θ, J) ≤ ½ log Z_rows(θ + δ, 2J) + ½ log Z_columns(θ − δ, 2J)
+//! ```
+//!
+//! where θ are the pixels' scores and J the couplings (Domke 2011). Both terms are exact sums along chains.
+//! The sweeps lower the bound, by moving each pixel's δ to where its row and its column agree about it.
+
+use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread};
+use super::lanes::Plain;
+use super::layout::Layout;
+use crate::crf::grid::{GridBeliefs, GridScores};
+use crate::crf::potentials::highest;
+use crate::crf::{Budget, MOST_LABELS};
+use wide::{f32x4, f64x4};
+
+/// No number that the kernel forms is beyond exp(this · the largest coupling + the margin). Of the 11,
+/// 4 are a pixel's own odds, 3 its δ, 2 a message and 2 the doubled coupling.
+const RANGE_PER_COUPLING: f64 = 11.0;
+/// A label whose score is this far below what any neighbours could make up for has a negligible probability.
+const SINGLE_MARGIN: f64 = 18.0;
+const DOUBLE_MARGIN: f64 = 36.0;
+/// The strongest couplings that each precision has the range for.
+const SINGLE_COUPLING: f64 = (super::SINGLE_RANGE - SINGLE_MARGIN) / RANGE_PER_COUPLING;
+const DOUBLE_COUPLING: f64 = (super::DOUBLE_RANGE - DOUBLE_MARGIN) / RANGE_PER_COUPLING;
+
+/// The bound on log Z, with its gradient as the marginals. The grid must be at least 2 × 2.
+pub fn run(scores: &GridScores, budget: Budget) -> GridBeliefs {
+    let strongest = scores.couplings.as_flattened().iter().fold(0.0, |most: f64, j| most.max(j.abs()));
+    let single = budget.tolerance >= super::SINGLE_PRECISION_TOLERANCE && strongest <= SINGLE_COUPLING;
+    // Stronger couplings still are scaled down, since log Z(S) ≤ t · log Z(S / t) for any t ≥ 1.
+    let temperature = (strongest / DOUBLE_COUPLING).max(1.0);
+    let margin = if single { SINGLE_MARGIN } else { DOUBLE_MARGIN };
+    let job = Job { scores, budget, temperature, strongest: strongest / temperature, margin };
+    match (scores.label_count, single) {
+        (2, true) => Chains::<f32x4, 1>::solve(job),
+        (_, true) => Chains::<f32x4, ANY>::solve(job),
+        (_, false) => Chains::<f64x4, ANY>::solve(job),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    scores: &'a GridScores,
+    budget: Budget,
+    temperature: f64,
+    strongest: f64,
+    margin: f64,
+}
+
+/// What a sweep reads and writes of one label of four pixels, all as odds against the last label.
+#[derive(Clone, Copy)]
+struct Entry<L> {
+    own: L,
+    /// exp δ.
+    split: L,
+    /// The message in each direction.
+    sent: [L; 4],
+}
+
+/// The rows and the columns. `N` is the count of labels other than the last, or [`ANY`].
+struct Chains<L, const N: usize> {
+    layout: Layout,
+    free_labels: usize,
+    /// Indexed by `cell * free_labels + label`.
+    entries: Vec<Entry<L>>,
+    /// exp 2J of each cell's edges to the right and down. It is 1 where there is no edge.
+    couplings: Vec<[L; 2]>,
+    /// The least and the greatest exp δ that the range has room for.
+    split_limits: [L; 2],
+    /// The sum of the scores of the last label, which the odds leave out.
+    offset: f64,
+}
+
+impl<L: Plain, const N: usize> Chains<L, N> {
+    fn solve(job: Job) -> GridBeliefs {
+        let mut chains = Self::new(job);
+        let converged = chains.sweep_to_rest(job.budget);
+        let beliefs = chains.read_out();
+        GridBeliefs { log_z: job.temperature * beliefs.log_z, converged, ..beliefs }
+    }
+
+    #[inline(always)]
+    fn free_labels(&self) -> usize {
+        if N == ANY { self.free_labels.clamp(1, N) } else { N }
+    }
+
+    fn new(Job { scores, temperature, strongest, margin, .. }: Job) -> Self {
+        let layout = Layout { width: scores.width, height: scores.height() };
+        let n = if N == ANY { scores.label_count - 1 } else { N };
+        let (mut own, mut couplings) = (vec![[0.0; 4]; layout.len() * n], vec![[[0.0; 4]; 2]; layout.len()]);
+        // Raising a hopeless label's score to this far below the best keeps the odds in range, and the bound true.
+        let (depth, scale, mut offset) = (4.0 * strongest + margin, temperature.recip(), 0.0);
+        for (row, first, lane) in layout.rows() {
+            for (pixel, cell) in row.zip(first..) {
+                let of_pixel = &scores.node[pixel * (n + 1)..][..=n];
+                let floor = scale * highest(of_pixel) - depth;
+                let raised = |score: f64| if scale * score > floor { scale * score } else { floor };
+                let last = raised(of_pixel[n]);
+                (0..n).for_each(|label| own[cell * n + label][lane] = raised(of_pixel[label]) - last);
+                (0..2).for_each(|edge| {
+                    couplings[cell][edge][lane] = 2.0 * scale * scores.couplings[pixel][edge]
+                });
+                offset += last;
+            }
+        }
+        let odds = |logs: [f64; 4]| L::from_log(L::of(logs));
+        Self {
+            layout,
+            free_labels: n,
+            entries: own
+                .iter()
+                .map(|&own| Entry { own: odds(own), split: L::ONE, sent: [L::ONE; 4] })
+                .collect(),
+            couplings: couplings.iter().map(|&[right, down]| [odds(right), odds(down)]).collect(),
+            split_limits: [-3.0, 3.0].map(|reach| L::all((reach * strongest).exp())),
+            offset,
+        }
+    }
+
+    /// The messages about one label that a cell gets from each direction.
+    #[inline(always)]
+    fn received(&self, cell: usize, label: usize) -> [L; 4] {
+        let sent =
+            |at: usize, direction: usize| self.entries[at * self.free_labels() + label].sent[direction];
+        let (above, below) =
+            (self.layout.above(cell, |at| sent(at, DOWN)), self.layout.below(cell, |at| sent(at, UP)));
+        [sent(cell - 1, RIGHT), sent(cell + 1, LEFT), above, below]
+    }
+
+    /// exp 2J of a cell's edges to the right and down, or to the left and up.
+    #[inline(always)]
+    fn couplings_ahead(&self, cell: usize, is_forward: bool) -> [L; 2] {
+        match is_forward {
+            true => self.couplings[cell],
+            false => [self.couplings[cell - 1][0], self.layout.above(cell, |at| self.couplings[at][1])],
+        }
+    }
+
+    /// A cell is skipped while no message to it has changed since it last sent in this direction.
+    #[inline(never)]
+    fn sweep_to_rest(&mut self, budget: Budget) -> bool {
+        /// A bit for each direction of sweep that a cell is due in.
+        const BOTH: u8 = 3;
+        let (order, width, tolerance) = (self.layout.order(), self.layout.width, L::all(budget.tolerance));
+        let mut due = vec![BOTH; self.couplings.len()];
+        (0..budget.max_sweeps).any(|_| {
+            let mut changed = 0;
+            for cell in order.iter().map(|&cell| cell as usize) {
+                if due[cell] & 1 != 0 {
+                    let moved = BOTH * u8::from(self.send::<true>(cell, tolerance));
+                    due[cell] = due[cell] & 2 | moved;
+                    due[cell + 1] |= moved;
+                    due[cell + width] |= moved;
+                    changed |= moved;
+                }
+            }
+            for cell in order.iter().rev().map(|&cell| cell as usize) {
+                if due[cell] & 2 != 0 {
+                    let moved = BOTH * u8::from(self.send::<false>(cell, tolerance));
+                    due[cell] = due[cell] & 1 | moved;
+                    due[cell - 1] |= moved;
+                    due[cell - width] |= moved;
+                    changed |= moved;
+                }
+            }
+            changed == 0
+        })
+    }
+
+    /// Renews a cell's δ and its two messages ahead, and says whether one changed by more than the tolerance.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "the label indexes the entries and both cavities")]
+    fn send<const FORWARD: bool>(&mut self, cell: usize, tolerance: L) -> bool {
+        let (n, [least, most]) = (self.free_labels(), self.split_limits);
+        let (mut cavities, mut change) = ([[L::ONE; N]; 2], L::ZERO);
+        for label in 0..n {
+            let [left, right, up, down] = self.received(cell, label);
+            let entry = &mut self.entries[cell * n + label];
+            // The bound is symmetric about its minimum in one pixel's δ, so going half as far again still
+            // lowers it. This over-relaxation saves most of the sweeps where couplings are strong.
+            let best = ((up * down) / (left * right)).sqrt();
+            let split = (best * (best / entry.split).sqrt()).max(least).min(most);
+            change = change.max(split.excess_change(entry.split, tolerance));
+            entry.split = split;
+            cavities[0][label] = entry.own * entry.split * if FORWARD { left } else { right };
+            cavities[1][label] = entry.own / entry.split * if FORWARD { up } else { down };
+        }
+        let couplings = self.couplings_ahead(cell, FORWARD);
+        for (edge, direction) in if FORWARD { [RIGHT, DOWN] } else { [LEFT, UP] }.into_iter().enumerate() {
+            let (odds, last) = spread(&cavities[edge], n, couplings[edge]);
+            for (entry, odds) in self.entries[cell * n..][..n].iter_mut().zip(odds) {
+                let new = odds / last;
+                change = change.max(new.excess_change(entry.sent[direction], tolerance));
+                entry.sent[direction] = new;
+            }
+        }
+        change.any_above(L::ZERO)
+    }
+
+    /// The odds of a cell's labels in its row and in its column, leaving out the messages from ahead.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "the label indexes the entries and both cavities")]
+    fn cavities(&self, cell: usize, is_forward: bool) -> [[L; N]; 2] {
+        let mut odds = [[L::ONE; N]; 2];
+        for label in 0..self.free_labels() {
+            let Entry { own, split, .. } = self.entries[cell * self.free_labels() + label];
+            let [left, right, up, down] = self.received(cell, label);
+            let [across, along] = if is_forward { [left, up] } else { [right, down] };
+            (odds[0][label], odds[1][label]) = (own * split * across, own / split * along);
+        }
+        odds
+    }
+
+    /// Solves the rows and the columns exactly at the present δ, so that the bound holds and the marginals
+    /// are its gradient, whether or not the sweeps converged.
+    #[inline(never)]
+    fn read_out(&mut self) -> GridBeliefs {
+        let (n, layout, half) = (self.free_labels(), self.layout, L::all(0.5));
+        // The chance that each pixel has the label of the one on its left, or above it, given that label.
+        let mut repeats = vec![[L::ONE; 2]; layout.len() * (n + 1)];
+        for cell in layout.cells().rev() {
+            let cavities = self.cavities(cell, false);
+            for (edge, coupling) in self.couplings_ahead(cell, false).into_iter().enumerate() {
+                let (odds, last) = spread(&cavities[edge], n, coupling);
+                for label in 0..n {
+                    self.entries[cell * n + label].sent[[LEFT, UP][edge]] = odds[label] / last;
+                    repeats[cell * (n + 1) + label][edge] = coupling * cavities[edge][label] / odds[label];
+                }
+                repeats[cell * (n + 1) + n][edge] = coupling / last;
+            }
+        }
+        // For each cell: the marginals, the chance that each of two edges agrees, and its share of log Z.
+        let mut found = vec![L::ZERO; layout.len() * (n + 4)];
+        for cell in layout.cells() {
+            let (cavities, found) = (self.cavities(cell, true), &mut found[cell * (n + 4)..][..n + 4]);
+            for (edge, direction) in [RIGHT, DOWN].into_iter().enumerate() {
+                let (odds, last) = spread(&cavities[edge], n, self.couplings[cell][edge]);
+                let mut beliefs = [L::ONE; MOST_LABELS];
+                for label in 0..n {
+                    beliefs[label] = cavities[edge][label] * self.received(cell, label)[direction];
+                    self.entries[cell * n + label].sent[direction] = odds[label] / last;
+                }
+                let scale = L::ONE / beliefs[..n].iter().fold(L::ONE, |total, &odds| total + odds);
+                for label in 0..=n {
+                    let marginal = beliefs[label] * scale;
+                    let repeat = layout.onward(cell, |at| repeats[at * (n + 1) + label][edge])[edge];
+                    found[label] = found[label] + half * marginal;
+                    found[n + 1 + edge] = found[n + 1 + edge] + marginal * repeat;
+                }
+                found[n + 3] = found[n + 3] + half * last.log();
+            }
+        }
+        self.unpack(&found)
+    }
+
+    /// Puts what [`Self::read_out`] found of each cell into the order of the pixels.
+    fn unpack(&self, found: &[L]) -> GridBeliefs {
+        let (n, pixels) = (self.free_labels(), self.layout.width * self.layout.height);
+        let (mut node, mut agreement) = (Vec::with_capacity(pixels * (n + 1)), Vec::with_capacity(pixels));
+        let mut log_z = self.offset;
+        for (row, first, lane) in self.layout.rows() {
+            for cell in found.chunks_exact(n + 4).skip(first).take(row.len()) {
+                node.extend(cell[..=n].iter().map(|marginal| marginal.lane(lane)));
+                agreement.push([cell[n + 1].lane(lane), cell[n + 2].lane(lane)]);
+                log_z += cell[n + 3].lane(lane);
+            }
+        }
+        GridBeliefs { log_z, node, agreement, converged: true }
+    }
+}
