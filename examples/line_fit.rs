@@ -72,7 +72,7 @@ impl Problem for LineFit {
 /// What a racer needs: the mean value and gradient of a batch.
 impl Objective for LineFit {
     fn offers(&self) -> Needs {
-        Needs { value: true, items: true, smooth: true, unconstrained: true }
+        Needs { items: true, hessian: true, ..Needs::SMOOTH }
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {

@@ -1,7 +1,7 @@
 //! The problems and rules that come with the crate.
 
 use crate::lab::{Edit, Lab};
-use crate::race::Catalogue;
+use crate::race::{Catalogue, RaceSettings};
 use crate::settings::{Form, Value};
 use crate::{Error, Race, Result};
 use serde::Serialize;
@@ -74,6 +74,13 @@ labs! {
     crf: InferenceProblem => InferenceScene, InferenceView;
     crf: DecodingProblem => DecodingScene, DecodingView;
     surface: SurfaceProblem => SurfaceScene, SurfaceView;
+}
+
+impl RaceSettings {
+    /// The race, with the built-in problems and rules. Fails as [`Race::new`] does.
+    pub fn build(self) -> Result<Race> {
+        Race::new(&self.into(), &catalogue())
+    }
 }
 
 fn no_lab() -> Error {

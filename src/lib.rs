@@ -1,25 +1,24 @@
 //! Stochastic optimizers that race on image registration and CRF training.
 //!
-//! One config describes a race. It is the same JSON that the npm package and the page take.
+//! One config describes a race. Build it from Rust values, or give [`Race::new`] the same JSON that the npm
+//! package and the page take, by [`Value::from_json`].
 //!
 //! ```
-//! use descent_lab::{Race, Value, catalogue};
+//! use descent_lab::race::{RaceSettings, Settings};
 //!
-//! let config = Value::from_json(
-//!     r#"{
-//!         "seed": 1,
-//!         "problem": { "kind": "registration", "images": "wave", "sampleSize": 20 },
-//!         "optimizers": [{ "kind": "sgd" }, { "kind": "adam", "stepSize": 0.25 }]
-//!     }"#,
-//! )?;
-//! let mut race = Race::new(&config, &catalogue())?;
+//! let mut race = RaceSettings::new(Settings::of("registration").with("sampleSize", 20))
+//!     .racer(Settings::of("sgd"))
+//!     .racer(Settings::of("adam").step_size(0.25))
+//!     .seed(1)
+//!     .build()?;
 //! race.step(1000)?;
 //! for scores in race.measure()? {
-//!     assert!(scores[0] < 2.0, "both are within two pixels of the truth");
+//!     assert!(scores["mismatch"] < 2.0, "both are within two pixels of the truth");
 //! }
 //! # Ok::<(), descent_lab::Error>(())
 //! ```
 //!
+//! [`race::Study::run`] repeats a race on many seeds, and [`race::Tuning::run`] finds its step sizes.
 //! `examples/line_fit.rs` adds a problem of its own and races it.
 
 pub mod align;

@@ -37,6 +37,26 @@ pub fn normal(generator: &mut Generator) -> f64 {
     generator.sample(rand_distr::StandardNormal)
 }
 
+/// The item at `place` in the shuffle of `count` items that `key` stands for. Nothing is stored, so racers
+/// that are in different passes over the data need no list each.
+///
+/// A Feistel network permutes a range that holds the items, and is applied until it lands on one.
+pub fn permuted(key: u64, count: usize, place: usize) -> usize {
+    /// With fewer rounds, or halves of fewer bits, some orders are clearly likelier than others.
+    const ROUNDS: u64 = 6;
+    const LEAST_BITS: u32 = 4;
+    let bits = count.next_power_of_two().ilog2().div_ceil(2).max(LEAST_BITS);
+    let (mask, mut at) = ((1 << bits) - 1, place as u64);
+    loop {
+        let mix = |(high, low): (u64, u64), round| (low, high ^ (scramble(key ^ (round << 32) ^ low) & mask));
+        let (high, low) = (0..ROUNDS).fold((at >> bits, at & mask), mix);
+        at = high << bits | low;
+        if at < count as u64 {
+            return at as usize;
+        }
+    }
+}
+
 /// A seed from the system, short enough to read out.
 pub fn fresh_seed() -> crate::Result<u64> {
     let bits = getrandom::u32().map_err(|_| crate::Error::refused("no random source here: give a seed"))?;

@@ -1,6 +1,8 @@
 //! Adagrad (Duchi, Hazan and Singer 2011).
 
-use super::{Answer, EPSILON, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::{Answer, EPSILON, Family, Kind, Needs, Rule, Status, Term, Turn, read_epsilon};
+use crate::Result;
+use crate::settings::Form;
 
 pub const KIND: Kind = Kind {
     key: "adagrad",
@@ -8,28 +10,34 @@ pub const KIND: Kind = Kind {
     help: "Slows each parameter by the size of all its gradients so far.",
     family: Family::Accumulated,
     needs: Needs::GRADIENT,
-    new: |size| Box::new(Adagrad { c: vec![0.0; size.dimension] }),
+    new: |size| Box::new(Adagrad { epsilon: EPSILON, v: vec![0.0; size.dimension] }),
 };
 
 #[derive(Clone)]
 struct Adagrad {
-    c: Vec<f64>,
+    epsilon: f64,
+    v: Vec<f64>,
 }
 
 impl Rule for Adagrad {
+    fn configure(&mut self, form: &mut Form) -> Result<()> {
+        self.epsilon = read_epsilon(form, EPSILON)?;
+        Ok(())
+    }
+
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
-        for ((x, c), g) in x.iter_mut().zip(&mut self.c).zip(&answer.gradient) {
-            *c += g * g;
-            *x -= turn.step_size * g / (c.sqrt() + EPSILON);
+        for ((x, v), g) in x.iter_mut().zip(&mut self.v).zip(&answer.gradient) {
+            *v += g * g;
+            *x -= turn.step_size * g / (v.sqrt() + self.epsilon);
         }
         Status::Running
     }
 
     fn formula(&self) -> &'static [&'static str] {
-        &["{c'} = {c} + {g}²", "{x'} = {x} − {λ} · {g} / (√({c'}) + {ε})"]
+        &["{v'} = {v} + {g}²", "{x'} = {x} − {λ} · {g} / (√({v'}) + {ε})"]
     }
 
     fn terms(&self) -> Vec<Term> {
-        vec![Term::new("c", "sum of squared gradients", &self.c), Term::new("ε", "guard", &[EPSILON])]
+        vec![Term::new("v", "sum of squared gradients", &self.v), Term::new("ε", "guard", &[self.epsilon])]
     }
 }

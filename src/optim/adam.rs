@@ -1,6 +1,6 @@
 //! Adam (Kingma and Ba 2015).
 
-use super::{Answer, EPSILON, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::{Answer, EPSILON, Family, Kind, Needs, Rule, Status, Term, Turn, read_epsilon};
 use crate::Result;
 use crate::settings::Form;
 
@@ -10,21 +10,49 @@ pub const KIND: Kind = Kind {
     help: "RMSprop's scaling, applied to a running mean of the gradient.",
     family: Family::Normalized,
     needs: Needs::GRADIENT,
-    new: |size| {
-        let zeros = vec![0.0; size.dimension];
-        Box::new(Adam { beta1: 0.0, beta2: 0.0, m: zeros.clone(), c: zeros, powers: (1.0, 1.0) })
-    },
+    new: |size| Box::new(Adam::new(size.dimension)),
 };
 
 #[derive(Clone)]
-struct Adam {
+pub struct Adam {
     beta1: f64,
     beta2: f64,
+    epsilon: f64,
     m: Vec<f64>,
-    c: Vec<f64>,
-    /// β₁ᵗ and β₂ᵗ: the weight that the zero start still has in `m` and in `c`.
+    pub v: Vec<f64>,
+    /// β₁ᵗ and β₂ᵗ: the weight that the zero start still has in `m` and in `v`.
     powers: (f64, f64),
 }
+
+impl Adam {
+    pub fn new(dimension: usize) -> Self {
+        let zeros = vec![0.0; dimension];
+        Self { beta1: 0.0, beta2: 0.0, epsilon: EPSILON, m: zeros.clone(), v: zeros, powers: (1.0, 1.0) }
+    }
+
+    /// Adds a gradient to the two running means.
+    pub fn average(&mut self, gradient: &[f64]) {
+        self.powers = (decay(self.powers.0, self.beta1), decay(self.powers.1, self.beta2));
+        for ((m, v), g) in self.m.iter_mut().zip(&mut self.v).zip(gradient) {
+            *m = self.beta1 * *m + (1.0 - self.beta1) * g;
+            *v = self.beta2 * *v + (1.0 - self.beta2) * g * g;
+        }
+    }
+
+    /// Moves along the mean gradient, divided by the root of the mean squares `v`.
+    pub fn descend(&self, x: &mut [f64], v: &[f64], step_size: f64) {
+        for ((x, m), v) in x.iter_mut().zip(&self.m).zip(v) {
+            // Voronov and others divide by 1 − β and feed that back, which overflows.
+            let m_hat = m / (1.0 - self.powers.0);
+            let v_hat = v / (1.0 - self.powers.1);
+            *x -= step_size * m_hat / (v_hat.sqrt() + self.epsilon);
+        }
+    }
+}
+
+/// The formulas of the two running means.
+pub const MEAN: &str = "{m'} = {β₁} · {m} + (1 − {β₁}) · {g}";
+pub const MEAN_SQUARE: &str = "{v'} = {β₂} · {v} + (1 − {β₂}) · {g}²";
 
 impl Rule for Adam {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
@@ -36,28 +64,18 @@ impl Rule for Adam {
             .field("beta2", "Size memory β₂", "The share of the mean squared gradient that is kept.")
             .slider(0.0, 0.999)
             .number(0.0..=0.999_999, 0.999)?;
+        self.epsilon = read_epsilon(form, EPSILON)?;
         Ok(())
     }
 
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
-        self.powers = (decay(self.powers.0, self.beta1), decay(self.powers.1, self.beta2));
-        for (i, g) in answer.gradient.iter().enumerate() {
-            self.m[i] = self.beta1 * self.m[i] + (1.0 - self.beta1) * g;
-            self.c[i] = self.beta2 * self.c[i] + (1.0 - self.beta2) * g * g;
-            // Voronov and others divide by 1 − β and feed that back, which overflows.
-            let m_hat = self.m[i] / (1.0 - self.powers.0);
-            let c_hat = self.c[i] / (1.0 - self.powers.1);
-            x[i] -= turn.step_size * m_hat / (c_hat.sqrt() + EPSILON);
-        }
+        self.average(&answer.gradient);
+        self.descend(x, &self.v, turn.step_size);
         Status::Running
     }
 
     fn formula(&self) -> &'static [&'static str] {
-        &[
-            "{m'} = {β₁} · {m} + (1 − {β₁}) · {g}",
-            "{c'} = {β₂} · {c} + (1 − {β₂}) · {g}²",
-            "{x'} = {x} − {λ} · ({m'} / {k₁'}) / (√({c'} / {k₂'}) + {ε})",
-        ]
+        &[MEAN, MEAN_SQUARE, "{x'} = {x} − {λ} · ({m'} / {k₁'}) / (√({v'} / {k₂'}) + {ε})"]
     }
 
     fn terms(&self) -> Vec<Term> {
@@ -65,10 +83,10 @@ impl Rule for Adam {
             Term::new("β₁", "gradient memory", &[self.beta1]),
             Term::new("β₂", "size memory", &[self.beta2]),
             Term::new("m", "momentum", &self.m),
-            Term::new("c", "mean squared gradient", &self.c),
+            Term::new("v", "mean squared gradient", &self.v),
             Term::new("k₁", "start-up correction 1 − β₁ᵗ", &[1.0 - self.powers.0]),
             Term::new("k₂", "start-up correction 1 − β₂ᵗ", &[1.0 - self.powers.1]),
-            Term::new("ε", "guard", &[EPSILON]),
+            Term::new("ε", "guard", &[self.epsilon]),
         ]
     }
 }

@@ -1,13 +1,13 @@
 //! The limited memory of L-BFGS, and the direction that it gives (Nocedal 1980).
 
-use super::vector::{add_scaled, dot, is_finite, largest};
+use super::vector::{add_scaled, dot, is_finite};
 use crate::Result;
 use crate::settings::Form;
 use std::collections::VecDeque;
 
 /// A step `s`, and the change `y` of the gradient over it.
 #[derive(Clone)]
-struct Pair {
+struct Secant {
     s: Vec<f64>,
     y: Vec<f64>,
     ys: f64,
@@ -17,7 +17,7 @@ struct Pair {
 #[derive(Clone, Default)]
 pub struct Curvature {
     memory: usize,
-    pairs: VecDeque<Pair>,
+    pairs: VecDeque<Secant>,
 }
 
 impl Curvature {
@@ -41,6 +41,7 @@ impl Curvature {
         self.pairs.is_empty()
     }
 
+    /// Forgets every pair.
     pub fn clear(&mut self) {
         self.pairs.clear();
     }
@@ -50,7 +51,7 @@ impl Curvature {
     pub fn remember(&mut self, s: Vec<f64>, y: Vec<f64>) {
         let ys = dot(&y, &s);
         if ys > 1e-10 * dot(&s, &s).sqrt() * dot(&y, &y).sqrt() {
-            self.pairs.push_back(Pair { s, y, ys });
+            self.pairs.push_back(Secant { s, y, ys });
         }
         self.pairs.drain(..self.pairs.len().saturating_sub(self.memory));
     }
@@ -60,55 +61,21 @@ impl Curvature {
     pub fn direction(&self, gradient: &[f64]) -> Vec<f64> {
         let mut d: Vec<f64> = gradient.iter().map(|g| -g).collect();
         let mut alphas = Vec::with_capacity(self.pairs.len());
-        for Pair { s, y, ys } in self.pairs.iter().rev() {
+        for Secant { s, y, ys } in self.pairs.iter().rev() {
             let alpha = dot(s, &d) / ys;
             add_scaled(&mut d, -alpha, y);
             alphas.push(alpha);
         }
         let scale = match self.pairs.back() {
-            Some(Pair { y, ys, .. }) => ys / dot(y, y),
+            Some(Secant { y, ys, .. }) => ys / dot(y, y),
             None => gradient.iter().map(|g| g.abs()).sum::<f64>().max(f64::MIN_POSITIVE).recip(),
         };
         d.iter_mut().for_each(|d| *d *= scale);
-        for (Pair { s, y, ys }, alpha) in self.pairs.iter().zip(alphas.iter().rev()) {
+        for (Secant { s, y, ys }, alpha) in self.pairs.iter().zip(alphas.iter().rev()) {
             let beta = dot(y, &d) / ys;
             add_scaled(&mut d, alpha - beta, s);
         }
         // Gradients that have all but vanished can give a curvature too small to divide by.
         if is_finite(&d) || self.is_empty() { d } else { Self::default().direction(gradient) }
-    }
-}
-
-/// The stopping rule of the quasi-Newton methods.
-#[derive(Clone, Default)]
-pub struct Stopping {
-    pub tolerance: f64,
-    /// The size of the first gradient, which sets the scale.
-    first: Option<f64>,
-}
-
-impl Stopping {
-    pub fn with_tolerance(tolerance: f64) -> Self {
-        Self { tolerance, first: None }
-    }
-
-    pub fn configure(&mut self, form: &mut Form) -> Result<()> {
-        self.tolerance = form
-            .field("tolerance", "Tolerance", "It has converged once the gradient is this share of the first.")
-            .log_slider(1e-12, 1e-2)
-            .number(0.0..=1.0, 1e-9)?;
-        Ok(())
-    }
-
-    /// Whether the gradient has shrunk enough.
-    pub fn is_met(&mut self, gradient: &[f64]) -> bool {
-        let size = largest(gradient);
-        size <= self.tolerance * *self.first.get_or_insert(size)
-    }
-
-    /// Whether a search that found nothing lower was at the minimum already: its direction promised
-    /// less than a single-precision value can show, and the gradient is all but gone.
-    pub fn is_at_rounding_floor(&self, value: f64, slope: f64, gradient: &[f64]) -> bool {
-        -slope <= 1e-6 * value.abs() && largest(gradient) <= 1e-4 * self.first.unwrap_or(0.0)
     }
 }

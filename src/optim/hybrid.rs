@@ -1,10 +1,9 @@
 //! L-BFGS on a batch that grows until it is the whole data (Friedlander and Schmidt 2012).
 
-use super::curvature::{Curvature, Stopping};
-use super::lbfgs::{Place, SEARCHING, search_terms};
+use super::lbfgs::{Lbfgs, SEARCHING, search_terms};
 use super::vector::{add_scaled, difference, dot};
 use super::wolfe::{Probe, SUFFICIENT_DECREASE, cubic_minimum};
-use super::{Answer, Batch, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, Place, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -13,22 +12,18 @@ pub const KIND: Kind = Kind {
     label: "Hybrid",
     help: "Starts like SGD on one item, and grows its batch until it is L-BFGS.",
     family: Family::Searched,
-    needs: Needs { value: true, items: true, unconstrained: true, smooth: false },
+    needs: Needs { value: true, items: true, unconstrained: true, ..Needs::GRADIENT },
     new: |size| Box::new(Hybrid { items: size.items, ..Hybrid::default() }),
 };
 
 /// A search gives up after this many trials, since the objective may jump.
 const MOST_TRIALS: u32 = 6;
-/// Backtracking can creep along a jump for ever. It has stalled after this many searches in a row on the
-/// whole data that had to shorten their step, and then gained less than [`LEAST_GAIN`] of the value.
-const MOST_CREEPS: u32 = 2;
-const LEAST_GAIN: f64 = 1e-4;
 
 #[derive(Clone, Default)]
 struct Hybrid {
     growth: f64,
-    curvature: Curvature,
-    stopping: Stopping,
+    /// It keeps the curvature while the batch grows, and takes over once the batch is the whole data.
+    lbfgs: Lbfgs,
     items: usize,
     /// The batch is this many items from the front of the shuffle.
     size: usize,
@@ -38,7 +33,6 @@ struct Hybrid {
     step: Option<f64>,
     direction: Vec<f64>,
     trials: u32,
-    creeps: u32,
     kept: bool,
 }
 
@@ -61,34 +55,32 @@ impl Hybrid {
     }
 
     fn begin_search(&mut self, step: f64, turn: &Turn) -> Status {
-        self.direction = self.curvature.direction(&self.here.gradient);
+        if self.is_full() {
+            return self.lbfgs.begin_search(self.here.clone(), turn);
+        }
+        self.lbfgs.stopping.visit(&self.here);
+        self.direction = self.lbfgs.curvature.direction(&self.here.gradient);
         (self.step, self.trials) = (Some(step * turn.step_size), 0);
-        let converged = self.stopping.is_met(&self.here.gradient) && self.size == self.items;
-        if converged { Status::Converged } else { Status::Running }
+        Status::Running
     }
 
-    fn give_up(&self, Probe { value, slope, .. }: Probe) -> Status {
-        let arrived = self.stopping.is_at_rounding_floor(value, slope, &self.here.gradient);
-        if arrived { Status::Converged } else { Status::Stalled }
+    fn is_full(&self) -> bool {
+        self.size == self.items
     }
 
     /// Backtracks until a trial meets Armijo's condition on the batch.
-    fn judge(&mut self, x: &mut [f64], step: f64, trial: Option<Place>, turn: &Turn) -> Status {
+    fn judge(&mut self, x: &mut [f64], step: f64, trial: Option<Place>) -> Status {
         let start =
             Probe { step: 0.0, value: self.here.value, slope: dot(&self.here.gradient, &self.direction) };
         self.trials += 1;
         match trial {
             Some(trial) if trial.value < start.value + SUFFICIENT_DECREASE * step * start.slope => {
                 // Both gradients are of one batch, or their difference would hold sampling noise.
-                self.curvature
+                self.lbfgs
+                    .curvature
                     .remember(difference(&trial.x, x), difference(&trial.gradient, &self.here.gradient));
                 x.copy_from_slice(&trial.x);
-                let is_slight = self.trials > 1 && start.value - trial.value < LEAST_GAIN * start.value.abs();
-                self.creeps = if is_slight && self.size == self.items { self.creeps + 1 } else { 0 };
                 (self.here, self.kept) = (trial, true);
-                if self.creeps >= MOST_CREEPS {
-                    return self.give_up(start);
-                }
             }
             _ if self.trials < MOST_TRIALS => {
                 let probe =
@@ -97,11 +89,10 @@ impl Hybrid {
                 self.step = Some(guess.max(0.1 * step).min(0.6 * step));
                 return Status::Running;
             }
-            _ if self.size < self.items => {}
-            _ => return self.give_up(start),
+            _ => {}
         }
         self.step = None;
-        if self.size == self.items { self.begin_search(1.0, turn) } else { Status::Running }
+        Status::Running
     }
 }
 
@@ -111,11 +102,14 @@ impl Rule for Hybrid {
             .field("growth", "Growth", "After each step a batch of b items grows to growth · b + 1.")
             .slider(1.0, 2.0)
             .number(1.0..=10.0, 1.1)?;
-        self.curvature.configure(form)?;
-        self.stopping.configure(form)
+        self.lbfgs.configure(form)
     }
 
     fn ask(&self, point: &mut [f64], turn: &Turn) -> Batch {
+        if self.is_full() {
+            self.lbfgs.ask(point, turn);
+            return Batch::Range { start: 0, end: self.size };
+        }
         let Some(step) = self.step else {
             return Batch::Range { start: self.size, end: self.next_size(turn) };
         };
@@ -124,27 +118,36 @@ impl Rule for Hybrid {
     }
 
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
+        if self.is_full() {
+            return self.lbfgs.tell(x, answer, turn);
+        }
         let mut point = x.to_vec();
         self.ask(&mut point, turn);
         self.kept = false;
         match (self.step, Place::of(&point, answer)) {
-            (Some(step), trial) => self.judge(x, step, trial, turn),
+            (Some(step), trial) => self.judge(x, step, trial),
             (None, Some(new)) => self.grow(new, turn),
             (None, None) => Status::Diverged,
         }
     }
 
     fn miss(&mut self, x: &mut [f64], turn: &Turn) -> Status {
+        if self.is_full() {
+            return self.lbfgs.miss(x, turn);
+        }
         self.kept = false;
-        self.step.map_or(Status::Running, |step| self.judge(x, step, None, turn))
+        self.step.map_or(Status::Running, |step| self.judge(x, step, None))
     }
 
     fn formula(&self) -> &'static [&'static str] {
-        if self.step.is_some() { SEARCHING } else { &["{x'} = {x}"] }
+        if self.step.is_some() || self.is_full() { SEARCHING } else { &["{x'} = {x}"] }
     }
 
     fn terms(&self) -> Vec<Term> {
-        let mut terms = search_terms(&self.here.x, self.step.unwrap_or(0.0), &self.direction, self.kept);
+        let mut terms = match self.is_full() {
+            true => self.lbfgs.terms(),
+            false => search_terms(&self.here.x, self.step.unwrap_or(0.0), &self.direction, self.kept),
+        };
         terms.push(Term::new("b", "batch size", &[self.size as f64]));
         terms
     }
@@ -154,6 +157,6 @@ impl Rule for Hybrid {
     }
 
     fn footprint(&self, size: ProblemSize) -> u64 {
-        self.curvature.footprint(size.dimension)
+        self.lbfgs.footprint(size)
     }
 }

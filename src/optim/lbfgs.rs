@@ -1,9 +1,10 @@
 //! L-BFGS with a strong Wolfe line search (Liu and Nocedal 1989).
 
-use super::curvature::{Curvature, Stopping};
+use super::curvature::Curvature;
+use super::stopping::{SINGLE_PRECISION, Stopping};
 use super::vector::{add_scaled, difference, dot, is_finite};
 use super::wolfe::{Probe, Search, Verdict};
-use super::{Answer, Batch, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
+use super::{Answer, Batch, Family, Kind, Needs, Place, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -16,26 +17,19 @@ pub const KIND: Kind = Kind {
     new: |_| Box::new(Lbfgs::default()),
 };
 
-/// A point with its value and gradient.
-#[derive(Clone, Default)]
-pub struct Place {
-    pub x: Vec<f64>,
-    pub value: f64,
-    pub gradient: Vec<f64>,
-}
-
-impl Place {
-    /// The answer at `x`, unless it has no finite value and gradient.
-    pub fn of(x: &[f64], answer: &Answer) -> Option<Self> {
-        let value = answer.value.filter(|value| value.is_finite() && is_finite(&answer.gradient))?;
-        Some(Self { x: x.to_vec(), value, gradient: answer.gradient.clone() })
-    }
-}
+/// How much of the first slope a search may leave. A loose search is enough, since the first trial is good.
+const CURVATURE: f64 = 0.9;
+/// It is at rest after this many negligible steps in a row. One or two may only be settling a steep
+/// direction, before the curvature of a gentle one is learnt.
+const NEGLIGIBLE_STEPS: u32 = 4;
+/// A search that gave up has still done well if it gained this share of the value.
+const GOOD_GAIN: f64 = 0.01;
 
 #[derive(Clone, Default)]
-struct Lbfgs {
-    curvature: Curvature,
-    stopping: Stopping,
+pub struct Lbfgs {
+    pub curvature: Curvature,
+    pub stopping: Stopping,
+    tolerance: f64,
     /// Where the current search began; `None` before the first answer.
     origin: Option<Place>,
     /// The best point of the current search.
@@ -43,63 +37,90 @@ struct Lbfgs {
     direction: Vec<f64>,
     step: f64,
     search: Search,
-    /// How many searches in a row gave up.
-    failures: u32,
+    /// How many searches in a row made a negligible step.
+    negligible: u32,
+    /// Whether the last search failed, and whether it had next to nothing to gain.
+    has_failed: bool,
+    was_at_bottom: bool,
     kept: bool,
 }
 
 impl Lbfgs {
-    fn begin_search(&mut self, origin: Place, turn: &Turn) -> Status {
-        let converged = self.stopping.is_met(&origin.gradient);
-        self.direction = self.curvature.direction(&origin.gradient);
-        self.search = Search::new(origin.value, dot(&origin.gradient, &self.direction));
-        (self.step, self.origin, self.best) = (turn.step_size, Some(origin), None);
-        if converged { Status::Converged } else { Status::Running }
+    pub fn begin_search(&mut self, origin: Place, turn: &Turn) -> Status {
+        let direction = self.curvature.direction(&origin.gradient);
+        self.search_along(direction, origin, turn)
+    }
+
+    fn search_along(&mut self, direction: Vec<f64>, origin: Place, turn: &Turn) -> Status {
+        self.stopping.visit(&origin);
+        let is_stationary = origin.gradient.iter().all(|&slope| slope == 0.0);
+        self.search = Search::new(origin.value, dot(&origin.gradient, &direction), CURVATURE);
+        (self.direction, self.step, self.origin, self.best) = (direction, turn.step_size, Some(origin), None);
+        if is_stationary { Status::Converged } else { Status::Running }
     }
 
     /// Takes the result of a trial, which is `None` where the objective is not defined.
     fn judge(&mut self, x: &mut [f64], trial: Option<Place>, turn: &Turn) -> Status {
-        let (value, slope) =
-            trial.as_ref().map_or((f64::INFINITY, 0.0), |p| (p.value, dot(&p.gradient, &self.direction)));
-        let probe = Probe { step: self.step, value, slope };
+        let probe = Probe::of(self.step, trial.as_ref(), &self.direction);
         self.kept = self.search.improves(probe);
         if let (true, Some(trial)) = (self.kept, trial) {
             x.copy_from_slice(&trial.x);
             self.best = Some(trial);
         }
-        match self.search.judge(probe) {
-            Verdict::Try(step) => {
-                self.step = step;
-                return Status::Running;
-            }
-            Verdict::Accept => self.failures = 0,
-            Verdict::GiveUp => self.failures += 1,
+        let verdict = self.search.judge(probe);
+        if let Verdict::Try(step) = verdict {
+            self.step = step;
+            return Status::Running;
         }
         let Some(origin) = self.origin.take() else { return Status::Stalled };
-        let Probe { value, slope, .. } = self.search.start;
-        if self.failures > 0 && self.stopping.is_at_rounding_floor(value, slope, &origin.gradient) {
+        let here = self.best.take().unwrap_or_else(|| origin.clone());
+        let gain = origin.value - here.value;
+        let is_on_the_way =
+            gain > 0.0 && (!self.search.is_bracketed() || gain > GOOD_GAIN * origin.value.abs());
+        if verdict == Verdict::GiveUp && !is_on_the_way {
+            return self.recover(here, turn);
+        }
+        let is_negligible = self.stopping.is_negligible(&origin, &here, self.tolerance);
+        (self.has_failed, self.was_at_bottom) = (false, false);
+        self.negligible = if is_negligible { self.negligible + 1 } else { 0 };
+        if self.negligible >= NEGLIGIBLE_STEPS && self.stopping.is_flat(&here) {
             return Status::Converged;
         }
-        match self.best.take() {
-            _ if self.failures >= 2 => Status::Stalled,
-            Some(best) => {
-                self.curvature
-                    .remember(difference(&best.x, &origin.x), difference(&best.gradient, &origin.gradient));
-                self.begin_search(best, turn)
-            }
-            None if self.curvature.is_empty() => Status::Stalled,
-            None => {
-                self.curvature.clear();
-                self.begin_search(origin, turn)
-            }
+        self.curvature.remember(difference(&here.x, &origin.x), difference(&here.gradient, &origin.gradient));
+        self.begin_search(here, turn)
+    }
+
+    /// After a search that failed, the curvature may be out of date. So it is forgotten, and one more search
+    /// goes straight downhill, as far as the last one promised. If that fails too, the method is at rest.
+    fn recover(&mut self, here: Place, turn: &Turn) -> Status {
+        let promise = -self.search.start.slope;
+        let is_at_bottom = promise <= SINGLE_PRECISION * here.value.abs()
+            || self.stopping.is_short(&here.x, self.direction.iter().copied(), self.tolerance);
+        let mut direction = self.stopping.downhill(&here);
+        let length = promise / -dot(&direction, &here.gradient);
+        direction.iter_mut().for_each(|part| *part *= length);
+        if self.has_failed || !is_finite(&direction) {
+            let has_arrived = (is_at_bottom || self.was_at_bottom) && self.stopping.is_flat(&here);
+            return if has_arrived { Status::Converged } else { Status::Stalled };
         }
+        (self.has_failed, self.was_at_bottom) = (true, is_at_bottom);
+        self.curvature.clear();
+        self.search_along(direction, here, turn)
     }
 }
 
 impl Rule for Lbfgs {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         self.curvature.configure(form)?;
-        self.stopping.configure(form)
+        self.tolerance = form
+            .field(
+                "tolerance",
+                "Tolerance",
+                "It has converged once its steps change everything by less than this share.",
+            )
+            .log_slider(1e-12, 1e-2)
+            .number(0.0..=1.0, 1e-9)?;
+        Ok(())
     }
 
     fn ask(&self, point: &mut [f64], _turn: &Turn) -> Batch {
@@ -154,7 +175,8 @@ pub fn search_terms(origin: &[f64], step: f64, direction: &[f64], kept: bool) ->
 /// Minimizes a function by L-BFGS, outside any race, and leaves the best point in `x`.
 ///
 /// `evaluate` writes the gradient and returns the value, or `None` where there is none. The run ends
-/// when the gradient is `tolerance` times the first, when no step helps, or after `budget` calls.
+/// when steps change the point and the value by less than `tolerance` of their size, when no step helps,
+/// or after `budget` calls.
 ///
 /// ```
 /// let mut x = [0.0];
@@ -170,8 +192,7 @@ pub fn minimize(
     budget: u64,
     mut evaluate: impl FnMut(&[f64], &mut [f64]) -> Option<f64>,
 ) -> Status {
-    let (curvature, stopping) = (Curvature::with_memory(10), Stopping::with_tolerance(tolerance));
-    let mut rule = Lbfgs { curvature, stopping, ..Lbfgs::default() };
+    let mut rule = Lbfgs { curvature: Curvature::with_memory(10), tolerance, ..Lbfgs::default() };
     let mut answer = Answer { gradient: x.to_vec(), ..Answer::default() };
     for iteration in 0..budget {
         let (turn, mut point) = (Turn { iteration, step_size: 1.0, batch_size: 1 }, x.to_vec());

@@ -1,5 +1,6 @@
 //! What an update rule is, and what it exchanges with a problem.
 
+use super::{Evaluator, ProblemSize};
 use crate::Result;
 use crate::settings::Form;
 use dyn_clone::DynClone;
@@ -14,6 +15,15 @@ pub enum Batch {
         number: u64,
         /// How many items or samples it holds.
         size: usize,
+    },
+    /// The next items of a series of passes over the data. Each pass takes every item once.
+    Epoch {
+        /// How many items were taken before these, in all passes.
+        taken: u64,
+        /// How many items it holds. They all belong to one pass.
+        size: usize,
+        /// Whether each pass has a random order of its own. Otherwise the items come as they are stored.
+        shuffled: bool,
     },
     /// A stretch of one fixed shuffle of the items.
     Range {
@@ -55,11 +65,11 @@ pub struct Turn {
 pub enum Status {
     /// It has not stopped.
     Running,
-    /// Its own stopping rule was met.
+    /// It stopped itself, since it is at a minimum.
     Converged,
     /// Its parameters blew up, or its code failed.
     Diverged,
-    /// Many steps in a row found no overlap between the images.
+    /// It left the region where the objective is defined, as when two images no longer overlap.
     Lost,
     /// No step helps.
     Stalled,
@@ -97,7 +107,26 @@ pub trait Rule: DynClone {
     }
 
     /// Takes the answer to its question, and moves the parameters `x`.
-    fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status;
+    /// Every rule implements either this or [`Rule::tell_and_evaluate`].
+    fn tell(&mut self, _x: &mut [f64], _answer: &Answer, _turn: &Turn) -> Status {
+        Status::Stalled
+    }
+
+    /// Whether it takes its answers by [`Rule::tell_and_evaluate`], so that its cost is known only afterwards.
+    fn evaluates(&self) -> bool {
+        false
+    }
+
+    /// As [`Rule::tell`], for a rule that evaluates the objective at further points within one iteration.
+    fn tell_and_evaluate(
+        &mut self,
+        x: &mut [f64],
+        answer: &Answer,
+        turn: &Turn,
+        _: &mut dyn Evaluator,
+    ) -> Status {
+        self.tell(x, answer, turn)
+    }
 
     /// Hears that its question has no answer, as when two images do not overlap.
     fn miss(&mut self, _x: &mut [f64], _turn: &Turn) -> Status {
@@ -113,12 +142,17 @@ pub trait Rule: DynClone {
         Vec::new()
     }
 
+    /// What the default step of its family is multiplied by to suit this rule.
+    fn step_factor(&self) -> f64 {
+        1.0
+    }
+
     /// The size of its batch, if the rule chooses that itself.
     fn own_batch_size(&self) -> Option<usize> {
         None
     }
 
-    /// The most bytes that its state can take, beyond a few vectors. A race rations its snapshots by this.
+    /// The most bytes that its state can take, beyond a few vectors. A race limits its snapshots by this.
     fn footprint(&self, _shape: ProblemSize) -> u64 {
         0
     }
@@ -130,88 +164,3 @@ pub trait Rule: DynClone {
 }
 
 dyn_clone::clone_trait_object!(Rule);
-
-/// Rules whose good step sizes are alike. A problem gives a default step for each family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    /// Moves by λ times the gradient.
-    Plain,
-    /// Sums past steps, so it moves about ten times as far.
-    Momentum,
-    /// Divides by the root of all squared gradients so far.
-    Accumulated,
-    /// Divides by the recent size of the gradient, so it moves about λ.
-    Normalized,
-    /// Moves by λ times a mean of stored gradients.
-    Averaged,
-    /// Starts from λ, and adapts it.
-    Adapted,
-    /// Searches for its step; λ scales the first trial, and is 1 by default.
-    Searched,
-    /// Has no step size, batch or schedule, as a sweep of an inference method has none.
-    Fixed,
-}
-
-impl Family {
-    /// Whether the rule's success depends on a step size, which tuning and diagnosis can then mend.
-    pub fn has_step(self) -> bool {
-        !matches!(self, Self::Searched | Self::Fixed)
-    }
-
-    /// The heading under which a menu lists rules of this family.
-    pub fn heading(self) -> &'static str {
-        match self {
-            Self::Plain | Self::Momentum => "Gradient and momentum",
-            Self::Accumulated | Self::Normalized | Self::Adapted => "Adaptive steps",
-            Self::Averaged => "Variance reduction",
-            Self::Searched => "Line search and curvature",
-            Self::Fixed => "Methods",
-        }
-    }
-}
-
-/// What a rule needs of an objective, or what an objective offers.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
-    /// A value that the gradient is the slope of.
-    pub value: bool,
-    /// A sum over items.
-    pub items: bool,
-    /// A gradient that changes smoothly with the parameters.
-    pub smooth: bool,
-    /// Parameters that nothing projects between steps.
-    pub unconstrained: bool,
-}
-
-impl Needs {
-    /// Nothing but a gradient.
-    pub const GRADIENT: Self = Self { value: false, items: false, smooth: false, unconstrained: false };
-}
-
-/// The size of a problem.
-#[derive(Clone, Copy, Debug)]
-pub struct ProblemSize {
-    /// How many parameters it has.
-    pub dimension: usize,
-    /// How many items it sums over, or 0.
-    pub items: usize,
-    /// The race's seed, for a rule that draws numbers of its own.
-    pub seed: u64,
-}
-
-/// The entry of one rule in the catalogue.
-#[derive(Clone, Copy)]
-pub struct Kind {
-    /// Its `kind` in a config.
-    pub key: &'static str,
-    /// Its name on the page.
-    pub label: &'static str,
-    /// What it does, in a sentence.
-    pub help: &'static str,
-    /// Which default step it takes.
-    pub family: Family,
-    /// What it cannot work without.
-    pub needs: Needs,
-    /// Makes one at rest. [`Rule::configure`] is called next.
-    pub new: fn(ProblemSize) -> Box<dyn Rule>,
-}

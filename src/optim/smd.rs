@@ -53,11 +53,11 @@ impl Smd {
 impl Rule for Smd {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         self.meta_step = form
-            .field("metaStep", "Meta-step μ", "How fast the gains adapt.")
+            .field("metaStep", "Meta-step γ", "How fast the gains adapt.")
             .log_slider(1e-4, 1.0)
             .number(0.0..=1e6, 0.002)?;
         self.decay = form
-            .field("decay", "Decay d", "How long the effect of a gain is remembered.")
+            .field("decay", "Decay ρ", "How long the effect of a gain is remembered.")
             .slider(0.0, 1.0)
             .number(0.0..=1.0, 0.99)?;
         Ok(())
@@ -105,21 +105,21 @@ impl Rule for Smd {
     fn formula(&self) -> &'static [&'static str] {
         match self.stepped {
             Some(_) => {
-                &["{v'} = {d} · {v} − {λ} · {η} · ({g₀} + {d} · {κ'} · ({g} − {g₀}) / {ε})", "{x'} = {x}"]
+                &["{u'} = {ρ} · {u} − {λ} · {a} · ({g₀} + {ρ} · {τ'} · ({g} − {g₀}) / {δ})", "{x'} = {x}"]
             }
-            None => &["{η'} = {η} · min(2, max(0.5, 1 − {μ} · {g} · {v}))", "{x'} = {x} − {λ} · {η'} · {g}"],
+            None => &["{a'} = {a} · min(2, max(0.5, 1 − {γ} · {g} · {u}))", "{x'} = {x} − {λ} · {a'} · {g}"],
         }
     }
 
     fn terms(&self) -> Vec<Term> {
         vec![
-            Term::new("μ", "meta-step", &[self.meta_step]),
-            Term::new("d", "decay", &[self.decay]),
-            Term::new("η", "gain", &self.gain),
-            Term::new("v", "response to the gain", &self.v),
+            Term::new("γ", "meta-step", &[self.meta_step]),
+            Term::new("ρ", "decay", &[self.decay]),
+            Term::new("a", "gain", &self.gain),
+            Term::new("u", "response to the gain", &self.v),
             Term::new("g₀", "gradient of the last step", self.stepped.as_ref().map_or(&[], |s| &s.gradient)),
-            Term::new("κ", "share of the curvature that is believed", &[self.trust]),
-            Term::new("ε", "distance along v", &[self.epsilon()]),
+            Term::new("τ", "share of the curvature that is believed", &[self.trust]),
+            Term::new("δ", "distance along u", &[self.epsilon()]),
         ]
     }
 }

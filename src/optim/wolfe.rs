@@ -1,10 +1,15 @@
 //! A line search for the strong Wolfe conditions (Nocedal and Wright, algorithms 3.5 and 3.6),
-//! turned inside out so that it makes one trial an iteration.
+//! written so that its caller makes the trials, one at a time.
+
+use super::vector::dot;
+use super::{Evaluator, Place};
 
 /// The share of the promised decrease that a step must deliver.
 pub const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// How much of the first slope may be left.
-const CURVATURE: f64 = 0.9;
+/// How much of the first slope may be left by a search that is to end at the bottom of its line.
+const NEARLY_EXACT: f64 = 0.01;
+/// A change of less than this share of a value may be rounding, in a sum of many terms.
+pub const ROUNDING: f64 = 1e-14;
 /// An objective can jump, as the Bethe likelihood does, and then no step meets the conditions.
 const MOST_NARROWINGS: u32 = 6;
 /// Trials that land far too high, or that are still on the way down, may go on for longer.
@@ -16,6 +21,15 @@ pub struct Probe {
     pub step: f64,
     pub value: f64,
     pub slope: f64,
+}
+
+impl Probe {
+    /// The probe of a trial along `direction`. One with no answer counts as infinitely high.
+    pub fn of(step: f64, trial: Option<&Place>, direction: &[f64]) -> Self {
+        let (value, slope) =
+            trial.map_or((f64::INFINITY, 0.0), |at| (at.value, dot(&at.gradient, direction)));
+        Self { step, value, slope }
+    }
 }
 
 /// What to do after a trial.
@@ -32,6 +46,8 @@ pub enum Verdict {
 #[derive(Clone, Default)]
 pub struct Search {
     pub start: Probe,
+    /// How much of the first slope may be left.
+    curvature: f64,
     /// The lowest probe with sufficient decrease.
     low: Probe,
     /// The other end of the bracket, once there is one.
@@ -41,9 +57,9 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(value: f64, slope: f64) -> Self {
+    pub fn new(value: f64, slope: f64, curvature: f64) -> Self {
         let start = Probe { step: 0.0, value, slope };
-        Self { start, low: start, ..Self::default() }
+        Self { start, curvature, low: start, ..Self::default() }
     }
 
     /// Whether this probe is the best so far.
@@ -52,11 +68,34 @@ impl Search {
             && probe.value < self.low.value
     }
 
+    /// Whether any trial has gone too far.
+    pub fn is_bracketed(&self) -> bool {
+        self.high.is_some()
+    }
+
+    /// Whether a step promises less than rounding can show.
+    fn is_invisible(&self, step: f64) -> bool {
+        -step * self.start.slope <= ROUNDING * self.start.value.abs()
+    }
+
     pub fn judge(&mut self, probe: Probe) -> Verdict {
         let previous = self.low;
+        self.trials += 1;
+        // A step may be too short to change the value. Its slope, as steep as ever, shows that.
+        let is_unseen = self.is_invisible(probe.step) || probe.value == self.start.value;
+        if is_unseen
+            && self.high.is_none()
+            && probe.slope < 0.9 * self.start.slope
+            && self.trials < MOST_TRIALS
+        {
+            if self.improves(probe) {
+                self.low = probe;
+            }
+            return Verdict::Try(100.0 * probe.step);
+        }
         if !self.improves(probe) {
             self.high = Some(probe);
-        } else if probe.slope.abs() <= -CURVATURE * self.start.slope {
+        } else if probe.slope.abs() <= -self.curvature * self.start.slope {
             return Verdict::Accept;
         } else {
             let towards_high = self.high.map_or(1.0, |high| high.step - previous.step);
@@ -65,10 +104,11 @@ impl Search {
             }
             self.low = probe;
         }
-        self.trials += 1;
-        let overshot = probe.value - self.start.value > 0.01 * self.start.value.abs();
+        let overshot = probe.value - self.start.value > 0.01 * self.start.value.abs()
+            || probe.slope > -10.0 * self.start.slope;
         self.narrowings += u32::from(self.high.is_some() && !overshot);
-        if self.trials >= MOST_TRIALS || self.narrowings >= MOST_NARROWINGS {
+        let is_spent = self.high.is_some_and(|high| self.is_invisible(high.step.max(self.low.step)));
+        if is_spent || self.trials >= MOST_TRIALS || self.narrowings >= MOST_NARROWINGS {
             return Verdict::GiveUp;
         }
         Verdict::Try(match self.high {
@@ -82,6 +122,32 @@ impl Search {
                 ahead.unwrap_or(f64::INFINITY).max(2.0 * probe.step).min(10.0 * probe.step)
             }
         })
+    }
+}
+
+/// Searches from `origin` for the bottom of the line along `direction`, with `step` as the first trial.
+/// Returns the step to the lowest point found and that point, unless none was lower than the origin.
+pub fn search_line(
+    evaluator: &mut dyn Evaluator,
+    origin: &Place,
+    direction: &[f64],
+    mut step: f64,
+) -> Option<(f64, Place)> {
+    let slope = dot(&origin.gradient, direction);
+    if !(slope < 0.0 && step.is_finite()) {
+        return None;
+    }
+    let (mut search, mut best) = (Search::new(origin.value, slope, NEARLY_EXACT), None);
+    loop {
+        let trial = evaluator.along(&origin.x, step, direction);
+        let probe = Probe::of(step, trial.as_ref(), direction);
+        if search.improves(probe) {
+            best = trial.map(|trial| (step, trial));
+        }
+        match search.judge(probe) {
+            Verdict::Try(next) => step = next,
+            Verdict::Accept | Verdict::GiveUp => return best,
+        }
     }
 }
 

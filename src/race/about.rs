@@ -2,6 +2,7 @@
 
 use crate::settings::{Choice, MOST_LISTED};
 use serde::Serialize;
+use std::ops::{Deref, Index};
 
 /// What is kept equal between racers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -12,6 +13,16 @@ pub enum Clock {
     Iteration,
     /// The work done.
     Cost,
+}
+
+impl Clock {
+    /// What this clock shows at a moment.
+    pub fn time(self, moment: super::Moment) -> u64 {
+        match self {
+            Self::Iteration => moment.iteration,
+            Self::Cost => moment.cost,
+        }
+    }
 }
 
 impl Choice for Clock {
@@ -52,6 +63,52 @@ impl Score {
     /// A primary score with no unit.
     pub const fn primary(key: &'static str, label: &'static str) -> Self {
         Self { key, label, unit: "", role: ScoreRole::Primary }
+    }
+}
+
+/// One racer's scores. Take one by its key, as in `scores["nll"]`, or by its place in [`About::scores`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scores {
+    keys: Vec<&'static str>,
+    values: Vec<f64>,
+}
+
+impl Scores {
+    pub(super) fn new(about: &About, values: Vec<f64>) -> Self {
+        Self { keys: about.scores.iter().map(|score| score.key).collect(), values }
+    }
+
+    /// Each score with its key.
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.keys.iter().copied().zip(self.values.iter().copied())
+    }
+}
+
+impl Index<&str> for Scores {
+    type Output = f64;
+
+    /// Panics if the problem has no such score.
+    fn index(&self, key: &str) -> &f64 {
+        match self.keys.iter().position(|known| *known == key) {
+            Some(place) => &self.values[place],
+            None => panic!("there is no score {key}; the scores are {}", self.keys.join(", ")),
+        }
+    }
+}
+
+impl Index<usize> for Scores {
+    type Output = f64;
+
+    fn index(&self, place: usize) -> &f64 {
+        &self.values[place]
+    }
+}
+
+impl Deref for Scores {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        &self.values
     }
 }
 
@@ -97,6 +154,8 @@ pub struct About {
     pub costly_objective: bool,
     /// How far a map of the objective must reach from a point to show its surroundings, in coordinates.
     pub map_reach: f64,
+    /// The default weight decay of AdamW. It is 0 where nothing favours small parameters.
+    pub weight_decay: f64,
     /// A run has converged once its primary score stays under this.
     pub goal: Option<f64>,
     /// A racer has diverged once a coordinate passes this in magnitude.
@@ -119,6 +178,7 @@ impl About {
             costly_score: false,
             costly_objective: false,
             map_reach: 1.5,
+            weight_decay: 0.01,
             goal: None,
             bound: 1e9,
         }

@@ -102,7 +102,12 @@ impl Config {
         let (about, problem_sheet) = (problem.about(), problem_form.finish()?);
         let clock = read_clock(&mut form, about.clock)?;
 
-        let size = ProblemSize { dimension: about.params.len(), items: about.items, seed };
+        let size = ProblemSize {
+            dimension: about.params.len(),
+            items: about.items,
+            seed,
+            weight_decay: about.weight_decay,
+        };
         let (sheet, rules) = (form.finish()?, problem.rules().unwrap_or(&catalogue.rules).to_vec());
         let mut config =
             Self { seed, clock, problem, about, sheet, problem_sheet, racers: vec![], rules, size };
@@ -134,7 +139,12 @@ impl Config {
 
     /// The config with only its seed and what differs from the defaults.
     pub fn lean(&self) -> Value {
-        self.write(Sheet::lean).with("seed", (self.seed as f64).into())
+        self.with_seed(&self.write(Sheet::lean))
+    }
+
+    /// `given`, from which this was read, with the seed that was drawn if it had none.
+    pub(super) fn with_seed(&self, given: &Value) -> Value {
+        given.clone().with("seed", (self.seed as f64).into())
     }
 
     /// The settings of each racer that are in force after `iterations[racer]` iterations, or at the start.
@@ -152,11 +162,11 @@ impl Config {
         let objective =
             Form::new("", &defaults).and_then(|mut form| self.problem.clone().objective(&mut form));
         let offers = objective.map(|objective| objective.offers()).unwrap_or_default();
-        let info = |&Kind { key, label, help, family, needs, .. }: &Kind| RuleInfo {
+        let info = |kind @ &Kind { key, label, help, needs, .. }: &Kind| RuleInfo {
             key,
             label,
             help,
-            group: family.heading(),
+            group: kind.heading(),
             available: lack(needs, offers).is_none(),
         };
         self.rules.iter().map(info).collect()

@@ -1,6 +1,6 @@
 //! What is going wrong with a racer, judged from its own run, and the likely remedy.
 
-use super::setup::{STEP_SIZES, rounded};
+use super::pace::{STEP_SIZES, rounded};
 use super::{Race, Trace};
 use crate::optim::Status;
 use crate::settings::Value;
@@ -8,6 +8,22 @@ use serde::Serialize;
 
 /// A path is judged in about this many legs, so that a slow drift shows through the noise of single steps.
 const LEGS: usize = 8;
+/// A remedy changes the step by at least this factor, since tuning cannot tell steps half as far apart.
+const STEP_CHANGE: f64 = 4.0;
+/// A racer has made progress once it has gained this share of its first score.
+const PROGRESS: f64 = 0.25;
+/// One that gained this share of its score in the last quarter of its run is doing well.
+const QUICK_GAIN: f64 = 0.2;
+/// One that gained less than this share of its whole gain has arrived, unless it is short of a goal.
+const DWINDLED_GAIN: f64 = 0.03;
+/// Short of a goal, it is at rest once it gains less than this share of its score.
+const LEAST_GAIN: f64 = 1e-3;
+/// A change of this share of a score shows clearly on a curve.
+const VISIBLE: f64 = 0.1;
+/// A path doubles back if its ends are closer than this share of its length.
+const STRAIGHT: f64 = 0.5;
+/// A racer that is still gaining needs no advice within this many times the goal.
+const NEAR_GOAL: f64 = 3.0;
 
 /// A way to fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -16,6 +32,10 @@ const LEGS: usize = 8;
 pub enum Trouble {
     /// Its parameters blew up.
     Diverged,
+    /// Its own code threw, or returned something that is not a point. The run's `error` says what.
+    CodeFailed,
+    /// It went where the objective is not defined. The run's `error` says where.
+    Undefined,
     /// It left the image.
     Lost,
     /// No step helps.
@@ -26,6 +46,9 @@ pub enum Trouble {
     Astray,
     /// It made progress, and now moves a lot and goes nowhere.
     Bouncing,
+    /// It has converged or come to rest short of the goal: in a false minimum, on a saddle or a plateau,
+    /// or because its schedule has ended.
+    Settled,
     /// It heads one way, too slowly to arrive.
     Crawling,
 }
@@ -52,7 +75,8 @@ struct Late {
     levels: [f64; 2],
     /// The distance between the ends of the path, as a share of its length.
     straightness: f64,
-    /// How far the score swings in the last quarter.
+    /// The lowest score in the last quarter, and how far the score swings there.
+    lowest: f64,
     swing: f64,
 }
 
@@ -74,17 +98,26 @@ impl Race {
         let setup = racer_config.setup_after(racer_config.changes_made_by(state.iteration));
         let searched = !setup.kind.family.has_step();
         // A step that is far from the usual one goes straight to it.
-        let (step, usual) = (setup.pace.step_size, setup.usual_step());
+        let (step, usual) = (setup.pace.step_size, setup.pace.usual_step);
         let with_step = |step: f64| {
             Value::object([("stepSize", rounded(step).clamp(*STEP_SIZES.start(), *STEP_SIZES.end()).into())])
         };
-        let (shorter, longer) = (with_step((step / 4.0).min(usual)), with_step((step * 4.0).max(usual)));
-        // No step helps a racer that searches for its own, whose code failed, or that never had a gradient.
-        let curable = !searched && state.rule.error().is_none() && state.has_had_answer;
+        let (shorter, longer) =
+            (with_step((step / STEP_CHANGE).min(usual)), with_step((step * STEP_CHANGE).max(usual)));
+        // No step helps a racer that searches for its own, or that never had a gradient.
+        let curable = !searched && state.has_had_answer;
         let found = |trouble, level, remedy: Value| {
             Some(Diagnosis { trouble, first, level, remedy: curable.then_some(remedy) })
         };
+        let incurable = |trouble, level| Some(Diagnosis { trouble, first, level, remedy: None });
+        let is_short = |score: f64| about.goal.is_some_and(|goal| score >= goal);
+        // The curve may not have been scored as far as the point at which the racer stopped.
+        let is_scored = trace.iteration.last() == Some(&(state.iteration as f64));
         match state.status {
+            _ if state.rule.error().is_some() => return incurable(Trouble::CodeFailed, last),
+            _ if state.stop_reason.is_some() => return found(Trouble::Undefined, last, shorter),
+            Status::Converged if is_scored && is_short(last) => return incurable(Trouble::Settled, last),
+            Status::Stalled if about.goal.is_some_and(|goal| last < goal) => return None,
             Status::Diverged => return found(Trouble::Diverged, last, shorter),
             Status::Lost => return found(Trouble::Lost, last, shorter),
             Status::Stalled => return found(Trouble::Stalled, last, shorter),
@@ -92,30 +125,39 @@ impl Race {
             Status::Running | Status::Converged => return None,
         }
 
-        let Late { levels: [earlier, level], straightness, swing } = Late::of(&trace, scores, &self.units)?;
+        let Late { levels: [earlier, level], straightness, lowest, swing } =
+            Late::of(&trace, scores, &self.units)?;
         let (gain, whole_gain) = (earlier - level, first - level);
-        let has_progressed = whole_gain > 0.25 * first.abs();
+        let has_progressed = whole_gain > PROGRESS * first.abs();
         // With no goal to say how far there is to go, a racer whose gains have dwindled has arrived.
-        let is_gaining =
-            gain > (0.03 * whole_gain).min(about.goal.map_or(f64::MAX, |_| 1e-3 * level)).max(0.0);
-        let is_jittery = straightness < 0.5 && swing > 0.1 * level.abs();
-        if gain > 0.2 * earlier.abs() || about.goal.is_some_and(|goal| level < goal) {
+        let is_gaining = gain
+            > (DWINDLED_GAIN * whole_gain)
+                .min(about.goal.map_or(f64::MAX, |_| LEAST_GAIN * level.abs()))
+                .max(0.0);
+        let is_jittery = straightness < STRAIGHT && swing > VISIBLE * level.abs();
+        if gain > QUICK_GAIN * earlier.abs() || about.goal.is_some_and(|goal| level < goal) {
             None
         } else if is_jittery && !has_progressed {
             found(Trouble::Wandering, level, shorter)
-        } else if whole_gain < -0.1 * first.abs() && step <= 4.0 * usual {
+        } else if whole_gain < -VISIBLE * first.abs() && step <= STEP_CHANGE * usual {
             // The objective itself leads away from the truth, so no step helps.
-            Some(Diagnosis { trouble: Trouble::Astray, first, level, remedy: None })
+            incurable(Trouble::Astray, level)
         } else if is_jittery && setup.pace.schedule.at(state.iteration) >= 1.0 {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
             found(Trouble::Bouncing, level, Value::object([("schedule", schedule)]))
-        } else if straightness >= 0.5
+        } else if straightness >= STRAIGHT
             && is_gaining
-            && level > about.goal.map_or(0.25 * first, |goal| 3.0 * goal)
+            && level > about.goal.map_or(PROGRESS * first, |goal| goal + (NEAR_GOAL - 1.0) * goal.abs())
         {
             // A rule that divides by past gradients also crawls after one step that was far too long.
-            found(Trouble::Crawling, level, if step > 4.0 * usual { shorter } else { longer })
+            found(Trouble::Crawling, level, if step > STEP_CHANGE * usual { shorter } else { longer })
+        } else if is_short(lowest) && !is_gaining && swing <= VISIBLE * level.abs() {
+            // A step that is far too short leaves a racer at rest anywhere.
+            match !has_progressed && step < usual / STEP_CHANGE {
+                true => found(Trouble::Crawling, level, longer),
+                false => incurable(Trouble::Settled, level),
+            }
         } else {
             None
         }
@@ -143,6 +185,7 @@ impl Late {
         Some(Self {
             levels: [mean(&scores[half..quarter]), mean(&scores[quarter..])],
             straightness: if length > 0.0 { distance(half, last) / length } else { 1.0 },
+            lowest: low,
             swing: high - low,
         })
     }

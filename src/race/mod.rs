@@ -3,11 +3,15 @@
 //! This module knows update rules and the [`Problem`] trait, and no problem in particular.
 
 mod about;
+mod builder;
 mod config;
+mod convergence;
 mod diagnosis;
 mod history;
 mod inspect;
 mod landscape;
+mod meter;
+mod pace;
 mod problem;
 #[expect(clippy::module_inception, reason = "the file is named after the type that it holds")]
 mod race;
@@ -15,13 +19,16 @@ mod sampler;
 mod setup;
 mod state;
 mod statistics;
+mod step_grid;
 mod study;
 mod trace;
 mod trial;
 mod tuning;
 
-pub use about::{About, Clock, ParamGroup, Score, ScoreRole};
+pub use about::{About, Clock, ParamGroup, Score, ScoreRole, Scores};
+pub use builder::{RaceSettings, Settings};
 pub use config::{Config, MOST_RACERS, RuleInfo};
+pub use convergence::Moment;
 pub use diagnosis::{Diagnosis, Trouble};
 pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;
@@ -29,7 +36,8 @@ pub use problem::{Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
 pub use race::{MOST_ITERATIONS, Race, Run};
 pub use sampler::ItemSampler;
 pub use statistics::Spread;
+pub use step_grid::StepResult;
 pub use study::{Curve, RacerSummary, RunSummary, Study, Summary};
 pub use trace::Trace;
 pub use trial::{Trial, TrialPlan, TrialResult};
-pub use tuning::{StepResult, Tuned, Tuning, TuningJob};
+pub use tuning::{Tuned, Tuning, TuningJob, TuningOutcome};

@@ -2,6 +2,7 @@
 
 use super::About;
 use crate::Result;
+use crate::optim::vector::largest;
 use crate::optim::{Answer, Batch, Family, Kind, Needs};
 use crate::settings::Form;
 use dyn_clone::DynClone;
@@ -68,11 +69,41 @@ pub trait Objective: DynClone + Any {
     /// A step size that works here, for a rule of this family. It is asked only if [`Family::has_step`].
     fn default_step(&self, family: Family, batch_size: usize) -> f64;
 
+    /// The batch size of a racer that gives none.
+    fn default_batch_size(&self) -> usize {
+        1
+    }
+
     /// What this batch will cost. It must be known beforehand, and be at least 1.
     fn cost(&self, batch: Batch) -> u64;
 
     /// Fills in `answer` for a batch at `point`. Its gradient comes in as zeros, and its items empty.
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome>;
+
+    /// The second derivatives of the whole objective at `point`, row by row. It is asked only of an objective
+    /// that offers [`Needs::hessian`]. By default they are central differences of the gradient.
+    fn hessian(&mut self, point: &[f64]) -> Result<Vec<f64>> {
+        let n = point.len();
+        let mut hessian = vec![0.0; n * n];
+        let least_size = Some(largest(point).min(1.0)).filter(|&size| size > 0.0).unwrap_or(1.0);
+        for (i, side) in (0..n).flat_map(|i| [(i, -1.0), (i, 1.0)]) {
+            // The cube root of the precision balances the errors of rounding and of the difference.
+            let (reach, mut moved) = (f64::EPSILON.cbrt() * point[i].abs().max(least_size), point.to_vec());
+            moved[i] += side * reach;
+            let mut answer = Answer { gradient: vec![0.0; n], ..Answer::default() };
+            self.evaluate(&moved, Batch::All, &mut answer)?;
+            for (j, slope) in answer.gradient.iter().enumerate() {
+                hessian[i * n + j] += side * slope / (4.0 * reach);
+                hessian[j * n + i] += side * slope / (4.0 * reach);
+            }
+        }
+        Ok(hessian)
+    }
+
+    /// Why the objective has no value at `x`, for one that can tell cheaply. A racer that steps there stops.
+    fn why_undefined(&self, _x: &[f64]) -> Option<String> {
+        None
+    }
 
     /// The scores at `x` for this racer, if they depend on its settings. `None` stands for the problem's own.
     /// It is called on an objective that has never been evaluated, and must agree with the problem's primary score.
@@ -83,7 +114,7 @@ pub trait Objective: DynClone + Any {
     /// Moves `x` to the nearest allowed point. It is called on each point asked about, and after each step.
     fn project(&self, _x: &mut [f64]) {}
 
-    /// The most bytes that its own state can take. A race rations its snapshots by this.
+    /// The most bytes that its own state can take. A race limits its snapshots by this.
     fn footprint(&self) -> u64 {
         0
     }

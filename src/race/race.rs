@@ -2,7 +2,7 @@
 
 use super::config::RacerConfig;
 use super::history::RacerHistory;
-use super::{Catalogue, Clock, Config, Objective, Solves, Trace};
+use super::{Catalogue, Clock, Config, Objective, Scores, Solves, Trace};
 use crate::optim::Status;
 use crate::settings::Value;
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ pub struct Run {
     pub cost: u64,
     /// Whether it is running, or why it stopped.
     pub status: Status,
-    /// What went wrong, if its own code failed.
+    /// Why it stopped, if its own code failed or it went where the objective is not defined.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -87,7 +87,7 @@ impl Race {
         let racers = self.racers.iter_mut().zip(&self.config.racers);
         let costs = racers
             .filter(|(racer, _)| racer.state.status == Status::Running)
-            .map(|(racer, racer_config)| Ok(racer.state.ask(racer_config)?.cost + racer.state.cost));
+            .map(|(racer, racer_config)| racer.state.next_cost(racer_config));
         Ok(costs.collect::<Result<Vec<_>>>()?.into_iter().min())
     }
 
@@ -105,7 +105,7 @@ impl Race {
             iteration: state.iteration,
             cost: state.cost,
             status: state.status,
-            error: state.rule.error(),
+            error: state.rule.error().or_else(|| state.stop_reason.clone()),
         };
         self.racers.iter().map(run).collect()
     }
@@ -115,22 +115,26 @@ impl Race {
         self.racers.iter().map(|racer| racer.state.objective.solves()).collect()
     }
 
-    /// Each racer's scores now, in the order of the problem's [`About::scores`](super::About::scores).
-    pub fn measure(&mut self) -> Result<Vec<Vec<f64>>> {
+    /// Each racer's scores now. They are never counted as cost.
+    pub fn measure(&mut self) -> Result<Vec<Scores>> {
         let problem = &*self.config.problem;
         let racers = self.racers.iter_mut().zip(&self.config.racers);
-        racers.map(|(racer, racer_config)| Ok(racer.measure(problem, racer_config)?.scores.clone())).collect()
+        racers
+            .map(|(racer, racer_config)| {
+                Ok(Scores::new(&self.config.about, racer.measure(problem, racer_config)?.scores.clone()))
+            })
+            .collect()
     }
 
     /// Each racer's scores at exactly `time` on the config's clock, which a thinned curve may not hold.
     /// The race does not move. Fails as [`Race::seek`] does.
-    pub fn scores_at(&self, time: u64) -> Result<Vec<Vec<f64>>> {
+    pub fn scores_at(&self, time: u64) -> Result<Vec<Scores>> {
         let Config { clock, problem, racers, .. } = &self.config;
         self.check_reach(*clock, time)?;
         let replay = |(racer, racer_config): (&RacerHistory, &RacerConfig)| {
             let mut state = racer.nearest_before(*clock, time).clone();
             while state.step_within(racer_config, *clock, time)? {}
-            racer_config.score(&**problem, state.iteration, &state.x)
+            Ok(Scores::new(&self.config.about, racer_config.score(&**problem, state.iteration, &state.x)?))
         };
         self.racers.iter().zip(racers).map(replay).collect()
     }
@@ -197,7 +201,7 @@ impl Race {
             }
             let (key, each) = match clock {
                 Clock::Iteration => ("iteration", 1),
-                Clock::Cost => ("cost", from.clone().ask(racer_config)?.cost),
+                Clock::Cost => ("cost", from.clone().ask(racer_config)?.cost.max(1)),
             };
             if distance / each > MOST_ITERATIONS {
                 return Err(Error::invalid(

@@ -1,7 +1,7 @@
 //! Which items a batch holds, for every problem that is a mean over items.
 
 use crate::optim::Batch;
-use crate::random::{Purpose, generator};
+use crate::random::{Purpose, generator, permuted};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use std::collections::BTreeMap;
@@ -35,6 +35,12 @@ impl ItemSampler {
         let count = self.shuffle.len();
         match batch {
             Batch::Draw { number, size } if size < count => self.draw(number, size.max(1)),
+            Batch::Epoch { taken, size, shuffled } => {
+                let (pass, first) = (taken / count as u64, (taken % count as u64) as usize);
+                let key = generator(self.seed, Purpose::Shuffle, pass + 1).random();
+                let places = first..count.min(first + size);
+                places.map(|place| if shuffled { permuted(key, count, place) } else { place }).collect()
+            }
             Batch::Range { start, end } => {
                 self.shuffle.get(start..end.min(count)).unwrap_or_default().to_vec()
             }
@@ -46,7 +52,7 @@ impl ItemSampler {
     pub fn cost(&self, batch: Batch) -> u64 {
         let count = self.shuffle.len();
         let items = match batch {
-            Batch::Draw { size, .. } => size,
+            Batch::Draw { size, .. } | Batch::Epoch { size, .. } => size,
             Batch::Range { start, end } => end.min(count).saturating_sub(start),
             Batch::All => count,
         };

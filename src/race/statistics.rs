@@ -22,9 +22,10 @@ pub struct Spread {
 
 impl Spread {
     /// The spread of `values`, if there are any. Quartiles interpolate linearly, as NumPy's do.
-    /// The result does not depend on their order.
+    /// The result does not depend on their order. NaN counts as infinity, the worst of scores.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut sorted: Vec<f64> = values.into_iter().collect();
+        let mut sorted: Vec<f64> =
+            values.into_iter().map(|value| if value.is_nan() { f64::INFINITY } else { value }).collect();
         sorted.sort_unstable_by(f64::total_cmp);
         // A run that blew up may score near the largest number, whose square would overflow.
         let unit = if largest(&sorted) > 1e150 { 2_f64.powi(600) } else { 1.0 };
@@ -36,8 +37,12 @@ impl Spread {
             let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
             if below == above { below } else { below + place.fract() * (above - below) }
         };
-        let sd = if sorted.len() > 1 { view.std(1.0) } else { 0.0 };
+        let sd = match sorted.len() {
+            _ if !mean.is_finite() => f64::INFINITY,
+            1 => 0.0,
+            _ => (view.std(1.0) * unit).min(f64::MAX),
+        };
         let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile(share) * unit);
-        Some(Self { mean: mean * unit, sd: (sd * unit).min(f64::MAX), low, median, high })
+        Some(Self { mean: mean * unit, sd, low, median, high })
     }
 }

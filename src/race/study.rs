@@ -1,6 +1,6 @@
 //! Statistics over many realizations of one race.
 
-use super::{Clock, Config, Spread, Trial, TrialPlan, TrialResult};
+use super::{Catalogue, Clock, Config, Moment, Spread, Trial, TrialPlan, TrialResult};
 use crate::optim::Status;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
@@ -11,23 +11,7 @@ const MOST_REALIZATIONS: usize = 10_000;
 const MOST_RUNS: usize = 100_000;
 
 /// Collects trials in any order, and summarizes those that it has. Realization k uses the seed plus k.
-///
-/// ```
-/// use descent_lab::race::{Clock, Config, Study};
-/// use descent_lab::{Value, catalogue};
-///
-/// let given = Value::from_json(
-///     r#"{ "seed": 1, "problem": { "kind": "surface", "gradientNoise": 0.1 }, "optimizers": [{ "kind": "adam" }] }"#,
-/// )?;
-/// let options = Value::from_json(r#"{ "realizations": 10 }"#)?;
-/// let mut study = Study::new(&Config::read(&given, &catalogue())?, &options)?;
-/// for k in 0..study.realizations() {
-///     let config = Config::read_realization(&given, &catalogue(), k as u64)?;
-///     study.record(k, study.plan.run(&config)?)?;
-/// }
-/// assert_eq!(study.summary().racers[0].failed, 0);
-/// # Ok::<(), descent_lab::Error>(())
-/// ```
+/// [`Study::run`] does all of it in one call.
 pub struct Study {
     /// The plan that every trial runs.
     pub plan: TrialPlan,
@@ -82,13 +66,16 @@ pub struct RacerSummary {
     pub label: String,
     /// The score over time.
     pub curve: Curve,
-    /// The count of runs that diverged, got lost, or never held the goal.
+    /// The count of runs that diverged, got lost, or did not converge.
     pub failed: usize,
     /// The median iterations to converge over all runs, a failure counting as never.
     /// It is `None` when half or more failed, or there is no goal.
     pub median_iterations: Option<f64>,
     /// The same in cost.
     pub median_cost: Option<f64>,
+    /// The median time, on the study's clock, at which a run was first under the goal. This is about where
+    /// the median curve crosses the goal. It is `None` when half or more never were.
+    pub median_reached: Option<f64>,
     /// The spread of the final score over all runs.
     pub final_score: Option<Spread>,
     /// Every run, in the order of the seeds.
@@ -104,10 +91,12 @@ pub struct RunSummary {
     pub realization: usize,
     /// The status at the end.
     pub status: Status,
-    /// Whether it diverged, got lost, or never held the goal.
+    /// Whether it diverged, got lost, or did not converge.
     pub failed: bool,
     /// The iterations to converge, if it did.
     pub iterations: Option<u64>,
+    /// The time, on the study's clock, at which it was first under the goal, if it ever was.
+    pub reached: Option<u64>,
     /// All the scores at the end.
     pub scores: Vec<f64>,
 }
@@ -134,6 +123,27 @@ impl Study {
         let primary = config.about.primary();
         let (clock, score) = (config.clock, config.about.scores[primary].key);
         Ok(Self { plan, clock, primary, score, labels: labels.collect(), trials: vec![None; realizations] })
+    }
+
+    /// Runs a whole study on this thread. `options` are those of [`Study::new`].
+    /// Fails on a bad setting or option.
+    ///
+    /// ```
+    /// use descent_lab::race::{RaceSettings, Settings, Study};
+    ///
+    /// let race = RaceSettings::new(Settings::of("surface").with("gradientNoise", 0.1)).racer(Settings::of("adam")).seed(1);
+    /// let summary = Study::run(&race.into(), &Settings::new().with("realizations", 10).into(), &descent_lab::catalogue())?;
+    /// assert_eq!((summary.done, summary.racers[0].failed), (10, 0));
+    /// # Ok::<(), descent_lab::Error>(())
+    /// ```
+    pub fn run(config: &Value, options: &Value, catalogue: &Catalogue) -> Result<Summary> {
+        let first = Config::read(config, catalogue)?;
+        let (mut study, seeded) = (Self::new(&first, options)?, first.with_seed(config));
+        for realization in 0..study.realizations() {
+            let config = Config::read_realization(&seeded, catalogue, realization as u64)?;
+            study.record(realization, study.plan.run(&config)?)?;
+        }
+        Ok(study.summary())
     }
 
     /// The count of realizations planned.
@@ -165,34 +175,35 @@ impl Study {
 
     fn summarize(&self, racer: usize) -> RacerSummary {
         let done = self.trials.iter().enumerate().filter_map(|(k, trial)| Some((k, &trial.as_ref()?[racer])));
-        let finishes = || done.clone().map(|(_, finish)| finish);
+        let results = || done.clone().map(|(_, result)| result);
         let mut curve = Curve::default();
-        for spread in (0..self.plan.times.len()).filter_map(|at| Spread::of(finishes().map(|f| f.curve[at])))
-        {
+        for spread in (0..self.plan.times.len()).filter_map(|at| Spread::of(results().map(|f| f.curve[at]))) {
             curve.mean.push(spread.mean);
             curve.median.push(spread.median);
             curve.low.push(spread.low);
             curve.high.push(spread.high);
         }
-        let median_of = |part: fn((u64, u64)) -> u64| {
+        let median_time = |clock: Clock, moment: fn(&TrialResult) -> Option<Moment>| {
             let times =
-                finishes().map(|finish| finish.converged_at.map_or(f64::INFINITY, |at| part(at) as f64));
+                results().map(|result| moment(result).map_or(f64::INFINITY, |at| clock.time(at) as f64));
             Spread::of(times).map(|spread| spread.median).filter(|median| median.is_finite())
         };
-        let run = |(realization, finish): (usize, &TrialResult)| RunSummary {
+        let run = |(realization, result): (usize, &TrialResult)| RunSummary {
             realization,
-            status: finish.status,
-            failed: finish.failed(&self.plan),
-            iterations: finish.converged_at.map(|at| at.0),
-            scores: finish.scores.clone(),
+            status: result.status,
+            failed: result.failed(&self.plan),
+            iterations: result.converged_at.map(|at| at.iteration),
+            reached: result.reached_at.map(|at| self.clock.time(at)),
+            scores: result.scores.clone(),
         };
         RacerSummary {
             label: self.labels[racer].clone(),
             curve,
-            failed: finishes().filter(|finish| finish.failed(&self.plan)).count(),
-            median_iterations: median_of(|at| at.0),
-            median_cost: median_of(|at| at.1),
-            final_score: Spread::of(finishes().map(|finish| finish.scores[self.primary])),
+            failed: results().filter(|result| result.failed(&self.plan)).count(),
+            median_iterations: median_time(Clock::Iteration, |result| result.converged_at),
+            median_cost: median_time(Clock::Cost, |result| result.converged_at),
+            median_reached: median_time(self.clock, |result| result.reached_at),
+            final_score: Spread::of(results().map(|result| result.scores[self.primary])),
             runs: done.clone().map(run).collect(),
         }
     }

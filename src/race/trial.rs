@@ -1,15 +1,14 @@
 //! One realization of a race, run to its end with no rewinding: the unit of work of studies and tuning.
 
 use super::config::RacerConfig;
+use super::convergence::{ConvergenceDetector, HOLD};
 use super::state::RacerState;
-use super::{Clock, Config, MOST_ITERATIONS};
+use super::{Clock, Config, MOST_ITERATIONS, Moment};
 use crate::optim::Status;
 use crate::settings::Form;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-/// A run must stay under the goal for this many iterations to have converged.
-const HOLD: u64 = 100;
 /// How many draws a racer makes before the next one has its turn.
 const TURN: u64 = 16;
 
@@ -34,8 +33,10 @@ pub struct TrialResult {
     pub scores: Vec<f64>,
     /// The status at the end.
     pub status: Status,
-    /// The iteration and the cost from which it stayed under the goal, if it converged.
-    pub converged_at: Option<(u64, u64)>,
+    /// When its score was first under the goal, if it ever was.
+    pub reached_at: Option<Moment>,
+    /// When it converged, if it did.
+    pub converged_at: Option<Moment>,
 }
 
 /// How each racer did on one seed.
@@ -156,6 +157,7 @@ impl<'a> TrialRun<'a> {
                 curve,
                 scores,
                 status: state.status,
+                reached_at: detector.reached,
                 converged_at: detector.verdict(&state),
             }),
         }
@@ -171,46 +173,5 @@ impl Config {
     /// How long one draw of one item or sample takes, on the config's clock.
     pub fn draw_time(&self) -> u64 {
         if self.clock == Clock::Cost { self.about.draw_cost } else { 1 }
-    }
-}
-
-/// Decides when a run converged: at the first iteration from which its score stays under the goal for
-/// [`HOLD`] iterations, provided that the last [`HOLD`] scores also average under it. A costly score is
-/// seen only at the plan's times, and must stay under the goal to the end.
-struct ConvergenceDetector {
-    goal: f64,
-    sparse: bool,
-    /// The iteration and cost at which the present stretch under the goal began.
-    since: Option<(u64, u64)>,
-    held: Option<(u64, u64)>,
-    recent: [f64; HOLD as usize],
-    seen: usize,
-}
-
-impl ConvergenceDetector {
-    fn new(goal: f64, sparse: bool) -> Self {
-        Self { goal, sparse, since: None, held: None, recent: [0.0; HOLD as usize], seen: 0 }
-    }
-
-    fn see(&mut self, state: &RacerState, score: f64) {
-        self.recent[self.seen % HOLD as usize] = score;
-        self.seen += 1;
-        self.since = (score < self.goal).then(|| self.since.unwrap_or((state.iteration, state.cost)));
-        if self.held.is_none() {
-            self.held = self.since.filter(|(first, _)| state.iteration + 1 - first >= HOLD);
-        }
-    }
-
-    fn verdict(&self, state: &RacerState) -> Option<(u64, u64)> {
-        let recent = &self.recent[..self.seen.min(HOLD as usize)];
-        match state.status {
-            Status::Diverged | Status::Lost => None,
-            _ if self.sparse => self.since,
-            // A racer that has stopped stays where it is for good.
-            Status::Converged | Status::Stalled => self.since.and(self.held.or(self.since)),
-            Status::Running => {
-                self.held.filter(|_| recent.iter().sum::<f64>() < self.goal * recent.len() as f64)
-            }
-        }
     }
 }

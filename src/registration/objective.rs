@@ -6,11 +6,17 @@ use crate::imaging::{Reading, bilinear};
 use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{Objective, Outcome};
 use crate::random::{Generator, Purpose, generator};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use std::rc::Rc;
 
 /// A sample of μ pixels may take this many times μ tries to find them inside the overlap.
 const TRIES: usize = 20;
+/// The fixed set of points keeps this share of each side from the edges. The measure jumps whenever a point
+/// leaves the overlap, which stalls a line search, and inner points seldom do.
+const MARGIN: f64 = 0.125;
+/// Stepping by these shares of the sides covers an image far more evenly than random points do. They are
+/// the inverse of the plastic number and its square (Roberts 2018).
+const EVEN_STRIDES: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 
 /// One racer's view of the problem. It has no state, only room to work in.
 pub struct SampledMeasure {
@@ -42,16 +48,14 @@ impl Clone for SampledMeasure {
 }
 
 impl Sample {
-    /// Draws pixels, at least `margin` from the edges, until it has `wanted` that lie in both images, or has
-    /// made `tries`.
+    /// Takes points of the fixed image, each with its value, until it has `wanted` that lie in both images.
     #[inline]
-    fn draw(
+    fn take(
         &mut self,
         problem: &RegistrationProblem,
         motion: &Motion,
-        random: &mut Generator,
-        (wanted, tries): (usize, usize),
-        margin: [usize; 2],
+        points: impl Iterator<Item = ([f64; 2], f64)>,
+        wanted: usize,
         read: impl Fn([f64; 2]) -> Option<Reading>,
     ) {
         let [fixed, moving] = problem.images();
@@ -59,21 +63,13 @@ impl Sample {
         self.a.clear();
         self.b.clear();
         self.spots.clear();
-        for _ in 0..tries {
-            let bits = random.next_u64();
-            let pick = |half: u64, count: usize, margin| {
-                margin + ((half * (count - 2 * margin) as u64) >> 32) as usize
-            };
-            let (x, y) = (
-                pick(bits >> 32, fixed.width(), margin[0]),
-                pick(bits & 0xffff_ffff, fixed.height(), margin[1]),
-            );
-            let from = [x as f64 - origin[0], y as f64 - origin[1]];
-            let (a, to) = (fixed.at(x, y), motion.centred.apply(from));
+        for ([x, y], a) in points {
+            let from = [x - origin[0], y - origin[1]];
+            let to = motion.centred.apply(from);
             if let (false, Some([b, across, down])) =
                 (a.is_nan(), read([to[0] + target[0], to[1] + target[1]]))
             {
-                self.a.push(a.into());
+                self.a.push(a);
                 self.b.push(b);
                 self.spots.push(Spot { from, to, slope: [across, down] });
                 if self.a.len() == wanted {
@@ -84,25 +80,39 @@ impl Sample {
         self.slopes.resize(self.a.len(), 0.0);
     }
 
-    /// Takes the problem's one fixed set of pixels with exact slopes, and says whether enough overlap.
+    /// Takes the problem's one fixed set of points with exact slopes, and says whether enough overlap.
+    ///
+    /// The points lie between pixels. Interpolation averages noise away most at half a pixel, so under a shift,
+    /// whole pixels would all gain together, and the measure would have a false minimum in every cell of the grid.
     fn draw_full(&mut self, problem: &RegistrationProblem, motion: &Motion) -> bool {
-        let (size, mut random) = (problem.full_size, generator(problem.seed, Purpose::Shuffle, 0));
-        // The measure jumps whenever a pixel leaves the overlap, which stalls a line search. Inner pixels seldom do.
-        let margin = [problem.pair.fixed.width() / 8, problem.pair.fixed.height() / 8];
-        self.draw(problem, motion, &mut random, (size, size), margin, |point| {
-            bilinear(problem.images()[1], point)
-        });
-        self.a.len() * TRIES >= size
+        let ([fixed, moving], mut random) =
+            (problem.full_images(), generator(problem.seed, Purpose::Shuffle, 0));
+        let offsets: [f64; 2] = [random.random(), random.random()];
+        let place = |k: usize, axis: usize, side: usize| {
+            let share = (offsets[axis] + k as f64 * EVEN_STRIDES[axis]).fract();
+            (MARGIN + (1.0 - 2.0 * MARGIN) * share) * (side - 1) as f64
+        };
+        let points =
+            (0..problem.full_size).map(|k| [place(k, 0, fixed.width()), place(k, 1, fixed.height())]);
+        let points =
+            points.map(|point| (point, bilinear(fixed, point).map_or(f64::NAN, |[value, ..]| value)));
+        self.take(problem, motion, points, problem.full_size, |point| bilinear(moving, point));
+        self.a.len() * TRIES >= problem.full_size
     }
 
     /// Takes the next μ pixels of a draw, and says whether it found them.
     #[inline]
     fn draw_next(&mut self, problem: &RegistrationProblem, motion: &Motion, random: &mut Generator) -> bool {
-        let counts = (problem.sample_size, TRIES * problem.sample_size);
+        let ([fixed, moving], wanted) = (problem.images(), problem.sample_size);
+        let pixels = (0..TRIES * wanted).map(|_| {
+            let (bits, pick) =
+                (random.next_u64(), |half: u64, count: usize| ((half * count as u64) >> 32) as usize);
+            let (x, y) = (pick(bits >> 32, fixed.width()), pick(bits & 0xffff_ffff, fixed.height()));
+            ([x as f64, y as f64], f64::from(fixed.at(x, y)))
+        });
         match &problem.sloped {
-            Some(sloped) => self.draw(problem, motion, random, counts, [0; 2], |point| sloped.read(point)),
-            None => self
-                .draw(problem, motion, random, counts, [0; 2], |point| bilinear(problem.images()[1], point)),
+            Some(sloped) => self.take(problem, motion, pixels, wanted, |point| sloped.read(point)),
+            None => self.take(problem, motion, pixels, wanted, |point| bilinear(moving, point)),
         }
         self.a.len() == problem.sample_size
     }
@@ -176,7 +186,7 @@ impl Sample {
 
 impl Objective for SampledMeasure {
     fn offers(&self) -> Needs {
-        Needs { value: true, smooth: true, unconstrained: true, items: false }
+        Needs::SMOOTH
     }
 
     fn default_step(&self, family: Family, batch_size: usize) -> f64 {
@@ -186,7 +196,7 @@ impl Objective for SampledMeasure {
     fn cost(&self, batch: Batch) -> u64 {
         match batch {
             Batch::Draw { size, .. } => size as u64 * self.problem.sample_size as u64,
-            Batch::Range { .. } | Batch::All => self.problem.full_size as u64,
+            _ => self.problem.full_size as u64,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Matrix, Model, Motion};
 use crate::imaging::samples::{self, Sample};
-use crate::imaging::{Image, Waves, add_noise, bilinear, standardize};
+use crate::imaging::{Grey, Image, Layout, Raster, Waves, add_noise, bilinear, standardize};
 use crate::random::{Purpose, generator};
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
@@ -192,7 +192,7 @@ fn own_images(form: &Form) -> Result<[Image; 2]> {
     Ok(images)
 }
 
-/// Reads `{ width, height, data, channels }`, and averages its colours. Transparent pixels have no data.
+/// Reads `{ width, height, data, channels }`, and makes it grey as automatic alignment does.
 fn own_image(path: &str, given: &Value) -> Result<Image> {
     let mut form = Form::new(path, given)?;
     let width = form.field("width", "", "").whole(2..=MOST_PIXELS / 2, 0)?;
@@ -203,10 +203,25 @@ fn own_image(path: &str, given: &Value) -> Result<Image> {
     let numbers = data.as_numbers().filter(|numbers| numbers.len() == count);
     let numbers = numbers
         .ok_or_else(|| Error::invalid(form.path("data"), data, format!("a list of {count} numbers")))?;
-    let colours = if channels < 3 { 1 } else { 3 };
-    let grey = |pixel: &[f64]| match pixel.get(colours) {
-        Some(0.0) => f32::NAN,
-        _ => (pixel[..colours].iter().sum::<f64>() / colours as f64) as f32,
-    };
-    Image::new(width, height, numbers.chunks_exact(channels).map(grey).collect())
+    let raster = OwnImage { layout: Layout { width, height, channels }, numbers: &numbers };
+    let mut pixels = vec![0.0; width * height];
+    let grey = Grey::new(&raster);
+    pixels.chunks_mut(width).enumerate().for_each(|(y, row)| grey.read(y * width, row));
+    Image::new(width, height, pixels)
+}
+
+/// An image as it stands in a config.
+struct OwnImage<'a> {
+    layout: Layout,
+    numbers: &'a [f64],
+}
+
+impl Raster for OwnImage<'_> {
+    fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        samples.iter_mut().zip(&self.numbers[start..]).for_each(|(sample, &number)| *sample = number as f32);
+    }
 }

@@ -8,12 +8,16 @@ use crate::imaging::{Image, Sloped, bilinear, blur};
 use crate::optim::{Batch, Family};
 use crate::race::{About, Objective, Problem, Score};
 use crate::settings::{Choice, Form};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The most pixels behind one value of the measure.
 const MOST_SAMPLED: usize = 100_000;
 /// The most pixels of an image times the smoothing, which bounds the time to blur it.
 const MOST_BLURRING: f64 = 2e8;
+/// The whole objective sees noisy images blurred by at least this σ, in pixels. A line search needs the exact
+/// slope, and noise would give that a false minimum every pixel or so. A sample's wide difference has no such trouble.
+const DENOISING: f64 = 3.0;
 
 /// How the slope of the moving image is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +37,8 @@ pub struct RegistrationProblem {
     pub pair: Pair,
     /// The two images after smoothing, if there is any.
     smoothed: Option<[Image; 2]>,
+    /// If the images are noisy and not smoothed enough, the two that the whole objective reads, once it has.
+    denoised: Option<OnceCell<[Image; 2]>>,
     /// The moving image with wide differences, unless samples use the exact slope.
     pub(super) sloped: Option<Sloped>,
     pub(super) measure: Measure,
@@ -42,6 +48,8 @@ pub struct RegistrationProblem {
     /// One over each unit: what a coordinate is multiplied by to give its parameter.
     pub(super) per_coordinate: Vec<f64>,
     model: Model,
+    balance: f64,
+    stiffness: f64,
     start: Vec<f64>,
     goal: f64,
 }
@@ -70,6 +78,13 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         -1e6..=1e6,
         &Motion::IDENTITY[..names.len()],
     )?;
+    let (usual_smoothing, usual_reach) = match source {
+        Source::Wave => (0.0, 8),
+        // The land changed between these dates. Blurred more, the two match nearly as well 20 pixels from the
+        // truth, at a place that a motion with stretch and shear slides into.
+        Source::TwoDates if matches!(model, Model::Affine | Model::Projective) => (1.0, 2),
+        _ => (3.0, 5),
+    };
     let pixels = pair.fixed.data().len().max(pair.moving.data().len());
     let smoothing = form
         .field(
@@ -78,10 +93,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
             "How much both images are blurred first, in pixels. Blur widens the basin.",
         )
         .slider(0.0, 10.0)
-        .number(
-            0.0..=(MOST_BLURRING / pixels as f64).floor().min(100.0),
-            if source == Source::Wave { 0.0 } else { 3.0 },
-        )?;
+        .number(0.0..=(MOST_BLURRING / pixels as f64).floor().min(100.0), usual_smoothing)?;
     let derivative = form
         .field("derivative", "Image slope", "How the slope of the moving image is taken.")
         .choice(Derivative::Wide)?;
@@ -89,7 +101,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         .field("reach", "Difference reach", "The wide difference spans this many pixels each way.")
         .when(derivative == Derivative::Wide)
         .slider(1.0, 16.0)
-        .whole(1..=256, if source == Source::Wave { 8 } else { 5 })?;
+        .whole(1..=256, usual_reach)?;
     let balance = form
         .field(
             "balance",
@@ -98,19 +110,26 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         )
         .log_slider(0.01, 10.0)
         .number(1e-4..=1e4, 1.0)?;
+    let stiffness = form
+        .field("stiffness", "Stiffness", "Stretch and shear move this many times more slowly, and tilt as many again, so the rest is found first.")
+        .when(model.names().len() > Model::Similarity.names().len())
+        .log_slider(1.0, 10.0)
+        .number(1e-2..=1e2, if source == Source::TwoDates { 8.0 } else { 1.0 })?;
+    let usual_full_size = if measure == Measure::MutualInformation { 8192 } else { 2048 };
     let full_size = form
         .field(
             "fullSize",
             "Full sample",
-            "How many fixed pixels stand for the whole image, for L-BFGS and the landscape.",
+            "How many fixed points stand for the whole image, for line searches and the landscape.",
         )
         .log_slider(256.0, 16384.0)
-        .whole(16..=MOST_SAMPLED, 2048)?;
+        .whole(16..=MOST_SAMPLED, usual_full_size)?;
 
     let smoothed = (smoothing > 0.0).then(|| [&pair.fixed, &pair.moving].map(|image| blur(image, smoothing)));
     let moving = smoothed.as_ref().map_or(&pair.moving, |[_, moving]| moving);
     let sloped = (derivative == Derivative::Wide).then(|| Sloped::new(moving, reach));
-    let per_coordinate = units(&pair.fixed, balance)[..names.len()].iter().map(|unit| unit.recip()).collect();
+    let per_coordinate =
+        units(&pair.fixed, balance, stiffness)[..names.len()].iter().map(|unit| unit.recip()).collect();
     let goal = match source {
         // These two scenes are themselves about half a Landsat pixel apart, and the land has changed.
         Source::TwoDates => 6.0,
@@ -118,9 +137,11 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         _ if pair.snr.is_some_and(|snr| snr < 10.0) => 4.0,
         _ => 2.0,
     };
+    let denoised = (pair.snr.is_some() && smoothing < DENOISING).then(OnceCell::new);
     let problem = RegistrationProblem {
         pair,
         smoothed,
+        denoised,
         sloped,
         measure,
         sample_size,
@@ -128,6 +149,8 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         seed,
         per_coordinate,
         model,
+        balance,
+        stiffness,
         start,
         goal,
     };
@@ -135,11 +158,12 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
 }
 
 /// The paper's diagonal gain matrix: with a balance of 1, one unit of each coordinate moves the pixels by about one.
-fn units(image: &Image, balance: f64) -> [f64; 8] {
+fn units(image: &Image, balance: f64, stiffness: f64) -> [f64; 8] {
     let variance = |count: usize| ((count as f64).powi(2) - 1.0) / 12.0;
     let radius = (variance(image.width()) + variance(image.height())).sqrt();
     let unit = balance * radius;
-    [1.0, 1.0, unit.to_radians(), unit, unit, unit, unit * radius, unit * radius]
+    let (stiff, tilt) = (stiffness * unit, stiffness * stiffness * unit * radius);
+    [1.0, 1.0, unit.to_radians(), unit, stiff, stiff, tilt, tilt]
 }
 
 impl RegistrationProblem {
@@ -174,12 +198,18 @@ impl RegistrationProblem {
         self.smoothed.as_ref().map_or([&self.pair.fixed, &self.pair.moving], |smoothed| smoothed.each_ref())
     }
 
+    /// The fixed and the moving image that the whole objective reads.
+    pub(super) fn full_images(&self) -> [&Image; 2] {
+        let denoise = || [&self.pair.fixed, &self.pair.moving].map(|image| blur(image, DENOISING));
+        self.denoised.as_ref().map_or_else(|| self.images(), |images| images.get_or_init(denoise).each_ref())
+    }
+
     #[inline]
     pub(super) fn motion(&self, x: &[f64]) -> Motion {
         Motion::new(x.iter().zip(&self.per_coordinate).map(|(x, factor)| x * factor))
     }
 
-    /// A step that works. On the paper's set-up it is what tuning finds; elsewhere it follows how
+    /// A step that works. On the paper's set-up it is within a factor of two of the best; elsewhere it follows how
     /// the best steps move with the sample, the noise, the images and the measure.
     pub(super) fn default_step(&self, family: Family, batch_size: usize) -> f64 {
         let pixels = (self.sample_size * batch_size) as f64;
@@ -190,13 +220,16 @@ impl RegistrationProblem {
             (None, _) => 22.6 * (pixels / 25.0).min(2.0) * noise.powf(0.43),
         };
         let gain = if self.measure == Measure::MeanSquares { gain / 2.0 } else { gain };
-        // Each further parameter adds its own noise to the mismatch.
-        let gain = gain * (4.0 / self.start.len() as f64).min(1.0);
+        // Each further parameter adds its own noise to the mismatch, unless it is stiff.
+        let further = (self.start.len() as f64 - 4.0).max(0.0) / self.stiffness.max(1.0).powi(2);
+        // Under a balance k below 1, a unit of turn or scale moves the image by 1/k, and the step must suit those.
+        let balance = if self.model == Model::Translation { 1.0 } else { self.balance.min(1.0) };
+        let gain = gain * (4.0 / (4.0 + further)) * balance * balance;
         match family {
             Family::Momentum => gain * 2.0 / 22.6,
-            Family::Accumulated if self.measure == Measure::MutualInformation => 2.0,
-            Family::Accumulated => 4.0,
-            Family::Normalized => 0.25,
+            Family::Accumulated if self.measure == Measure::MutualInformation => 2.0 * balance,
+            Family::Accumulated => 4.0 * balance,
+            Family::Normalized => 0.25 * balance,
             _ => gain,
         }
     }
@@ -215,6 +248,7 @@ impl Problem for RegistrationProblem {
             draw_cost: self.sample_size as u64,
             length: 2000,
             costly_score: self.pair.truth.is_none(),
+            weight_decay: 0.0,
             map_reach: 30.0,
             goal: self.pair.truth.map(|_| self.goal),
             bound: 1e15,

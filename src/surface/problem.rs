@@ -82,7 +82,7 @@ impl Problem for SurfaceProblem {
 
 impl Objective for SurfaceProblem {
     fn offers(&self) -> Needs {
-        Needs { value: true, smooth: true, unconstrained: true, items: false }
+        Needs { hessian: true, ..Needs::SMOOTH }
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {

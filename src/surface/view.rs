@@ -79,6 +79,7 @@ impl SurfaceProblem {
         let schedule = settings.get("schedule")?;
         let is_steady = config.get("problem")?.get("gradientNoise")?.as_number() == Some(0.0)
             && *schedule.get("kind")? == Value::from("constant")
+            && schedule.get("warmup")?.as_number()? <= 1.0
             && !config.get("changes").and_then(Value::as_list).unwrap_or_default().iter().any(is_changed);
         let momentum = settings.get("momentum").and_then(Value::as_number).unwrap_or(0.0);
         let rule = LinearRule::of(settings.get("kind")?).filter(|_| is_steady)?;

@@ -1,13 +1,17 @@
 // Compiles and runs a student's update rule, and finds the line of whatever goes wrong in it.
 
+/** @typedef {{ value: number | null, gradient: Float64Array }} Answer */
+
 /** An indirect eval runs in the global scope, so the code sees nothing of this file. */
-const evaluate = globalThis.eval;
+const runGlobally = globalThis.eval;
 const NAME = "my-rule.js";
+/** A line search that never ends is stopped after this many evaluations. */
+const MOST_CALLS = 10_000;
 
 /** @param {string} code */
 function syntaxErrorOf(code) {
   try {
-    evaluate(`"use strict"; throw null; ${code}`);
+    runGlobally(`"use strict"; throw null; ${code}`);
   } catch (error) {
     return error instanceof SyntaxError ? error.message : undefined;
   }
@@ -41,7 +45,7 @@ export function compileRule(code) {
   if (mistake) throw new Error(`line ${lineOfSyntaxError(code, mistake)}: ${mistake}`);
   let step;
   try {
-    step = evaluate(`"use strict"; ${code}\n;typeof step === "function" && step\n//# sourceURL=${NAME}`);
+    step = runGlobally(`"use strict"; ${code}\n;typeof step === "function" && step\n//# sourceURL=${NAME}`);
   } catch (thrown) {
     throw withLine(thrown);
   }
@@ -53,23 +57,48 @@ export function compileRule(code) {
  * Makes one step on a copy of the state, so that a rule which changes its state in place still rewinds.
  * @param {Function} step
  * @param {Float64Array} x
- * @param {Float64Array} gradient
+ * @param {Answer} here
  * @param {unknown} state
  * @param {number} t
  * @param {number} stepSize
  * @param {() => number} random
+ * @param {(point: Float64Array) => Answer | null} answerAt
  */
-export function runRule(step, x, gradient, state, t, stepSize, random) {
-  const count = x.length;
+export function runRule(step, x, here, state, t, stepSize, random, answerAt) {
+  const [start, gradient] = [[...x], [...here.gradient]];
+  const isPoint = (/** @type {any} */ list) =>
+    list?.length === start.length && Array.from(list).every((value) => typeof value === "number");
+  let calls = 0;
+  const evaluate = (/** @type {number[]} */ point) => {
+    if (!isPoint(point)) throw new Error(`evaluate takes a list of ${start.length} numbers`);
+    if (++calls > MOST_CALLS) throw new Error(`one step may call evaluate at most ${MOST_CALLS} times`);
+    const answer = answerAt(Float64Array.from(point));
+    // An infinite value makes any line search back out of where the objective is not defined.
+    if (!answer || Number.isNaN(answer.value)) return { value: Infinity, gradient: start.map(() => NaN) };
+    return { value: answer.value, gradient: [...answer.gradient] };
+  };
   let result;
   try {
-    result = step({ x: [...x], gradient: [...gradient], state: structuredClone(state), t, stepSize, random });
+    const { value } = here;
+    result = step({
+      x: start,
+      value,
+      gradient,
+      state: structuredClone(state),
+      t,
+      stepSize,
+      random,
+      evaluate,
+    });
   } catch (thrown) {
     throw withLine(thrown);
   }
-  const next = Array.from(result?.x?.length === count ? result.x : []);
-  if (next.length !== count || next.some((value) => typeof value !== "number")) {
-    throw new Error(`step must return { x, state }, where x is a list of ${count} numbers`);
-  }
+  if (!isPoint(result?.x))
+    throw new Error(`step must return { x, state }, where x is a list of ${start.length} numbers`);
+  const next = Array.from(result.x);
+  const bad = next.findIndex(Number.isNaN);
+  // If the gradient was not finite, the racer has blown up and its code is not at fault.
+  if (bad >= 0 && here.gradient.every(Number.isFinite))
+    throw new Error(`step returned NaN in x[${bad}]. Look for a misspelt name, a missing state or 0 / 0.`);
   return { x: next, state: result.state };
 }

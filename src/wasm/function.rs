@@ -1,25 +1,29 @@
 //! The problem whose objective is the caller's own JavaScript function.
 
 use super::convert::{member, message_of, to_value};
-use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, Objective, Outcome, Problem, ProblemKind, Score};
+use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs};
+use crate::race::{About, Clock, ItemSampler, Objective, Outcome, Problem, ProblemKind, Score};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use js_sys::{Array, Float64Array, Function};
+use js_sys::{Array, Float64Array, Function, Uint32Array};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
 pub const KIND: ProblemKind = ProblemKind { key: "function", label: "Your own function", read };
 
 const MOST_PARAMETERS: usize = 10_000;
+const MOST_ITEMS: usize = 1_000_000;
 
 #[derive(Clone)]
 struct FunctionProblem {
     evaluate: Function,
     start: Rc<[f64]>,
+    items: usize,
+    /// It is `None` for a function with no items.
+    sampler: Option<Rc<ItemSampler>>,
 }
 
-fn read(form: &mut Form, _seed: u64) -> Result<Rc<dyn Problem>> {
+fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let nothing = Value::Null;
     let given = form.given("start").unwrap_or(&nothing);
     let count =
@@ -32,7 +36,17 @@ fn read(form: &mut Form, _seed: u64) -> Result<Rc<dyn Problem>> {
         &[],
     )?;
 
-    let given = form.raw("evaluate", "(x: number[]) => { value: number, gradient: ArrayLike<number> }");
+    let items = form
+        .field(
+            "items",
+            "Items",
+            "The function is a mean over this many items, and gets a batch's indices. 0 for none.",
+        )
+        .whole(0..=MOST_ITEMS, 0)?;
+    let sampler = (items > 0).then(|| Rc::new(ItemSampler::new(seed, items)));
+
+    let given = form
+        .raw("evaluate", "(x: number[], items: number[]) => { value: number, gradient: ArrayLike<number> }");
     let evaluate = match given {
         Some(Value::Host(host)) => {
             host.downcast_ref::<JsValue>().and_then(|value| value.dyn_ref::<Function>())
@@ -40,7 +54,12 @@ fn read(form: &mut Form, _seed: u64) -> Result<Rc<dyn Problem>> {
         _ => None,
     };
     let refusal = || Error::invalid(form.path("evaluate"), given.unwrap_or(&nothing), "a function");
-    Ok(Rc::new(FunctionProblem { evaluate: evaluate.ok_or_else(refusal)?.clone(), start: start.into() }))
+    Ok(Rc::new(FunctionProblem {
+        evaluate: evaluate.ok_or_else(refusal)?.clone(),
+        start: start.into(),
+        items,
+        sampler,
+    }))
 }
 
 fn names(count: usize) -> Vec<String> {
@@ -48,10 +67,21 @@ fn names(count: usize) -> Vec<String> {
 }
 
 impl FunctionProblem {
-    fn call(&self, x: &[f64]) -> Result<(f64, Vec<f64>)> {
+    fn items_of(&self, batch: Batch) -> Vec<usize> {
+        self.sampler.as_ref().map_or(Vec::new(), |sampler| sampler.items(batch))
+    }
+
+    fn call(&self, x: &[f64], items: &[usize]) -> Result<(f64, Vec<f64>)> {
         let x_in_js = Array::from(&Float64Array::from(x));
         let threw = |thrown| Error::refused(format!("problem.evaluate threw: {}", message_of(&thrown)));
-        let result = self.evaluate.call1(&JsValue::UNDEFINED, &x_in_js).map_err(threw)?;
+        let result = match self.sampler {
+            Some(_) => {
+                let items = Uint32Array::from(&items.iter().map(|&item| item as u32).collect::<Vec<_>>()[..]);
+                self.evaluate.call2(&JsValue::UNDEFINED, &x_in_js, &Array::from(&items))
+            }
+            None => self.evaluate.call1(&JsValue::UNDEFINED, &x_in_js),
+        };
+        let result = result.map_err(threw)?;
         let (value, gradient) =
             (to_value(&member(&result, "value"))?, to_value(&member(&result, "gradient"))?);
         let slopes = gradient.as_numbers().filter(|slopes| slopes.len() == x.len());
@@ -69,10 +99,15 @@ impl FunctionProblem {
 
 impl Problem for FunctionProblem {
     fn about(&self) -> About {
+        let has_items = self.items > 0;
         About {
-            cost_unit: "calls",
-            // Only a few points of a curve are kept for a long vector.
-            costly_score: self.start.len() > 100,
+            cost_unit: if has_items { "items" } else { "calls" },
+            items: self.items,
+            pass_cost: has_items.then_some(self.items as u64),
+            clock: if has_items { Clock::Cost } else { Clock::Iteration },
+            length: (10 * self.items as u64).max(1000),
+            // Only a few points of a curve are kept for a long vector, or where a score is a pass over the data.
+            costly_score: has_items || self.start.len() > 100,
             bound: 1e100,
             ..About::new(names(self.start.len()), vec![Score::primary("value", "Value")])
         }
@@ -83,9 +118,7 @@ impl Problem for FunctionProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        // A racer may blow up to where the function overflows. Its score is then the worst there is.
-        let (value, _) = self.call(x)?;
-        Ok(vec![if value.is_nan() { f64::MAX } else { value.clamp(f64::MIN, f64::MAX) }])
+        Ok(vec![self.call(x, &self.items_of(Batch::All))?.0])
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
@@ -95,7 +128,7 @@ impl Problem for FunctionProblem {
 
 impl Objective for FunctionProblem {
     fn offers(&self) -> Needs {
-        Needs { value: true, smooth: true, unconstrained: true, items: false }
+        Needs { items: self.items > 0, hessian: self.start.len() <= MOST_NEWTON_PARAMS, ..Needs::SMOOTH }
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {
@@ -107,12 +140,13 @@ impl Objective for FunctionProblem {
         }
     }
 
-    fn cost(&self, _batch: Batch) -> u64 {
-        1
+    fn cost(&self, batch: Batch) -> u64 {
+        self.sampler.as_ref().map_or(1, |sampler| sampler.cost(batch))
     }
 
-    fn evaluate(&mut self, point: &[f64], _batch: Batch, answer: &mut Answer) -> Result<Outcome> {
-        let (value, gradient) = self.call(point)?;
+    fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
+        answer.items = self.items_of(batch);
+        let (value, gradient) = self.call(point, &answer.items)?;
         // Where the function is not defined, its slope means nothing.
         answer.gradient = if value.is_nan() { vec![f64::NAN; point.len()] } else { gradient };
         answer.value = Some(value);

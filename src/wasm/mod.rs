@@ -7,6 +7,7 @@ mod crf;
 mod crf_images;
 mod custom;
 mod function;
+mod memory;
 mod pictures;
 mod png;
 mod race;

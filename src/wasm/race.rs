@@ -58,6 +58,7 @@ pub struct RaceHandle(pub(super) Race);
 impl RaceHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(#[wasm_bindgen(unchecked_param_type = "Config")] config: &JsValue) -> Js<Self> {
+        super::memory::check_room()?;
         Ok(Self(Race::new(&to_value(config)?, &catalogue())?))
     }
 
@@ -99,15 +100,19 @@ impl RaceHandle {
 
     #[wasm_bindgen(unchecked_return_type = "Record<string, number>[]")]
     pub fn measure(&mut self) -> Js<Vec<JsValue>> {
-        let all = self.0.measure()?;
-        let keys = || self.0.config().about.scores.iter().map(|score| score.key);
-        Ok(all.into_iter().map(|scores| object(keys().zip(scores.into_iter().map(JsValue::from)))).collect())
+        Ok(self
+            .0
+            .measure()?
+            .iter()
+            .map(|scores| object(scores.named().map(|(key, score)| (key, score.into()))))
+            .collect())
     }
 
     /// For each racer, its scores in the order of `about.scores`.
     #[wasm_bindgen(js_name = scoresAt, unchecked_return_type = "number[][]")]
     pub fn scores_at(&self, #[wasm_bindgen(unchecked_param_type = "number")] time: &JsValue) -> Js {
-        Ok(to_js(&self.0.scores_at(to_count("time", time)?)?)?)
+        let all = self.0.scores_at(to_count("time", time)?)?;
+        Ok(to_js(&all.iter().map(|scores| scores.to_vec()).collect::<Vec<_>>())?)
     }
 
     pub fn trace(&mut self) -> Js<Vec<Ts<Columns>>> {
@@ -185,6 +190,12 @@ impl RaceHandle {
             problem_sheet: config.problem_sheet.clone(),
             rules,
         })
+    }
+
+    /// Python for a racer's rule and schedule, with its settings as they are now, if PyTorch has that rule.
+    pub fn pytorch(&self, racer: usize) -> Option<String> {
+        let iterations: Vec<_> = self.0.runs().iter().map(|run| run.iteration).collect();
+        crate::optim::as_pytorch(&self.0.config().racer_sheets(&iterations).get(racer)?.full())
     }
 
     /// The declared settings of each racer, as they are now.

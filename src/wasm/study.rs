@@ -100,7 +100,7 @@ impl TuningPlanner {
     }
 
     pub fn plan(&self) -> Js<Ts<TrialPlan>> {
-        typed(&self.0.plan)
+        typed(self.0.plan())
     }
 
     #[wasm_bindgen(js_name = nextRound)]

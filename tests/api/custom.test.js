@@ -68,7 +68,8 @@ test("code that fails in a step stops its racer with the line, and the rest go o
     ["return { x: t === 3 ? [1] : x };", /a list of 2 numbers/],
     ["if (t < 3) return { x };", /must return \{ x, state \}/],
     ["return { x, state: t === 2 ? () => 1 : 0 };", /cloned/],
-    ["return { x: t === 3 ? [NaN, 0] : x };", /^$/],
+    ["return { x: t === 3 ? [NaN, 0] : x };", /returned NaN in x\[0\]/],
+    ["return { x: t === 3 ? [Infinity, 0] : x };", /^$/],
   ]) {
     const race = raceOn(PROBLEMS.surface, custom(`function step({ x, t }) { ${body} }`), "sgd");
     race.step(10);
@@ -79,4 +80,32 @@ test("code that fails in a step stops its racer with the line, and the rest go o
     );
     assert.match(mine.error ?? "", error);
   }
+});
+
+test("a line search written by hand follows the built-in one, and pays for each evaluation", () => {
+  const code = `function step({ x, value, gradient, stepSize, evaluate }) {
+    const squares = gradient.reduce((sum, g) => sum + g * g, 0);
+    const at = (alpha) => x.map((x, i) => x - alpha * gradient[i]);
+    let alpha = stepSize;
+    while (evaluate(at(alpha)).value >= value - 0.1 * alpha * squares) alpha /= 2;
+    return { x: at(alpha) };
+  }`;
+  const race = raceOn(
+    { kind: "surface", shape: "rosenbrock" },
+    { kind: "backtracking", growth: 0 },
+    custom(code, { stepSize: 1 }),
+  );
+  race.step(20);
+  const [builtIn, mine] = race.runs;
+  assert.ok(gap(mine.params, builtIn.params) < 1e-12);
+  // The built-in rule keeps the gradient of its last trial, which saves one evaluation a step after the first.
+  assert.equal(mine.cost, builtIn.cost + 19);
+  race.seekCost(mine.cost - 1);
+  assert.equal(race.runs[1].iteration, 19);
+});
+
+test("a line search that never ends is stopped", () => {
+  const race = raceOn(PROBLEMS.surface, custom("function step({ x, evaluate }) {\n for (;;) evaluate(x); }"));
+  race.step();
+  assert.match(race.runs[0].error, /^line 2: .* at most 10000 times/);
 });

@@ -76,7 +76,7 @@ test("a function that fails says so, and the race can go on", () => {
   const [{ params }] = race.runs;
   race.step(5);
   assert.deepEqual(race.runs, [{ params, iteration: 3, cost: 3, status: "diverged" }]);
-  assert.ok(Number.isFinite(race.measure()[0].value));
+  assert.equal(race.measure()[0].value, NaN);
 });
 
 const picture = (shift) => ({
@@ -171,4 +171,34 @@ test("a change that revives a racer brings it to where it was sent", () => {
   assert.equal(late.runs[0].status, "diverged");
   late.change(change);
   assert.deepEqual([late.runs, late.runs[0].iteration], [always.runs, 50]);
+});
+
+test("a colour image races as its luma, which is the grey that register uses", () => {
+  const colours = Array.from({ length: 16 * 16 * 3 }, (_, at) => (at * at * 7) % 251);
+  // The weights of ITU-R BT.601.
+  const luma = Array.from({ length: 16 * 16 }, (_, at) =>
+    [0.299, 0.587, 0.114].reduce((sum, weight, channel) => sum + weight * colours[3 * at + channel], 0),
+  );
+  const [fixed, moving] = [{ channels: 3, data: colours }, { data: luma }].map((image) => ({
+    width: 16,
+    height: 16,
+    ...image,
+  }));
+  const race = raceOn(
+    { kind: "registration", images: { fixed, moving }, measure: "meanSquares", smoothing: 0 },
+    "sgd",
+  );
+  assert.ok(race.measure()[0].value < 1e-10);
+});
+
+test("a racer's rule and schedule are given as code for PyTorch", () => {
+  const schedule = { kind: "cosine", after: 40, warmup: 5 };
+  const race = raceOn(PROBLEMS.surface, { kind: "adamw", stepSize: 0.02, beta1: 0, schedule }, "newton");
+  const code = race.pytorch(0);
+  assert.match(
+    code,
+    /AdamW\(model.parameters\(\), lr=0.02, betas=\(0.0, 0.999\), eps=1e-8, weight_decay=0.01\)/,
+  );
+  assert.match(code, /lambda t: 0.5 \* \(1 \+ math.cos\(.*\)\) \* min\(1, \(t \+ 1\) \/ 5\)/);
+  assert.equal(race.pytorch(1), null);
 });

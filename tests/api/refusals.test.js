@@ -65,7 +65,7 @@ test("a value of the wrong kind or out of range", () => {
     ["problem.start", [0, 0, NaN, 1], "NaN", "each from"],
     ["optimizers", [], "a list of 0", "1 to 64"],
     ["optimizers[0]", "adam", '"adam"', "an object"],
-    ["optimizers[0].kind", "adamw", '"adamw"', '"adam"'],
+    ["optimizers[0].kind", "adamax", '"adamax"', '"adam"'],
     ["optimizers[0].stepSize", Infinity, "Infinity", "a number from"],
     ["optimizers[0].stepSize", () => 1, "a function", "a number from"],
     ["optimizers[0].beta1", 1, "1", "from 0 to 0.999999"],

@@ -42,8 +42,9 @@ for (const kind of ruleKinds()) {
     let checked = 0;
     for (const problem of Object.values(PROBLEMS)) {
       const config = { seed: 1, problem, optimizers: [{ kind, schedule: { kind: "inverse", after: 30 } }] };
-      if (problem.kind !== "crf" && ["hybrid", "sag"].includes(kind)) {
-        assert.throws(() => createRace(config), saying("sum over items"));
+      const needsItems = problem.kind !== "crf" && ["hybrid", "sag", "svrg"].includes(kind);
+      if (needsItems || (kind === "newton" && ["crf", "registration"].includes(problem.kind))) {
+        assert.throws(() => createRace(config), saying(needsItems ? "sum over items" : "second derivatives"));
         continue;
       }
       const race = createRace(config);

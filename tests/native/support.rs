@@ -1,7 +1,7 @@
 //! What the tests share.
 
 use descent_lab::optim::{Answer, Batch};
-use descent_lab::race::{Config, Objective, Outcome, Study, Summary};
+use descent_lab::race::{Objective, Outcome, Study, Summary};
 use descent_lab::settings::Form;
 use descent_lab::{Race, Value, catalogue};
 pub use serde_json::{Value as Json, json};
@@ -43,13 +43,7 @@ pub fn refusal(config: &Json) -> String {
 
 /// A whole study, on this thread.
 pub fn study(config: &Json, options: Json) -> Summary {
-    let (given, catalogue) = (value(config), catalogue());
-    let mut study = Study::new(&Config::read(&given, &catalogue).unwrap(), &value(&options)).unwrap();
-    for k in 0..study.realizations() {
-        let trial = study.plan.run(&Config::read_realization(&given, &catalogue, k as u64).unwrap());
-        study.record(k, trial.unwrap()).unwrap();
-    }
-    study.summary()
+    Study::run(&value(config), &value(&options), &catalogue()).unwrap()
 }
 
 /// What a racer with no settings of its own descends.

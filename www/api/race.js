@@ -116,6 +116,14 @@ export class Race {
     return this.#live.inspect(racer);
   }
 
+  /**
+   * Python that makes a racer's rule and schedule in PyTorch, or null if PyTorch has no such rule.
+   * @param {number} racer
+   */
+  pytorch(racer) {
+    return this.#live.pytorch(racer) ?? null;
+  }
+
   /** Gives back the race's memory. Any later use throws, except another `free`. */
   free() {
     this.#handle?.free();

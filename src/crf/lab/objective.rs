@@ -38,7 +38,7 @@ impl Objective for CrfObjective {
     fn offers(&self) -> Needs {
         let is_steady = !self.method.samples();
         let smooth = is_steady && self.method.loss != Loss::MaxMargin;
-        Needs { value: is_steady, items: true, smooth, unconstrained: !self.project }
+        Needs { value: is_steady, items: true, smooth, unconstrained: !self.project, ..Needs::default() }
     }
 
     fn default_step(&self, family: Family, batch_size: usize) -> f64 {

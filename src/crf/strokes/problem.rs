@@ -182,7 +182,7 @@ struct PaintedLoss(Rc<StrokesProblem>);
 
 impl Objective for PaintedLoss {
     fn offers(&self) -> Needs {
-        Needs { value: true, items: true, smooth: true, unconstrained: true }
+        Needs { items: true, ..Needs::SMOOTH }
     }
 
     /// A pixel's features sum to 1, so no curvature is above ½, and steps near 1 are safe.

@@ -84,7 +84,7 @@ fn racers_share_one_nll_and_each_has_the_wrong_pixels_of_its_own_inference() {
             .chunks(2)
             .zip(crf.training()[0].labels())
             .filter(|(p, label)| p[usize::from(**label)] < 0.5);
-        assert_eq!(own, &[scores[0][0], wrong.count() as f64 / 1024.0]);
+        assert_eq!(**own, [scores[0][0], wrong.count() as f64 / 1024.0]);
     }
     assert!(scores[0][1] != scores[1][1] && scores[0][1] != scores[2][1], "{scores:?}");
 }

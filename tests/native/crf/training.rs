@@ -47,7 +47,7 @@ fn on_fixture(name: &str, optimizers: Json) -> Race {
 #[test]
 fn zero_weights_score_as_a_coin_toss() {
     let scores = noisy_x(racers(&["sgd"])).measure().unwrap();
-    assert_close(&scores[0][..1], &[100.0 * 1024.0 * 2_f64.ln()], 1e-6, "NLL");
+    assert_close(&[scores[0]["nll"]], &[100.0 * 1024.0 * 2_f64.ln()], 1e-6, "NLL");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn small_crf() -> Json {
 #[test]
 fn a_racer_with_its_defaults_has_no_trouble() {
     let surfaces =
-        ["valley", "rosenbrock", "saddle", "wells"].map(|shape| json!({ "kind": "surface", "shape": shape }));
+        ["valley", "rosenbrock", "saddle"].map(|shape| json!({ "kind": "surface", "shape": shape }));
     for problem in [waves(), small_crf()].iter().chain(&surfaces) {
         for kind in SIX {
             let diagnosis = run(problem, &json!({ "kind": kind })).0;
@@ -103,4 +103,31 @@ fn a_measure_that_does_not_suit_the_images_leads_astray() {
     let brain = merged(&waves(), json!({ "images": "brain", "measure": "correlation", "sampleSize": 200 }));
     let diagnosis = run(&brain, &json!({ "kind": "adam" })).0.unwrap();
     assert_eq!((diagnosis.trouble, diagnosis.remedy), (Trouble::Astray, None));
+}
+
+#[test]
+fn a_racer_at_rest_in_a_false_minimum_is_told_so() {
+    // From (−4.2, 4.2), a rule that takes short steps ends in the well near (−4, 4), whose floor is about 1.5.
+    let wells = json!({ "kind": "surface", "shape": "wells", "start": [-4.2, 4.2] });
+    for kind in ["sgd", "nesterov", "adagrad", "rmsprop", "adam", "newton", "backtracking"] {
+        let Diagnosis { trouble, level, remedy, .. } = run(&wells, &json!({ "kind": kind })).0.unwrap();
+        assert!(
+            trouble == Trouble::Settled && remedy.is_none() && (level - 1.5).abs() < 0.1,
+            "{kind}: {trouble:?}"
+        );
+    }
+    let ridge = json!({ "kind": "surface", "shape": "saddle", "start": [-2, 0] });
+    assert_eq!(run(&ridge, &json!({ "kind": "lbfgs" })).0.unwrap().trouble, Trouble::Settled);
+    assert!(run(&json!({ "kind": "surface" }), &json!({ "kind": "lbfgs" })).0.is_none());
+}
+
+#[test]
+fn the_remedy_for_a_huge_step_works_under_unbalanced_units() {
+    let problem = merged(&waves(), json!({ "balance": 0.2 }));
+    for (kind, step) in SIX.iter().zip([1000, 100, 100, 400, 25, 25]) {
+        let racer = json!({ "kind": kind, "stepSize": step });
+        let remedy = json!(run(&problem, &racer).0.unwrap().remedy);
+        // The start is 40 pixels off.
+        assert!(run(&problem, &merged(&racer, remedy)).1 < 4.0, "{kind}");
+    }
 }

@@ -3,7 +3,7 @@
 use crate::support::{assert_close, config, json, merged, race, racers, study, value};
 use descent_lab::catalogue;
 use descent_lab::optim::Status;
-use descent_lab::race::{Config, Spread, Study, TrialResult};
+use descent_lab::race::{Config, Moment, Spread, Study, TrialResult};
 
 fn planned(realizations: usize) -> Study {
     let config = Config::read(&value(&config(&json!({ "kind": "surface" }), racers(&["sgd"]))), &catalogue());
@@ -11,8 +11,14 @@ fn planned(realizations: usize) -> Study {
 }
 
 fn finish(last: f64, status: Status, iterations: Option<u64>) -> Vec<TrialResult> {
-    let converged_at = iterations.map(|count| (count, 5 * count));
-    vec![TrialResult { curve: vec![10.0, last], scores: vec![last], status, converged_at }]
+    let converged_at = iterations.map(|count| Moment { iteration: count, cost: 5 * count });
+    vec![TrialResult {
+        curve: vec![10.0, last],
+        scores: vec![last],
+        status,
+        reached_at: converged_at,
+        converged_at,
+    }]
 }
 
 fn five_runs() -> [Vec<TrialResult>; 5] {
@@ -94,16 +100,53 @@ fn a_bowl_converges_when_theory_says() {
 fn each_realization_is_the_race_of_its_seed() {
     let problem = json!({ "kind": "registration", "size": 64, "radius": 8 });
     let given = config(&problem, json!([{ "kind": "sgd", "stepSize": 5 }]));
-    let runs = &study(&given, json!({ "realizations": 20, "length": 600, "goal": 1 })).racers[0].runs;
+    let runs = &study(&given, json!({ "realizations": 20, "length": 600, "goal": 0.5 })).racers[0].runs;
     assert!(runs.iter().any(|run| run.failed) && runs.iter().any(|run| !run.failed));
     for run in runs {
         let mut race = race(&merged(&given, json!({ "seed": 1 + run.realization })));
         race.step(600).unwrap();
         // The definition, straight from the curve.
         let curve = &race.trace().unwrap()[0].scores[0];
-        let ends_well = curve.len() == 601 && curve[501..].iter().sum::<f64>() < 100.0;
-        let first = curve.windows(100).position(|stretch| stretch.iter().all(|&e| e < 1.0));
-        assert_eq!(run.iterations, first.filter(|_| ends_well).map(|t| t as u64));
+        let ends_well = curve.len() == 601 && curve[501..].iter().sum::<f64>() < 50.0;
+        let first = curve.windows(100).position(|stretch| stretch.iter().all(|&e| e < 0.5));
+        let to_the_end = curve.iter().rposition(|&e| e >= 0.5).map(|t| t + 1).filter(|&t| t <= 600);
+        assert_eq!(run.iterations, first.filter(|_| ends_well).or(to_the_end).map(|t| t as u64));
+        assert_eq!(run.reached, curve.iter().position(|&e| e < 0.5).map(|t| t as u64));
         assert_eq!(run.scores[0], curve[curve.len() - 1]);
     }
+}
+
+#[test]
+fn a_run_that_ends_under_the_goal_has_converged_however_short_its_stay() {
+    // Along this valley the height is 0.4 (1 − 0.2 / 20)²ᵗ, which is first under 0.01 at t = 184.
+    let valley = config(&json!({ "kind": "surface" }), json!([{ "kind": "sgd", "stepSize": 0.2 }]));
+    for (length, expected) in [(200, Some(184.0)), (184, Some(184.0)), (183, None)] {
+        let racer = &study(&valley, json!({ "realizations": 2, "length": length })).racers[0];
+        assert_eq!((racer.median_iterations, racer.median_reached), (expected, expected));
+        assert_eq!(racer.failed, if expected.is_some() { 0 } else { 2 });
+    }
+    let bowl =
+        config(&json!({ "kind": "surface", "condition": 1 }), json!([{ "kind": "sgd", "stepSize": 1 }]));
+    assert_eq!(study(&bowl, json!({ "length": 5 })).racers[0].median_iterations, Some(1.0));
+}
+
+#[test]
+fn the_time_to_reach_the_goal_is_where_the_median_curve_crosses_it() {
+    let given = config(&json!({ "kind": "registration" }), racers(&crate::support::SIX));
+    let summary = study(&given, json!({ "realizations": 25, "length": 600 }));
+    for racer in &summary.racers {
+        let crossing =
+            summary.times[racer.curve.median.iter().position(|&score| score < 2.0).unwrap()] as f64;
+        // Half of the runs are under the goal at the crossing, so half have reached it by then. It comes later
+        // only because some of those are out again.
+        let reached = racer.median_reached.unwrap();
+        assert!(reached <= crossing && reached <= racer.median_iterations.unwrap(), "{}", racer.label);
+    }
+}
+
+#[test]
+fn an_infinite_or_undefined_score_is_the_worst() {
+    let Spread { mean, sd, low, median, high } =
+        Spread::of([1.0, f64::NAN, 2.0, f64::INFINITY, 3.0]).unwrap();
+    assert_eq!([mean, sd, low, median, high], [f64::INFINITY, f64::INFINITY, 2.0, 3.0, f64::INFINITY]);
 }

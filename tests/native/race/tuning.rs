@@ -2,22 +2,10 @@
 
 use crate::support::{Json, SIX, config, json, merged, racers, study, value};
 use descent_lab::catalogue;
-use descent_lab::race::{Config, Tuned, Tuning};
+use descent_lab::race::{Config, Spread, Tuned, Tuning, TuningOutcome};
 
 fn tune(config: &Json, options: Json) -> Vec<Tuned> {
-    let (given, catalogue) = (value(config), catalogue());
-    let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &value(&options)).unwrap();
-    loop {
-        let jobs = tuning.next_round().to_vec();
-        if jobs.is_empty() {
-            return tuning.results();
-        }
-        for (index, job) in jobs.iter().enumerate() {
-            let config = job.config(&given, &catalogue).unwrap();
-            assert!(config.seed >= 1 << 54, "no study reaches its seeds");
-            tuning.record(index, tuning.plan.run(&config).unwrap()).unwrap();
-        }
-    }
+    Tuning::run(&value(config), &value(&options), &catalogue()).unwrap()
 }
 
 #[test]
@@ -47,13 +35,20 @@ fn on_the_paper_s_problem_it_finds_the_prototype_s_steps_or_as_good() {
         let problem = merged(&json!({ "kind": "registration" }), settings);
         let found = tune(&config(&problem, racers(&SIX)), json!({}));
         for ((kind, found), step) in SIX.iter().zip(found).zip(steps) {
-            println!("{problem} {kind}: {} against {step}", found.step_size);
-            if !(0.49..2.05).contains(&(found.step_size / step)) {
+            // The manual promises a step to a factor of two, which is two places on the grid. One that is
+            // further off must be as good, to within twice the standard error of tuning's own 40 runs.
+            if (2.0 * (found.step_size / step).log2()).round().abs() > 2.0 {
                 let both = [found.step_size, step].map(|step| json!({ "kind": kind, "stepSize": step }));
                 let racers = study(&config(&problem, json!(both)), json!({ "realizations": 100 })).racers;
                 let time =
-                    |k: usize| racers[k].runs.iter().map(|run| run.iterations.unwrap_or(4000)).sum::<u64>();
-                assert!(time(0) as f64 <= 1.1 * time(1) as f64, "{} against {}", time(0), time(1));
+                    |racer: usize, run: usize| racers[racer].runs[run].iterations.unwrap_or(4000) as f64;
+                let Spread { mean, sd, .. } =
+                    Spread::of((0..100).map(|run| time(0, run) - time(1, run))).unwrap();
+                assert!(
+                    mean <= 2.0 * sd / 40_f64.sqrt(),
+                    "{kind} on {problem}: {} is {mean} ± {sd} slower",
+                    found.step_size
+                );
             }
         }
     }
@@ -66,4 +61,17 @@ fn on_a_crf_it_is_not_fooled_by_a_low_bethe_likelihood() {
     let best = tuned.steps.iter().find(|rung| rung.step_size == tuned.step_size).unwrap();
     let fewest_wrong = tuned.steps.iter().map(|rung| rung.scores[1]).fold(1.0, f64::min);
     assert!(!tuned.at_edge && best.scores[1] < 1.3 * fewest_wrong && best.scores[1] < 0.1, "{tuned:?}");
+}
+
+#[test]
+fn a_search_that_is_cut_short_keeps_the_given_step_and_says_so() {
+    let optimizers = json!([{ "kind": "sgd", "stepSize": 0.123 }, { "kind": "adam", "stepSize": 0.456 }, { "kind": "lbfgs" }]);
+    let (given, catalogue) = (value(&config(&json!({ "kind": "surface" }), optimizers)), catalogue());
+    let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &value(&json!({}))).unwrap();
+    let config = tuning.next_round()[0].config(&given, &catalogue).unwrap();
+    assert!(config.seed >= 1 << 54, "no study reaches its seeds");
+    tuning.record(0, tuning.plan().run(&config).unwrap()).unwrap();
+    let found: Vec<_> = tuning.results().iter().map(|tuned| (tuned.outcome, tuned.step_size)).collect();
+    let unfinished = TuningOutcome::Unfinished;
+    assert_eq!(found, [(unfinished, 0.123), (unfinished, 0.456), (TuningOutcome::NoStepToTune, 1.0)]);
 }

@@ -10,9 +10,19 @@ fn assert_medians(settings: Json, expected: [(f64, f64, f64); 6], least_converge
     let problem = merged(&json!({ "kind": "registration" }), settings);
     let summary = study(&config(&problem, optimizers.collect()), json!({ "realizations": 150 }));
     for (racer, (_, low, high)) in summary.racers.iter().zip(expected) {
-        let (median, middle) = (racer.median_iterations.unwrap(), (low + high) / 2.0);
-        println!("{}: {median} against {middle}, and {} failed", racer.label, racer.failed);
-        assert!((median / middle - 1.0).abs() < 0.3 && 150 - racer.failed >= least_converged);
+        // A sign test. If our median lies in the prototype's range, about half of our runs or more are no slower
+        // than its top, and no faster than its bottom. A share of 150 runs has a standard error of ½ / √150.
+        let times =
+            || racer.runs.iter().map(|run| run.iterations.map_or(f64::INFINITY, |count| count as f64));
+        let shares = [times().filter(|&t| t <= high).count(), times().filter(|&t| t >= low).count()]
+            .map(|n| n as f64 / 150.0);
+        let least = 0.5 - 3.0 * 0.5 / 150_f64.sqrt();
+        assert!(
+            shares.iter().all(|&share| share >= least),
+            "{}: {shares:?} for {low} to {high}",
+            racer.label
+        );
+        assert!(150 - racer.failed >= least_converged);
     }
 }
 
@@ -88,4 +98,27 @@ fn a_racer_off_the_image_is_lost_after_fifty_steps() {
     race.step(100).unwrap();
     let run = &race.runs()[0];
     assert_eq!((run.status, run.iteration, run.params[0]), (Status::Lost, 50, 900.0));
+}
+
+#[test]
+fn the_whole_objective_is_least_at_the_true_motion() {
+    for (settings, realizations) in [
+        (json!({ "model": "translation" }), 50),
+        (json!({ "snr": 2 }), 10),
+        (json!({ "images": "brain" }), 6),
+    ] {
+        let problem = merged(&json!({ "kind": "registration" }), settings);
+        let options = json!({ "realizations": realizations, "length": 200, "goal": 2 });
+        assert_eq!(study(&config(&problem, racers(&["lbfgs"])), options).racers[0].failed, 0, "{problem}");
+    }
+}
+
+#[test]
+fn all_six_align_the_two_dates_with_stretch_and_tilt() {
+    for model in ["affine", "projective"] {
+        let problem = json!({ "kind": "registration", "images": "twoDates", "model": model });
+        for racer in study(&config(&problem, racers(&SIX)), json!({ "realizations": 5 })).racers {
+            assert_eq!(racer.failed, 0, "{} with {model}", racer.label);
+        }
+    }
 }

@@ -19,8 +19,15 @@ fn path(problem: &Json, racer: Json, iterations: usize) -> Vec<f64> {
 }
 
 #[test]
-fn the_six_rules_follow_pytorch() {
-    let file: Json = serde_json::from_str(include_str!("../fixtures/rosenbrock.json")).unwrap();
+fn the_rules_and_schedules_follow_pytorch() {
+    for text in
+        [include_str!("../../fixtures/rosenbrock.json"), include_str!("../../fixtures/course/rules.json")]
+    {
+        assert_follows(&serde_json::from_str(text).unwrap());
+    }
+}
+
+fn assert_follows(file: &Json) {
     let problem = json!({ "kind": "surface", "shape": "rosenbrock", "start": file["start"] });
     let runs = file["runs"].as_array().unwrap();
     assert_eq!(runs.len(), 6);
@@ -74,8 +81,10 @@ fn every_rule_nears_the_minimum_of_a_convex_sum() {
     // Exact inference on chains makes the likelihood convex, so a point with no gradient is the minimum.
     let problem = json!({ "kind": "crf", "data": "stripes", "width": 30, "height": 1, "imageCount": 8,
         "inference": "exact", "l2": 2 });
-    for kind in KINDS {
-        let shrinks = matches!(kind.family, Family::Plain | Family::Momentum | Family::Normalized);
+    for kind in KINDS.iter().filter(|kind| !kind.needs.hessian) {
+        let shrinks = kind.family.has_step()
+            && !kind.needs.items
+            && !matches!(kind.family, Family::Accumulated | Family::Adapted);
         let schedule = json!({ "kind": if shrinks { "inverse" } else { "constant" }, "after": 1000 });
         let mut race = race(&config(&problem, json!([{ "kind": kind.key, "schedule": schedule }])));
         race.step(4000).unwrap();
@@ -83,24 +92,9 @@ fn every_rule_nears_the_minimum_of_a_convex_sum() {
             answer(&mut *objective(&race), x, Batch::All).gradient.iter().map(|g| g * g).sum::<f64>().sqrt()
         };
         let share = steepness(&race.runs()[0].params) / steepness(&[0.0; 5]);
-        // These three leave no sampling noise.
+        // These leave no sampling noise.
         let is_exact = matches!(kind.family, Family::Searched | Family::Averaged);
         assert!(share < if is_exact { 1e-5 } else { 0.1 }, "{}: {share}", kind.key);
-    }
-}
-
-#[test]
-fn every_rule_descends_every_surface_with_its_defaults() {
-    for shape in ["valley", "rosenbrock", "saddle", "wells"] {
-        for kind in KINDS.iter().filter(|kind| !kind.needs.items) {
-            let mut race = race(&config(&json!({ "kind": "surface", "shape": shape }), racers(&[kind.key])));
-            let first = race.measure().unwrap()[0][0];
-            race.step(race.config().usual_length()).unwrap();
-            // A rule may rightly end in a well that is not the lowest.
-            let share = if shape == "wells" { 0.8 } else { 0.02 };
-            let last = race.measure().unwrap()[0][0];
-            assert!(last < share * first, "{} on {shape}: {first} to {last}", kind.key);
-        }
     }
 }
 

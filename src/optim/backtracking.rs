@@ -1,0 +1,129 @@
+//! Gradient descent with a backtracking line search (Armijo 1966).
+
+use super::stopping::Stopping;
+use super::vector::dot;
+use super::wolfe::ROUNDING;
+use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+use crate::Result;
+use crate::settings::Form;
+
+pub const KIND: Kind = Kind {
+    key: "backtracking",
+    label: "Backtracking descent",
+    help: "Goes straight down the full gradient, and shortens each step until it gains enough.",
+    family: Family::Searched,
+    needs: Needs::SMOOTH,
+    new: |_| Box::new(Backtracking::default()),
+};
+
+/// Halving this often takes any double to zero, so only a very gentle `shrink` can run out of trials.
+const MOST_TRIALS: usize = 2200;
+
+/// How a step is shortened.
+#[derive(Clone, Copy, Default)]
+pub struct Armijo {
+    /// What a step that fails is multiplied by.
+    pub shrink: f64,
+    /// The share of the promised decrease that a step must deliver.
+    pub sufficient: f64,
+}
+
+impl Armijo {
+    /// Shortens `step` until it gains enough along `direction`, and returns it with the point that it reaches.
+    /// Returns `None` once the step is too short to change the point or the value.
+    pub fn search(
+        self,
+        evaluator: &mut dyn Evaluator,
+        stopping: &Stopping,
+        here: &Place,
+        direction: &[f64],
+        mut step: f64,
+    ) -> Option<(f64, Place)> {
+        let slope = dot(&here.gradient, direction);
+        for trials in 0..MOST_TRIALS {
+            let is_invisible = trials > 0 && -step * slope <= ROUNDING * here.value.abs();
+            if is_invisible || stopping.is_short(&here.x, direction.iter().map(|part| step * part), 0.0) {
+                break;
+            }
+            let trial = evaluator.along(&here.x, step, direction);
+            if let Some(trial) =
+                trial.filter(|trial| trial.value < here.value + self.sufficient * step * slope)
+            {
+                return Some((step, trial));
+            }
+            step *= self.shrink;
+        }
+        None
+    }
+}
+
+#[derive(Clone, Default)]
+struct Backtracking {
+    armijo: Armijo,
+    growth: f64,
+    stopping: Stopping,
+    step: f64,
+}
+
+impl Rule for Backtracking {
+    fn configure(&mut self, form: &mut Form) -> Result<()> {
+        self.armijo.shrink = form
+            .field("shrink", "Shrink by", "What a step that gains too little is multiplied by.")
+            .slider(0.1, 0.9)
+            .number(0.001..=0.99, 0.5)?;
+        self.armijo.sufficient = form
+            .field(
+                "sufficientDecrease",
+                "Sufficient decrease",
+                "The share of the gain that the slope promises which a step must deliver.",
+            )
+            .log_slider(1e-4, 0.5)
+            .number(0.0..=0.99, 0.1)?;
+        self.growth = form
+            .field(
+                "growth",
+                "Growth",
+                "A search starts from the last step times this. At 0 it always starts from the step size.",
+            )
+            .slider(0.0, 4.0)
+            .number(0.0..=1e6, 2.0)?;
+        Ok(())
+    }
+
+    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
+        Batch::All
+    }
+
+    fn evaluates(&self) -> bool {
+        true
+    }
+
+    fn tell_and_evaluate(
+        &mut self,
+        x: &mut [f64],
+        answer: &Answer,
+        turn: &Turn,
+        evaluator: &mut dyn Evaluator,
+    ) -> Status {
+        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
+        self.stopping.visit(&here);
+        let downhill: Vec<f64> = here.gradient.iter().map(|g| -g).collect();
+        let grown = self.growth * std::mem::take(&mut self.step);
+        let first = if grown > 0.0 { grown } else { turn.step_size };
+        let Some((step, next)) = self.armijo.search(evaluator, &self.stopping, &here, &downhill, first)
+        else {
+            return self.stopping.at_rest(&here, evaluator);
+        };
+        self.step = step;
+        x.copy_from_slice(&next.x);
+        Status::Running
+    }
+
+    fn formula(&self) -> &'static [&'static str] {
+        &["{x'} = {x} − {α'} · {g}"]
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        vec![Term::new("α", "first step that gains enough", &[self.step])]
+    }
+}

@@ -1,0 +1,97 @@
+//! How a rule is entered in the catalogue, and what it needs of a problem.
+
+use super::Rule;
+
+/// Rules whose good step sizes are alike. A problem gives a default step for each family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Moves by λ times the gradient.
+    Plain,
+    /// Sums past steps, so it moves about ten times as far.
+    Momentum,
+    /// Divides by the root of all squared gradients so far.
+    Accumulated,
+    /// Divides by the recent size of the gradient, so it moves about λ.
+    Normalized,
+    /// Moves by λ times a mean of stored gradients.
+    Averaged,
+    /// Starts from λ, and adapts it.
+    Adapted,
+    /// Searches for its step; λ scales the first trial, and is 1 by default.
+    Searched,
+    /// Has no step size, batch or schedule, as a sweep of an inference method has none.
+    Fixed,
+}
+
+impl Family {
+    /// Whether the rule's success depends on a step size, which tuning and diagnosis can then mend.
+    pub fn has_step(self) -> bool {
+        !matches!(self, Self::Searched | Self::Fixed)
+    }
+}
+
+/// What a rule needs of an objective, or what an objective offers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// A value that the gradient is the slope of.
+    pub value: bool,
+    /// A sum over items.
+    pub items: bool,
+    /// A gradient that changes smoothly with the parameters.
+    pub smooth: bool,
+    /// Parameters that nothing projects between steps.
+    pub unconstrained: bool,
+    /// Second derivatives.
+    pub hessian: bool,
+}
+
+impl Needs {
+    /// Nothing but a gradient.
+    pub const GRADIENT: Self =
+        Self { value: false, items: false, smooth: false, unconstrained: false, hessian: false };
+    /// A smooth function with a value, whose parameters are free.
+    pub const SMOOTH: Self = Self { value: true, smooth: true, unconstrained: true, ..Self::GRADIENT };
+}
+
+/// What a new rule is told of its problem.
+#[derive(Clone, Copy, Debug)]
+pub struct ProblemSize {
+    /// How many parameters it has.
+    pub dimension: usize,
+    /// How many items it sums over, or 0.
+    pub items: usize,
+    /// The race's seed, for a rule that draws numbers of its own.
+    pub seed: u64,
+    /// The default for a rule that pulls the parameters towards zero.
+    pub weight_decay: f64,
+}
+
+/// The entry of one rule in the catalogue.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    /// Its `kind` in a config.
+    pub key: &'static str,
+    /// Its name on the page.
+    pub label: &'static str,
+    /// What it does, in a sentence.
+    pub help: &'static str,
+    /// Which default step it takes.
+    pub family: Family,
+    /// What it cannot work without.
+    pub needs: Needs,
+    /// Makes one at rest. [`Rule::configure`] is called next.
+    pub new: fn(ProblemSize) -> Box<dyn Rule>,
+}
+
+impl Kind {
+    /// The heading under which a menu lists the rule.
+    pub fn heading(&self) -> &'static str {
+        match self.family {
+            Family::Fixed => "Methods",
+            Family::Searched => "Line search and curvature",
+            _ if self.needs.items => "Variance reduction",
+            Family::Accumulated | Family::Normalized | Family::Adapted => "Adaptive steps",
+            _ => "Gradient and momentum",
+        }
+    }
+}

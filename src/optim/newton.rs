@@ -1,0 +1,106 @@
+//! Newton's method, with backtracking.
+//!
+//! The plain method heads for any stationary point, a saddle or a peak included. This one takes each
+//! eigenvalue of the Hessian by its magnitude, so that it always heads downhill (Greenstadt 1967).
+
+use super::backtracking::Armijo;
+use super::eigen::eigenpairs;
+use super::stopping::Stopping;
+use super::vector::{add_scaled, dot, is_finite};
+use super::wolfe::SUFFICIENT_DECREASE;
+use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+
+pub const KIND: Kind = Kind {
+    key: "newton",
+    label: "Newton",
+    help: "Fits a quadratic with the second derivatives, and goes to its bottom.",
+    family: Family::Searched,
+    needs: Needs { hessian: true, ..Needs::SMOOTH },
+    new: |size| Box::new(Newton { direction: vec![0.0; size.dimension], ..Newton::default() }),
+};
+
+/// An objective offers its Hessian up to this many parameters. A step takes time as their cube.
+pub const MOST_NEWTON_PARAMS: usize = 256;
+/// An eigenvalue under this share of the largest may be rounding, and is raised to it.
+const LEAST_CURVATURE: f64 = 1e-13;
+/// A point is a saddle or a peak if an eigenvalue is negative by this share of the largest. That stands well
+/// clear of the error of a Hessian that is made by differences.
+const CLEARLY_NEGATIVE: f64 = 1e-6;
+const HALVING: Armijo = Armijo { shrink: 0.5, sufficient: SUFFICIENT_DECREASE };
+
+#[derive(Clone, Default)]
+struct Newton {
+    stopping: Stopping,
+    direction: Vec<f64>,
+    step: f64,
+}
+
+/// The direction to the bottom of the quadratic model, and one of negative curvature if there is any.
+fn directions(mut hessian: Vec<f64>, gradient: &[f64]) -> (Vec<f64>, Option<Vec<f64>>) {
+    let n = gradient.len();
+    // Giving every parameter a curvature of 1 first keeps widely different units from looking singular.
+    let unit = |i: usize| Some(hessian[i * n + i].abs().sqrt().recip()).filter(|unit| unit.is_finite());
+    let units: Vec<f64> = (0..n).map(|i| unit(i).unwrap_or(1.0)).collect();
+    hessian.iter_mut().enumerate().for_each(|(at, entry)| *entry *= units[at / n] * units[at % n]);
+    let pairs = eigenpairs(hessian, n);
+    let largest = pairs.iter().fold(0.0, |most, (value, _)| value.abs().max(most));
+    let floor = if largest > 0.0 { LEAST_CURVATURE * largest } else { 1.0 };
+    let (mut direction, mut escape) = (vec![0.0; n], None);
+    for (value, mut vector) in pairs {
+        vector.iter_mut().zip(&units).for_each(|(part, unit)| *part *= unit);
+        let slope = dot(&vector, gradient);
+        add_scaled(&mut direction, -slope / value.abs().max(floor), &vector);
+        if value < -CLEARLY_NEGATIVE * largest {
+            escape = Some(vector.iter().map(|&part| if slope > 0.0 { -part } else { part }).collect());
+        }
+    }
+    (direction, escape)
+}
+
+impl Rule for Newton {
+    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
+        Batch::All
+    }
+
+    fn evaluates(&self) -> bool {
+        true
+    }
+
+    fn tell_and_evaluate(
+        &mut self,
+        x: &mut [f64],
+        answer: &Answer,
+        turn: &Turn,
+        evaluator: &mut dyn Evaluator,
+    ) -> Status {
+        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
+        self.stopping.visit(&here);
+        // Where the second derivatives are not finite, as at a crease, the step is one of gradient descent.
+        let hessian = evaluator.hessian(x).filter(|hessian| is_finite(hessian));
+        let (newton, escape) =
+            directions(hessian.unwrap_or_else(|| vec![0.0; x.len() * x.len()]), &here.gradient);
+        let is_saddle = escape.is_some();
+        self.step = 0.0;
+        for direction in [newton].into_iter().chain(escape).filter(|direction| is_finite(direction)) {
+            let found = HALVING.search(evaluator, &self.stopping, &here, &direction, turn.step_size);
+            self.direction = direction;
+            if let Some((step, next)) = found {
+                self.step = step;
+                x.copy_from_slice(&next.x);
+                return Status::Running;
+            }
+        }
+        if is_saddle { Status::Stalled } else { self.stopping.at_rest(&here, evaluator) }
+    }
+
+    fn formula(&self) -> &'static [&'static str] {
+        &["{x'} = {x} + {α'} · {d'}"]
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        vec![
+            Term::new("d", "Newton's direction, −H⁻¹g", &self.direction),
+            Term::new("α", "first step that gains enough", &[self.step]),
+        ]
+    }
+}

@@ -1,0 +1,90 @@
+//! When a line search method is at a minimum.
+//!
+//! A small gradient proves nothing, since "small" depends on the function's units and on the start. So a
+//! method goes on until its steps no longer change anything. The gradient then tells a minimum from a
+//! jump or a crease. Every test is relative, and is made for each parameter separately.
+
+use super::vector::{difference, largest};
+use super::wolfe::search_line;
+use super::{Evaluator, Place, Status};
+
+/// A slope has vanished once it is this share of the steepest that its parameter has had, or once changing
+/// the parameter by its whole size would change the value by this share. Single-precision objectives, as the
+/// CRF is, cannot do much better.
+const FLAT: f64 = 1e-4;
+/// Single precision cannot show a change of less than this share.
+pub const SINGLE_PRECISION: f64 = 1e-6;
+
+/// What a run has shown of the sizes of its parameters and slopes.
+#[derive(Clone, Default)]
+pub struct Stopping {
+    /// The largest magnitude that each parameter has had.
+    largest: Vec<f64>,
+    /// The largest magnitude that each slope has had.
+    steepest: Vec<f64>,
+    /// The largest magnitude that the value has had.
+    highest: f64,
+}
+
+impl Stopping {
+    /// Takes note of a point that the method has visited.
+    pub fn visit(&mut self, place: &Place) {
+        self.highest = self.highest.max(place.value.abs());
+        for (records, values) in [(&mut self.largest, &place.x), (&mut self.steepest, &place.gradient)] {
+            records.resize(values.len(), 0.0);
+            records.iter_mut().zip(values).for_each(|(record, value)| *record = record.max(value.abs()));
+        }
+    }
+
+    /// Whether no parameter moves by more than `share` of its size, or by more than rounding does.
+    pub fn is_short(&self, from: &[f64], step: impl IntoIterator<Item = f64>, share: f64) -> bool {
+        let share = share.max(f64::EPSILON);
+        step.into_iter().enumerate().all(|(i, step)| step.abs() <= share * self.size(from, i))
+    }
+
+    /// Whether a move is too small to count: both the parameters and the value change by less than
+    /// `tolerance` of their size. A value that tends to 0 never passes that test, so it is excused once it is
+    /// as good as 0, or the move is less than the square of `tolerance`.
+    pub fn is_negligible(&self, from: &Place, to: &Place, tolerance: f64) -> bool {
+        let is_zero = from.value.abs() <= f64::EPSILON.powi(2) * self.highest;
+        let is_level = is_zero || from.value - to.value <= tolerance * from.value.abs();
+        let step = to.x.iter().zip(&from.x).map(|(to, from)| to - from);
+        self.is_short(&from.x, step, if is_level { tolerance } else { tolerance * tolerance })
+    }
+
+    /// Whether every slope has vanished, beside its own past or beside the value.
+    pub fn is_flat(&self, place: &Place) -> bool {
+        place.gradient.iter().zip(&self.steepest).enumerate().all(|(i, (slope, steepest))| {
+            slope.abs() <= FLAT * steepest
+                || slope.abs() * self.size(&place.x, i).max(1.0) <= FLAT * place.value.abs()
+        })
+    }
+
+    /// Downhill, with each parameter moving in proportion to its size, so that their units do not matter.
+    pub fn downhill(&self, place: &Place) -> Vec<f64> {
+        let weighted = |(i, slope): (usize, &f64)| -slope * self.size(&place.x, i).max(f64::EPSILON).powi(2);
+        place.gradient.iter().enumerate().map(weighted).collect()
+    }
+
+    /// The status of a method that can find nothing lower than `place`. A slow method may fail far from a
+    /// minimum, so one more search has to confirm that nothing is lower.
+    pub fn at_rest(&self, place: &Place, evaluator: &mut dyn Evaluator) -> Status {
+        let direction = self.downhill(place);
+        let first = SINGLE_PRECISION * largest(&place.x).max(f64::EPSILON) / largest(&direction);
+        let is_clearly_lower = |(_, found): (f64, Place)| {
+            place.value - found.value > SINGLE_PRECISION * place.value.abs()
+                && !self.is_short(&place.x, difference(&found.x, &place.x), SINGLE_PRECISION)
+        };
+        match self.is_flat(place)
+            && !search_line(evaluator, place, &direction, first).is_some_and(is_clearly_lower)
+        {
+            true => Status::Converged,
+            false => Status::Stalled,
+        }
+    }
+
+    /// The size of a parameter. One that tends to 0 keeps the size that it had, up to 1.
+    fn size(&self, x: &[f64], index: usize) -> f64 {
+        x[index].abs().max(self.largest[index].min(1.0))
+    }
+}

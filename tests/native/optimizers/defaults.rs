@@ -1,0 +1,44 @@
+//! Every rule's default step works on every built-in problem that it is offered on.
+
+use crate::support::{Json, config, json, race, racers};
+use descent_lab::race::Clock;
+
+/// After a run of the usual length, no rule may be left with more than `share` of its first score.
+fn assert_all_descend(problem: Json, share: f64) {
+    let rules = race(&config(&problem, racers(&["sgd"]))).config().rules();
+    let offered: Vec<_> = rules.iter().filter(|rule| rule.available).map(|rule| rule.key).collect();
+    let mut race = race(&config(&problem, racers(&offered)));
+    let (first, clock, length) =
+        (race.measure().unwrap()[0][0], race.config().clock, race.config().usual_length());
+    race.seek(clock, length).unwrap();
+    let mut slow = Vec::new();
+    for (kind, scores) in offered.iter().zip(race.measure().unwrap()) {
+        // Coordinate descent needs several passes for each parameter, and a run by cost may hold only ten.
+        let share = if *kind == "coordinate" && clock == Clock::Cost { 1.0 } else { share };
+        if scores[0].is_nan() || scores[0] >= share * first {
+            slow.push((kind, scores[0]));
+        }
+    }
+    assert!(slow.is_empty(), "from {first} on {problem}: {slow:?}");
+}
+
+#[test]
+fn on_surfaces() {
+    // A rule may rightly end in a well that is not the lowest.
+    for (shape, share) in [("valley", 0.02), ("rosenbrock", 0.02), ("saddle", 0.02), ("wells", 0.8)] {
+        assert_all_descend(json!({ "kind": "surface", "shape": shape }), share);
+    }
+}
+
+#[test]
+fn on_registration() {
+    // The start is 40 pixels off, and the easiest goal is 6.
+    for images in ["wave", "satellite", "twoDates", "brain"] {
+        assert_all_descend(json!({ "kind": "registration", "images": images }), 0.15);
+    }
+}
+
+#[test]
+fn on_a_crf() {
+    assert_all_descend(json!({ "kind": "crf", "width": 16, "height": 16, "imageCount": 30 }), 0.4);
+}
