@@ -6,8 +6,10 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { csvParseRows } from "d3-dsv";
 import { writeCsv } from "../../www/formats/csv.js";
 import { LARGEST_FILE, readFile, writeFile } from "../../www/formats/file.js";
-import { forLink, readLink, writeLink } from "../../www/formats/link.js";
-import { isPrivate } from "../../www/formats/snippets.js";
+import { readLesson } from "../../www/formats/lesson-file.js";
+import { forLink, parseFragment, readLink, writeLink } from "../../www/formats/link.js";
+import { elementSnippet, isPrivate, readInlineLesson, releaseIn } from "../../www/formats/snippets.js";
+import { readNumber } from "../../www/ui/words.js";
 
 const config = {
   seed: 1,
@@ -34,7 +36,7 @@ test("a link cut at any place is refused", async () => {
 
 test("a link is refused with its cause", async () => {
   const causes = [
-    [packed({ config }).replace("1.", "2."), /newer Descent Lab/],
+    [packed({ config }).replace("1.", "3."), /newer Descent Lab/],
     [packed(" ".repeat(5e7)), /unpacks to over/],
     ["1." + "A".repeat(100_000), /characters long/],
     [packed({ config: { ...config, optimizers: [custom] } }), /holds code/],
@@ -84,7 +86,7 @@ test("a file is refused with its name and cause", async () => {
     ],
     [fileOf(writeFile({ config: { optimizers: [custom, null] } })), /optimizers must be a list of objects/],
     [fileOf("[1]"), /not a Descent Lab experiment/],
-    [fileOf(text.replace('"version":1', '"version":2')), /newer Descent Lab/],
+    [fileOf(text.replace('"version":2', '"version":3')), /newer Descent Lab/],
     [{ size: LARGEST_FILE + 1 }, /over the limit/],
   ];
   for (const [file, cause] of causes) await assert.rejects(readFile(file), cause);
@@ -112,4 +114,80 @@ test("addresses that students cannot reach are known", () => {
     [...hidden, ...open].filter((address) => isPrivate(new URL(address))),
     hidden,
   );
+});
+
+test("a link opens as chat programs leave it", async () => {
+  const hash = await writeLink({ config });
+  const tails = [".", ")", ").", ",", "?utm_source=x", "&utm_source=x", "%29", "%20", ">", "?fbclid=a=b"];
+  for (const [link, value] of [[hash, hash.slice(8)], ["#lesson=noisy-x", "noisy-x"]]) {
+    for (const left of [link, link.replace("=", "%3D"), link.replace("=", "%3d")]) {
+      for (const tail of ["", ...tails]) assert.equal(parseFragment(left + tail).value, value, left + tail);
+    }
+  }
+  assert.equal(parseFragment("#align.").name, "align");
+  assert.deepEqual(await readLink(parseFragment(`#config=${encodeURIComponent(JSON.stringify(config))}).`).value), { config });
+});
+
+test("code in a lesson or its set-ups never travels in a link, nor does a student's name", async () => {
+  const lesson = { title: "Mine", config, setups: [{ label: "A", optimizers: [custom] }] };
+  for (const experiment of [{ config, lesson }, { config, course: [lesson] }]) {
+    assert.equal(forLink(experiment).carried, undefined);
+    await assert.rejects(readLink(packed(experiment)), /holds code/);
+  }
+  assert.equal(forLink({ config, response: { name: "Ada" } }).carried.response, undefined);
+});
+
+const LESSON = String.raw`---
+title: Steps
+question: 'Is $\eta = 2$ safe? Try: it'
+config:
+  problem: { kind: surface }
+  optimizers: [{ kind: sgd, stepSize: 1e-3 }]
+---
+
+One line.
+
+    Indented code
+`;
+
+test("a lesson file reads the same with CRLF, or indented as in a page", () => {
+  const wanted = {
+    title: "Steps",
+    question: String.raw`Is $\eta = 2$ safe? Try: it`,
+    config: { problem: { kind: "surface" }, optimizers: [{ kind: "sgd", stepSize: 0.001 }] },
+    text: "One line.\n\n    Indented code",
+  };
+  for (const source of [LESSON, LESSON.replaceAll("\n", "\r\n"), `\n${LESSON.replace(/^(?=.)/gm, "      ")}    `])
+    assert.deepEqual(readLesson(source), wanted);
+});
+
+test("a lesson file is refused with its cause", () => {
+  const causes = [
+    ["Just words", /starts with a header/],
+    [LESSON.replaceAll("'", ""), /line 3 is not YAML.*single quotes/],
+    [LESSON.replace("title:", "titel:"), /"titel" is an unknown member.*title/],
+    [LESSON.replace("title: Steps", "title: Steps\nversion: 3"), /newer Descent Lab/],
+    [LESSON.replace("title: Steps", "title: Steps\nhomework: { goal: 1 }"), /needs a length, and a seed/],
+    [LESSON.replace("title: Steps", "title: Steps\nview: { a: &a [1], b: [*a, *a] }"), /anchors/],
+  ];
+  for (const [source, cause] of causes) assert.throws(() => readLesson(source), cause);
+});
+
+test("no text in a lesson can end the script that holds it in a snippet", () => {
+  const text = String.raw`</script><img src=x> <!-- <\/script> </SCRIPT >`;
+  const lesson = { title: text, config, text };
+  const snippet = elementSnippet({ config, lesson }, "https://site.example/");
+  assert.equal(snippet.match(/<\/script|<!--/gi).length, 2, "the library's tag and the lesson's own end");
+  assert.deepEqual(readInlineLesson(snippet.match(/markdown">(.*)<\/script>/s)[1]), lesson);
+});
+
+test("the folder of a release is the same however it is typed", () => {
+  for (const end of ["", "/", "/index.html", "/index.html#lesson=grab", "/descent-lab.js", "/?x=1", "/ "])
+    assert.equal(releaseIn(`https://site.example/v0.2.0${end}`), "https://site.example/v0.2.0/");
+});
+
+test("numbers are read as people type them, and one that is ambiguous is not", () => {
+  const read = { "0,5": 0.5, "90%": 0.9, " 7,5 % ": 0.075, "−2": -2, "1e-3": 0.001, "0,001": 0.001, "1,234.5": 1234.5, "1,000,000": 1e6 };
+  for (const [text, value] of Object.entries(read)) assert.equal(readNumber(text), value, text);
+  for (const text of ["1,000", "", " ", "%", "1,2,3", "steep", "Infinity"]) assert.equal(readNumber(text), undefined, text);
 });

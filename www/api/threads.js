@@ -1,10 +1,18 @@
 // Workers, alike in a browser and in Node.
 
-import { releaseProxy, wrap } from "comlink";
+import { expose, releaseProxy, wrap } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
 
 /** Node's worker threads, or undefined in a browser. An import would make bundlers look for them. */
 export const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+
+/**
+ * In a worker, answers the calls of the thread that started it.
+ * @param {object} service
+ */
+export function answerCalls(service) {
+  expose(service, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : undefined);
+}
 
 /** How many threads can run at once. */
 export function coreCount() {

@@ -1,9 +1,7 @@
 // The worker that runs the trials of a study.
 
 import instantiate, { TrialRunner } from "#wasm";
-import { expose } from "comlink";
-import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
-import { nodeThreads } from "./threads.js";
+import { answerCalls } from "./threads.js";
 
 /** @import { TrialPlan } from "#wasm" */
 /** @import { Config } from "./types.js" */
@@ -26,4 +24,4 @@ export const trials = {
   run: (job) => runner.run(job),
 };
 
-expose(trials, nodeThreads?.parentPort ? nodeEndpoint(nodeThreads.parentPort) : undefined);
+answerCalls(trials);

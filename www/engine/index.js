@@ -1,6 +1,6 @@
 // All that runs off the page's thread. The page runs it on its own thread only where workers are forbidden.
 
-import { expose } from "comlink";
+import { answerCalls } from "../api/threads.js";
 import { Session } from "./session.js";
 
 export * as api from "../api/index.js";
@@ -21,5 +21,5 @@ export async function createService(lab) {
  * @param {string} [lab]
  */
 export async function serve(lab) {
-  expose(await createService(lab));
+  answerCalls(await createService(lab));
 }

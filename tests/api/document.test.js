@@ -1,0 +1,146 @@
+// The page's logic, with no page: seeded random actions, refusals, cancels and undos on the real engine.
+// What must show is worked out by a fresh race of the public API.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createRace } from "../../dist/index.js";
+import { App } from "../../www/ui/app.js";
+import { addRacer, applySetUp, duplicateRacer, keep, raceDraft, removeRacer, setDraft } from "../../www/ui/state/document.js";
+import { Job } from "../../www/ui/state/job.js";
+import { Store } from "../../www/ui/state/store.js";
+import { COURSE } from "../support/lessons.js";
+import { randoms } from "../support/pictures.js";
+
+// A player that is paused only cancels frames.
+globalThis.cancelAnimationFrame = () => {};
+
+async function openApp(t, lesson) {
+  const app = new App(COURSE.labs, {}, { changed() {}, announce() {} });
+  t.after(() => app.close());
+  assert.ok(await app.open(app.course.experimentOf(lesson)), app.store.refusal);
+  return app;
+}
+
+async function assertShowsWhatRuns(app) {
+  await app.store.settled;
+  await app.player.refresh();
+  const race = createRace(app.experiment.config);
+  assert.deepEqual(app.runner.config, race.config);
+  race.seek(app.player.time);
+  assert.deepEqual(app.player.frame.runs, race.runs);
+  const { result } = app.studies.study;
+  if (result) assert.deepEqual(result.config, race.config, "a study shows only beside the race that it is of");
+  race.free();
+}
+
+const codeNumbered = (count) => `const step = ({ x }) => ({ x: x.map((x) => x / 2) }); // ${count}`;
+const typedIn = ({ drafts, experiment }) => [...drafts, ...experiment.config.optimizers.map(({ code }) => code)];
+
+/** The things that a user can do. Each gives what the store answers, or nothing if it is no edit. */
+function actionsOf(app, random) {
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const racers = () => [...app.experiment.config.optimizers.keys()];
+  const custom = () => pick(racers().filter((racer) => app.experiment.config.optimizers[racer].kind === "custom"));
+  const names = () => app.runner.config.optimizers.map(({ label }) => label);
+  let count = 0;
+  return {
+    setting: () => app.set(pick([{ condition: pick([2, 30, -1, "x"]) }, { shape: pick(["valley", "saddle", "nope"]) }, { seed: pick([3, 0.5]) }, { length: pick([40, 0]) }])),
+    steer: () => app.steer(pick(racers()), { stepSize: pick([0.1, 0.3, 0, null]) }),
+    add: () => app.edit(addRacer({ kind: pick(["adam", "custom", "custom", "sag"]) }, "New", names())),
+    duplicate: () => app.edit(duplicateRacer(pick(racers()), names())),
+    type: (racer = custom()) => racer >= 0 && app.edit(setDraft(racer, pick([codeNumbered(count++), `broken ( ${count++}`]))),
+    raceCode: (racer = custom()) => racer >= 0 && app.edit(raceDraft(racer)),
+    setUp: () => app.edit(applySetUp(app.lesson, pick(app.lesson.setups))),
+    keepFile: () => app.edit(keep("lab", { file: count++ })),
+    remove: () => app.edit(removeRacer(pick(racers()))),
+    open: () => app.openLesson(pick(["valley", "step-size"])),
+    undo: () => app.store.undo(),
+    redo: () => app.store.redo(),
+    seek: () => void app.player.seek(Math.floor(random() * 30)),
+    study: () => void app.studies.runStudy(2),
+    cancel: () => void app.studies.cancelStudy(),
+  };
+}
+
+for (const seed of [1, 2, 3]) {
+  test(`seed ${seed}: what shows is what runs, a refusal changes nothing, and nothing typed is lost`, async (t) => {
+    const [app, random] = [await openApp(t, "valley"), randoms(seed)];
+    const actions = Object.entries(actionsOf(app, random));
+    const [past, future, seen] = [[], [], new Set()];
+    for (let turn = 0; turn < 150; turn++) {
+      const [[name, act], before] = [actions[Math.floor(random() * actions.length)], app.document];
+      const isTaken = await act();
+      const after = app.document;
+      seen.add(`${name} ${isTaken}`);
+      if (name === "undo" || name === "redo") {
+        const [from, to] = name === "undo" ? [past, future] : [future, past];
+        if (from.length > 0) to.push(before);
+        assert.equal(after, from.pop() ?? before);
+      } else if (isTaken) {
+        past.push(before);
+        future.length = 0;
+      } else assert.equal(after, before);
+      // Only removing a racer, opening another lesson, or replacing it on purpose, takes code off the page.
+      if (!["remove", "open", "undo", "redo", "type", "raceCode"].includes(name))
+        for (const code of typedIn(before).filter(Boolean)) assert.ok(typedIn(after).includes(code), name);
+      if (!["keepFile", "undo", "redo"].includes(name)) assert.equal(after.kept, before.kept);
+      await assertShowsWhatRuns(app);
+    }
+    assert.ok(["setting true", "setting false", "type true", "undo true"].every((outcome) => seen.has(outcome)));
+  });
+
+  test(`seed ${seed}: the same holds when nothing is waited for`, async (t) => {
+    const [app, random] = [await openApp(t, "valley"), randoms(10 + seed)];
+    const actions = Object.values(actionsOf(app, random));
+    for (let burst = 0; burst < 15; burst++) {
+      for (let turn = 0; turn < 6; turn++) actions[Math.floor(random() * actions.length)]();
+      await assertShowsWhatRuns(app);
+    }
+  });
+}
+
+test("a drag is one Undo, and its values never queue", async () => {
+  const prepared = [];
+  const store = new Store({ prepare: async (next) => (prepared.push(next), () => next), time: () => 0, onTaken() {}, changed() {} });
+  await store.dispatch(() => "start");
+  const gesture = {};
+  await store.dispatch(() => "first", { gesture });
+  for (let move = 0; move < 100; move++) store.dispatch(() => move, { gesture });
+  await store.settled;
+  assert.deepEqual(prepared, ["start", "first", 99]);
+  await store.undo();
+  assert.deepEqual([store.document, store.canUndo], ["start", false]);
+  await store.redo();
+  assert.equal(store.document, 99);
+});
+
+test("a result shows only for its inputs, even if it comes after that of later ones", async () => {
+  const [job, slow] = [new Job(() => {}), { resolve() {} }];
+  const first = job.start(["a"], () => new Promise((resolve) => (slow.resolve = resolve)));
+  await job.start(["b"], async () => "of b");
+  slow.resolve("of a");
+  await first;
+  assert.deepEqual([job.stateFor(["a"]).result, job.stateFor(["b"]).result, job.newest], [undefined, "of b", "of b"]);
+});
+
+test("presses on a paused racer's step leave one change, which a copy of the racer has too", async (t) => {
+  const app = await openApp(t, "valley");
+  await app.player.seek(10);
+  for (const stepSize of [1, 1.1, 1.2]) await app.steer(0, { stepSize });
+  await app.edit(duplicateRacer(0, ["SGD", "Momentum", "Nesterov"]));
+  assert.deepEqual(app.experiment.config.changes, [0, 3].map((racer) => ({ racer, iteration: 10, set: { stepSize: 1.2 } })));
+});
+
+test("a homework refuses every edit of the race but those of its controls", async (t) => {
+  const { config } = COURSE.find("valley");
+  const app = await openApp(t, { title: "Set", config, length: 50, controls: ["stepSize@1"], homework: { goal: 0.1 } });
+  const locked = [
+    app.set({ start: [0, 0] }),
+    app.set({ length: 500 }),
+    app.set({ stepSize: 1 }, { racers: [1] }),
+    app.set({ label: "Momentum" }, { racers: [0] }),
+    app.edit(addRacer({ kind: "lbfgs" }, "SGD", [])),
+  ];
+  assert.deepEqual(await Promise.all(locked), [false, false, false, false, false]);
+  assert.ok(await app.set({ stepSize: 1 }, { racers: [0] }));
+});

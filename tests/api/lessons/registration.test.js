@@ -1,0 +1,109 @@
+// Each lesson's text makes claims. These are those claims, on the lesson's own seed and set-ups.
+
+import assert from "node:assert/strict";
+import { column, each, firstUnder, lowest, many, run, setUp, testClaims } from "../../support/lessons.js";
+
+testClaims("registration", {
+  grab() {
+    const { scores, traces } = run(setUp("grab"));
+    each(scores, ({ mismatch }) => mismatch < 1);
+    // Home is at no shift, so a racer has swung past it once its shift points against the one that it began with.
+    const past = ({ params }) => Math.max(...params.map(([x, y]) => -(x * params[0][0] + y * params[0][1]) / Math.hypot(params[0][0], params[0][1])));
+    assert.ok(past(traces[1]) > 3 && past(traces[0]) < 1, `${traces.map(past)}`);
+    for (let way = 0; way < 12; way++) {
+      const start = [64 * Math.cos((way * Math.PI) / 6), 64 * Math.sin((way * Math.PI) / 6), way % 2 ? 30 : -30];
+      each(run(setUp("grab", "", { start })).scores, ({ mismatch }) => mismatch < 2);
+    }
+    each(run(setUp("grab", "", { start: [0, 0, 180] })).scores, ({ mismatch }) => mismatch > 50);
+  },
+
+  satellite() {
+    const [smooth, raw] = [3, 0].map((smoothing) => run(setUp("satellite", "", { smoothing })));
+    const arrivals = smooth.traces.map((trace) => firstUnder(trace, 2));
+    each(smooth.scores, ({ mismatch }) => mismatch > 0.1 && mismatch < 2);
+    assert.equal(lowest(arrivals), 3, "Adagrad is first");
+    each(raw.traces, (trace, racer) => !(firstUnder(trace, 2) <= arrivals[racer]));
+  },
+
+  race() {
+    const { config, length } = setUp("race");
+    each(run({ config, length }).scores, ({ mismatch }) => mismatch < 2);
+    const winner = (seed) =>
+      lowest(
+        run({ config: { ...config, seed }, length }).traces.map((trace) => firstUnder(trace, 2) ?? Infinity),
+      );
+    assert.ok(new Set([2, 3, 4, 5].map(winner)).size > 1);
+  },
+
+  async wave() {
+    const failures = async (preset) => column(await many(setUp("wave", preset), 20), "failed");
+    each(await failures("R = 32"), (failed) => failed <= 2);
+    each(await failures("R = 8"), (failed) => failed > 10);
+    each(await failures("R = 8, near start"), (failed) => failed <= 1);
+    const [wide, narrow] = ["R = 32", "R = 8"].map((preset) =>
+      column(run(setUp("wave", preset)).scores, "mismatch"),
+    );
+    each(wide, (mismatch, racer) => mismatch < 2 && narrow[racer] > 10);
+  },
+
+  async "sample-size"() {
+    const [few, more] = [
+      await many(setUp("sample-size", "μ = 5")),
+      await many(setUp("sample-size", "μ = 20")),
+    ];
+    each(
+      column(more, "medianReached"),
+      (iterations, racer) => iterations < few[racer].medianReached / 2,
+    );
+    const [cheap, costly] = [
+      await many(setUp("sample-size", "μ = 5, by cost")),
+      await many(setUp("sample-size", "μ = 20, by cost")),
+    ];
+    const ratios = costly.map(({ medianReached }, racer) => medianReached / cheap[racer].medianReached);
+    assert.ok(ratios.some((ratio) => ratio < 0.8) && ratios.some((ratio) => ratio > 1.2), String(ratios));
+  },
+
+  async noise() {
+    const [clean, retuned, old] = [
+      await many(setUp("noise", "q = 50")),
+      await many(setUp("noise", "q = 2, retuned")),
+      await many(setUp("noise", "q = 2, old steps")),
+    ];
+    each(
+      retuned,
+      ({ medianReached, finalScore }, racer) =>
+        medianReached > clean[racer].medianReached &&
+        finalScore.median > clean[racer].finalScore.median,
+    );
+    each(column(old, "failed"), (failed, racer) => (racer < 3 ? failed > 25 : failed < 10));
+  },
+
+  async "satellite-study"() {
+    const medians = async (preset) =>
+      (await many(setUp("satellite-study", preset), 12)).map(({ finalScore }) => finalScore.median);
+    each(await medians("Two bands"), (median) => median < 1.3);
+    each(await medians("2000 and 2010"), (median) => median > 2.5 && median < 6);
+  },
+
+  async units() {
+    const times = async (preset) =>
+      (await many(setUp("units", preset))).map(({ medianReached }) => medianReached ?? Infinity);
+    const [balanced, unbalanced, shared] = [
+      await times("Balanced, tuned"),
+      await times("Unbalanced, retuned"),
+      await times("One shared step"),
+    ];
+    assert.ok(balanced[0] <= balanced[5]);
+    assert.ok(
+      Math.max(...unbalanced.slice(3)) < 0.7 * Math.min(...unbalanced.slice(0, 3)),
+      String(unbalanced),
+    );
+    assert.deepEqual([shared[0], shared[5]], [Infinity, balanced[5]]);
+  },
+
+  multimodal() {
+    each(run(setUp("multimodal", "Correlation")).scores, ({ mismatch }) => mismatch > 40);
+    each(run(setUp("multimodal", "Mutual information")).scores, ({ mismatch }) => mismatch < 2);
+  },
+
+});

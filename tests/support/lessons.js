@@ -1,0 +1,62 @@
+// Runs the built-in lessons as the page would, for the tests of their claims.
+
+import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { test } from "node:test";
+import { createRace, init, study } from "../../dist/index.js";
+import { raceOf } from "../../www/formats/lesson.js";
+import { Course } from "../../www/ui/course.js";
+
+await init();
+
+const folder = new URL("../../www/labs/", import.meta.url);
+const lessonsFile = (key) => new URL(`${key}/lessons.js`, folder);
+const keys = readdirSync(folder).filter((key) => existsSync(lessonsFile(key)));
+
+/** The course, with only the lessons of each lab, which need no DOM. */
+export const COURSE = new Course(await Promise.all(keys.map(async (key) => ({ key, chapters: (await import(lessonsFile(key))).CHAPTERS }))));
+export const LESSONS = COURSE.lessons;
+
+/** The config and the length of a lesson's set-up, with some settings of its problem replaced. */
+export function setUp(id, label, problem = {}) {
+  const lesson = COURSE.find(id);
+  const chosen = lesson.setups?.find((setUp) => setUp.label === label);
+  assert.ok(chosen || !label, `${id} has no set-up "${label}"`);
+  const { config, length } = raceOf(lesson, chosen);
+  return { config: { ...config, problem: { ...config.problem, ...problem } }, length };
+}
+
+/** One run to a time, or to its end. A lesson with no length is run for 400 iterations, or a cost of 1000. */
+export function run({ config, length }, time = length, { withTraces = true } = {}) {
+  const race = createRace(config);
+  if (race.config.clock === "cost") race.advanceTo(time ?? 1000);
+  else race.step(time ?? 400);
+  const result = { scores: race.measure(), runs: race.runs, traces: withTraces ? race.trace() : [] };
+  race.free();
+  return result;
+}
+
+const studies = new Map();
+
+/** The racers of a study. */
+export async function many({ config, length }, realizations = 50) {
+  const key = JSON.stringify([config, length, realizations]);
+  if (!studies.has(key)) studies.set(key, await study(config, { realizations, length, workers: 0 }));
+  return studies.get(key).racers;
+}
+
+export const firstUnder = ({ iteration, mismatch, value }, goal) => iteration[(mismatch ?? value).findIndex((score) => score < goal)];
+export const lowest = (values) => values.indexOf(Math.min(...values));
+export const column = (list, key) => list.map((item) => item[key]);
+export const each = (list, check) =>
+  list.forEach((item, index) => assert.ok(check(item, index), `at ${index}: ${JSON.stringify(item).slice(0, 80)}`));
+
+/** Makes a test of each lesson of a lab's folder. `claims` has a function for each id. */
+export function testClaims(key, claims) {
+  for (const { id, setups = [] } of COURSE.lab(key).chapters.flatMap(({ lessons }) => lessons)) {
+    test(`the claims of the lesson ${id} hold`, async () => {
+      for (const { label } of setups) createRace(setUp(id, label).config).free();
+      await claims[id]();
+    });
+  }
+}
