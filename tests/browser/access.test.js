@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { launch } from "../support/browser.js";
-import { playground } from "../support/lab.js";
+import { eventually, playground } from "../support/lab.js";
 
 const browser = await launch();
 
@@ -15,36 +15,54 @@ const SCREENS = {
 
 /** Each leads on from the last, and between them they show every view. */
 const STATES = {
+  async "the first lesson"(lab) {
+    await lab.text("px off");
+  },
+  async "a lesson with maths, its answer shown"(lab) {
+    await lab.openLesson("The edge of stability");
+    await lab.element.getByText("What to notice").click();
+    await lab.text("theory's edge");
+  },
   async "registration, with the step view and all settings"(lab) {
+    await lab.openLesson("Two satellite images");
+    await lab.openWorkbench();
     await lab.step(50);
     for (const name of ["Inside", "Edit Adam", "Share"]) await lab.press(name);
     await lab.element.getByText("All settings").click();
     await lab.element.locator(".formula").waitFor();
   },
-  async "a study, and the embed builder"(lab) {
+  async "a study, and the builder"(lab) {
     await lab.press("Many runs");
     await lab.type("Runs", 2);
     await lab.press("Run the study");
-    await lab.element.getByText("2 of 2 done").waitFor();
-    await lab.press("Embed…");
-    await lab.element.getByText("Preview").click();
+    await lab.text("2 of 2 done");
+    await lab.press("Write and embed…");
+    await lab.element.getByRole("checkbox", { name: "Set it as homework" }).click();
+    await lab.element.locator(".preview").getByText("Save hand-in").waitFor();
     await lab.press("Copy element");
   },
   async "the CRF, with own data"(lab) {
-    await lab.edit(() => lab.press("CRF"));
+    await lab.press("Close");
+    await lab.openLesson("The noisy X");
+    await lab.openWorkbench();
     await lab.step(5);
     await lab.press("Your own data");
   },
-  async "surfaces, with the editor, an export and a refusal"(lab) {
-    await lab.edit(() => lab.press("Surfaces"));
+  async "surfaces, with the editor and a refusal"(lab) {
+    await lab.openLesson("A long valley");
+    await lab.openWorkbench();
     await lab.field("Rule of a new racer").selectOption("custom");
     await lab.edit(() => lab.press("Add racer"));
-    for (const name of ["Numbers", "Export"]) await lab.press(name);
+    await lab.press("Numbers");
     await lab.type("Angle", "steep");
-    await lab.refusal(/angle/);
+    await lab.refusal(/Angle/);
+  },
+  async "the homework checker"(lab) {
+    for (const name of ["Dismiss", "Share", "Check homework…"]) await lab.press(name);
+    await lab.text("Pick the assignment");
   },
   async "an aligned pair"(lab) {
-    for (const name of ["Dismiss", "Align my images", "Satellite bands"]) await lab.press(name);
+    for (const name of ["Align my images", "Satellite bands"]) await lab.press(name);
     await lab.element.locator(".viewer").waitFor();
   },
 };
@@ -92,16 +110,41 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
     for (const key of keys) await page.keyboard.press(key);
   };
   await lab.edit(() => use("Noise, and a schedule", "Enter"));
-  await use("What to notice", "Enter");
-  await use("Speed", "End");
+  const { config } = await lab.edit(() => use("Step size of Shrinking, slider", "ArrowLeft"));
+  assert.ok(config.optimizers[1].stepSize < 0.5);
   const { runs } = await lab.until("finish", () => use("Play", "Space"));
-  assert.deepEqual(
-    runs.map(({ iteration }) => iteration),
-    [1000, 1000],
-  );
+  assert.deepEqual(runs.map(({ iteration }) => iteration), [1000, 1000]);
   await lab.element.getByText(/Finished\. Height: Constant/).waitFor({ state: "attached" });
-  const { config } = await lab.edit(() => use("Step λ of Constant, slider", "ArrowLeft"));
-  assert.ok(config.optimizers[0].stepSize < 0.5);
+  await use("What to notice", "Enter");
   await use("Share", "Enter", "Escape");
   assert.equal((await focused())[0], "Share");
+});
+
+test("a control that goes away hands the focus to a neighbour", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=valley");
+  await lab.openWorkbench();
+  const holder = () => lab.element.evaluate(({ shadowRoot }) => shadowRoot.activeElement?.closest(".racers, .transport")?.className);
+  await lab.edit(() => lab.button("Remove Nesterov").press("Enter"));
+  await eventually(async () => assert.match(await holder(), /racers/));
+  await lab.edit(() => lab.button("Undo").press("Enter"));
+  await lab.edit(() => lab.button("Redo").press("Enter"));
+  await eventually(async () => assert.match(await holder(), /transport/));
+});
+
+test("at 300 pixels, Play stays in reach and nothing in a racer's row overlaps", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=noisy-x", { ...SCREENS.narrow, viewport: { width: 300, height: 600 } });
+  const isPlayInView = async () => {
+    const { y, height } = await lab.button("Play").boundingBox();
+    return y >= 0 && y + height <= 600;
+  };
+  assert.ok(await isPlayInView());
+  await lab.openWorkbench();
+  for (const part of [".panel", ".racers"]) {
+    await lab.element.locator(part).evaluate((card) => card.scrollIntoView());
+    assert.ok(await isPlayInView(), part);
+  }
+  const boxes = await lab.element.locator(".racers li:first-child :is(.name, input, .score b, .actions)").evaluateAll((all) => all.map((part) => part.getBoundingClientRect()));
+  for (const [index, a] of boxes.entries())
+    for (const b of boxes.slice(0, index)) assert.ok(a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 300);
 });

@@ -11,11 +11,13 @@ const SMALL = { seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "sgd
 
 const origin = await serve({
   "/empty": SCRIPT,
-  "/two": `${SCRIPT}<descent-lab id="a" lesson="valley"></descent-lab><descent-lab id="b" lesson="valley"></descent-lab>`,
+  "/two": `${SCRIPT}<descent-lab id="a" lesson="valley" layout="workbench"></descent-lab><descent-lab id="b" lesson="valley"></descent-lab>`,
   "/ten": SCRIPT + '<descent-lab lesson="race"></descent-lab>'.repeat(10),
   "/styled": `${SCRIPT}<style>html { font-size: 40px } body { margin: 0; direction: rtl; text-transform: uppercase; line-height: 5 }
     * { color: red; letter-spacing: 9px; font-style: italic } button, canvas, div { display: none }</style><descent-lab lesson="valley"></descent-lab>`,
   "/plain": `${SCRIPT}<style>body { margin: 0 }</style><descent-lab lesson="valley"></descent-lab>`,
+  "/flex": `${SCRIPT}<div style="display: flex"><descent-lab lesson="valley"></descent-lab></div>
+    <div style="display: flex; flex-direction: column; align-items: center"><descent-lab lesson="valley"></descent-lab></div>`,
   "/old-browser": `<script>delete window.WebAssembly</script>${SCRIPT}<descent-lab></descent-lab>`,
   "/format-1": fixture("snippet.html"),
 });
@@ -84,7 +86,7 @@ test("the host's CSS changes no size and no style inside", async (t) => {
   const looks = async (path) => {
     const page = await open(t, browser, origin + path);
     const { element } = await labIn(page);
-    await element.locator(".chart canvas").waitFor();
+    await element.locator(".panel .plot svg").waitFor();
     await frames(page, 3);
     return element.locator(".root *").evaluateAll((parts) =>
       parts.map((part) => {
@@ -97,6 +99,12 @@ test("the host's CSS changes no size and no style inside", async (t) => {
     );
   };
   assert.deepEqual(await looks("/styled"), await looks("/plain"));
+});
+
+test("it takes a width in a flex container", async (t) => {
+  const page = await open(t, browser, `${origin}/flex`);
+  await labIn(page);
+  for (const element of await page.locator("descent-lab").all()) assert.ok((await element.boundingBox()).width > 1000);
 });
 
 test("a bad config, or a browser that lacks something, gets a message in place", async (t) => {

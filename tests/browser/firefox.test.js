@@ -5,9 +5,9 @@ import { test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { createRace, init } from "../../dist/index.js";
 import { find } from "../../scripts/lib/browsers.js";
-import { findLesson } from "../../www/lessons/index.js";
 import { launch, open } from "../support/browser.js";
 import { PLAYGROUND } from "../support/lab.js";
+import { COURSE } from "../support/lessons.js";
 
 await init();
 const chromium = await launch();
@@ -25,8 +25,9 @@ async function playAll(lessons) {
   const ends = [];
   await lab.ready;
   for (const lesson of lessons) {
-    choose("Lesson", lesson);
-    await next("configchange");
+    lab.setAttribute("layout", "workbench");
+    lab.setAttribute("lesson", lesson);
+    await lab.ready;
     await lab.step(0);
     choose("Speed", "16");
     lab.shadowRoot.querySelector(".transport .primary").click();
@@ -35,7 +36,7 @@ async function playAll(lessons) {
   return JSON.stringify(ends);
 }
 
-const inNode = LESSONS.map(findLesson).map(({ config, length }) => {
+const inNode = LESSONS.map((id) => COURSE.find(id)).map(({ config, length }) => {
   const race = createRace(config);
   if (race.config.clock === "cost") race.advanceTo(length);
   else race.step(length);

@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
-import { findLesson } from "../../www/lessons/index.js";
 import { launch, open, serve } from "../support/browser.js";
-import { frames, labIn } from "../support/lab.js";
+import { eventually, frames, labIn } from "../support/lab.js";
+import { COURSE } from "../support/lessons.js";
 
 await init();
-const race = createRace(findLesson("valley").config);
+const race = createRace(COURSE.find("valley").config);
 race.step(200);
 const END = race.runs.map(({ params }) => params);
 
@@ -35,12 +35,13 @@ const browser = await launch();
 
 async function visit(t, path) {
   const page = await open(t, browser, origin + path);
-  return { page, lab: await labIn(page.frames().at(-1)) };
+  return { page, lab: await labIn(/iframe|sandbox/.test(path) ? page.frameLocator("iframe") : page) };
 }
 
 for (const path of ["/script", "/iframe", "/sandbox", "/no-workers"]) {
   test(`${path} plays a lesson, runs a study and aligns a pair`, async (t) => {
     const { page, lab } = await visit(t, path);
+    await lab.openWorkbench();
     assert.deepEqual(
       (await lab.playToEnd()).runs.map(({ params }) => params),
       END,
@@ -61,15 +62,14 @@ test("a host that forbids WebAssembly gets a plain message", async (t) => {
 
 test("a frame tells its height, pauses when its slide is left, and shows what it may not copy or save", async (t) => {
   const { page, lab } = await visit(t, "/sandbox");
-  await frames(page, 5);
-  const height = Math.ceil(await lab.element.evaluate((lab) => lab.getBoundingClientRect().height));
-  await page.waitForFunction(
-    (height) => window.told?.findLast(({ subject }) => subject === "lti.frameResize").height === height,
-    height,
-  );
+  await lab.openWorkbench();
+  await eventually(async () => {
+    const height = Math.ceil(await lab.element.evaluate((lab) => lab.getBoundingClientRect().height));
+    assert.equal(await page.evaluate(() => window.told.findLast(({ subject }) => subject === "lti.frameResize").height), height);
+  });
 
-  await lab.field("Speed").selectOption("0.25");
-  await lab.press("Play");
+  await lab.field("Speed").selectOption("0.1");
+  await lab.until("progress", () => lab.press("Play"));
   await page.evaluate(() => window.frames[0].postMessage("slide:stop", "*"));
   await lab.button("Play").waitFor();
   assert.ok((await lab.iteration()) < 200);
@@ -78,10 +78,10 @@ test("a frame tells its height, pauses when its slide is left, and shows what it
     while (!pattern.test(await lab.field("To copy by hand").inputValue())) await frames(page, 1);
   };
   for (const name of ["Share", "Copy link"]) await lab.press(name);
-  await shown(/index.html#config=1\./);
-  for (const name of ["Export", "Standings"]) await lab.press(name);
+  await shown(/index.html#config=2\./);
+  await lab.press("Standings as CSV");
   await shown(/^racer,status/);
-  await lab.press("Plot");
+  await lab.press("Plot as PNG");
   await lab.element.getByAltText(/to copy or save by hand/).waitFor();
 });
 
@@ -102,19 +102,24 @@ test("in the reveal.js deck, a chart is right under scaling, and leaving a slide
   const page = await open(t, browser, `${library}/examples/slides.html`, {
     viewport: { width: 900, height: 600 },
   });
-  const turn = () => page.evaluate(() => window.Reveal.next());
-  await page.waitForFunction(() => window.Reveal.isReady());
+  // A slide moves while it comes in, and a frame is there before its page is. So each is waited for.
+  const turn = async () => {
+    await page.evaluate(() => window.Reveal.next());
+    await page.evaluate(() => Promise.allSettled(document.getAnimations().map(({ finished }) => finished)));
+  };
+  await page.waitForFunction(() => window.Reveal?.isReady());
   await turn();
   const element = await labIn(page);
-  const { iteration } = await element.until("progress", () => element.element.locator(".u-over").click());
+  const { iteration } = await element.until("progress", () => element.element.locator(".crosshair").click());
   assert.ok(Math.abs(iteration - 100) <= 1);
   await element.field("Timeline").press("ArrowRight");
   assert.equal(await page.evaluate(() => window.Reveal.getIndices().h), 1);
 
   await turn();
-  const framed = await labIn(page.frames().at(-1));
-  await framed.field("Speed").selectOption("0.25");
-  await framed.press("Play");
+  const framed = await labIn(page.frameLocator("iframe"));
+  await framed.openWorkbench();
+  await framed.field("Speed").selectOption("0.1");
+  await framed.until("progress", () => framed.press("Play"));
   await turn();
   await framed.element.locator(".transport .primary", { hasText: "Play" }).waitFor({ state: "attached" });
   assert.ok((await framed.iteration()) < 1000);

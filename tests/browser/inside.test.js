@@ -4,13 +4,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRace, init, study } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
-import { frames, numberIn, playground } from "../support/lab.js";
+import { eventually, frames, numberIn, workbench } from "../support/lab.js";
 
 await init();
 const browser = await launch();
 
 test("a study shows the API's figures, and Cancel keeps what is done", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=sample-size");
+  const { lab } = await workbench(t, browser, "sample-size");
+  await lab.text("50 of 50 done");
   await lab.type("Runs", 11);
   await lab.press("Run the study");
   await lab.element.getByText("11 of 11 done").waitFor();
@@ -18,7 +19,7 @@ test("a study shows the API's figures, and Cancel keeps what is done", async (t)
   const shown = await lab.element.locator(".panel td b").allTextContents();
   assert.deepEqual(
     shown.map(numberIn),
-    racers.map(({ medianIterations }) => medianIterations),
+    racers.map(({ medianReached }) => medianReached),
   );
 
   await lab.type("Runs", 5000);
@@ -30,69 +31,73 @@ test("a study shows the API's figures, and Cancel keeps what is done", async (t)
 });
 
 test("tuned steps can be put to use", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=step-size");
+  const { lab } = await workbench(t, browser, "step-size");
   await lab.press("Tuning");
   await lab.press("Tune the steps");
+  await lab.text("Best step");
   const { config } = await lab.edit(() => lab.press("Use these steps"));
   // With curvatures 1 and 1/4, steps from 1 to just under 2 are the quick ones.
   for (const { stepSize } of config.optimizers) assert.ok(stepSize >= 1 && stepSize < 2, String(stepSize));
 });
 
 test("the step view's numbers lead to the next parameters", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=valley");
+  const { lab } = await workbench(t, browser, "valley");
   await lab.step(7);
   await lab.press("Inside");
   await lab.field("Racer").selectOption("2");
-  await lab.element.getByText("p, point asked about").waitFor();
+  await lab.element.getByText("point asked about").waitFor();
   const race = createRace(await lab.config());
   race.step(8);
   const result = await lab.element.locator(".formula li:last-child b").textContent();
   assert.equal(numberIn(result), Number(race.runs[2].params[0].toPrecision(6)));
+  assert.match(await lab.element.locator(".formula li:last-child .symbols math").textContent(), /^θt\+1=θt−mt\+1$/);
+  for (const arrow of ["step", "momentum"]) await lab.element.locator(".surface text").getByText(arrow, { exact: true }).waitFor();
 });
 
 for (const lesson of ["race", "data-size"]) {
   test(`the landscape of ${lesson} switches between the full objective and one sample's`, async (t) => {
-    const { page, lab } = await playground(t, browser, `#lesson=${lesson}`);
+    const { page, lab } = await workbench(t, browser, lesson);
     await lab.step(20);
     await lab.press("Landscape");
     const range = lab.element.locator(".panel small", { hasText: "is lower" });
-    const [full, picture] = [await range.textContent(), await lab.picture(".panel .map")];
+    const [full, picture] = [await range.textContent(), await lab.picture(".panel .plot svg")];
     await lab.press("One sample");
     while ((await range.textContent()) === full) await frames(page, 2);
-    assert.ok((await lab.picture(".panel .map")) !== picture);
+    assert.ok((await lab.picture(".panel .plot svg")) !== picture);
   });
 }
 
-const ADAM = `function step({ x, gradient: g, state = { m: [0, 0], c: [0, 0] }, t, stepSize }) {
-  const m = g.map((g, i) => 0.9 * state.m[i] + 0.1 * g);
-  const c = g.map((g, i) => 0.999 * state.c[i] + 0.001 * g * g);
-  const move = (i) => m[i] / (1 - 0.9 ** t) / (Math.sqrt(c[i] / (1 - 0.999 ** t)) + 1e-8);
-  return { x: x.map((x, i) => x - stepSize * move(i)), state: { m, c } };
-}`;
-
-test("a rule from the editor races; its errors show their line; an endless loop is stopped", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=valley");
-  for (const rule of ["adam", "custom"]) {
-    await lab.field("Rule of a new racer").selectOption(rule);
-    await lab.edit(() => lab.press("Add racer"));
-  }
-  const race = async (code) => {
-    await lab.field("Code").fill(code);
-    await lab.press("Race this code");
+test("a study is compared only with one of another set-up that has the same goal", async (t) => {
+  const { lab } = await workbench(t, browser, "wave");
+  const compared = lab.element.locator(".panel td small");
+  const run = async (action) => {
+    await action();
+    await lab.text("50 of 50 done");
+    return compared.allTextContents();
   };
-  await lab.edit(() => race(ADAM));
-  const [builtIn, own] = (await lab.playToEnd()).runs.slice(3);
-  own.params.forEach((param, axis) => assert.ok(Math.abs(param - builtIn.params[axis]) < 1e-9));
+  await lab.press("Many runs");
+  assert.deepEqual(await run(() => lab.press("Run the study")), []);
+  const first = await lab.element.locator(".panel td b").allTextContents();
+  const was = first.map((figure) => `was ${figure}`);
+  assert.deepEqual(await run(() => lab.edit(() => lab.type("Step size of SGD", 30))), was);
+  assert.deepEqual(await run(() => lab.press("Run the study")), was, "a second press keeps the baseline");
+  await lab.element.getByText("All settings").click();
+  assert.deepEqual(await run(() => lab.edit(() => lab.type("Signal to noise q", 2))), [], "the goal is now 4 px");
+});
 
-  await race("function step({ x }) {\n  const y = x;\n  return { x: nope };\n}");
-  await lab.element.getByText(/line 3.*nope|nope.*line 3/).waitFor();
-  await race("function step({ x }) {\n  return { x: ) };\n}");
-  await lab.refusal(/line 2/);
+test("a tuning that is cancelled early offers no steps", async (t) => {
+  const { lab } = await workbench(t, browser, "satellite-study");
+  for (const name of ["Tuning", "Tune the steps", "Cancel"]) await lab.press(name);
+  await lab.button("Tune the steps").waitFor();
+  assert.equal(await lab.element.getByText(/Use these steps|finds its own/).count(), 0);
+});
 
-  const endless = "function step() {\n  for (;;);\n}";
-  await race(endless);
-  await lab.element.getByText(/endless loop/).waitFor();
-  assert.equal(await lab.field("Code").inputValue(), endless);
-  assert.equal((await lab.config()).optimizers[4].code, endless);
-  assert.deepEqual((await lab.playToEnd()).runs[3].params, builtIn.params);
+test("the table of numbers has the scores of exactly its times", async (t) => {
+  const { lab } = await workbench(t, browser, "noisy-x");
+  await lab.playToEnd();
+  await lab.press("Numbers");
+  const race = createRace(await lab.config());
+  const wanted = [0, 40, 100, 200, 500, 1000, 2000].map((cost) => (race.seekCost(cost), Math.round(race.measure()[0].nll)));
+  const row = lab.element.locator(".panel tbody tr").first().locator("td");
+  await eventually(async () => assert.deepEqual((await row.allTextContents()).map(numberIn), wanted));
 });

@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
-import { LESSONS } from "../../www/lessons/index.js";
 import { launch } from "../support/browser.js";
-import { frames, playground } from "../support/lab.js";
+import { drag, eventually, frames, playground, workbench } from "../support/lab.js";
 
 await init();
 const browser = await launch();
@@ -27,14 +26,12 @@ for (const [lesson, length] of [
   ["noisy-x", 2000],
 ]) {
   test(`${lesson} plays to its end, with no request`, async (t) => {
-    const { lab } = await playground(t, browser, `#lesson=${lesson}`);
-    const canvases = [":is(.registration, .tiles) > figure:last-of-type canvas", ".chart canvas"];
+    const { lab } = await workbench(t, browser, lesson);
+    const canvases = [":is(.registration, .tiles) > figure:last-of-type canvas", ".panel .plot svg"];
     const pictures = () => Promise.all(canvases.map(lab.picture));
     await lab.element.locator(canvases[1]).first().waitFor();
     const [config, before] = [await lab.config(), await pictures()];
     assert.equal(await lab.iteration(), 0, "nothing plays until asked");
-    const { bottom } = await lab.element.locator(".arena").evaluate((arena) => arena.getBoundingClientRect());
-    assert.ok(bottom <= 720, `the pictures and curves end at ${bottom}`);
 
     await lab.playToEnd();
     assert.deepEqual(await lab.scores(), expected(config, length));
@@ -42,25 +39,12 @@ for (const [lesson, length] of [
 
     await lab.until("progress", () => lab.press("Reset"));
     assert.deepEqual(await lab.scores(), expected(config, 0));
-    assert.ok((await lab.picture(canvases[0])) === before[0], "Reset brings back the first picture");
+    await eventually(async () => assert.ok((await lab.picture(canvases[0])) === before[0], "Reset brings back the first picture"));
   });
 }
 
-test("every lesson opens from the address", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=valley");
-  for (const { id, title, config } of LESSONS) {
-    await lab.edit(() => page.evaluate((id) => (location.hash = `lesson=${id}`), id));
-    await lab.element.getByRole("heading", { name: title }).waitFor();
-    await lab.step(2);
-    assert.equal((await lab.config()).problem.kind, config.problem.kind);
-    assert.ok((await lab.iteration()) > 0);
-  }
-  await page.evaluate(() => (location.hash = "lesson=nope"));
-  await lab.refusal(/no lesson "nope"/);
-});
-
 test("Step, Pause, the timeline and a click on a curve go to exact iterations", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=race");
+  const { page, lab } = await workbench(t, browser, "race");
   const config = await lab.config();
   for (let count = 0; count < 3; count++) await lab.until("progress", () => lab.press("Step"));
   assert.deepEqual(await lab.scores(), expected(config, 3));
@@ -75,13 +59,13 @@ test("Step, Pause, the timeline and a click on a curve go to exact iterations", 
   await lab.element.getByText("iteration 777", { exact: true }).waitFor();
   assert.deepEqual(await lab.scores(), expected(config, 777));
 
-  const { iteration } = await lab.until("progress", () => lab.element.locator(".u-over").click());
+  const { iteration } = await lab.until("progress", () => lab.element.locator(".crosshair").click());
   assert.ok(Math.abs(iteration - 500) < 5, `the middle of the chart is at ${iteration}`);
   assert.deepEqual(await lab.scores(), expected(config, iteration));
 });
 
 test("the overlays differ, and a racer's name chooses whose is shown", async (t) => {
-  const { page, lab } = await playground(t, browser);
+  const { page, lab } = await workbench(t, browser, "satellite");
   await lab.step(100);
   const seen = new Set();
   for (const name of ["Checkerboard", "Difference", "Blend", "Adagrad"]) {
@@ -95,27 +79,27 @@ test("the overlays differ, and a racer's name chooses whose is shown", async (t)
 });
 
 test("racers are added, duplicated, edited and removed, and Undo takes each back", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=valley");
+  const { lab } = await workbench(t, browser, "valley");
   const history = [await lab.config()];
   const edit = async (action) => history.push((await lab.edit(action)).config);
   await lab.field("Rule of a new racer").selectOption("adam");
   await edit(() => lab.press("Add racer"));
   await edit(() => lab.press("Duplicate Adam"));
-  await edit(() => lab.type("Step λ of Adam 2", 0.125));
+  await edit(() => lab.type("Step size of Adam 2", 0.125));
   await edit(() => lab.press("Remove SGD"));
-  await edit(() => lab.type("Condition number κ", 50));
+  await edit(() => lab.type("Angle", 50));
   const { optimizers, problem } = history.pop();
   assert.deepEqual(
     optimizers.map(({ label }) => label),
     ["Momentum", "Nesterov", "Adam", "Adam 2"],
   );
-  assert.deepEqual([optimizers[3].stepSize, problem.condition], [0.125, 50]);
-  while (history.length > 0)
-    assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config, history.pop());
+  assert.deepEqual([optimizers[3].stepSize, problem.angle], [0.125, 50]);
+  for (const config of history.toReversed()) assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config, config);
+  for (const config of history.slice(1)) assert.deepEqual((await lab.edit(() => lab.press("Redo"))).config, config);
 });
 
 test("every setting of a problem can be reached, and a bad value is refused with the work kept", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=race");
+  const { lab } = await workbench(t, browser, "race");
   await lab.element.getByText("All settings").click();
   const before = await lab.config();
   const controls = await lab.element.locator(".settings .field").count();
@@ -124,22 +108,76 @@ test("every setting of a problem can be reached, and a bad value is refused with
     Object.keys(before.problem).length - ["kind"].length + ["seed", "clock", "length"].length,
   );
   await lab.type("Sample size μ", "-3");
-  await lab.refusal(/sampleSize.*-3.*from 3 to/);
+  await lab.refusal(/^\s*Sample size μ is -3.*from 3 to/);
   assert.deepEqual(await lab.config(), before);
   assert.equal(await lab.field("Sample size μ").inputValue(), "5");
 });
 
-test("a click on a surface moves the start", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=valley");
-  const map = lab.element.locator(".surface canvas");
-  const { width, height } = await map.boundingBox();
-  const { config } = await lab.edit(() => map.click({ position: { x: 0.75 * width, y: 0.25 * height } }));
-  // The map spans ±5.2 by ±3.9.
-  [2.6, 1.95].forEach((at, axis) => assert.ok(Math.abs(config.problem.start[axis] - at) < 0.06));
+test("a refused choice does not stay on screen, in a list or a tick box", async (t) => {
+  const { lab } = await workbench(t, browser, "noisy-x");
+  await lab.press("Edit L-BFGS");
+  const [before, loss] = [await lab.config(), lab.field("Loss of L-BFGS")];
+  await loss.selectOption("contrastive");
+  await lab.refusal(/Rule of racer 2 is “L-BFGS”/);
+  await eventually(async () => assert.equal(await loss.inputValue(), "likelihood"));
+  await lab.press("Dismiss");
+  const tick = lab.element.locator(".sheet").getByRole("checkbox", { name: /submodular/ });
+  await tick.click();
+  await lab.refusal(/racer 2/);
+  await eventually(async () => assert.equal(await tick.isChecked(), false));
+  assert.deepEqual(await lab.config(), before);
+});
+
+test("only rules that can run are offered, and numbers are read as people type them", async (t) => {
+  const { lab } = await workbench(t, browser, "valley");
+  const offered = await lab.field("Rule of a new racer").locator("option").allTextContents();
+  assert.ok(offered.includes("Adam") && !offered.includes("SAG"));
+  await lab.press("Edit Momentum");
+  assert.equal((await lab.edit(() => lab.type("Step size of Momentum", "0,5"))).config.optimizers[1].stepSize, 0.5);
+  assert.equal((await lab.edit(() => lab.type("Momentum β of Momentum", "90%"))).config.optimizers[1].momentum, 0.9);
+  await lab.type("Angle", "1,000");
+  await lab.refusal(/Angle is .1,000./);
+});
+
+test("arrow presses on a paused racer's step are one change and one Undo, and a copy has the change", async (t) => {
+  const { lab } = await workbench(t, browser, "valley");
+  await lab.step(10);
+  for (let press = 0; press < 5; press++) await lab.edit(() => lab.field("Step size of SGD, slider").press("ArrowLeft"));
+  assert.equal(await lab.element.getByText("From iteration 10").count(), 1);
+  const { changes } = (await lab.edit(() => lab.press("Duplicate SGD"))).config;
+  assert.deepEqual(changes[1], { ...changes[0], racer: 3 });
+  await lab.edit(() => lab.press("Undo"));
+  assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config.changes, []);
+});
+
+test("a racer at rest in a false minimum is said to be short of the goal", async (t) => {
+  const config = { seed: 1, problem: { kind: "surface", shape: "wells" }, optimizers: [{ kind: "lbfgs" }, { kind: "sgd" }] };
+  const { lab } = await playground(t, browser, `#config=${JSON.stringify(config)}`);
+  await lab.playToEnd();
+  await lab.text(/converged at .*short of the goal/);
+  await eventually(async () => assert.equal(await lab.element.getByText(/come to rest .* short of the goal/).count(), 2));
+});
+
+test("a lesson's words go when its data are changed, and come back with them", async (t) => {
+  const { lab } = await workbench(t, browser, "satellite");
+  await lab.element.getByText("All settings").click();
+  await lab.edit(() => lab.field("Images").selectOption("brain"));
+  await lab.text(/is about other data/);
+  assert.equal(await lab.element.locator(".question, .explanation").count(), 0);
+  await lab.edit(() => lab.press("Back to its data"));
+  await lab.text(/between two satellite images/);
+});
+
+test("a frame that is dragged moves the start of a registration", async (t) => {
+  const { page, lab } = await workbench(t, browser, "race");
+  await drag(page, lab.element.locator(".grabbable"), [0.5, 0.5], [0.6, 0.5]);
+  // The picture is 256 pixels wide.
+  await eventually(async () => assert.ok(Math.abs((await lab.config()).problem.start[0] - 25.6) < 2));
 });
 
 test("a racer that blows up is explained, and one click mends it", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=step-size");
+  const { lab } = await workbench(t, browser, "step-size");
+  await lab.edit(() => lab.type("Step size of Too large", 4));
   await lab.playToEnd();
   await lab.element.getByText(/It blew up at iteration/).waitFor();
   await lab.edit(() => lab.element.locator(".trouble", { hasText: "blew up" }).getByRole("button").click());
@@ -148,8 +186,8 @@ test("a racer that blows up is explained, and one click mends it", async (t) => 
 });
 
 test("a worker that dies is replaced, and the set-up survives", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=valley");
-  await lab.edit(() => lab.type("Condition number κ", 77));
+  const { page, lab } = await workbench(t, browser, "valley");
+  await lab.edit(() => lab.type("Angle", 77));
   await lab.step(10);
   const [config, [worker]] = [await lab.config(), page.workers()];
   await Promise.all([

@@ -6,7 +6,7 @@ import { csvParse } from "d3-dsv";
 import { readImage } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
 import { fixture } from "../support/formats.js";
-import { playground } from "../support/lab.js";
+import { eventually, playground, workbench } from "../support/lab.js";
 
 const browser = await launch();
 const paramsOf = ({ runs }) => runs.map(({ params }) => params);
@@ -14,27 +14,30 @@ const paramsOf = ({ runs }) => runs.map(({ params }) => params);
 /** Changes the first racer's step at iteration 40. */
 async function changeMidRun(lab) {
   await lab.step(40);
-  const { config } = await lab.edit(() => lab.type("Step λ of SGD", 9));
+  const { config } = await lab.edit(() => lab.type("Step size of SGD", 9));
   assert.deepEqual(config.changes, [{ racer: 0, iteration: 40, set: { stepSize: 9 } }]);
   return config;
 }
 
 test("the address, a copied link and a saved file each restore the run, with its mid-run change", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=race", {
+  const { page, lab } = await workbench(t, browser, "race", {
     permissions: ["clipboard-read", "clipboard-write"],
   });
   const config = await changeMidRun(lab);
-  const end = paramsOf(await lab.playToEnd());
   await lab.press("Share");
   await lab.press("Copy link");
   await lab.element.getByText("Copied.").waitFor();
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), page.url());
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await eventually(() => assert.equal(page.url(), link));
   const file = await lab.download("Save experiment");
+  const end = paramsOf(await lab.playToEnd());
 
-  const linked = await playground(t, browser, new URL(page.url()).hash);
+  // A chat program has taken the sentence's full stop for a part of the link.
+  const linked = await playground(t, browser, `${new URL(link).hash}.`);
+  assert.equal(await linked.lab.iteration(), 40, "it opens where it was shared");
   assert.deepEqual([await linked.lab.config(), paramsOf(await linked.lab.playToEnd())], [config, end]);
 
-  await lab.edit(() => lab.press("Surfaces"));
+  await lab.openLesson("A long valley");
   const resaved = `\uFEFF${JSON.stringify(JSON.parse(file), null, 2).replaceAll("\n", "\r\n")}`;
   await lab.edit(() => lab.pick("Open experiment", { "race.json": resaved }));
   assert.deepEqual([await lab.config(), paramsOf(await lab.playToEnd())], [config, end]);
@@ -62,7 +65,7 @@ test("the link and the file of format 1 open whole", async (t) => {
 });
 
 test("a damaged or newer link or file gets a message, and the work stays", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=race");
+  const { page, lab } = await workbench(t, browser, "race");
   const config = await changeMidRun(lab);
   const [link, file] = [fixture("link.txt"), fixture("experiment.json")];
   const go = (hash) => page.evaluate((hash) => (location.hash = hash), hash);
@@ -72,7 +75,7 @@ test("a damaged or newer link or file gets a message, and the work stays", async
     [() => go(link.replace("=1.", "=9.")), /link.*newer/],
     [() => lab.pick("Open experiment", { "cut.json": file.slice(0, 300) }), /cut.json.*damaged/],
     [
-      () => lab.pick("Open experiment", { "new.json": file.replace('"version":1', '"version":2') }),
+      () => lab.pick("Open experiment", { "new.json": file.replace('"version":1', '"version":3') }),
       /new.json.*newer/,
     ],
     [() => go(`config=${JSON.stringify({ ...config, sead: 1 })}`), /sead/],
@@ -87,7 +90,7 @@ test("a damaged or newer link or file gets a message, and the work stays", async
 });
 
 test("code from a file runs only once the reader agrees", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=valley");
+  const { page, lab } = await workbench(t, browser, "valley");
   const logged = [];
   page.on("console", (message) => logged.push(message.text()));
   const optimizers = [
@@ -113,27 +116,44 @@ test("code from a file runs only once the reader agrees", async (t) => {
 
 test("labels stay text in the page, the link and the CSV", async (t) => {
   const labels = ["<img src=x onerror=console.error(1)>", "=1+1"];
-  const { page, lab } = await playground(t, browser, "#lesson=valley");
+  const { page, lab } = await workbench(t, browser, "valley");
   for (const [racer, name] of ["SGD", "Momentum"].entries()) {
     await lab.press(`Edit ${name}`);
     await lab.edit(() => lab.type(`Name of ${name}`, labels[racer]));
   }
   const { runs } = await lab.playToEnd();
-  await lab.element.locator(".u-over").hover();
+  await lab.element.locator(".crosshair").hover();
   assert.equal(await lab.element.locator("img").count(), 0);
 
-  await lab.press("Export");
-  const rows = csvParse(String(await lab.download("Curves")).replace("\uFEFF", ""));
+  await lab.press("Share");
+  const rows = csvParse(String(await lab.download("Curves as CSV")).replace("\uFEFF", ""));
   assert.deepEqual([...new Set(rows.map(({ racer }) => racer))], [labels[0], "'=1+1", "Nesterov"]);
   assert.deepEqual([rows.at(-1).iteration, rows.at(-1).value].map(Number), [200, runs[2].scores.value]);
-  for (const name of ["Plot", "Pictures"]) {
+  for (const name of ["Plot as PNG", "Picture as PNG"]) {
     const { width, data } = await readImage(await lab.download(name));
-    assert.ok(width > 800 && new Set(data).size > 50, "the PNG has a picture");
+    assert.ok(width > 700 && new Set(data).size > 50, "the PNG has a picture");
   }
 
+  await eventually(() => assert.match(page.url(), /#config=/));
   const linked = await playground(t, browser, new URL(page.url()).hash);
   assert.deepEqual(await linked.lab.element.locator(".racer .name span").allTextContents(), [
     ...labels,
     "Nesterov",
   ]);
+});
+
+test("an exported plot has its title, its axes and the names of its lines", async (t) => {
+  const { page, lab } = await workbench(t, browser, "race");
+  await lab.step(20);
+  await lab.press("Share");
+  const wordsIn = async (name) =>
+    page.evaluate((svg) => [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((text) => text.textContent).join(" "), String(await lab.download(name)));
+  assert.match(await wordsIn("Plot as SVG"), /Mismatch.*Iterations.*Adagrad/s);
+  assert.match(await wordsIn("Picture as SVG"), /Moving image.*Adagrad/s);
+  await lab.press("Landscape");
+  await lab.text("is lower");
+  assert.match(await wordsIn("Plot as SVG"), /The objective over.*shift x.*shift y.*Adagrad/s);
+  await lab.press("Inside");
+  await lab.text("The way downhill");
+  assert.match(await wordsIn("Plot as SVG"), /θ.*The way downhill.*sample.*full/s);
 });

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deflateSync, inflateSync } from "node:zlib";
 import { createRace, init } from "../../dist/index.js";
-import { hasCode, withoutRacers } from "../../www/formats/experiment.js";
+import { codeIn, withoutRacers } from "../../www/formats/config.js";
 import { readFile } from "../../www/formats/file.js";
 import { readLink } from "../../www/formats/link.js";
 import { fixture } from "../support/formats.js";
@@ -69,8 +69,8 @@ async function fuzz(count, mutate, read) {
     try {
       const { config } = await read(input);
       // This is what "Open without it" does.
-      const safe = hasCode(config) ? withoutRacers(config, (racer) => racer.kind === "custom") : config;
-      if (hasCode(safe)) continue;
+      const safe = codeIn(config).length > 0 ? withoutRacers(config, (racer) => racer.kind === "custom") : config;
+      if (codeIn(safe).length > 0) continue;
       const race = createRace(safe);
       race.step(3);
       assert.ok(race.runs.flatMap(({ params }) => params).every(Number.isFinite));

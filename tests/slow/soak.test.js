@@ -4,13 +4,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../support/browser.js";
-import { playground } from "../support/lab.js";
+import { workbench } from "../support/lab.js";
 import { rendererMegabytes } from "../support/memory.js";
 
 const browser = await launch(["--js-flags=--expose-gc"]);
 
 test("ten minutes of play", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=race");
+  const { page, lab } = await workbench(t, browser, "race");
   await lab.element.getByText("All settings").click();
   await lab.edit(() => lab.type("Length of the run", 1e9));
   await lab.press("Play");

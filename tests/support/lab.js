@@ -42,17 +42,18 @@ export async function labIn(page, selector = "descent-lab") {
       await lab.field(name).press("Enter");
     },
     async playToEnd() {
-      await lab.field("Speed").selectOption("16");
+      // A lesson has no control of the speed.
+      if ((await lab.field("Speed").count()) > 0) await lab.field("Speed").selectOption("16");
       return until("finish", () => lab.press("Play"));
     },
     /** The figures in the racers' rows. */
     scores: async () => (await element.locator(".score b").allTextContents()).map(numberIn),
-    /** The pixels of a canvas, as text. */
+    /** The pixels of a canvas, or the marks of a plot, as text. */
     picture: (selector) =>
       element
         .locator(selector)
         .first()
-        .evaluate((canvas) => canvas.toDataURL()),
+        .evaluate((picture) => picture.toDataURL?.() ?? picture.outerHTML),
     async pick(label, files) {
       const named = Object.entries(files).map(([name, content]) => ({
         name,
@@ -65,6 +66,19 @@ export async function labIn(page, selector = "descent-lab") {
       const [file] = await Promise.all([page.waitForEvent("download"), lab.press(name)]);
       return Object.assign(await readFile(await file.path()), { name: file.suggestedFilename() });
     },
+    /** Opens the workbench, at the start of the race. */
+    async openWorkbench() {
+      await lab.press("Open the workbench");
+      await lab.button("Back to the lesson").waitFor();
+      await lab.press("Reset");
+      await lab.step(0);
+    },
+    /** Opens a lesson by its title, and waits until it shows. */
+    async openLesson(title) {
+      const value = await lab.field("Lesson").locator("option", { hasText: title }).getAttribute("value");
+      await lab.edit(() => lab.field("Lesson").selectOption(value));
+    },
+    text: (pattern) => element.getByText(pattern).first().waitFor(),
     refusal: (pattern) => element.getByRole("alert").filter({ hasText: pattern }).waitFor(),
   };
   return lab;
@@ -79,6 +93,41 @@ export async function playground(test, browser, hash = "", options = {}) {
       throw new Error([...page.problems, ...requests].join("\n"));
   });
   return { page, lab: await labIn(page) };
+}
+
+/** The same, on the workbench of a lesson. */
+export async function workbench(test, browser, lesson, options = {}) {
+  const opened = await playground(test, browser, `#lesson=${lesson}`, options);
+  await opened.lab.openWorkbench();
+  return opened;
+}
+
+/** Reloads a page, and gives its lab. */
+export async function reloaded(page) {
+  await page.reload();
+  return labIn(page);
+}
+
+/** Waits until a check passes. For state that no event or locator tells of. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE; ; await sleep(25)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Drags from one place in an element to another, each as shares of its box. `midway` runs before the release. */
+export async function drag(page, locator, from, to, midway) {
+  await locator.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await locator.boundingBox();
+  await page.mouse.move(x + from[0] * width, y + from[1] * height);
+  await page.mouse.down();
+  await page.mouse.move(x + to[0] * width, y + to[1] * height, { steps: 5 });
+  await midway?.();
+  await page.mouse.up();
 }
 
 export const numberIn = (text) => parseFloat(text.replaceAll(",", "").replaceAll("−", "-"));

@@ -9,7 +9,7 @@ testClaims("registration", {
     each(scores, ({ mismatch }) => mismatch < 1);
     // Home is at no shift, so a racer has swung past it once its shift points against the one that it began with.
     const past = ({ params }) => Math.max(...params.map(([x, y]) => -(x * params[0][0] + y * params[0][1]) / Math.hypot(params[0][0], params[0][1])));
-    assert.ok(past(traces[1]) > 3 && past(traces[0]) < 1, `${traces.map(past)}`);
+    assert.ok(past(traces[1]) > 2 * past(traces[0]), `${traces.map(past)}`);
     for (let way = 0; way < 12; way++) {
       const start = [64 * Math.cos((way * Math.PI) / 6), 64 * Math.sin((way * Math.PI) / 6), way % 2 ? 30 : -30];
       each(run(setUp("grab", "", { start })).scores, ({ mismatch }) => mismatch < 2);

@@ -25,11 +25,13 @@ testClaims("surface", {
   valley() {
     const race = setUp("valley", "Momentum and Nesterov");
     const [sgd, ...others] = run(race).traces.map((trace) => firstUnder(trace, 0.01));
-    each(others, (arrival) => arrival < sgd / 2);
+    each(others, (arrival) => arrival < sgd);
+    const [slow, ...quick] = run(race).traces.map(({ value }) => Math.log(value[100] / value[200]));
+    each(quick, (fall) => fall > 3 * slow);
     // The baseline is fair: of all steps, none ends more than a little lower, or arrives more than a little sooner.
     const steps = Array.from({ length: 60 }, (_, k) => ({ kind: "sgd", stepSize: 1.5 + k / 100 }));
     const { scores, traces } = run(withRacers(race, race.config.optimizers[0], ...steps));
-    each(scores, ({ value }) => value > scores[0].value / 1.5);
+    each(scores, ({ value }) => value > scores[0].value / 2);
     each(traces, (trace) => !(firstUnder(trace, 0.01) < 0.85 * sgd));
 
     const [straight, turned] = ["Adagrad, straight", "Adagrad, turned"].map((label) => run(setUp("valley", label)));

@@ -39,7 +39,7 @@ const GRAB = {
   answer: md`
 Both get home, though a step reads only 25 of the 65,536 pixels. Each step is a poor guess, but the guesses are right on average, and they are so cheap that many can be made. That is the idea behind all the lessons here.
 
-Momentum gathers speed, so it swings past home before it settles. From very far off, or turned upside down, neither arrives: the parts that overlap then say nothing of the way home.
+Momentum gathers speed, so it swings further past home before it settles. From very far off, or turned upside down, neither arrives: the parts that overlap then say nothing of the way home.
   `,
   text: md`An *optimizer* changes some numbers, step by step, to make one other number small. Here the numbers are the photograph's shift and turn. They are called the *parameters*, $\theta$. The number to make small is the *objective*:
 

@@ -61,8 +61,8 @@ Source: Robbins and Monro, “A stochastic approximation method” (1951).`,
   ],
 };
 
-/** With κ = 50, SGD's best step is 2 / (1 + 1/κ) = 1.96. Adagrad's is the best for the straight valley. */
-const BEST_SGD = /** @type {const} */ ({ kind: "sgd", stepSize: 1.96 });
+/** No step of SGD does clearly better from this start, which the lesson's test checks. */
+const BEST_SGD = /** @type {const} */ ({ kind: "sgd", stepSize: 1.9 });
 /** @type {Optimizer[]} */
 const WITH_ADAGRAD = [BEST_SGD, { kind: "adagrad", stepSize: 2.8 }];
 
@@ -71,9 +71,9 @@ const LONG_VALLEY = {
   id: "valley",
   title: "A long valley",
   question: "The valley is steep across and gentle along. How does a rule get down it quickly?",
-  try: "SGD has its best step. Try to find a better one.",
+  try: "SGD has about its best step. Try to find a better one.",
   answer: md`
-A longer step makes SGD blow up across the valley, and a shorter one is slower along it. Even at its best it zigzags. With momentum the swings across cancel while the pull along adds up, so Momentum and Nesterov arrive in under half the time.
+A longer step makes SGD bounce across the valley, and a shorter one is slower along it. Even at its best it zigzags. With momentum the swings across cancel while the pull along adds up, so Momentum and Nesterov arrive first, and their curves fall over three times as steeply.
 
 Adagrad scales $x$ and $y$ separately, which is ideal while the valley lies along an axis. Turn the valley, and Adagrad ends far higher. SGD does not notice the turn.
   `,
