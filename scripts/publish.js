@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { root, say, stop } from "./lib/shell.js";
 
-const FILES = ["index.html", "descent-lab.js", "index.js", "LICENSES.txt"];
+const FILES = ["index.html", "descent-lab.js", "index.js", "widget.js", "LICENSES.txt"];
 
 const [site, tag] = process.argv.slice(2);
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));

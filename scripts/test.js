@@ -9,7 +9,9 @@ import { ensureWasmPack } from "./lib/toolchain.js";
 /** @param {string[]} folders */
 function runNodeTests(...folders) {
   const files = folders.flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).flatMap((name) => (name.endsWith(".test.js") ? join(folder, name) : [])),
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).flatMap((name) =>
+      name.endsWith(".test.js") ? join(folder, name) : [],
+    ),
   );
   run(process.execPath, ["--test", "--test-concurrency=2", "--test-reporter=spec", ...files]);
 }

@@ -92,6 +92,7 @@ export async function buildPage() {
   const notices = licencesOf(bundled.inPage, crates).replace(/\*\/|<[!/]/g, (end) => [...end].join(" "));
   const started = `(${script.slice(0, -1)}\n/*!\n${notices}*/})()`;
   write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${started};\n`);
+  write("dist/widget.js", `${NOTICE}${started};\n${await bundle("www/ui/widget.js", { format: "esm" })}`);
   const classic = `${NOTICE}globalThis.DescentLab = ${started}.api();\n`;
   write("dist/descent-lab.js", classic);
   write("dist/LICENSES.txt", licencesOf(bundled.all, crates));

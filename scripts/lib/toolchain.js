@@ -8,7 +8,7 @@ import { attempt, output, root, run, say, stop } from "./shell.js";
 
 export const TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
-const cache = join(
+export const cache = join(
   process.env.XDG_CACHE_HOME ?? process.env.LOCALAPPDATA ?? join(homedir(), ".cache"),
   "descent-lab",
 );

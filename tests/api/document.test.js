@@ -5,7 +5,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRace } from "../../dist/index.js";
 import { App } from "../../www/ui/app.js";
-import { addRacer, applySetUp, duplicateRacer, keep, raceDraft, removeRacer, setDraft } from "../../www/ui/state/document.js";
+import {
+  addRacer,
+  applySetUp,
+  duplicateRacer,
+  keep,
+  raceDraft,
+  removeRacer,
+  setDraft,
+} from "../../www/ui/state/document.js";
 import { Job } from "../../www/ui/state/job.js";
 import { Store } from "../../www/ui/state/store.js";
 import { COURSE } from "../support/lessons.js";
@@ -29,26 +37,40 @@ async function assertShowsWhatRuns(app) {
   race.seek(app.player.time);
   assert.deepEqual(app.player.frame.runs, race.runs);
   const { result } = app.studies.study;
-  if (result) assert.deepEqual(result.config, race.config, "a study shows only beside the race that it is of");
+  if (result)
+    assert.deepEqual(result.config, race.config, "a study shows only beside the race that it is of");
   race.free();
 }
 
 const codeNumbered = (count) => `const step = ({ x }) => ({ x: x.map((x) => x / 2) }); // ${count}`;
-const typedIn = ({ drafts, experiment }) => [...drafts, ...experiment.config.optimizers.map(({ code }) => code)];
+const typedIn = ({ drafts, experiment }) => [
+  ...drafts,
+  ...experiment.config.optimizers.map(({ code }) => code),
+];
 
 /** The things that a user can do. Each gives what the store answers, or nothing if it is no edit. */
 function actionsOf(app, random) {
   const pick = (list) => list[Math.floor(random() * list.length)];
   const racers = () => [...app.experiment.config.optimizers.keys()];
-  const custom = () => pick(racers().filter((racer) => app.experiment.config.optimizers[racer].kind === "custom"));
+  const custom = () =>
+    pick(racers().filter((racer) => app.experiment.config.optimizers[racer].kind === "custom"));
   const names = () => app.runner.config.optimizers.map(({ label }) => label);
   let count = 0;
   return {
-    setting: () => app.set(pick([{ condition: pick([2, 30, -1, "x"]) }, { shape: pick(["valley", "saddle", "nope"]) }, { seed: pick([3, 0.5]) }, { length: pick([40, 0]) }])),
+    setting: () =>
+      app.set(
+        pick([
+          { condition: pick([2, 30, -1, "x"]) },
+          { shape: pick(["valley", "saddle", "nope"]) },
+          { seed: pick([3, 0.5]) },
+          { length: pick([40, 0]) },
+        ]),
+      ),
     steer: () => app.steer(pick(racers()), { stepSize: pick([0.1, 0.3, 0, null]) }),
     add: () => app.edit(addRacer({ kind: pick(["adam", "custom", "custom", "sag"]) }, "New", names())),
     duplicate: () => app.edit(duplicateRacer(pick(racers()), names())),
-    type: (racer = custom()) => racer >= 0 && app.edit(setDraft(racer, pick([codeNumbered(count++), `broken ( ${count++}`]))),
+    type: (racer = custom()) =>
+      racer >= 0 && app.edit(setDraft(racer, pick([codeNumbered(count++), `broken ( ${count++}`]))),
     raceCode: (racer = custom()) => racer >= 0 && app.edit(raceDraft(racer)),
     setUp: () => app.edit(applySetUp(app.lesson, pick(app.lesson.setups))),
     keepFile: () => app.edit(keep("lab", { file: count++ })),
@@ -86,7 +108,9 @@ for (const seed of [1, 2, 3]) {
       if (!["keepFile", "undo", "redo"].includes(name)) assert.equal(after.kept, before.kept);
       await assertShowsWhatRuns(app);
     }
-    assert.ok(["setting true", "setting false", "type true", "undo true"].every((outcome) => seen.has(outcome)));
+    assert.ok(
+      ["setting true", "setting false", "type true", "undo true"].every((outcome) => seen.has(outcome)),
+    );
   });
 
   test(`seed ${seed}: the same holds when nothing is waited for`, async (t) => {
@@ -101,7 +125,12 @@ for (const seed of [1, 2, 3]) {
 
 test("a drag is one Undo, and its values never queue", async () => {
   const prepared = [];
-  const store = new Store({ prepare: async (next) => (prepared.push(next), () => next), time: () => 0, onTaken() {}, changed() {} });
+  const store = new Store({
+    prepare: async (next) => (prepared.push(next), () => next),
+    time: () => 0,
+    onTaken() {},
+    changed() {},
+  });
   await store.dispatch(() => "start");
   const gesture = {};
   await store.dispatch(() => "first", { gesture });
@@ -120,7 +149,10 @@ test("a result shows only for its inputs, even if it comes after that of later o
   await job.start(["b"], async () => "of b");
   slow.resolve("of a");
   await first;
-  assert.deepEqual([job.stateFor(["a"]).result, job.stateFor(["b"]).result, job.newest], [undefined, "of b", "of b"]);
+  assert.deepEqual(
+    [job.stateFor(["a"]).result, job.stateFor(["b"]).result, job.newest],
+    [undefined, "of b", "of b"],
+  );
 });
 
 test("presses on a paused racer's step leave one change, which a copy of the racer has too", async (t) => {
@@ -128,12 +160,21 @@ test("presses on a paused racer's step leave one change, which a copy of the rac
   await app.player.seek(10);
   for (const stepSize of [1, 1.1, 1.2]) await app.steer(0, { stepSize });
   await app.edit(duplicateRacer(0, ["SGD", "Momentum", "Nesterov"]));
-  assert.deepEqual(app.experiment.config.changes, [0, 3].map((racer) => ({ racer, iteration: 10, set: { stepSize: 1.2 } })));
+  assert.deepEqual(
+    app.experiment.config.changes,
+    [0, 3].map((racer) => ({ racer, iteration: 10, set: { stepSize: 1.2 } })),
+  );
 });
 
 test("a homework refuses every edit of the race but those of its controls", async (t) => {
   const { config } = COURSE.find("valley");
-  const app = await openApp(t, { title: "Set", config, length: 50, controls: ["stepSize@1"], homework: { goal: 0.1 } });
+  const app = await openApp(t, {
+    title: "Set",
+    config,
+    length: 50,
+    controls: ["stepSize@1"],
+    homework: { goal: 0.1 },
+  });
   const locked = [
     app.set({ start: [0, 0] }),
     app.set({ length: 500 }),

@@ -119,18 +119,27 @@ test("addresses that students cannot reach are known", () => {
 test("a link opens as chat programs leave it", async () => {
   const hash = await writeLink({ config });
   const tails = [".", ")", ").", ",", "?utm_source=x", "&utm_source=x", "%29", "%20", ">", "?fbclid=a=b"];
-  for (const [link, value] of [[hash, hash.slice(8)], ["#lesson=noisy-x", "noisy-x"]]) {
+  for (const [link, value] of [
+    [hash, hash.slice(8)],
+    ["#lesson=noisy-x", "noisy-x"],
+  ]) {
     for (const left of [link, link.replace("=", "%3D"), link.replace("=", "%3d")]) {
       for (const tail of ["", ...tails]) assert.equal(parseFragment(left + tail).value, value, left + tail);
     }
   }
   assert.equal(parseFragment("#align.").name, "align");
-  assert.deepEqual(await readLink(parseFragment(`#config=${encodeURIComponent(JSON.stringify(config))}).`).value), { config });
+  assert.deepEqual(
+    await readLink(parseFragment(`#config=${encodeURIComponent(JSON.stringify(config))}).`).value),
+    { config },
+  );
 });
 
 test("code in a lesson or its set-ups never travels in a link, nor does a student's name", async () => {
   const lesson = { title: "Mine", config, setups: [{ label: "A", optimizers: [custom] }] };
-  for (const experiment of [{ config, lesson }, { config, course: [lesson] }]) {
+  for (const experiment of [
+    { config, lesson },
+    { config, course: [lesson] },
+  ]) {
     assert.equal(forLink(experiment).carried, undefined);
     await assert.rejects(readLink(packed(experiment)), /holds code/);
   }
@@ -157,7 +166,11 @@ test("a lesson file reads the same with CRLF, or indented as in a page", () => {
     config: { problem: { kind: "surface" }, optimizers: [{ kind: "sgd", stepSize: 0.001 }] },
     text: "One line.\n\n    Indented code",
   };
-  for (const source of [LESSON, LESSON.replaceAll("\n", "\r\n"), `\n${LESSON.replace(/^(?=.)/gm, "      ")}    `])
+  for (const source of [
+    LESSON,
+    LESSON.replaceAll("\n", "\r\n"),
+    `\n${LESSON.replace(/^(?=.)/gm, "      ")}    `,
+  ])
     assert.deepEqual(readLesson(source), wanted);
 });
 
@@ -187,7 +200,17 @@ test("the folder of a release is the same however it is typed", () => {
 });
 
 test("numbers are read as people type them, and one that is ambiguous is not", () => {
-  const read = { "0,5": 0.5, "90%": 0.9, " 7,5 % ": 0.075, "−2": -2, "1e-3": 0.001, "0,001": 0.001, "1,234.5": 1234.5, "1,000,000": 1e6 };
+  const read = {
+    "0,5": 0.5,
+    "90%": 0.9,
+    " 7,5 % ": 0.075,
+    "−2": -2,
+    "1e-3": 0.001,
+    "0,001": 0.001,
+    "1,234.5": 1234.5,
+    "1,000,000": 1e6,
+  };
   for (const [text, value] of Object.entries(read)) assert.equal(readNumber(text), value, text);
-  for (const text of ["1,000", "", " ", "%", "1,2,3", "steep", "Infinity"]) assert.equal(readNumber(text), undefined, text);
+  for (const text of ["1,000", "", " ", "%", "1,2,3", "steep", "Infinity"])
+    assert.equal(readNumber(text), undefined, text);
 });

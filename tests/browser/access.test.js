@@ -113,7 +113,10 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
   const { config } = await lab.edit(() => use("Step size of Shrinking, slider", "ArrowLeft"));
   assert.ok(config.optimizers[1].stepSize < 0.5);
   const { runs } = await lab.until("finish", () => use("Play", "Space"));
-  assert.deepEqual(runs.map(({ iteration }) => iteration), [1000, 1000]);
+  assert.deepEqual(
+    runs.map(({ iteration }) => iteration),
+    [1000, 1000],
+  );
   await lab.element.getByText(/Finished\. Height: Constant/).waitFor({ state: "attached" });
   await use("What to notice", "Enter");
   await use("Share", "Enter", "Escape");
@@ -123,7 +126,10 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
 test("a control that goes away hands the focus to a neighbour", async (t) => {
   const { lab } = await playground(t, browser, "#lesson=valley");
   await lab.openWorkbench();
-  const holder = () => lab.element.evaluate(({ shadowRoot }) => shadowRoot.activeElement?.closest(".racers, .transport")?.className);
+  const holder = () =>
+    lab.element.evaluate(
+      ({ shadowRoot }) => shadowRoot.activeElement?.closest(".racers, .transport")?.className,
+    );
   await lab.edit(() => lab.button("Remove Nesterov").press("Enter"));
   await eventually(async () => assert.match(await holder(), /racers/));
   await lab.edit(() => lab.button("Undo").press("Enter"));
@@ -132,7 +138,10 @@ test("a control that goes away hands the focus to a neighbour", async (t) => {
 });
 
 test("at 300 pixels, Play stays in reach and nothing in a racer's row overlaps", async (t) => {
-  const { page, lab } = await playground(t, browser, "#lesson=noisy-x", { ...SCREENS.narrow, viewport: { width: 300, height: 600 } });
+  const { page, lab } = await playground(t, browser, "#lesson=noisy-x", {
+    ...SCREENS.narrow,
+    viewport: { width: 300, height: 600 },
+  });
   const isPlayInView = async () => {
     const { y, height } = await lab.button("Play").boundingBox();
     return y >= 0 && y + height <= 600;
@@ -143,8 +152,11 @@ test("at 300 pixels, Play stays in reach and nothing in a racer's row overlaps",
     await lab.element.locator(part).evaluate((card) => card.scrollIntoView());
     assert.ok(await isPlayInView(), part);
   }
-  const boxes = await lab.element.locator(".racers li:first-child :is(.name, input, .score b, .actions)").evaluateAll((all) => all.map((part) => part.getBoundingClientRect()));
+  const boxes = await lab.element
+    .locator(".racers li:first-child :is(.name, input, .score b, .actions)")
+    .evaluateAll((all) => all.map((part) => part.getBoundingClientRect()));
   for (const [index, a] of boxes.entries())
-    for (const b of boxes.slice(0, index)) assert.ok(a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom);
+    for (const b of boxes.slice(0, index))
+      assert.ok(a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 300);
 });

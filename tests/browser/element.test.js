@@ -104,7 +104,8 @@ test("the host's CSS changes no size and no style inside", async (t) => {
 test("it takes a width in a flex container", async (t) => {
   const page = await open(t, browser, `${origin}/flex`);
   await labIn(page);
-  for (const element of await page.locator("descent-lab").all()) assert.ok((await element.boundingBox()).width > 1000);
+  for (const element of await page.locator("descent-lab").all())
+    assert.ok((await element.boundingBox()).width > 1000);
 });
 
 test("a bad config, or a browser that lacks something, gets a message in place", async (t) => {

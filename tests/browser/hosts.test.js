@@ -65,7 +65,10 @@ test("a frame tells its height, pauses when its slide is left, and shows what it
   await lab.openWorkbench();
   await eventually(async () => {
     const height = Math.ceil(await lab.element.evaluate((lab) => lab.getBoundingClientRect().height));
-    assert.equal(await page.evaluate(() => window.told.findLast(({ subject }) => subject === "lti.frameResize").height), height);
+    assert.equal(
+      await page.evaluate(() => window.told.findLast(({ subject }) => subject === "lti.frameResize").height),
+      height,
+    );
   });
 
   await lab.field("Speed").selectOption("0.1");

@@ -50,8 +50,12 @@ test("the step view's numbers lead to the next parameters", async (t) => {
   race.step(8);
   const result = await lab.element.locator(".formula li:last-child b").textContent();
   assert.equal(numberIn(result), Number(race.runs[2].params[0].toPrecision(6)));
-  assert.match(await lab.element.locator(".formula li:last-child .symbols math").textContent(), /^θt\+1=θt−mt\+1$/);
-  for (const arrow of ["step", "momentum"]) await lab.element.locator(".surface text").getByText(arrow, { exact: true }).waitFor();
+  assert.match(
+    await lab.element.locator(".formula li:last-child .symbols math").textContent(),
+    /^θt\+1=θt−mt\+1$/,
+  );
+  for (const arrow of ["step", "momentum"])
+    await lab.element.locator(".surface text").getByText(arrow, { exact: true }).waitFor();
 });
 
 for (const lesson of ["race", "data-size"]) {
@@ -82,7 +86,11 @@ test("a study is compared only with one of another set-up that has the same goal
   assert.deepEqual(await run(() => lab.edit(() => lab.type("Step size of SGD", 30))), was);
   assert.deepEqual(await run(() => lab.press("Run the study")), was, "a second press keeps the baseline");
   await lab.element.getByText("All settings").click();
-  assert.deepEqual(await run(() => lab.edit(() => lab.type("Signal to noise q", 2))), [], "the goal is now 4 px");
+  assert.deepEqual(
+    await run(() => lab.edit(() => lab.type("Signal to noise q", 2))),
+    [],
+    "the goal is now 4 px",
+  );
 });
 
 test("a tuning that is cancelled early offers no steps", async (t) => {
@@ -97,7 +105,9 @@ test("the table of numbers has the scores of exactly its times", async (t) => {
   await lab.playToEnd();
   await lab.press("Numbers");
   const race = createRace(await lab.config());
-  const wanted = [0, 40, 100, 200, 500, 1000, 2000].map((cost) => (race.seekCost(cost), Math.round(race.measure()[0].nll)));
+  const wanted = [0, 40, 100, 200, 500, 1000, 2000].map(
+    (cost) => (race.seekCost(cost), Math.round(race.measure()[0].nll)),
+  );
   const row = lab.element.locator(".panel tbody tr").first().locator("td");
   await eventually(async () => assert.deepEqual((await row.allTextContents()).map(numberIn), wanted));
 });

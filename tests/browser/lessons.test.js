@@ -18,9 +18,16 @@ test("Next goes through every lesson, and each shows its picture, curves and con
     assert.equal((await lab.config()).problem.kind, config.problem.kind);
     await lab.element.locator(".panel .plot svg").first().waitFor();
     const clipped = () =>
-      lab.element.locator(".stage, .stage > *, .tab, .controls, .transport").evaluateAll((parts) =>
-        parts.filter((part) => part.getBoundingClientRect().bottom > 720 || part.scrollHeight > part.clientHeight + 2).map((part) => part.className),
-      );
+      lab.element
+        .locator(".stage, .stage > *, .tab, .controls, .transport")
+        .evaluateAll((parts) =>
+          parts
+            .filter(
+              (part) =>
+                part.getBoundingClientRect().bottom > 720 || part.scrollHeight > part.clientHeight + 2,
+            )
+            .map((part) => part.className),
+        );
     assert.deepEqual(await clipped(), [], id);
     assert.equal(await lab.element.locator(".maths.warning").count(), 0, id);
     assert.ok((await lab.element.locator(".explanation math").count()) > 0, id);
@@ -38,7 +45,9 @@ test("the first view has at most 16 controls, and a photograph that is dragged a
   const curves = await lab.picture(".panel .plot svg");
   const { runs } = await lab.until("finish", () =>
     drag(page, pane, [0.45, 0.55], [0.6, 0.4], () =>
-      eventually(async () => assert.ok((await lab.picture(".panel .plot svg")) !== curves, "the curves follow the drag")),
+      eventually(async () =>
+        assert.ok((await lab.picture(".panel .plot svg")) !== curves, "the curves follow the drag"),
+      ),
     ),
   );
   const moved = (await lab.config()).problem.start;
@@ -48,7 +57,9 @@ test("the first view has at most 16 controls, and a photograph that is dragged a
   // The photograph is now home, with its knob straight above the middle of the pane.
   const { width, height } = await pane.boundingBox();
   const knob = 0.5 - (0.6 / 1.7) * (width / height);
-  await lab.until("finish", () => drag(page, pane, [0.5, knob], [0.5 + ((0.5 - knob) * height) / width / 2, knob]));
+  await lab.until("finish", () =>
+    drag(page, pane, [0.5, knob], [0.5 + ((0.5 - knob) * height) / width / 2, knob]),
+  );
   const [x, y, degrees] = (await lab.config()).problem.start;
   assert.ok(Math.hypot(x, y) < 2 && Math.abs(degrees - 26.6) < 3, "a slope of one half is 26.6°");
 
@@ -63,8 +74,15 @@ test("the photograph moves by keyboard and by touch", async (t) => {
   assert.deepEqual((await lab.config()).problem.start, [start[0] + 10, start[1], start[2] - 5]);
   await lab.until("finish", () => pane.press("Enter"));
 
-  const [touch, { x, y, width, height }] = [await page.context().newCDPSession(page), await pane.boundingBox()];
-  const finger = (type, right) => touch.send("Input.dispatchTouchEvent", { type, touchPoints: right === undefined ? [] : [{ x: x + width / 2 + right, y: y + height / 2 }] });
+  const [touch, { x, y, width, height }] = [
+    await page.context().newCDPSession(page),
+    await pane.boundingBox(),
+  ];
+  const finger = (type, right) =>
+    touch.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: right === undefined ? [] : [{ x: x + width / 2 + right, y: y + height / 2 }],
+    });
   await finger("touchStart", 0);
   for (const right of [10, 20]) await finger("touchMove", right);
   await lab.until("finish", () => finger("touchEnd"));
@@ -76,8 +94,15 @@ test("a slider and the start redraw the whole race while they are dragged, and a
   const before = await lab.config();
   assert.equal(await lab.iteration(), 200, "it opens finished");
   await lab.press("Reset");
-  const isWhole = (check) => () => eventually(async () => assert.ok(check(await lab.config()) && (await lab.iteration()) === 200));
-  await drag(page, lab.field("Step size of SGD, slider"), [0.88, 0.5], [0.3, 0.5], isWhole(({ optimizers }) => optimizers[0].stepSize < 0.7));
+  const isWhole = (check) => () =>
+    eventually(async () => assert.ok(check(await lab.config()) && (await lab.iteration()) === 200));
+  await drag(
+    page,
+    lab.field("Step size of SGD, slider"),
+    [0.88, 0.5],
+    [0.3, 0.5],
+    isWhole(({ optimizers }) => optimizers[0].stepSize < 0.7),
+  );
   // The map spans ±5.2 by ±3.9.
   const isNear = ({ problem: { start } }) => Math.hypot(start[0] - 2.6, start[1] - 1.95) < 0.06;
   await drag(page, lab.element.locator(".surface .grabbable"), [0.2, 0.2], [0.75, 0.25], isWhole(isNear));
@@ -91,7 +116,9 @@ test("a click on the stability map sets the step and the momentum", async (t) =>
   const { lab } = await playground(t, browser, "#lesson=stability");
   const map = lab.element.locator(".stability .grabbable");
   const { width, height } = await map.boundingBox();
-  const { config } = await lab.edit(() => map.click({ position: { x: (3 / 4.2) * width, y: (1 - 0.3 / 0.99) * height } }));
+  const { config } = await lab.edit(() =>
+    map.click({ position: { x: (3 / 4.2) * width, y: (1 - 0.3 / 0.99) * height } }),
+  );
   const [{ stepSize, momentum }] = config.optimizers;
   assert.ok(Math.abs(stepSize - 3) < 0.03 && Math.abs(momentum - 0.3) < 0.01);
   // That is past the edge, at 2(1 + β) = 2.6. The larger root of z² + 1.7z + 0.3 is 1.5.
@@ -104,7 +131,9 @@ test("Present enlarges the type and the lines, and keeps the controls beside the
   const usual = (await name.boundingBox()).height;
   await lab.press("Present");
   await eventually(async () => assert.ok((await name.boundingBox()).height > 1.4 * usual));
-  const [stage, controls] = await Promise.all([".stage", ".controls"].map((part) => lab.element.locator(part).boundingBox()));
+  const [stage, controls] = await Promise.all(
+    [".stage", ".controls"].map((part) => lab.element.locator(part).boundingBox()),
+  );
   assert.ok(controls.x > stage.x + stage.width && controls.y + controls.height <= 720);
   await lab.text(/★ .* reached the goal first/);
 });

@@ -30,7 +30,12 @@ const TYPED = [
 const SPARED = "a, [type=file], .course *, .header .quiet, .preview *";
 
 /** The last lesson of each kind of problem, and each page of a lab's own. */
-const PLACES = [...new Map(LESSONS.map(({ id, config }) => [config.problem.kind, `#lesson=${id}`])).values(), "#lesson=grab", "#align", "#check"];
+const PLACES = [
+  ...new Map(LESSONS.map(({ id, config }) => [config.problem.kind, `#lesson=${id}`])).values(),
+  "#lesson=grab",
+  "#align",
+  "#check",
+];
 
 /** Runs in the page, and uses one control. */
 function act(lab, { chances: [which, how], typed, spared }) {
@@ -51,7 +56,10 @@ for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
       const random = randoms(1000 * seed + hash.length);
       for (let turn = 0; turn < 75; turn++) {
         // A lesson has few controls, so the monkey spends most of its time in the workbench.
-        if (turn === 15) await lab.element.getByRole("button", { name: "Open the workbench" }).evaluateAll((all) => all[0]?.click());
+        if (turn === 15)
+          await lab.element
+            .getByRole("button", { name: "Open the workbench" })
+            .evaluateAll((all) => all[0]?.click());
         await lab.element.evaluate(act, { chances: [random(), random()], typed: TYPED, spared: SPARED });
         if (turn % 15 !== 14) continue;
         const boxes = await lab.element
@@ -66,7 +74,9 @@ for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
 
       // Nothing is stuck, and what shows is the run of the config that is open, not a late answer of another.
       await lab.step(0);
-      await lab.element.getByRole("button", { name: /^(Back to the race|Close)$/ }).evaluateAll((all) => all[0]?.click());
+      await lab.element
+        .getByRole("button", { name: /^(Back to the race|Close)$/ })
+        .evaluateAll((all) => all[0]?.click());
       await lab.button("Reset").first().click();
       await lab.step(0);
       const { runs } = await lab.until("progress", () => lab.step(1));

@@ -54,7 +54,12 @@ test("an endless loop is stopped with a message, and a sound rule beside it goes
   await add("custom");
   // It loops only once the race is under way, when either rule could be at fault.
   const late = "function step({ x, t }) {\n  while (t > 20);\n  return { x };\n}";
-  const { runs } = await lab.until("finish", () => race(late).then(() => lab.text(/endless loop/)).then(() => lab.field("Timeline").fill("0")).then(() => lab.press("Play")));
+  const { runs } = await lab.until("finish", () =>
+    race(late)
+      .then(() => lab.text(/endless loop/))
+      .then(() => lab.field("Timeline").fill("0"))
+      .then(() => lab.press("Play")),
+  );
   assert.equal(await lab.element.getByText(/endless loop/).count(), 1);
   runs[4].params.forEach((param, axis) => assert.ok(Math.abs(param - runs[3].params[axis]) < 1e-9));
   assert.equal(await lab.field("Code").inputValue(), late);

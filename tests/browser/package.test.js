@@ -150,8 +150,8 @@ const RUNNERS = {
       const [address] = String(output).match(/http:\S+/) ?? [];
       if (address)
         return assert.equal(
-          (await (await labIn(await open(t, browser, address))).config()).optimizers.length,
-          6,
+          (await (await labIn(await open(t, browser, address))).config()).problem.images,
+          "portrait",
         );
     }
     assert.fail("npm start printed no address");

@@ -39,7 +39,9 @@ for (const [lesson, length] of [
 
     await lab.until("progress", () => lab.press("Reset"));
     assert.deepEqual(await lab.scores(), expected(config, 0));
-    await eventually(async () => assert.ok((await lab.picture(canvases[0])) === before[0], "Reset brings back the first picture"));
+    await eventually(async () =>
+      assert.ok((await lab.picture(canvases[0])) === before[0], "Reset brings back the first picture"),
+    );
   });
 }
 
@@ -94,8 +96,10 @@ test("racers are added, duplicated, edited and removed, and Undo takes each back
     ["Momentum", "Nesterov", "Adam", "Adam 2"],
   );
   assert.deepEqual([optimizers[3].stepSize, problem.angle], [0.125, 50]);
-  for (const config of history.toReversed()) assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config, config);
-  for (const config of history.slice(1)) assert.deepEqual((await lab.edit(() => lab.press("Redo"))).config, config);
+  for (const config of history.toReversed())
+    assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config, config);
+  for (const config of history.slice(1))
+    assert.deepEqual((await lab.edit(() => lab.press("Redo"))).config, config);
 });
 
 test("every setting of a problem can be reached, and a bad value is refused with the work kept", async (t) => {
@@ -133,8 +137,14 @@ test("only rules that can run are offered, and numbers are read as people type t
   const offered = await lab.field("Rule of a new racer").locator("option").allTextContents();
   assert.ok(offered.includes("Adam") && !offered.includes("SAG"));
   await lab.press("Edit Momentum");
-  assert.equal((await lab.edit(() => lab.type("Step size of Momentum", "0,5"))).config.optimizers[1].stepSize, 0.5);
-  assert.equal((await lab.edit(() => lab.type("Momentum β of Momentum", "90%"))).config.optimizers[1].momentum, 0.9);
+  assert.equal(
+    (await lab.edit(() => lab.type("Step size of Momentum", "0,5"))).config.optimizers[1].stepSize,
+    0.5,
+  );
+  assert.equal(
+    (await lab.edit(() => lab.type("Momentum β of Momentum", "90%"))).config.optimizers[1].momentum,
+    0.9,
+  );
   await lab.type("Angle", "1,000");
   await lab.refusal(/Angle is .1,000./);
 });
@@ -142,7 +152,8 @@ test("only rules that can run are offered, and numbers are read as people type t
 test("arrow presses on a paused racer's step are one change and one Undo, and a copy has the change", async (t) => {
   const { lab } = await workbench(t, browser, "valley");
   await lab.step(10);
-  for (let press = 0; press < 5; press++) await lab.edit(() => lab.field("Step size of SGD, slider").press("ArrowLeft"));
+  for (let press = 0; press < 5; press++)
+    await lab.edit(() => lab.field("Step size of SGD, slider").press("ArrowLeft"));
   assert.equal(await lab.element.getByText("From iteration 10").count(), 1);
   const { changes } = (await lab.edit(() => lab.press("Duplicate SGD"))).config;
   assert.deepEqual(changes[1], { ...changes[0], racer: 3 });
@@ -151,11 +162,17 @@ test("arrow presses on a paused racer's step are one change and one Undo, and a 
 });
 
 test("a racer at rest in a false minimum is said to be short of the goal", async (t) => {
-  const config = { seed: 1, problem: { kind: "surface", shape: "wells" }, optimizers: [{ kind: "lbfgs" }, { kind: "sgd" }] };
+  const config = {
+    seed: 1,
+    problem: { kind: "surface", shape: "wells" },
+    optimizers: [{ kind: "lbfgs" }, { kind: "sgd" }],
+  };
   const { lab } = await playground(t, browser, `#config=${JSON.stringify(config)}`);
   await lab.playToEnd();
   await lab.text(/converged at .*short of the goal/);
-  await eventually(async () => assert.equal(await lab.element.getByText(/come to rest .* short of the goal/).count(), 2));
+  await eventually(async () =>
+    assert.equal(await lab.element.getByText(/come to rest .* short of the goal/).count(), 2),
+  );
 });
 
 test("a lesson's words go when its data are changed, and come back with them", async (t) => {

@@ -8,14 +8,19 @@ import { PLAYGROUND, eventually, labIn, playground, reloaded, workbench } from "
 
 const browser = await launch();
 const origin = await serve({
-  "/embed": '<!doctype html><link rel="icon" href="data:,"><script src="/dist/descent-lab.js"></script><descent-lab lesson="valley" layout="workbench"></descent-lab>',
+  "/embed":
+    '<!doctype html><link rel="icon" href="data:,"><script src="/dist/descent-lab.js"></script><descent-lab lesson="valley" layout="workbench"></descent-lab>',
 });
 const DRAFT = "// not yet raced";
 
 /** Opens the saved experiment of format 1, which has own images and code, with images large enough to be kept apart. */
 async function openOwnWork(lab) {
   const saved = JSON.parse(fixture("experiment.json"));
-  const image = { width: 64, height: 64, data: Array.from({ length: 4096 }, (_, at) => (at === 7 ? null : Math.sin(at / 50) + 1234.5)) };
+  const image = {
+    width: 64,
+    height: 64,
+    data: Array.from({ length: 4096 }, (_, at) => (at === 7 ? null : Math.sin(at / 50) + 1234.5)),
+  };
   saved.config.problem.images = { fixed: image, moving: image };
   await lab.press("Share");
   await lab.pick("Open experiment", { "own.json": JSON.stringify({ ...saved, panels: undefined }) });
@@ -25,7 +30,8 @@ async function openOwnWork(lab) {
   await lab.step(12);
 }
 
-const isKept = (page) => page.waitForFunction((draft) => Object.values(sessionStorage).some((text) => text.includes(draft)), DRAFT);
+const isKept = (page) =>
+  page.waitForFunction((draft) => Object.values(sessionStorage).some((text) => text.includes(draft)), DRAFT);
 
 test("a reload brings back own images, code, a draft and the time; a new tab gets none of it", async (t) => {
   const { page, lab } = await playground(t, browser);
@@ -43,8 +49,14 @@ test("a reload brings back own images, code, a draft and the time; a new tab get
   assert.equal((await (await labIn(next)).config()).problem.images, "portrait");
   const stored = await next.evaluate(async () => {
     const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-    const records = await answer((await answer(indexedDB.open("descent-lab"))).transaction("parts").objectStore("parts").getAll());
-    return [records.length, localStorage.length, records.some(({ data }) => new TextDecoder().decode(data).includes("1234.5"))];
+    const records = await answer(
+      (await answer(indexedDB.open("descent-lab"))).transaction("parts").objectStore("parts").getAll(),
+    );
+    return [
+      records.length,
+      localStorage.length,
+      records.some(({ data }) => new TextDecoder().decode(data).includes("1234.5")),
+    ];
   });
   assert.deepEqual(stored, [2, 0, false], "what outlives the tab cannot be read");
 });
@@ -85,9 +97,12 @@ test("where storage is forbidden, the page warns before work is left, and otherw
   for (const isForbidden of [true, false]) {
     const page = await open(t, browser, "about:blank");
     if (isForbidden)
-      await page.addInitScript(() => Object.defineProperty(window, "sessionStorage", { get: () => JSON.parse("forbidden") }));
+      await page.addInitScript(() =>
+        Object.defineProperty(window, "sessionStorage", { get: () => JSON.parse("forbidden") }),
+      );
     await page.goto(PLAYGROUND);
-    const wouldWarn = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    const wouldWarn = () =>
+      page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
     const lab = await labIn(page);
     assert.equal(await wouldWarn(), false);
     await openOwnWork(lab);

@@ -105,7 +105,7 @@ test("code from a file runs only once the reader agrees", async (t) => {
   await lab.press("Share");
   await lab.pick("Open experiment", { "a.json": file });
   assert.equal(await lab.element.locator("pre").textContent(), optimizers[1].code);
-  assert.equal((await lab.edit(() => lab.press("Open without it"))).config.optimizers.length, 1);
+  assert.equal((await lab.edit(() => lab.press("Go on without it"))).config.optimizers.length, 1);
   await lab.step(1);
   assert.deepEqual(logged, []);
 
@@ -147,7 +147,13 @@ test("an exported plot has its title, its axes and the names of its lines", asyn
   await lab.step(20);
   await lab.press("Share");
   const wordsIn = async (name) =>
-    page.evaluate((svg) => [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((text) => text.textContent).join(" "), String(await lab.download(name)));
+    page.evaluate(
+      (svg) =>
+        [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")]
+          .map((text) => text.textContent)
+          .join(" "),
+      String(await lab.download(name)),
+    );
   assert.match(await wordsIn("Plot as SVG"), /Mismatch.*Iterations.*Adagrad/s);
   assert.match(await wordsIn("Picture as SVG"), /Moving image.*Adagrad/s);
   await lab.press("Landscape");

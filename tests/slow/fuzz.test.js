@@ -68,8 +68,9 @@ async function fuzz(count, mutate, read) {
     const input = mutate();
     try {
       const { config } = await read(input);
-      // This is what "Open without it" does.
-      const safe = codeIn(config).length > 0 ? withoutRacers(config, (racer) => racer.kind === "custom") : config;
+      // This is what "Go on without it" does.
+      const safe =
+        codeIn(config).length > 0 ? withoutRacers(config, (racer) => racer.kind === "custom") : config;
       if (codeIn(safe).length > 0) continue;
       const race = createRace(safe);
       race.step(3);

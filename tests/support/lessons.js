@@ -14,7 +14,9 @@ const lessonsFile = (key) => new URL(`${key}/lessons.js`, folder);
 const keys = readdirSync(folder).filter((key) => existsSync(lessonsFile(key)));
 
 /** The course, with only the lessons of each lab, which need no DOM. */
-export const COURSE = new Course(await Promise.all(keys.map(async (key) => ({ key, chapters: (await import(lessonsFile(key))).CHAPTERS }))));
+export const COURSE = new Course(
+  await Promise.all(keys.map(async (key) => ({ key, chapters: (await import(lessonsFile(key))).CHAPTERS }))),
+);
 export const LESSONS = COURSE.lessons;
 
 /** The config and the length of a lesson's set-up, with some settings of its problem replaced. */
@@ -45,11 +47,14 @@ export async function many({ config, length }, realizations = 50) {
   return studies.get(key).racers;
 }
 
-export const firstUnder = ({ iteration, mismatch, value }, goal) => iteration[(mismatch ?? value).findIndex((score) => score < goal)];
+export const firstUnder = ({ iteration, mismatch, value }, goal) =>
+  iteration[(mismatch ?? value).findIndex((score) => score < goal)];
 export const lowest = (values) => values.indexOf(Math.min(...values));
 export const column = (list, key) => list.map((item) => item[key]);
 export const each = (list, check) =>
-  list.forEach((item, index) => assert.ok(check(item, index), `at ${index}: ${JSON.stringify(item).slice(0, 80)}`));
+  list.forEach((item, index) =>
+    assert.ok(check(item, index), `at ${index}: ${JSON.stringify(item).slice(0, 80)}`),
+  );
 
 /** Makes a test of each lesson of a lab's folder. `claims` has a function for each id. */
 export function testClaims(key, claims) {

@@ -94,17 +94,7 @@ export class Race {
    * @returns {Trace[]}
    */
   trace() {
-    const { scores: names } = this.#live.info().about;
-    return this.#live.trace().map(
-      ({ iteration, cost, batchSize, params, scores }) =>
-        /** @type {Trace} */ ({
-          iteration: [...iteration],
-          cost: [...cost],
-          params: Array.from(iteration, (_, point) => params.map((column) => column[point])),
-          ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
-          ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
-        }),
-    );
+    return plainTraces(this.#live.trace(), this.#live.info().about);
   }
 
   /**
@@ -137,4 +127,23 @@ export class Race {
  */
 export function createRace(config) {
   return new Race(config);
+}
+
+/**
+ * The engine's curves, as plain lists under the names of their scores.
+ * @internal
+ * @param {import("#wasm").Columns[]} columns
+ * @param {import("#wasm").About} about
+ */
+export function plainTraces(columns, { scores: names }) {
+  return columns.map(
+    ({ iteration, cost, batchSize, params, scores }) =>
+      /** @type {Trace} */ ({
+        iteration: [...iteration],
+        cost: [...cost],
+        params: Array.from(iteration, (_, point) => params.map((column) => column[point])),
+        ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
+        ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
+      }),
+  );
 }

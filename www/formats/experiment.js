@@ -19,8 +19,11 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
  * @property {string} [text] Plain text, in place of the lesson's words.
  * @property {string[]} [panels] The parts of the page that show. All do if it is left out.
  * @property {string[]} [controls] The settings that show beside the racers, in place of the lesson's.
+ * @property {Path[]} [paths] They are drawn over a map of the parameters, beside the racers' own.
  * @property {{ prediction?: number, name?: string, answer?: string }} [response] What the student has answered.
  */
+
+/** @typedef {{ label: string, points: number[][] }} Path */
 
 /** The version of the format of links and files. Format 2 adds members to format 1, and changes none. */
 export const VERSION = 2;
@@ -46,6 +49,15 @@ export const PANELS = {
 
 const isLesson = (/** @type {unknown} */ value) => text(5000)[0](value) || isObject(value);
 
+const MOST_POINTS = 10_000;
+const isPoint = (/** @type {any} */ point) =>
+  Array.isArray(point) && point.length === 2 && point.every(Number.isFinite);
+const isPath = (/** @type {any} */ path) =>
+  text(200)[0](path?.label) &&
+  Array.isArray(path.points) &&
+  path.points.length <= MOST_POINTS &&
+  path.points.every(isPoint);
+
 /** @type {Record<string, import("./members.js").Rule>} */
 const MEMBERS = {
   config: OBJECT,
@@ -58,6 +70,7 @@ const MEMBERS = {
   text: text(5000),
   panels: listOf((name) => Object.hasOwn(PANELS, name), `some of: ${Object.keys(PANELS).join(", ")}`),
   controls: CONTROLS,
+  paths: listOf(isPath, `a list of { label, points }, with at most ${MOST_POINTS} points [x, y] each`),
   response: OBJECT,
 };
 export const LONGEST_ANSWER = 20_000;

@@ -30,7 +30,9 @@ function element({ config, lesson, course, ...shown }) {
   const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object");
   const members =
     lessons.length > 0 ? { ...shown, length: undefined, time: undefined } : { lesson, ...shown };
-  const given = Object.entries(members).filter(([name, value]) => value !== undefined && name !== "response");
+  const given = Object.entries(members).filter(
+    ([name, value]) => value !== undefined && name !== "response" && name !== "paths",
+  );
   const attributes = given.map(([name, value]) => `\n  ${name}="${escaped([value].flat().join(" "))}"`);
   // Inside single quotes the JSON keeps its own double ones, and stays readable.
   if (lessons.length === 0)

@@ -1,6 +1,7 @@
 // <descent-lab>: the whole app as one element.
 
 import { render } from "lit";
+import { plainTraces } from "../api/race.js";
 import { checkExperiment } from "../formats/experiment.js";
 import { LABS } from "../labs/index.js";
 import { App } from "./app.js";
@@ -13,6 +14,7 @@ import { keepFocus } from "./host/focus.js";
 import { talkToFrameHost } from "./host/frame.js";
 import { keepOwnKeys } from "./host/keys.js";
 import { Recovery, digest } from "./host/recovery.js";
+import { setExperiment } from "./state/document.js";
 import { styleSheet } from "./styles/index.js";
 import { PANELS } from "./views/panels.js";
 import { page, placeholder } from "./views/page.js";
@@ -109,6 +111,33 @@ export class DescentLabElement extends HTMLElement {
   /** The furthest that any racer has come. */
   get iteration() {
     return Math.max(0, ...(this.#app.player.frame?.runs.map((run) => run.iteration) ?? []));
+  }
+
+  /** Where each racer stands, as the `progress` event gives it. */
+  get runs() {
+    const race = this.#app.race(THEMES.light);
+    return race ? scoredRuns(race) : [];
+  }
+
+  /** Each racer's curve so far, as a race of the API gives it. */
+  async trace() {
+    await this.ready;
+    const { store, runner } = this.#app;
+    await store.settled;
+    const [columns, about] = [await runner.call((session) => session.trace()), runner.setup?.about];
+    return about ? plainTraces(columns, about) : [];
+  }
+
+  /**
+   * Draws paths over the map of a surface, in place of any drawn before. The race is left alone.
+   * @param {import("../formats/experiment.js").Path[]} paths
+   */
+  async drawPaths(paths) {
+    await this.ready;
+    const app = this.#app;
+    checkExperiment({ config: {}, paths });
+    if (paths.length > 0 || app.experiment.paths) await app.edit(setExperiment({ paths }));
+    await app.player.refresh();
   }
 
   /** Starts playing, from the beginning if the race is over. */
@@ -240,12 +269,8 @@ export class DescentLabElement extends HTMLElement {
 
   /** @param {"progress" | "finish" | "configchange"} type */
   #announce(type) {
-    const race = this.#app.race(THEMES.light);
-    if (!race) return;
     const detail =
-      type === "configchange"
-        ? { config: this.config }
-        : { iteration: this.iteration, runs: scoredRuns(race) };
+      type === "configchange" ? { config: this.config } : { iteration: this.iteration, runs: this.runs };
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 

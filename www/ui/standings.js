@@ -16,20 +16,20 @@ export function arrival({ setup, config, frame }, racer) {
 }
 
 /**
- * The racer that reached the goal before all others, and when. A tie has no winner.
- * @param {Race} race
+ * The racers with the least of some figure. There are several in a tie, and none if no figure is a number.
+ * @param {(number | undefined)[]} figures
  */
-export function firstToGoal(race) {
-  const times = race.labels.map((_, racer) => arrival(race, racer) ?? Infinity);
-  const time = Math.min(...times);
-  const isClear = time < Infinity && times.indexOf(time) === times.lastIndexOf(time);
-  return isClear ? { racer: times.indexOf(time), time } : undefined;
+function leaders(figures) {
+  const least = Math.min(...figures.filter((figure) => figure !== undefined).filter(Number.isFinite));
+  return [...figures.keys()].filter((racer) => figures[racer] === least && least < Infinity);
 }
 
-/** @param {Race} race */
-export function lowestAtEnd({ labels, latest }) {
-  const ends = labels
-    .map((_, racer) => latest(racer) ?? NaN)
-    .map((end) => (Number.isNaN(end) ? Infinity : end));
-  return ends.indexOf(Math.min(...ends));
-}
+/** @type {(race: Race) => number[]} */
+export const firstToGoal = (race) => leaders(race.labels.map((_, racer) => arrival(race, racer)));
+
+/** @type {(race: Race) => number[]} */
+export const lowestAtEnd = ({ labels, latest }) => leaders(labels.map((_, racer) => latest(racer)));
+
+/** @type {(race: Race, racers: number[]) => string} */
+export const namesOf = ({ labels }, racers) =>
+  new Intl.ListFormat("en").format(racers.map((racer) => labels[racer]));

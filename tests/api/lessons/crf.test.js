@@ -52,5 +52,4 @@ testClaims("crf", {
     }).scores;
     assert.ok(Math.abs(pixelError - plain.scores[0].pixelError) < 0.002);
   },
-
 });

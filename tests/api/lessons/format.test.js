@@ -8,7 +8,8 @@ import { readLesson, writeLesson } from "../../../www/formats/lesson-file.js";
 import { LESSONS } from "../../support/lessons.js";
 
 test("every lesson comes back whole from a lesson file", () => {
-  for (const { id, ...lesson } of LESSONS) assert.deepEqual(readLesson(writeLesson(lesson)), JSON.parse(toJson(lesson)), id);
+  for (const { id, ...lesson } of LESSONS)
+    assert.deepEqual(readLesson(writeLesson(lesson)), JSON.parse(toJson(lesson)), id);
 });
 
 test("every lesson has its words, a formula that can be typeset, and a source", () => {

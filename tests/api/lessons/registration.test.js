@@ -8,10 +8,19 @@ testClaims("registration", {
     const { scores, traces } = run(setUp("grab"));
     each(scores, ({ mismatch }) => mismatch < 1);
     // Home is at no shift, so a racer has swung past it once its shift points against the one that it began with.
-    const past = ({ params }) => Math.max(...params.map(([x, y]) => -(x * params[0][0] + y * params[0][1]) / Math.hypot(params[0][0], params[0][1])));
+    const past = ({ params }) =>
+      Math.max(
+        ...params.map(
+          ([x, y]) => -(x * params[0][0] + y * params[0][1]) / Math.hypot(params[0][0], params[0][1]),
+        ),
+      );
     assert.ok(past(traces[1]) > 2 * past(traces[0]), `${traces.map(past)}`);
     for (let way = 0; way < 12; way++) {
-      const start = [64 * Math.cos((way * Math.PI) / 6), 64 * Math.sin((way * Math.PI) / 6), way % 2 ? 30 : -30];
+      const start = [
+        64 * Math.cos((way * Math.PI) / 6),
+        64 * Math.sin((way * Math.PI) / 6),
+        way % 2 ? 30 : -30,
+      ];
       each(run(setUp("grab", "", { start })).scores, ({ mismatch }) => mismatch < 2);
     }
     each(run(setUp("grab", "", { start: [0, 0, 180] })).scores, ({ mismatch }) => mismatch > 50);
@@ -51,10 +60,7 @@ testClaims("registration", {
       await many(setUp("sample-size", "μ = 5")),
       await many(setUp("sample-size", "μ = 20")),
     ];
-    each(
-      column(more, "medianReached"),
-      (iterations, racer) => iterations < few[racer].medianReached / 2,
-    );
+    each(column(more, "medianReached"), (iterations, racer) => iterations < few[racer].medianReached / 2);
     const [cheap, costly] = [
       await many(setUp("sample-size", "μ = 5, by cost")),
       await many(setUp("sample-size", "μ = 20, by cost")),
@@ -72,8 +78,7 @@ testClaims("registration", {
     each(
       retuned,
       ({ medianReached, finalScore }, racer) =>
-        medianReached > clean[racer].medianReached &&
-        finalScore.median > clean[racer].finalScore.median,
+        medianReached > clean[racer].medianReached && finalScore.median > clean[racer].finalScore.median,
     );
     each(column(old, "failed"), (failed, racer) => (racer < 3 ? failed > 25 : failed < 10));
   },
@@ -105,5 +110,4 @@ testClaims("registration", {
     each(run(setUp("multimodal", "Correlation")).scores, ({ mismatch }) => mismatch > 40);
     each(run(setUp("multimodal", "Mutual information")).scores, ({ mismatch }) => mismatch < 2);
   },
-
 });

@@ -34,7 +34,9 @@ testClaims("surface", {
     each(scores, ({ value }) => value > scores[0].value / 2);
     each(traces, (trace) => !(firstUnder(trace, 0.01) < 0.85 * sgd));
 
-    const [straight, turned] = ["Adagrad, straight", "Adagrad, turned"].map((label) => run(setUp("valley", label)));
+    const [straight, turned] = ["Adagrad, straight", "Adagrad, turned"].map((label) =>
+      run(setUp("valley", label)),
+    );
     const arrivals = [straight, turned].map(({ traces }) => traces.map((trace) => firstUnder(trace, 0.01)));
     assert.equal(arrivals[0][0], arrivals[1][0]);
     assert.ok(arrivals[0][1] < arrivals[0][0] / 10 && arrivals[1][1] > 5 * arrivals[0][1], String(arrivals));
@@ -44,10 +46,15 @@ testClaims("surface", {
   stability() {
     const race = setUp("stability", "Momentum");
     // The edges are those of Polyak (1964), and of the same analysis for Nesterov's rule.
-    const edges = { momentum: (beta) => 2 * (1 + beta), nesterov: (beta) => (2 * (1 + beta)) / (1 + 2 * beta) };
+    const edges = {
+      momentum: (beta) => 2 * (1 + beta),
+      nesterov: (beta) => (2 * (1 + beta)) / (1 + 2 * beta),
+    };
     for (const [kind, edge] of Object.entries(edges)) {
       for (const momentum of [0, 0.2, 0.4, 0.6, 0.8]) {
-        const [inside, outside] = [0.99, 1.01].map((share) => rate(race, { kind, momentum, stepSize: share * edge(momentum) }));
+        const [inside, outside] = [0.99, 1.01].map((share) =>
+          rate(race, { kind, momentum, stepSize: share * edge(momentum) }),
+        );
         assert.ok(inside < 1 && outside > 1, `${kind} at ${momentum}: ${inside} and ${outside}`);
       }
     }

@@ -1,7 +1,7 @@
 // A contour map, and the racers' paths over it.
 
 import { nothing, svg } from "lit";
-import { arrow, dots, line, marker } from "./marks.js";
+import { arrow, dots, line, marker, note } from "./marks.js";
 import { lookOf } from "./palette.js";
 
 /** @import { Race } from "../app.js" */
@@ -20,12 +20,12 @@ export function contours({ levels }, { width, height }, theme) {
 }
 
 /**
- * Each racer's path, with a dot for each iterate and its shape where it is now.
+ * Each racer's path, with a dot for each iterate and its shape where it is now; and any paths that a script drew.
  * @param {Race} race
  * @param {Area} area
  * @param {number[]} axes The indices of the two parameters, which must be among those shown.
  */
-export function paths({ setup, frame, theme, racer: chosen }, { x, y, width }, axes) {
+export function paths({ app, setup, frame, theme, racer: chosen }, { x, y, width }, axes) {
   const order = [...frame.runs.keys()].sort((a, b) => Number(a === chosen) - Number(b === chosen));
   /** @type {Point[]} */
   const heads = frame.runs.map(({ params }) => [x(params[axes[0]]), y(params[axes[1]])]);
@@ -38,7 +38,20 @@ export function paths({ setup, frame, theme, racer: chosen }, { x, y, width }, a
     const look = lookOf(theme, racer);
     return [line(points, look, 1.7 * theme.scale, 3 * width), dots(points, look.colour, 4.4 * theme.scale)];
   };
-  return [order.map(path), order.map((racer) => marker(heads[racer], lookOf(theme, racer), theme, 1.4))];
+  const drawn = (/** @type {import("../../formats/experiment.js").Path} */ { label, points: given }) => {
+    const points = given.map((point) => /** @type {Point} */ ([x(point[axes[0]]), y(point[axes[1]])]));
+    const [left, top] = points[Math.min(2, points.length - 1)] ?? [];
+    return [
+      line(points, { colour: theme.ink, dash: [] }, 1.7 * theme.scale, 3 * width),
+      dots(points, theme.ink, 4.4 * theme.scale),
+      note(label, [left - 8, top], theme.ink, theme, "end"),
+    ];
+  };
+  return [
+    order.map(path),
+    app.experiment.paths?.map(drawn),
+    order.map((racer) => marker(heads[racer], lookOf(theme, racer), theme, 1.4)),
+  ];
 }
 
 /** The longest arrow of a step is drawn at least this many pixels long, so that a short step can be seen. */

@@ -5,7 +5,7 @@ import { keyed } from "lit/directives/keyed.js";
 import { raceOf } from "../../formats/lesson.js";
 import { includes, setUpOf } from "../course.js";
 import { markdown } from "../markdown.js";
-import { firstToGoal, lowestAtEnd } from "../standings.js";
+import { firstToGoal, lowestAtEnd, namesOf } from "../standings.js";
 import { applySetUp, respond } from "../state/document.js";
 import { homeworkStatus } from "./homework.js";
 import { choices } from "./parts.js";
@@ -60,13 +60,13 @@ function prediction(race, lesson) {
   }
   if (!includes(config, raceOf(lesson).config)) return nothing;
   const isOver = player.isFinished && !player.isPlaying;
-  const winner = by === "first" ? firstToGoal(race)?.racer : lowestAtEnd(race);
+  const winners = by === "first" ? firstToGoal(race) : lowestAtEnd(race);
   const result =
-    winner === undefined
+    winners.length === 0
       ? "Nobody reached the goal."
-      : `${labels[winner]} ${by === "first" ? "reached the goal first" : "ended lowest"}.`;
-  const mark = html`<b class=${winner === said ? "good" : "warning"}
-      >${winner === said ? "Right." : "Not this time."}</b
+      : `${namesOf(race, winners)} ${by === "first" ? "reached the goal first" : "ended lowest"}.`;
+  const mark = html`<b class=${winners.includes(said) ? "good" : "warning"}
+      >${winners.includes(said) ? "Right." : "Not this time."}</b
     >
     ${result}`;
   return html`<p class="prediction" role="status">

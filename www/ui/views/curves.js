@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
-import { firstToGoal } from "../standings.js";
+import { arrival, firstToGoal, namesOf } from "../standings.js";
 import { number, scored } from "../words.js";
 import { checkbox } from "./parts.js";
 
@@ -72,7 +72,7 @@ export function scoreChart(race, index, more) {
   const score = scores[index];
   const heldOut = scores.findIndex(({ role, unit }) => role === "heldOut" && unit === score.unit);
   const isPrimary = index === setup.primaryScore;
-  const first = isPrimary && labels.length > 1 ? firstToGoal(race) : undefined;
+  const first = isPrimary && labels.length > 1 ? firstToGoal(race) : [];
   const title = `${score.label}${score.unit === "px" ? ", in pixels" : ""}${heldOut < 0 ? "" : "; faint: held out"}`;
   const preview = race.app.awaitsPrediction || race.player.isFinished ? [] : (setup.preview ?? []);
   const series = () => [
@@ -87,13 +87,16 @@ export function scoreChart(race, index, more) {
       isFaint: true,
     })),
     ...lines(race, (racer) => frame.traces[racer].scores[index]).map((line) =>
-      line.racer === first?.racer ? { ...line, firstAt: first.time / clock.unit } : line,
+      first.includes(line.racer)
+        ? { ...line, firstAt: Number(arrival(race, line.racer)) / clock.unit }
+        : line,
     ),
   ];
   const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
-  const winner = first
-    ? html`<small class="first">★ ${labels[first.racer]} reached the goal first</small>`
-    : nothing;
+  const winner =
+    first.length > 0
+      ? html`<small class="first">★ ${namesOf(race, first)} reached the goal first</small>`
+      : nothing;
   return timeChart(race, title, () => ({ series: series(), goal: isPrimary ? goal : null, formatY }), {
     ...more,
     aside: [winner, more?.aside],

@@ -67,16 +67,16 @@ export function consent({ consent }) {
   return html`<div
     class="card drawer"
     role="group"
-    aria-label="Code in this experiment"
+    aria-label="Code that has not run"
     tabindex="-1"
     ${ref(focus)}
   >
-    <h2>This experiment holds code</h2>
+    <h2>There is code in this</h2>
     <p>It has not run. Code can use your network and your processor, so run it only if you trust it.</p>
     ${consent.code.map(shown)}
     <div class="row">
       <button class="primary" @click=${() => consent.answer(true)}>Run this code</button>
-      <button @click=${() => consent.answer(false)}>Open without it</button>
+      <button @click=${() => consent.answer(false)}>Go on without it</button>
       <button @click=${() => consent.answer(undefined)}>Cancel</button>
     </div>
   </div>`;

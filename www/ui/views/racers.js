@@ -33,7 +33,7 @@ export function key({ labels, theme }) {
 function standing(race, racer) {
   const { setup, config, frame, clock, latest, labels } = race;
   const [run, time, { goal }] = [frame.runs[racer], arrival(race, racer), setup.about];
-  const isFirst = labels.length > 1 && firstToGoal(race)?.racer === racer;
+  const isFirst = labels.length > 1 && firstToGoal(race).includes(racer);
   const isShort = goal !== null && !(Number(latest(racer)) < goal);
   const words = [
     time !== undefined && `${isFirst ? "★ " : ""}reached the goal at ${clock.words(time)}`,
