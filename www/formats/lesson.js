@@ -10,6 +10,7 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
  * @property {string} label
  * @property {Record<string, unknown>} [problem] Settings that are added to the lesson's.
  * @property {Config["optimizers"]} [optimizers]
+ * @property {Config["changes"]} [changes] The mid-run changes of those optimizers.
  * @property {Config["clock"]} [clock]
  * @property {number} [length]
  */
@@ -78,6 +79,7 @@ const SET_UP = {
   label: NAME,
   problem: OBJECT,
   optimizers: listOf(isObject, "a list of racers"),
+  changes: [Array.isArray, "a list of changes"],
   clock: NAME,
   length: RUN_LENGTH,
 };
@@ -94,6 +96,8 @@ export function checkLesson(given) {
   const { config, setups = [], prediction, homework } = given;
   for (const setUp of setups) checkMembers(setUp, SET_UP, "a set-up's", ["label"]);
   for (const part of [config, ...setups]) checkConfig(part);
+  if (setups.some((/** @type {SetUp} */ { changes, optimizers }) => changes && !optimizers))
+    throw new Error("a set-up with changes must list its optimizers");
   if (prediction) checkMembers(prediction, PREDICTION, "the prediction's", ["question"]);
   if (!homework) return given;
   checkMembers(homework, HOMEWORK, "the homework's", ["goal"]);
@@ -111,12 +115,12 @@ export function checkLesson(given) {
  * @returns {{ config: Config, length?: number }}
  */
 export function raceOf({ config, length: usual }, setUp = {}) {
-  const { problem, optimizers, clock, length = usual } = setUp;
+  const { problem, optimizers, changes, clock, length = usual } = setUp;
   return {
     config: {
       ...config,
       problem: { ...config.problem, ...problem },
-      ...(optimizers && { optimizers, changes: undefined }),
+      ...(optimizers && { optimizers, changes }),
       ...(clock && { clock }),
     },
     length,

@@ -2,6 +2,7 @@
 
 import { PANELS } from "../../formats/experiment.js";
 import { raceOf } from "../../formats/lesson.js";
+import { isObject } from "../../formats/members.js";
 import { keep, setExperiment } from "./document.js";
 
 /** @import { Experiment } from "../../formats/experiment.js" */
@@ -89,18 +90,12 @@ export const addSetUp = (app) => (document) => {
   const { setups = [], config: first = config } = draftOf(app).lesson ?? {};
   const base = setups.length > 0 ? first : config;
   if (base.problem.kind !== config.problem.kind) throw new Error("All set-ups of a lesson are in one lab.");
-  // A set-up adds its settings to the lesson's, so it must name those that it leaves out too.
-  const problem = {
-    ...Object.fromEntries(Object.keys(base.problem).map((key) => [key, undefined])),
-    ...config.problem,
-  };
-  const setUp = {
-    label: `Set-up ${setups.length + 1}`,
-    problem,
-    optimizers: config.optimizers,
-    clock: config.clock,
-    length,
-  };
+  // A set-up names every setting, so that it holds if the first is removed. Only the user's data is not repeated.
+  const isShared = (/** @type {[string, unknown]} */ [key, value]) =>
+    isObject(value) && value === Reflect.get(base.problem, key);
+  const problem = Object.fromEntries(Object.entries(config.problem).filter((entry) => !isShared(entry)));
+  const { optimizers, changes, clock } = config;
+  const setUp = { label: `Set-up ${setups.length + 1}`, problem, optimizers, changes, clock, length };
   return editLesson({ config: base, setups: [...setups, setUp] })(document);
 };
 
