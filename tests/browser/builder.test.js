@@ -16,6 +16,10 @@ const HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,
 
 const pages = {
   "/lab/": read("dist/index.html"),
+  [`/lab/v${version}/widget.js`]: {
+    body: read("dist/widget.js"),
+    headers: { "content-type": "text/javascript" },
+  },
   [`/lab/v${version}/index.html`]: read("dist/index.html"),
   [`/lab/v${version}/descent-lab.js`]: {
     body: read("dist/descent-lab.js"),
@@ -44,7 +48,7 @@ async function openBuilder(t) {
   return { page, lab, preview, own, copied };
 }
 
-test("the iframe, the element, the offline page and the lesson file each hold the whole sequence", async (t) => {
+test("every output holds the whole sequence", async (t) => {
   const { lab, preview, own, copied } = await openBuilder(t);
   await lab.press("Edit SGD");
   await lab.edit(() => lab.type("Name of SGD", TITLE));
@@ -81,6 +85,11 @@ test("the iframe, the element, the offline page and the lesson file each hold th
     assert.ok(snippet.includes(`${origin}/lab/v${version}/`), "it pins the version");
     pages[`/${name}`] = `${HEAD}<div style="width: 800px">${snippet}</div>`;
   }
+  // MyST imports the directive's module, and gives it the directive's JSON as a model that cannot be saved.
+  const [, module, json] = (await copied("for MyST", "```")).match(/^```\{anywidget\} (.*?)\n(.*)\n```$/s);
+  pages["/myst"] = `${HEAD}<main></main><script type="module">import widget from "${module}";
+    const model = ${json.replaceAll("<", "\\u003c")}, el = document.querySelector("main");
+    widget.render({ model: { get: (key) => model[key] }, el });</script>`;
   const folder = mkdtempSync(join(tmpdir(), "descent-lab-"));
   t.after(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, "lab.html"), await lab.download("Download page"));
@@ -93,7 +102,12 @@ test("the iframe, the element, the offline page and the lesson file each hold th
     assert.deepEqual((await student.playToEnd()).runs, runs);
     assert.equal((await student.edit(() => student.press("Turned"))).config.problem.angle, 45);
   };
-  for (const url of [`${origin}/iframe`, `${origin}/element`, pathToFileURL(join(folder, "lab.html")).href]) {
+  for (const url of [
+    `${origin}/iframe`,
+    `${origin}/element`,
+    `${origin}/myst`,
+    pathToFileURL(join(folder, "lab.html")).href,
+  ]) {
     const page = await open(t, browser, url, { offline: url.startsWith("file") });
     const student = await labIn(url.endsWith("iframe") ? page.frameLocator("iframe") : page);
     assert.equal(await student.button("Share").count(), 0);

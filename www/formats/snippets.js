@@ -23,25 +23,47 @@ export function readInlineLesson(text) {
 }
 
 /**
- * The element. An instructor's lessons stand inside it, and all else is in its attributes.
+ * An experiment as the element takes it: the text of each of an instructor's lessons, and all else as attributes.
  * @param {Experiment} experiment
  */
-function element({ config, lesson, course, ...shown }) {
-  const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object");
-  const members =
-    lessons.length > 0 ? { ...shown, length: undefined, time: undefined } : { lesson, ...shown };
-  const given = Object.entries(members).filter(
-    ([name, value]) => value !== undefined && name !== "response" && name !== "paths",
+function partsOf({ config, lesson, course, length, time, layout, heading, text, panels, controls }) {
+  const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object").map(writeLesson);
+  const race = lessons.length > 0 ? {} : { lesson, length, time, config: toJson(config) };
+  const given = Object.entries({ layout, heading, text, panels, controls, ...race }).filter(
+    ([, value]) => value !== undefined,
   );
-  const attributes = given.map(([name, value]) => `\n  ${name}="${escaped([value].flat().join(" "))}"`);
+  return {
+    attributes: Object.fromEntries(given.map(([name, value]) => [name, [value].flat().join(" ")])),
+    lessons,
+  };
+}
+
+/** @param {Experiment} experiment */
+function element(experiment) {
+  const { attributes, lessons } = partsOf(experiment);
   // Inside single quotes the JSON keeps its own double ones, and stays readable.
-  if (lessons.length === 0)
-    attributes.push(`\n  config='${escaped(toJson(config)).replaceAll("&#34;", '"')}'`);
-  const scripts = lessons.map(
-    (lesson) =>
-      `\n<script type="${LESSON_TYPE}">\n${writeLesson(lesson).replace(SCRIPT_END, "<\\$1")}</script>\n`,
+  const quoted = Object.entries(attributes).map(([name, value]) =>
+    name === "config"
+      ? `\n  config='${escaped(value).replaceAll("&#34;", '"')}'`
+      : `\n  ${name}="${escaped(value)}"`,
   );
-  return `<descent-lab${attributes.join("")}\n>${scripts.join("")}</descent-lab>`;
+  const scripts = lessons.map(
+    (text) => `\n<script type="${LESSON_TYPE}">\n${text.replace(SCRIPT_END, "<\\$1")}</script>\n`,
+  );
+  return `<descent-lab${quoted.join("")}\n>${scripts.join("")}</descent-lab>`;
+}
+
+/**
+ * A directive for MyST and Jupyter Book 2, which print raw HTML as text.
+ * @param {Experiment} experiment
+ * @param {string} release
+ */
+export function mystSnippet(experiment, release) {
+  return [
+    "```{anywidget} " + `${release}widget.js`,
+    JSON.stringify(partsOf(experiment), null, 2),
+    "```",
+  ].join("\n");
 }
 
 /**

@@ -2,12 +2,11 @@
 // element's own code. Arrays cross as `{ float32: bytes }`, since JSON is slow for them and has no NaN.
 
 /**
- * @typedef {object} Model What is kept in step with Python. MyST's has only `get`.
+ * @typedef {object} Model What is kept in step with Python. In MyST there is no Python, and so no `state`.
  * @property {(key: string) => any} get
  * @property {(key: string, value: unknown) => void} set
- * @property {() => void} [save_changes]
- * @property {(event: string, listener: (message: any) => void) => void} [on]
- * @property {(event: string, listener: (message: any) => void) => void} [off]
+ * @property {() => void} save_changes
+ * @property {(event: string, listener: (message: any) => void) => void} on Its listeners go when the view does.
  */
 
 /** Results go back to Python after this many milliseconds of quiet, so that a drag or a play sends them once. */
@@ -56,37 +55,34 @@ function render({ model, el }) {
   let timer = 0;
   const send = (/** @type {object} */ state) => {
     model.set("state", state);
-    model.save_changes?.();
+    model.save_changes();
   };
   const report = () => {
     clearTimeout(timer);
     const gather = async () => ({ curves: await lab.trace(), runs: lab.runs, config: pack(lab.config) });
     timer = window.setTimeout(() => gather().then(send, () => {}), QUIET);
   };
-  const draw = () => lab.drawPaths(model.get("paths") ?? []);
+  const draw = () => lab.drawPaths(model.get("paths"));
   const open = () => {
     lab.config = unpack(model.get("given_config")) ?? undefined;
     lab.ready.then(draw).catch(({ message }) => send({ error: message }));
   };
+  /** @type {Record<string, (count: number) => unknown>} */
   const commands = {
     open,
     play: () => lab.play(),
     pause: () => lab.pause(),
-    step: (/** @type {number} */ count) => lab.step(count),
+    step: (count) => lab.step(count),
   };
-  /** @type {Record<string, (message: { command: keyof typeof commands, count: number }) => unknown>} */
-  const listeners = {
-    "change:paths": draw,
-    "msg:custom": ({ command, count }) => commands[command](count),
-  };
-  for (const [event, listener] of Object.entries(listeners)) model.on?.(event, listener);
-  if (model.save_changes)
-    for (const type of ["configchange", "progress", "finish"]) lab.addEventListener(type, report);
   el.append(lab);
-  open();
+  if (model.get("state")) {
+    model.on("change:paths", draw);
+    model.on("msg:custom", ({ command, count }) => commands[command](count));
+    for (const type of ["configchange", "progress", "finish"]) lab.addEventListener(type, report);
+    open();
+  }
   return () => {
     clearTimeout(timer);
-    for (const [event, listener] of Object.entries(listeners)) model.off?.(event, listener);
     lab.remove();
   };
 }

@@ -1,11 +1,18 @@
-// The builder: write a lesson on the open race, preview it, and take it away in one of five forms.
+// The builder: write a lesson on the open race, preview it, and take it away as a snippet, a link or a file.
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { PANELS, allCode } from "../../formats/experiment.js";
 import { writeLesson } from "../../formats/lesson-file.js";
 import { forLink, writeLink } from "../../formats/link.js";
-import { elementSnippet, iframeSnippet, isPrivate, offlinePage, releaseIn } from "../../formats/snippets.js";
+import {
+  elementSnippet,
+  iframeSnippet,
+  isPrivate,
+  mystSnippet,
+  offlinePage,
+  releaseIn,
+} from "../../formats/snippets.js";
 import { playground, releaseFolder } from "../host/home.js";
 import { editDraft, experimentOfDraft, lessonOfDraft } from "../state/lesson-draft.js";
 import { exported } from "./exported.js";
@@ -83,6 +90,7 @@ function outputs(race, experiment, { isStandalone }) {
   const buttons = [
     ["Copy iframe", carried, () => carried && exporter.copy(frame(carried), true)],
     ["Copy element", true, () => exporter.copy(elementSnippet(experiment, release), true)],
+    ["Copy for MyST", true, () => exporter.copy(mystSnippet(experiment, release), true)],
     [
       "Copy its link",
       carried && page,
