@@ -91,6 +91,10 @@ async function whilePlaying(browser) {
     await page.goto(`${PLAYGROUND}#lesson=${lesson}`);
     const lab = await labIn(page);
     const isStudy = lesson === "sample-size";
+    if (isStudy) {
+      await lab.openWorkbench();
+      await lab.text("50 of 50 done");
+    }
     const button = lab.button(isStudy ? "Run the study" : "Play");
     await button.focus();
     await sleep(500);
