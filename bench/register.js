@@ -1,91 +1,152 @@
 // Times `register` in the built WebAssembly, on one thread, and checks its answers.
 //
-//   node bench/register.js [FOLDER] [--alone]
+//   node bench/register.js [FOLDER] [--alone] [--each]
 //
-// FOLDER holds cases.json, or registration/cases/cases.json: a list of { name, group, fixed, moving, matrix }.
-// The images are 8-bit grey PNG files beside it, and an unrelated pair has a null matrix. A case may name its
-// `model`. With --alone the peers are left out.
+// FOLDER holds cases.json, or registration/{cases,troubles,real}/cases.json. That is a list of pairs, whose images
+// `fixed` and `moving` are 8-bit grey PNG files beside it. A pair gives its truth in one of two ways:
+//
+// - { name, group, matrix }, where an unrelated pair has a null matrix. Its error is the mean over the image.
+// - { id, kind, points }, where each point is [xFixed, yFixed, xMoving, yMoving] and an unrelated pair has none.
+//   Its error is the median. With a `floor`, the points are a person's, and the best matrix misses them by that much.
+//
+// With --alone the peers are left out. With --each every pair is printed.
 
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { init, readImage, register } from "../dist/index.js";
 import { ensurePackages } from "../scripts/lib/toolchain.js";
+import { HARD_KINDS, hardPair } from "../tests/support/hard-pairs.js";
 import { draw, errorOf, landscape, pairOf, similarity } from "../tests/support/pictures.js";
+import { bentIfNeeded, missesOf, quantile } from "../tests/support/scoring.js";
 import { elastix, openCv } from "./register-peers.js";
-import { cpuClock, runAlone } from "./timing.js";
+import { cpuClock, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
-/** An answer that is this many pixels off is wrong, and not just inexact. */
-const WRONG = 3;
-/** The truth of a pair from two seasons is itself a few tenths off. */
-const solvedUnder = ({ group }) => (group === "satellite" ? 1.5 : 1);
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const ours = (fixed, moving, model) => register(fixed, moving, { model }).matrix;
-
-/** Runs `align` on one case. */
-async function attempt(align, pair) {
-  const elapsed = cpuClock();
-  const matrix = await align(pair.fixed, pair.moving, pair.model);
-  const ms = elapsed();
-  const error = matrix && (pair.matrix ? errorOf(matrix, pair.matrix, pair.fixed) : Infinity);
-  const isSolved = pair.matrix ? error !== null && error < solvedUnder(pair) : matrix === null;
-  return { pair, ms, error, isSolved, isWrong: error !== null && !(error < WRONG) };
+/** The error under which a pair is solved, and that from which an answer is wrong and not just inexact. */
+function boundsOf({ floor, group }) {
+  if (typeof floor === "number") return [1, 2].map((times) => times * Math.max(3, 1.5 * floor));
+  // The truth of a pair from two seasons is itself a few tenths off.
+  return [group === "satellite" ? 1.5 : 1, 3];
 }
 
-const medianMs = (attempts) => median(attempts.filter(({ pair }) => pair.matrix).map(({ ms }) => ms));
+const median = (numbers) => quantile(numbers, 0.5);
+const medianMs = (attempts) => median(attempts.map(({ ms }) => ms));
+const isRelated = ({ matrix, points }) => Boolean(matrix ?? points?.length);
+const related = (attempts) => attempts.filter(({ pair }) => isRelated(pair));
+const unrelated = (attempts) => attempts.filter(({ pair }) => !isRelated(pair));
+
+/** Scores `motion`, which is a result, a matrix, or null for a refusal. */
+function score(pair, motion, ms) {
+  let error = motion && Infinity;
+  if (motion && pair.matrix) error = errorOf(motion.matrix ?? motion, pair.matrix, pair.fixed);
+  else if (motion && isRelated(pair)) error = median(missesOf(motion, pair.points));
+  const [solved, wrong] = boundsOf(pair);
+  const isSolved = isRelated(pair) ? error !== null && error < solved : motion === null;
+  return { pair, ms, error, isSolved, isWrong: error !== null && !(error < wrong) };
+}
+
+/** Aligns as the page does. The time is that of the first call, and `bendMs` that of any second. */
+function ours(pair) {
+  const first = timed(() => register(pair.fixed, pair.moving));
+  const { ms: bendMs, result } = timed(() => bentIfNeeded(pair.fixed, pair.moving, first.result));
+  const isBent = result.model === "deformable";
+  return {
+    ...score(pair, result.matrix && result, first.ms),
+    isBent,
+    bendMs,
+    outcome: result.reason ?? result.model,
+  };
+}
+
+async function theirs(align, pair) {
+  const elapsed = cpuClock();
+  const matrix = await align(pair.fixed, pair.moving);
+  return score(pair, matrix, elapsed());
+}
 
 function summary(attempts) {
-  const [related, unrelated] = [true, false].map((is) => attempts.filter(({ pair }) => !!pair.matrix === is));
-  const solved = related.filter(({ isSolved }) => isSolved);
+  const [some, others] = [related(attempts), unrelated(attempts)];
+  const solved = some.filter(({ isSolved }) => isSolved);
   return [
-    related.length > 0 && `${solved.length}/${related.length} solved`,
+    some.length > 0 && `${solved.length}/${some.length} solved`,
     solved.length > 0 && `median ${median(solved.map(({ error }) => error)).toPrecision(2)} px`,
-    related.length > 0 && `${related.filter(({ isWrong }) => isWrong).length} wrong`,
-    unrelated.length > 0 &&
-      `${unrelated.filter(({ isSolved }) => isSolved).length}/${unrelated.length} refused`,
+    some.length > 0 && `${some.filter(({ isWrong }) => isWrong).length} wrong`,
+    others.length > 0 && `${others.filter(({ isSolved }) => isSolved).length}/${others.length} refused`,
   ]
     .filter(Boolean)
     .join(", ");
 }
 
+/** The rows for our attempts on one set. Throws if an answer is wrong. */
+function rowsOf(set, attempts, { each, yardstickMs }) {
+  const nameOf = ({ pair }) => pair.name ?? pair.id;
+  for (const one of each ? attempts : []) {
+    console.log(nameOf(one), one.isSolved ? "solved" : "FAILED", one.outcome, one.error, `${one.ms} ms`);
+  }
+  const wrong = attempts.filter(({ isWrong }) => isWrong).map(nameOf);
+  if (wrong.length > 0) throw new Error(`register called these aligned, but is wrong: ${wrong.join(", ")}`);
+  const row = (work, ms, members) => ({
+    work: `register, ${set}: ${work}`,
+    ms,
+    check: summary(members),
+    ...(yardstickMs && {
+      beside: `the plain CRF (${(ms / yardstickMs).toPrecision(2)} of it)`,
+      besideMs: yardstickMs,
+    }),
+  });
+  const [refused, bent] = [unrelated(attempts), attempts.filter(({ isBent }) => isBent)];
+  return [
+    row("median", medianMs(related(attempts)), attempts),
+    ...(refused.length > 0 ? [row("no match", medianMs(refused), refused)] : []),
+    ...(bent.length > 0 ? [row("bending", median(bent.map(({ bendMs }) => bendMs)), bent)] : []),
+  ];
+}
+
 /** @returns {Promise<Row[]>} */
-async function onCases(given, withPeers) {
-  const folder = existsSync(join(given, "cases.json")) ? given : join(given, "registration/cases");
+async function onFolder(folder, options) {
   const read = (name) => readFileSync(join(folder, name));
+  const entries = JSON.parse(read("cases.json"));
+  // The peers are set up for similarities, which only the pairs with a matrix are.
+  const withPeers = !options.alone && entries.some(({ matrix }) => matrix);
   if (withPeers) ensurePackages(fileURLToPath(new URL(".", import.meta.url)));
   const peers = withPeers ? { "@itk-wasm/elastix": await elastix(), "OpenCV.js, ORB": await openCv() } : {};
-  const programs = [ours, ...Object.values(peers)];
+  const programs = [ours, ...Object.values(peers).map((align) => (pair) => theirs(align, pair))];
   const attempts = programs.map(() => []);
-  for (const [index, entry] of JSON.parse(read("cases.json")).entries()) {
+  for (const [index, entry] of entries.entries()) {
     const [fixed, moving] = await Promise.all(
       [entry.fixed, entry.moving].map((name) => readImage(read(name))),
     );
     // The programs take turns, so that a change in load falls on all. Each has one run to warm up.
-    for (const [k, align] of programs.entries()) {
-      if (index === 0) await align(fixed, moving);
-      attempts[k].push(await attempt(align, { ...entry, fixed, moving }));
+    for (const [k, attempt] of programs.entries()) {
+      if (index === 0) await attempt({ ...entry, fixed, moving });
+      attempts[k].push(await attempt({ ...entry, fixed, moving }));
     }
   }
 
   const [own, ...others] = attempts;
-  const wrong = own.filter(({ isWrong }) => isWrong).map(({ pair }) => pair.name);
-  if (wrong.length > 0) throw new Error(`register called these aligned, but is wrong: ${wrong.join(", ")}`);
-  const overall = { work: "register, median over the pairs", ms: medianMs(own), check: summary(own) };
+  const rows = rowsOf(basename(folder), own, options);
   const besidePeers = Object.keys(peers).map((name, k) => ({
-    ...overall,
+    ...rows[0],
     beside: `${name} (${summary(others[k])})`,
-    besideMs: medianMs(others[k]),
-    ratio: medianMs(others[k]) / overall.ms,
+    besideMs: medianMs(related(others[k])),
+    ratio: medianMs(related(others[k])) / rows[0].ms,
   }));
-  const byGroup = [...new Set(own.map(({ pair }) => pair.group))].map((group) => {
-    const members = own.filter(({ pair }) => pair.group === group);
-    return { work: `register, ${group}`, ms: median(members.map(({ ms }) => ms)), check: summary(members) };
-  });
-  return [...(withPeers ? besidePeers : [overall]), ...byGroup];
+  const kinds = [...Map.groupBy(related(own), ({ pair }) => pair.group ?? pair.kind)];
+  const byKind = kinds.map(([kind, members]) => ({
+    work: `  ${kind}`,
+    ms: medianMs(members),
+    check: summary(members),
+  }));
+  return [...rows, ...besidePeers, ...byKind];
+}
+
+/** The generated pairs, with seeds that the tests do not use. */
+function onHardPairs(options) {
+  const attempts = HARD_KINDS.flatMap((kind) => [101, 102, 103].map((seed) => ours(hardPair(kind, seed))));
+  return rowsOf("generated", attempts, options);
 }
 
 /** The pairs that need no folder: a name, a side, and what is done to the moving picture. */
@@ -97,40 +158,43 @@ const DRAWN = [
   ["unrelated, so a whole search", 320, null],
 ];
 
-/** @returns {Promise<Row[]>} */
-async function onDrawnPairs() {
-  const rows = [];
-  for (const [name, side, change] of DRAWN) {
+/** @returns {Row[]} */
+function onDrawnPairs() {
+  return DRAWN.map(([name, side, change]) => {
     const size = { width: side, height: side };
     const matrix = similarity(size, { degrees: 117, scale: 0.9, shift: [20, -15] });
     const [fixed, moved] = pairOf(landscape(1, Math.max(4, side / 200)), size, matrix);
     const moving = change ? { ...size, data: moved.data.map(change) } : draw(size, landscape(2));
-    const attempts = [];
-    while (attempts.length < 5)
-      attempts.push(await attempt(ours, { fixed, moving, matrix: change && matrix }));
+    const attempts = repeat(5, () => ours({ fixed, moving, matrix: change && matrix }));
     const check = summary(attempts.slice(0, 1));
     if (!attempts[0].isSolved) throw new Error(`register failed on "${name}": ${check}`);
-    rows.push({ work: `register, ${name}`, ms: median(attempts.map(({ ms }) => ms)), check });
-  }
-  return rows;
+    return { work: `register, ${name}`, ms: medianMs(attempts), check };
+  });
 }
 
 /**
- * Throws if an answer is wrong. Installs the peers, if there is a folder and they are missing.
+ * Throws if an answer is wrong. Installs the peers, if they are needed and missing.
  * @param {string} [folder]
- * @param {{ alone?: boolean }} [options]
+ * @param {{ alone?: boolean, each?: boolean }} [options]
  * @returns {Promise<Row[]>}
  */
-export async function benchRegister(folder, { alone = false } = {}) {
+export async function benchRegister(folder, options = {}) {
   await init();
-  const drawn = await onDrawnPairs();
-  return [...(folder ? await onCases(folder, !alone) : []), ...drawn];
+  if (folder && existsSync(join(folder, "cases.json"))) return onFolder(folder, options);
+  const rows = [...onDrawnPairs(), ...onHardPairs(options)];
+  if (!folder) return rows;
+  const { plain } = await plainYardstick(folder);
+  const yardstickMs = medianMs(repeat(3, () => timed(() => plain.sgd())));
+  for (const set of ["cases", "troubles", "real"]) {
+    rows.push(...(await onFolder(join(folder, "registration", set), { ...options, yardstickMs })));
+  }
+  return rows;
 }
 
 await runAlone(import.meta.url, () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
-    options: { alone: { type: "boolean" } },
+    options: { alone: { type: "boolean" }, each: { type: "boolean" } },
   });
   return benchRegister(positionals[0], values);
 });

@@ -1,8 +1,8 @@
 //! Matches the strongest keypoints by their places alone, for stars, beads and other spots that look alike.
 
-use super::best_first;
 use super::geometry::{Point, Pose, distance};
 use super::keypoints::Keypoint;
+use super::plane::best_first;
 use crate::registration::Matrix;
 
 /// How many spots of each picture propose motions, and how many vote on them.
@@ -10,21 +10,23 @@ const PROPOSERS: usize = 12;
 const VOTERS: usize = 30;
 
 /// Each similarity that lays two spots on two others and finds at least two more in place, with a score.
-pub fn propose(fixed: &[Keypoint], moving: &[Keypoint]) -> Vec<(f64, Matrix)> {
+pub fn propose(fixed: &[&Keypoint], moving: &[&Keypoint], mirrored: bool) -> Vec<(f64, Matrix)> {
     let (fixed, moving) = (strongest(fixed), strongest(moving));
     let moving_arms = arms(&moving);
     let mut guesses = Vec::new();
     for (from, length, degrees) in arms(&fixed).into_iter().filter(|arm| arm.2 >= 0.0) {
         for &(to, moved_length, moved_degrees) in &moving_arms {
-            let pose = Pose { from, to, degrees: moved_degrees - degrees, scale: moved_length / length };
+            let degrees = moved_degrees - if mirrored { 180.0 - degrees } else { degrees };
+            let pose = Pose { from, to, degrees, scale: moved_length / length, mirrored };
             if !(0.45..2.2).contains(&pose.scale) {
                 continue;
             }
             let matrix = pose.matrix();
             let vote = |spot: &&Keypoint| {
                 let place = matrix.apply(spot.at);
+                let is_near = |other: &&&Keypoint| (place[0] - other.at[0]).abs() < other.step + 1.0;
                 let miss = |other: &&Keypoint| distance(place, other.at) / (other.step + 1.0);
-                (1.0 - moving.iter().map(miss).fold(1.0, f64::min).powi(2)).max(0.0)
+                1.0 - moving.iter().filter(is_near).map(miss).fold(1.0, f64::min).powi(2)
             };
             let score: f64 = fixed.iter().map(vote).sum();
             if score > 3.2 {
@@ -36,9 +38,9 @@ pub fn propose(fixed: &[Keypoint], moving: &[Keypoint]) -> Vec<(f64, Matrix)> {
 }
 
 /// The strongest keypoints, with each spot only at the level where it is strongest.
-fn strongest(keypoints: &[Keypoint]) -> Vec<&Keypoint> {
+fn strongest<'a>(keypoints: &[&'a Keypoint]) -> Vec<&'a Keypoint> {
     let mut spots: Vec<&Keypoint> = Vec::new();
-    for keypoint in best_first(keypoints.iter().map(|keypoint| (keypoint.strength, keypoint)).collect()) {
+    for keypoint in best_first(keypoints.iter().map(|&keypoint| (keypoint.strength, keypoint)).collect()) {
         if spots.iter().all(|spot| distance(spot.at, keypoint.at) > 3.0 * spot.step.max(keypoint.step)) {
             spots.push(keypoint);
         }

@@ -1,9 +1,10 @@
-//! The directions of a picture's edges, on a coarse grid.
+//! The directions of an image's edges, on a coarse grid.
 
 use super::geometry::Point;
-use super::picture::Picture;
-use crate::imaging::{Image, blur};
+use super::plane::{combine, smooth};
+use super::prepared::Prepared;
 use crate::registration::Matrix;
+use wide::f32x4;
 
 /// Edge directions as complex numbers with the angle doubled, so that contrast may flip.
 ///
@@ -11,45 +12,33 @@ use crate::registration::Matrix;
 pub struct Field {
     size: [usize; 2],
     cells: Vec<[f32; 2]>,
-    /// The place of the middle of the grid in the picture.
+    /// The place of the middle of the grid in the image.
     centre: Point,
-    /// The side of a cell in the picture's pixels.
+    /// The side of a cell in the image's pixels.
     step: f64,
 }
 
 impl Field {
-    /// The field of slopes measured at `step`, smoothed to be sampled about twice as coarsely.
-    pub fn new(picture: &Picture, level: usize) -> Self {
-        let level = &picture.pyramid.levels[level];
-        let (image, size) = (&level.image, [level.image.width(), level.image.height()]);
-        let slope = |x: usize, y: usize| {
-            if x == 0 || y == 0 || x + 1 == size[0] || y + 1 == size[1] {
-                return [f32::NAN; 2];
-            }
-            let at = |dx: usize, dy: usize| image.at(x + dx - 1, y + dy - 1);
-            let (falling, rising) = (at(2, 2) - at(0, 0), at(2, 0) - at(0, 2));
-            [3.0 * (at(2, 1) - at(0, 1)) + falling + rising, 3.0 * (at(1, 2) - at(1, 0)) + falling - rising]
-        };
-        let slopes: Vec<[f32; 2]> = (0..size[0] * size[1]).map(|k| slope(k % size[0], k / size[0])).collect();
-        let plane = |of: &dyn Fn(usize) -> f32| Image::from_fn(size[0], size[1], |x, y| of(y * size[0] + x));
-        let strength = plane(&|k| (slopes[k][0].powi(2) + slopes[k][1].powi(2)).sqrt());
-        let typical = blur(&strength, 3.0);
-        let [re, im] = [0, 1].map(|part| {
-            let direction = plane(&|k| {
-                let [x, y] = slopes[k];
-                [x * x - y * y, 2.0 * x * y][part]
-                    / (x * x + y * y + (0.5 * typical.data()[k]).powi(2) + 1e-5)
-            });
+    /// The field of slopes measured at `level`, smoothed to be sampled about twice as coarsely.
+    pub fn new(image: &Prepared, level: usize) -> Self {
+        let (edges, level) = (image.edges(level), &image.pyramid.levels[level]);
+        let size = [level.image.width(), level.image.height()];
+        let [re, im] = edges.directions.clone().map(|part| {
             // Without its local mean, a wall of bricks no longer matches itself at every shift.
-            let (fine, broad) = (blur(&direction, 0.9), blur(&direction, 6.0));
-            plane(&|k| fine.data()[k] - broad.data()[k])
+            let fine = smooth(part, size[0], &[1, 1]);
+            combine(&fine, &smooth(fine.clone(), size[0], &[2, 4, 7]), |fine, broad| fine - broad)
         });
-        let cell = |(&re, &im): (&f32, &f32)| if (re + im).is_nan() { [0.0; 2] } else { [re, im] };
-        let cells = re.data().iter().zip(im.data()).map(cell).collect();
-        Self { size, cells, centre: Matrix(level.to_original()).apply(image.centre()), step: level.step }
+        let cell = |k: usize| if edges.strength[k].is_nan() { [0.0; 2] } else { [re[k], im[k]] };
+        let cells = (0..re.len()).map(cell).collect();
+        Self {
+            size,
+            cells,
+            centre: Matrix(level.to_original()).apply(level.image.centre()),
+            step: level.step,
+        }
     }
 
-    /// The field on a lattice of `pitch` pixels about the picture's centre, turned by `degrees`.
+    /// The field on a lattice of `pitch` pixels about the image's centre, turned by `degrees`.
     pub fn view(&self, pitch: f64, degrees: f64) -> View {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let stride = pitch / self.step;
@@ -58,19 +47,26 @@ impl Field {
         let reach = [extent(half_width, half_height), extent(half_height, half_width)];
         let (spin_re, spin_im) = ((cos * cos - sin * sin) as f32, (-2.0 * sin * cos) as f32);
         let (sin, cos) = ((sin * stride) as f32, (cos * stride) as f32);
-        let ends = self.size.map(|length| (length - 1) as f32);
-        let mut cells = Vec::with_capacity(((2 * reach[0] + 1) * (2 * reach[1] + 1)) as usize);
-        for v in -reach[1]..=reach[1] {
+        let ends = self.size.map(|length| f32x4::splat((length - 1) as f32));
+        let width = 2 * reach[0] as usize + 1;
+        let mut cells = vec![[0.0; 2]; width * (2 * reach[1] as usize + 1)];
+        for (v, row) in (-reach[1]..).zip(cells.chunks_exact_mut(width)) {
             let (left, top) =
                 (half_width as f32 - v as f32 * sin + 0.5, half_height as f32 + v as f32 * cos + 0.5);
-            cells.extend((-reach[0]..reach[0] + 1).map(|u| {
-                let (x, y) = (left + u as f32 * cos, top + u as f32 * sin);
-                if !(x >= 1.0 && y >= 1.0 && x < ends[0] && y < ends[1]) {
-                    return [0.0; 2];
+            let mut u = f32x4::from([0.0, 1.0, 2.0, 3.0]) - reach[0] as f32;
+            for four in row.chunks_mut(4) {
+                let (x, y) = (u * cos + left, u * sin + top);
+                // A place outside reads the first cell, which is 0 as all along the sides are.
+                let inside =
+                    x.simd_ge(f32x4::ONE) & y.simd_ge(f32x4::ONE) & x.simd_lt(ends[0]) & y.simd_lt(ends[1]);
+                let indices =
+                    (y & inside).fast_trunc_int() * self.size[0] as i32 + (x & inside).fast_trunc_int();
+                for (cell, index) in four.iter_mut().zip(indices.to_array()) {
+                    let [re, im] = self.cells[index as usize];
+                    *cell = [re * spin_re - im * spin_im, re * spin_im + im * spin_re];
                 }
-                let [re, im] = self.cells[y as usize * self.size[0] + x as usize];
-                [re * spin_re - im * spin_im, re * spin_im + im * spin_re]
-            }));
+                u += f32x4::splat(4.0);
+            }
         }
         View { reach, cells, centre: self.centre }
     }
@@ -80,7 +76,7 @@ impl Field {
 pub struct View {
     pub reach: [isize; 2],
     cells: Vec<[f32; 2]>,
-    /// The place of the lattice's origin in the picture.
+    /// The place of the lattice's origin in the image.
     pub centre: Point,
 }
 
@@ -93,6 +89,12 @@ impl View {
     /// The view after a half turn, which leaves doubled angles as they are.
     pub fn half_turned(&self) -> Self {
         Self { cells: self.cells.iter().rev().copied().collect(), ..*self }
+    }
+
+    /// The view with left and right exchanged, which negates doubled angles.
+    pub fn mirrored(&self) -> Self {
+        let cells = self.rows().flat_map(|(_, row)| row.iter().rev().map(|&[re, im]| [re, -im])).collect();
+        Self { cells, ..*self }
     }
 
     /// The sum of the cells' squared lengths.

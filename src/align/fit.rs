@@ -1,24 +1,46 @@
 //! The Gauss-Newton step: the small motion that best explains many local displacements.
 
-use super::geometry::{Point, Rect};
-use crate::optim::vector::dot;
-use crate::registration::{Matrix, Model, Motion};
+use super::geometry::{Point, Rect, between, centroid, confine, gap};
+use crate::registration::{Matrix, Model};
 
-/// The parameters of [`Motion`], as changes, in units where the fitted region has a radius of 1.
+/// A small motion, in units where the fitted region has a radius of 1: a shift in x and y, a turn, a growth, a
+/// stretch, a shear, and a tilt in x and y. Each model uses the first few.
 pub type Change = [f64; 8];
+
+/// The count of a model's parameters.
+pub fn freedom(model: Model) -> usize {
+    model.names().len()
+}
+
+/// Whichever model has fewer parameters.
+pub fn simpler(a: Model, b: Model) -> Model {
+    if freedom(a) < freedom(b) { a } else { b }
+}
+
+pub fn dot(a: &Change, b: &Change) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
 
 /// What one place says about its own displacement d: the cost is ½ dᵀ · `stiffness` · d − dᵀ · `pull`.
 ///
 /// An edge is stiff across itself and slack along itself.
 #[derive(Clone, Copy)]
-pub struct Spring {
+pub struct Constraint {
     pub at: Point,
     /// The entries xx, xy and yy.
     pub stiffness: [f64; 3],
     pub pull: [f64; 2],
 }
 
-/// The normal equations of a set of springs, for one model.
+impl Constraint {
+    /// The same constraint on the whole displacement, where this one is on what is added to `present`.
+    pub fn seen_from(self, [x, y]: [f64; 2]) -> Self {
+        let [xx, xy, yy] = self.stiffness;
+        Self { pull: [self.pull[0] + xx * x + xy * y, self.pull[1] + xy * x + yy * y], ..self }
+    }
+}
+
+/// The normal equations of a set of constraints, for one model.
 pub struct Fit {
     centre: Point,
     radius: f64,
@@ -30,13 +52,13 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// Solves for the springs, which lie in `region`. `None` if they leave the motion undetermined.
-    pub fn new(springs: &[Spring], model: Model, region: &Rect) -> Option<Self> {
-        let (count, radius) = (model.names().len(), region.size()[0].max(region.size()[1]) / 2.0);
+    /// Solves for the constraints, which lie in `region`. `None` if they leave the motion undetermined.
+    pub fn new(constraints: &[Constraint], model: Model, region: &Rect) -> Option<Self> {
+        let (count, radius) = (freedom(model), region.size()[0].max(region.size()[1]) / 2.0);
         let mut fit =
             Self { centre: region.centre(), radius, count, factor: [[0.0; 8]; 8], change: [0.0; 8] };
         let mut pulls = [0.0; 8];
-        for &Spring { at, stiffness: [xx, xy, yy], pull } in springs {
+        for &Constraint { at, stiffness: [xx, xy, yy], pull } in constraints {
             let [by_x, by_y] = fit.flows(at);
             for i in 0..count {
                 let (force_x, force_y) = (xx * by_x[i] + xy * by_y[i], xy * by_x[i] + yy * by_y[i]);
@@ -83,37 +105,33 @@ impl Fit {
         self.apply(self.change.map(|change| gain * change), matrix)
     }
 
-    /// The two motions that are `distance` from `matrix` over `rect`, in the direction that is least stiff.
-    pub fn least_certain(&self, matrix: &Matrix, rect: &Rect, distance: f64) -> [Matrix; 2] {
+    /// The two motions that are `distance` from `matrix` on average over `points`, in the least stiff direction.
+    pub fn least_certain(&self, matrix: &Matrix, points: &[Point], distance: f64) -> [Matrix; 2] {
         // Inverse iteration, with the mean square displacement as the metric.
         let mut change = [1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3];
         for _ in 0..6 {
             let mut pulls = [0.0; 8];
-            for flow in rect.lattice(3).flat_map(|point| self.flows(point)) {
+            for flow in points.iter().flat_map(|&point| self.flows(point)) {
                 let along = dot(&flow, &change) / dot(&change, &change).sqrt();
                 pulls.iter_mut().zip(flow).for_each(|(pull, entry)| *pull += along * entry);
             }
             change = self.solve(pulls);
         }
         let slight = change.map(|entry| 1e-4 * entry / dot(&change, &change).sqrt());
-        let gain = distance / rect.gap(&self.apply(slight, matrix), matrix);
+        let gain = distance / gap(points, &self.apply(slight, &Matrix::IDENTITY), &Matrix::IDENTITY);
         [-gain, gain].map(|gain| self.apply(slight.map(|entry| gain * entry), matrix))
     }
 
     fn apply(&self, change: Change, matrix: &Matrix) -> Matrix {
         let [x, y, turn, growth, stretch, shear, tilt_x, tilt_y] = change;
-        let r = self.radius;
-        let motion = Motion::new([
-            x * r,
-            y * r,
-            turn.to_degrees(),
-            1.0 + growth,
-            stretch,
-            shear,
-            tilt_x / r,
-            tilt_y / r,
+        let (r, (sin, cos)) = (self.radius, turn.sin_cos());
+        let (sin, cos) = (sin * (1.0 + growth), cos * (1.0 + growth));
+        let centred = Matrix([
+            [cos + stretch, shear - sin, x * r],
+            [sin + shear, cos - stretch, y * r],
+            [tilt_x / r, tilt_y / r, 1.0],
         ]);
-        motion.between(self.centre, self.centre).then(matrix)
+        between(self.centre, &centred, self.centre).then(matrix)
     }
 
     /// About how far the best change moves the region, in pixels.
@@ -123,14 +141,15 @@ impl Fit {
         self.radius * squares.sum::<f64>().sqrt()
     }
 
-    /// The standard error of the fitted motion over `rect`, in pixels.
+    /// The standard error of the fitted motion, in pixels, as a mean over `points`.
     ///
-    /// It is the sandwich estimate: it comes from how much the springs disagree, not from a noise model.
-    pub fn standard_error(&self, springs: &[Spring], rect: &Rect) -> f64 {
+    /// It is the sandwich estimate: it comes from how much the constraints disagree, not from a noise model.
+    pub fn standard_error(&self, constraints: &[Constraint], points: &[Point]) -> f64 {
         let mut scatter = [[0.0; 8]; 8];
-        for spring in springs {
-            let [by_x, by_y] = self.flows(spring.at);
-            let pull: Change = std::array::from_fn(|i| spring.pull[0] * by_x[i] + spring.pull[1] * by_y[i]);
+        for constraint in constraints {
+            let [by_x, by_y] = self.flows(constraint.at);
+            let pull: Change =
+                std::array::from_fn(|i| constraint.pull[0] * by_x[i] + constraint.pull[1] * by_y[i]);
             for (row, along) in scatter.iter_mut().zip(pull).take(self.count) {
                 row.iter_mut().zip(pull).for_each(|(entry, across)| *entry += along * across);
             }
@@ -139,6 +158,21 @@ impl Fit {
             let influences = self.flows(point).map(|flow| self.solve(flow));
             influences.iter().map(|v| dot(v, &scatter.map(|row| dot(&row, v)))).sum::<f64>().abs().sqrt()
         };
-        rect.lattice(4).map(error).sum::<f64>() / 16.0
+        points.iter().copied().map(error).sum::<f64>() / points.len() as f64
     }
+}
+
+/// The motion of `model` that is nearest to `matrix` at `points`, which lie in `region`. A mirror is kept.
+pub fn nearest(matrix: &Matrix, model: Model, points: &[Point], region: &Rect) -> Matrix {
+    let mut near = confine(matrix, model, centroid(points));
+    for _ in 0..2 {
+        let Some(back) = near.inverse() else { break };
+        let constraint = |&at: &Point| {
+            let wanted = back.apply(matrix.apply(at));
+            Constraint { at, stiffness: [1.0, 0.0, 1.0], pull: [0, 1].map(|axis| wanted[axis] - at[axis]) }
+        };
+        let constraints: Vec<Constraint> = points.iter().map(constraint).collect();
+        near = Fit::new(&constraints, model, region).map_or(near, |fit| fit.improve(&near, 1.0));
+    }
+    near
 }

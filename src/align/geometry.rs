@@ -1,6 +1,6 @@
 //! Rectangles, and what a matrix does to them.
 
-use crate::registration::{Matrix, Model, Motion};
+use crate::registration::{Matrix, Model};
 
 /// A place in an image.
 pub type Point = [f64; 2];
@@ -8,6 +8,35 @@ pub type Point = [f64; 2];
 /// The distance between two points.
 pub fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
+}
+
+/// The mean of some points.
+pub fn centroid(points: &[Point]) -> Point {
+    [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64)
+}
+
+/// The mean distance between where two matrices send `points`. Infinite past a horizon.
+pub fn gap(points: &[Point], a: &Matrix, b: &Matrix) -> f64 {
+    let total = points.iter().map(|&point| distance(a.apply(point), b.apply(point))).sum::<f64>();
+    if total.is_nan() { f64::INFINITY } else { total / points.len() as f64 }
+}
+
+/// The mapping that does to offsets from `from` what `centred` does, and measures the result from `to`.
+pub fn between(from: Point, centred: &Matrix, to: Point) -> Matrix {
+    Matrix::translation(from.map(|coordinate| -coordinate)).then(centred).then(&Matrix::translation(to))
+}
+
+/// The derivative of `matrix` at `point`, as two rows.
+pub fn jacobian(matrix: &Matrix, point: Point) -> [[f64; 2]; 2] {
+    let (to, bottom) = (matrix.apply(point), matrix.0[2]);
+    let divisor = bottom[0] * point[0] + bottom[1] * point[1] + bottom[2];
+    [0, 1].map(|i| [0, 1].map(|j| (matrix.0[i][j] - to[i] * bottom[j]) / divisor))
+}
+
+/// Whether `matrix` exchanges left and right: whether its determinant is negative.
+pub fn is_mirrored(&Matrix([a, b, c]): &Matrix) -> bool {
+    (0..3).map(|j| a[j] * (b[(j + 1) % 3] * c[(j + 2) % 3] - b[(j + 2) % 3] * c[(j + 1) % 3])).sum::<f64>()
+        < 0.0
 }
 
 /// An upright rectangle.
@@ -66,8 +95,7 @@ impl Rect {
 
     /// The mean distance between where two matrices send this rectangle. Infinite past a horizon.
     pub fn gap(&self, a: &Matrix, b: &Matrix) -> f64 {
-        let mean = self.lattice(5).map(|point| distance(a.apply(point), b.apply(point))).sum::<f64>() / 25.0;
-        if mean.is_nan() { f64::INFINITY } else { mean }
+        gap(&self.lattice(4).collect::<Vec<_>>(), a, b)
     }
 }
 
@@ -82,21 +110,18 @@ pub struct Pose {
     pub degrees: f64,
     /// The factor by which lengths grow: the root of the factor for areas.
     pub scale: f64,
+    /// Whether left and right change places before the turn.
+    pub mirrored: bool,
 }
 
 impl Pose {
     /// What `matrix` does around `from`.
     pub fn of(matrix: &Matrix, from: [f64; 2]) -> Self {
-        let (to, [top, middle, bottom]) = (matrix.apply(from), matrix.0);
-        let divisor = bottom[0] * from[0] + bottom[1] * from[1] + bottom[2];
-        let [xx, xy] = [0, 1].map(|j| (top[j] - to[0] * bottom[j]) / divisor);
-        let [yx, yy] = [0, 1].map(|j| (middle[j] - to[1] * bottom[j]) / divisor);
-        Self {
-            from,
-            to,
-            degrees: (yx - xy).atan2(xx + yy).to_degrees(),
-            scale: (xx * yy - xy * yx).abs().sqrt(),
-        }
+        let [[xx, xy], [yx, yy]] = jacobian(matrix, from);
+        let determinant = xx * yy - xy * yx;
+        let flip = determinant.signum();
+        let degrees = (flip * yx - xy).atan2(flip * xx + yy).to_degrees();
+        Self { from, to: matrix.apply(from), degrees, scale: determinant.abs().sqrt(), mirrored: flip < 0.0 }
     }
 
     /// How far the point moves, to the right and down.
@@ -106,11 +131,17 @@ impl Pose {
 
     /// The similarity as a matrix.
     pub fn matrix(&self) -> Matrix {
-        Motion::new([0.0, 0.0, self.degrees, self.scale]).between(self.from, self.to)
+        let (sin, cos) = self.degrees.to_radians().sin_cos();
+        let (sin, cos, flip) = (sin * self.scale, cos * self.scale, if self.mirrored { -1.0 } else { 1.0 });
+        between(
+            self.from,
+            &Matrix([[flip * cos, -sin, 0.0], [flip * sin, cos, 0.0], [0.0, 0.0, 1.0]]),
+            self.to,
+        )
     }
 }
 
-/// The motion of `model` that agrees best with `matrix` around `point`.
+/// The motion of `model` that agrees best with `matrix` around `point`. A mirror is kept.
 pub fn confine(matrix: &Matrix, model: Model, point: Point) -> Matrix {
     let pose = Pose::of(matrix, point);
     match model {
@@ -118,14 +149,41 @@ pub fn confine(matrix: &Matrix, model: Model, point: Point) -> Matrix {
         Model::Rigid => Pose { scale: 1.0, ..pose }.matrix(),
         Model::Similarity => pose.matrix(),
         Model::Affine => {
-            let [top, middle, bottom] = matrix.0;
-            let divisor = bottom[0] * point[0] + bottom[1] * point[1] + bottom[2];
-            let row = |row: [f64; 3], to: f64| {
-                let [by_x, by_y] = [0, 1].map(|j| (row[j] - to * bottom[j]) / divisor);
-                [by_x, by_y, to - by_x * point[0] - by_y * point[1]]
-            };
-            Matrix([row(top, pose.to[0]), row(middle, pose.to[1]), [0.0, 0.0, 1.0]])
+            let [[xx, xy], [yx, yy]] = jacobian(matrix, point);
+            between(point, &Matrix([[xx, xy, 0.0], [yx, yy, 0.0], [0.0, 0.0, 1.0]]), pose.to)
         }
         Model::Projective => *matrix,
+    }
+}
+
+/// The ellipse that has the same mean and covariance as some points.
+pub struct Ellipse {
+    centre: Point,
+    /// The entries xx, xy and yy.
+    covariance: [f64; 3],
+}
+
+impl Ellipse {
+    pub fn around(points: &[Point]) -> Self {
+        let centre = centroid(points);
+        let moment = |[i, j]: [usize; 2]| {
+            points.iter().map(|point| (point[i] - centre[i]) * (point[j] - centre[j])).sum::<f64>()
+                / points.len() as f64
+        };
+        Self { centre, covariance: [[0, 0], [0, 1], [1, 1]].map(moment) }
+    }
+
+    fn determinant(&self) -> f64 {
+        self.covariance[0] * self.covariance[2] - self.covariance[1].powi(2)
+    }
+
+    pub fn area(&self) -> f64 {
+        4.0 * std::f64::consts::PI * self.determinant().max(0.0).sqrt()
+    }
+
+    /// 0 at the centre, and 1 on the rim.
+    pub fn radius_of(&self, point: Point) -> f64 {
+        let ([xx, xy, yy], x, y) = (self.covariance, point[0] - self.centre[0], point[1] - self.centre[1]);
+        ((yy * x * x - 2.0 * xy * x * y + xx * y * y) / self.determinant()).sqrt() / 2.0
     }
 }

@@ -1,19 +1,23 @@
 //! Blobs and corners, each with a description that survives a turn and a flip of contrast.
 
 use super::geometry::Point;
+use super::plane::{best_first, interpolate};
 use crate::imaging::{Image, Level, spline};
 use crate::registration::Matrix;
 use std::f32::consts::PI;
-use wide::{f32x4, i16x8, i32x4};
+use wide::f32x4;
 
 /// The squared length of a description.
 pub const UNIT: f32 = (1 << 24) as f32;
 
-/// Edge strength in four directions, in each of 4 × 4 cells.
-pub type Description = [i16x8; 8];
+/// Edge strength in four directions, in each of 4 × 4 cells, split into four parts by symmetry.
+///
+/// A half turn negates the last two parts, and a reflection the second and the fourth. So four short dot
+/// products compare two descriptions in all four poses.
+pub type Description = [[i16; 16]; 4];
 
 pub struct Keypoint {
-    /// In the picture's own pixels.
+    /// In the image's own pixels.
     pub at: Point,
     /// The step of the level where it was found.
     pub step: f64,
@@ -21,43 +25,23 @@ pub struct Keypoint {
     pub strength: f64,
     /// The direction of its main edge, in radians. It is known only up to a half turn.
     pub angle: f64,
-    /// At that angle, and after the half turn.
-    pub descriptions: [Description; 2],
+    /// What surrounds it, seen at that angle.
+    pub description: Description,
 }
 
-impl Keypoint {
-    /// What would be found in the picture's reflection in its top edge.
-    pub fn mirrored(&self) -> Self {
-        // The rows of cells change places, and so do the two diagonal directions.
-        let flip = |description: Description| -> Description {
-            std::array::from_fn(|k| {
-                let lanes = description[k ^ 6].to_array();
-                i16x8::from([0, 3, 2, 1, 4, 7, 6, 5].map(|lane| lanes[lane]))
-            })
-        };
-        let descriptions = self.descriptions.map(flip);
-        Self { at: [self.at[0], -self.at[1]], angle: -self.angle, descriptions, ..*self }
-    }
-}
-
-/// The dot product of two descriptions.
-#[inline]
-pub fn likeness(a: &Description, b: &Description) -> i32 {
-    a.iter().zip(b).fold(i32x4::ZERO, |sum, (a, b)| sum + a.dot(*b)).reduce_add()
-}
-
-/// Adds the keypoints of one level to `keypoints`: the strongest blob of each cell, so that faint parts
-/// of the picture have their say beside a bright cloud.
-pub fn detect(level: &Level, keypoints: &mut Vec<Keypoint>) {
+/// The `most` strongest keypoints of one level. Each is the strongest blob of each cell, so that faint parts
+/// of the image have their say beside a bright cloud.
+pub fn detect(level: &Level, most: usize) -> Vec<Keypoint> {
     const CELL: usize = 9;
     const MARGIN: usize = 6;
     let (width, height) = (level.image.width(), level.image.height());
     if width.min(height) <= 2 * MARGIN {
-        return;
+        return Vec::new();
     }
     let smooth = smoothed(&level.image);
     let response = blobness(&smooth);
     let to_original = Matrix(level.to_original());
+    let mut blobs = Vec::new();
     for top in (MARGIN..height - MARGIN).step_by(CELL) {
         for left in (MARGIN..width - MARGIN).step_by(CELL) {
             let (mut strongest, mut found) = (1e-8, None);
@@ -70,20 +54,21 @@ pub fn detect(level: &Level, keypoints: &mut Vec<Keypoint>) {
                     }
                 }
             }
-            let Some(at) = found else { continue };
-            let vertex = |gap: usize| {
-                let (before, after) = (response[at - gap], response[at + gap]);
-                0.5 * (before - after) / (before + after - 2.0 * strongest)
-            };
-            let place = [(at % width) as f32 + vertex(1), (at / width) as f32 + vertex(width)];
-            let angle = main_direction(&smooth, at);
-            if let Some(descriptions) = describe(&smooth, place, angle) {
-                let at = to_original.apply(place.map(f64::from));
-                let (strength, angle) = (strongest.into(), angle.into());
-                keypoints.push(Keypoint { at, step: level.step, strength, angle, descriptions });
-            }
+            blobs.extend(found.map(|at| (f64::from(strongest), at)));
         }
     }
+    let keypoint = |at: usize| {
+        let vertex = |gap: usize| {
+            let (before, after) = (response[at - gap], response[at + gap]);
+            0.5 * (before - after) / (before + after - 2.0 * response[at])
+        };
+        let place = [(at % width) as f32 + vertex(1), (at / width) as f32 + vertex(width)];
+        let angle = main_direction(&smooth, at);
+        let description = describe(&smooth, place, angle)?;
+        let (at, strength) = (to_original.apply(place.map(f64::from)), response[at].into());
+        Some(Keypoint { at, step: level.step, strength, angle: angle.into(), description })
+    };
+    best_first(blobs).take(most).filter_map(keypoint).collect()
 }
 
 /// A binomial blur with a deviation of 1.2 pixels. The outer three pixels are left as they are.
@@ -150,30 +135,16 @@ fn main_direction(image: &Image, at: usize) -> f32 {
 }
 
 /// `None` if much of the neighbourhood has no data.
-fn describe(image: &Image, place: [f32; 2], angle: f32) -> Option<[Description; 2]> {
+fn describe(image: &Image, place: [f32; 2], angle: f32) -> Option<Description> {
     /// Samples along a side. Between them lie 12 slopes, three to a cell.
     const SIDE: usize = 13;
     const SPACING: f32 = 1.6;
     let (sin, cos) = (SPACING * angle.sin(), SPACING * angle.cos());
-    let (width, pixels) = (image.width(), image.data());
-    let ends = [width, image.height()].map(|length| f32x4::splat(length as f32 - 1.0));
     let mut samples = [0.0; 16 * SIDE];
     for (k, lanes) in samples.chunks_exact_mut(4).enumerate() {
         let (u, v) = (f32x4::from([-6.0, -5.0, -4.0, -3.0]) + (k % 4 * 4) as f32, (k / 4) as f32 - 6.0);
         let (x, y) = (u * cos + (place[0] - v * sin), u * sin + (place[1] + v * cos));
-        let inside =
-            x.simd_ge(f32x4::ZERO) & y.simd_ge(f32x4::ZERO) & x.simd_lt(ends[0]) & y.simd_lt(ends[1]);
-        let (left, top) = ((x & inside).fast_trunc_int(), (y & inside).fast_trunc_int());
-        let starts = (top * i32x4::splat(width as i32) + left).to_array();
-        let [a, b, c, d] = f32x4::transpose(starts.map(|start| {
-            let window = &pixels[start as usize..][..width + 2];
-            f32x4::from([window[0], window[1], window[width], window[width + 1]])
-        }));
-        let (right, down) = (x - left.round_float(), y - top.round_float());
-        let (upper, lower) = (a + (b - a) * right, c + (d - c) * right);
-        lanes.copy_from_slice(
-            inside.select(upper + (lower - upper) * down, f32x4::splat(f32::NAN)).as_array(),
-        );
+        lanes.copy_from_slice(interpolate(image, x, y).as_array());
     }
 
     /// How much each of the 12 slopes along a side counts in the nearest cell and in the next nearest.
@@ -208,62 +179,22 @@ fn describe(image: &Image, place: [f32; 2], angle: f32) -> Option<[Description; 
     }
     // Square roots, so that one strong edge does not outweigh all the rest.
     let total = cells.iter().fold(f32x4::ZERO, |sum, cell| sum + *cell).reduce_add();
-    let cells = cells.map(|cell| (cell * (UNIT / total)).sqrt().fast_trunc_int().to_array());
-    let pack = |flip: usize| {
-        std::array::from_fn(|k| {
-            i16x8::from(std::array::from_fn(|lane| cells[(2 * k + lane / 4) ^ flip][lane % 4] as i16))
-        })
+    let cells = cells.map(|cell| (cell * (UNIT / total)).sqrt() * 0.5);
+    // A reflection also makes the two diagonal directions change places.
+    let reflected = |cell: usize| {
+        let [a, b, c, d] = cells[cell ^ 12].to_array();
+        f32x4::from([a, d, c, b])
     };
-    (missing < 50 && total > 0.0).then(|| [pack(0), pack(15)])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::imaging::blur;
-
-    const SIDE: usize = 57;
-
-    fn keypoints_of(shade: impl Fn(&Image, usize, usize) -> f32) -> Vec<Keypoint> {
-        let scene =
-            blur(&Image::from_fn(SIDE, SIDE, |x, y| ((x * x * 7 + y * y * y + x * y) as f32).sin()), 1.5);
-        let mut keypoints = Vec::new();
-        detect(
-            &Level { image: Image::from_fn(SIDE, SIDE, |x, y| shade(&scene, x, y)), step: 1.0 },
-            &mut keypoints,
-        );
-        keypoints
-    }
-
-    /// Asserts that each keypoint has its twin, by the plain dot product, at the place where it should be.
-    fn assert_twins(keypoints: &[Keypoint], twins: &[Keypoint], place: impl Fn(Point) -> Point) {
-        assert!(keypoints.len() > 15);
-        for keypoint in keypoints {
-            let is_there =
-                |twin: &&Keypoint| super::super::geometry::distance(twin.at, place(keypoint.at)) < 0.01;
-            let twin = twins.iter().find(is_there).unwrap();
-            let lanes =
-                |description: &Description| description.map(|part| part.to_array().map(i32::from)).concat();
-            let plain = keypoint.descriptions.map(|own| {
-                let plain: i32 =
-                    lanes(&own).iter().zip(lanes(&twin.descriptions[0])).map(|(a, b)| a * b).sum();
-                assert_eq!(likeness(&own, &twin.descriptions[0]), plain);
-                plain
-            });
-            assert!(plain[0].max(plain[1]) as f32 > 0.95 * UNIT);
+    let mut description = [[0; 16]; 4];
+    for (k, cell) in [0, 1, 4, 5].into_iter().enumerate() {
+        let (even, odd) = (cells[cell] + cells[15 - cell], cells[cell] - cells[15 - cell]);
+        let (mirror_even, mirror_odd) =
+            (reflected(cell) + reflected(15 - cell), reflected(cell) - reflected(15 - cell));
+        let parts = [even + mirror_even, even - mirror_even, odd + mirror_odd, odd - mirror_odd];
+        for (numbers, part) in description.iter_mut().zip(parts) {
+            numbers[4 * k..][..4]
+                .copy_from_slice(&part.fast_trunc_int().to_array().map(|number| number as i16));
         }
     }
-
-    #[test]
-    fn descriptions_survive_a_quarter_turn_and_inverted_contrast() {
-        let turned = keypoints_of(|scene, x, y| 1.0 - 3.0 * scene.at(y, SIDE - 1 - x));
-        assert_twins(&keypoints_of(Image::at), &turned, |[x, y]| [(SIDE - 1) as f64 - y, x]);
-    }
-
-    #[test]
-    fn mirrored_keypoints_are_those_of_the_mirrored_picture() {
-        let mirrored: Vec<Keypoint> = keypoints_of(Image::at).iter().map(Keypoint::mirrored).collect();
-        let flipped = keypoints_of(|scene, x, y| scene.at(x, SIDE - 1 - y));
-        assert_twins(&mirrored, &flipped, |[x, y]| [x, (SIDE - 1) as f64 + y]);
-    }
+    (missing < 50 && total > 0.0).then_some(description)
 }

@@ -1,69 +1,65 @@
-//! Automatic alignment: finds the motion between any two images, or says that there is none.
+//! Automatic alignment: finds the motion between any two images, or says why there is none.
 //!
-//! Keypoints, constellations and an exhaustive sweep propose motions. Gauss-Newton refines each on small tiles, from
-//! coarse to fine. A verdict then asks whether the best is beyond chance, unrivalled, exact, and within
-//! the model. `docs/alignment.md` tells the whole story.
+//! Keypoints, constellations and exhaustive sweeps propose motions (`search`). Block matching improves each from
+//! coarse to fine, and weighs the evidence for it (`survey`). Gauss-Newton on small tiles makes the best one exact
+//! (`polish`), and four tests decide whether it may be called right (`verdict`). What is fixed to the sensor is
+//! set apart first (`layers`), and a bend may follow (`deform`). `docs/alignment.md` has the reasons.
 
+mod banded;
 mod bend;
+mod blocks;
 mod canvas;
 mod consensus;
 mod constellation;
+mod deform;
+mod description;
+mod edges;
 mod field;
 mod fit;
 mod geometry;
-mod grid;
+mod judge;
 mod keypoints;
+mod layers;
+mod links;
+mod margins;
 mod pair;
-mod picture;
+mod plane;
+mod polish;
+mod prepared;
+mod result;
 mod search;
+mod still;
 mod survey;
 mod sweep;
 mod tile;
 mod transform;
 mod verdict;
+mod votes;
 
 pub use bend::Bend;
 pub use canvas::Canvas;
+pub use description::MotionSummary;
 pub use geometry::Pose;
-pub use picture::Picture as Prepared;
+pub use prepared::Prepared;
+pub use result::{Alignment, Reason};
 pub use transform::Transform;
-pub use verdict::Reason;
 
 use crate::imaging::Raster;
 use crate::registration::{Matrix, Model};
+use layers::Filtered;
 use pair::Pair;
 use search::Search;
+use verdict::Verdict;
 
 /// What to look for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// The family of the matrix. `None` asks for the simplest one that fits.
+    /// The family of the matrix. `None` asks for the simplest one that fits, mirrored or not.
     pub model: Option<Model>,
     /// Whether a smooth bend follows the matrix.
     pub deformable: bool,
     /// A rough matrix. Only motions near it are tried.
     pub start: Option<Matrix>,
-}
-
-/// The answer of [`register`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Alignment {
-    /// Why the images were not aligned, or `None` if they were.
-    pub reason: Option<Reason>,
-    /// The best motion that was found, even if it was refused.
-    pub best: Option<Transform>,
-    /// From 0 to 1, and at least a half exactly when the images were aligned. It is not a probability.
-    pub confidence: f64,
-}
-
-impl Alignment {
-    /// The answer when an image has a single shade, or no data.
-    pub const BLANK: Self = Self { reason: Some(Reason::Blank), best: None, confidence: 0.0 };
-
-    /// The motion from the fixed image to the moving one, if the images were aligned.
-    pub fn transform(&self) -> Option<&Transform> {
-        self.best.as_ref().filter(|_| self.reason.is_none())
-    }
 }
 
 /// Finds the motion that takes `fixed` to `moving`, from the pixels where the fixed image's `mask` is not 0.
@@ -92,30 +88,103 @@ pub fn register_prepared(
     progress: &mut dyn FnMut(f64),
 ) -> Alignment {
     progress(0.0);
-    let model = options.model.unwrap_or(Model::Similarity);
-    let mut search = |fixed: &Prepared, moving: &Prepared, begun: f64| {
-        let report = &mut |done| progress(begun + 0.5 * done);
-        let search = Search::new(Pair { fixed, moving, region: fixed.content }, model, report);
-        match &options.start {
-            Some(start) => search.around(start),
-            None => search.everywhere(),
-        }
+    let pair = Pair::of([fixed, moving]);
+    let share = if options.deformable { 0.5 } else { 1.0 };
+    let searching = &mut |done| progress(share * done);
+    // The images are always searched in the same order, so swapping them cannot change the verdict.
+    let (mut verdict, filtered) = if fixed.rank() >= moving.rank() {
+        find(&pair, options, searching)
+    } else {
+        let options = Options { start: options.start.and_then(|start| start.inverse()), ..*options };
+        let swapped = Pair::of([moving, fixed]);
+        let (verdict, filtered) = find(&swapped, &options, searching);
+        (verdict.inverted(&swapped), filtered.map(Filtered::swapped))
     };
-    let mut verdict = search(fixed, moving, 0.0);
-    if !verdict.is_accepted() && verdict.doubt == Reason::Unrelated {
-        let [clear_fixed, clear_moving] = [fixed, moving].map(Prepared::without_clouds);
-        if clear_fixed.is_some() || clear_moving.is_some() {
-            let second =
-                search(clear_fixed.as_ref().unwrap_or(fixed), clear_moving.as_ref().unwrap_or(moving), 0.5);
-            verdict = if second.is_accepted() { second } else { verdict };
+    // A similarity has no mirror, unless the start gives it one.
+    if options.start.is_none()
+        && options.model.is_some_and(|model| fit::freedom(model) < fit::freedom(Model::Affine))
+    {
+        let is_mirrored = verdict.best.is_some_and(|best| geometry::is_mirrored(&best.matrix));
+        verdict.test(if is_mirrored { f64::INFINITY } else { 0.0 }, Reason::Model);
+    }
+    let mut bend = None;
+    if let Some(best) = verdict
+        .best
+        .filter(|_| options.deformable && (verdict.rivals.is_empty() || is_loose(&pair, &verdict)))
+    {
+        let pair = filtered.as_ref().map_or(pair, Filtered::pair);
+        if let Some(bent) =
+            deform::deform(&pair, best.matrix, &mut |done| progress(share + (1.0 - share) * done))
+        {
+            verdict = verdict.after_bending(&pair, &bent);
+            bend = bent.transform.bend;
         }
     }
-    let rows = verdict.matrix.0;
-    let matrix = Matrix(rows.map(|row| row.map(|entry| entry / rows[2][2] + 0.0)));
+    // Filtering adds to the residual, so then only a refusal calls for a bend.
+    let needs_bend =
+        is_loose(&pair, &verdict) && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
+    report(&verdict, bend, needs_bend && options.model.is_none() && !options.deformable)
+}
+
+/// The verdict on the best matrix, and the images without their fixed pattern if they have one.
+fn find(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64)) -> (Verdict, Option<Filtered>) {
+    let may_have_layers = still::shares_detail(pair);
+    let begun = if may_have_layers { 0.3 } else { 0.0 };
+    if may_have_layers
+        && let Some(found) = layers::separate(pair, options, &mut |done| progress(begun * done))
+    {
+        return found;
+    }
+    let verdict = search_plainly(pair, options, &mut |done| progress(begun + (1.0 - begun) * done));
+    let is_suspect = !may_have_layers && layers::is_unmoved(pair, &verdict);
+    is_suspect.then(|| layers::separate(pair, options, &mut |_| {})).flatten().unwrap_or((verdict, None))
+}
+
+/// The verdict on the images as they are or, if that finds nothing, without their clouds.
+fn search_plainly(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64)) -> Verdict {
+    let search = |pair| Search::new(pair, options.model, &|_| true);
+    let verdict = match &options.start {
+        Some(start) => search(*pair).around(start, &mut |done| progress(0.8 * done)),
+        None => search(*pair).everywhere(&mut |done| progress(0.8 * done)),
+    };
+    if verdict.reason() != Some(Reason::Unrelated) {
+        return verdict;
+    }
+    let [fixed, moving] = [pair.fixed, pair.moving].map(Prepared::without_clouds);
+    if fixed.is_none() && moving.is_none() {
+        return verdict;
+    }
+    let clear = Pair::of([fixed.as_ref().unwrap_or(pair.fixed), moving.as_ref().unwrap_or(pair.moving)]);
+    let (search, progress) =
+        (Search::new(clear, options.model, &|_| true), &mut |done| progress(0.8 + 0.2 * done));
+    let second = match &options.start {
+        Some(start) => search.around(start, progress),
+        None => search.again(progress),
+    };
+    if second.is_beyond_doubt() { second } else { verdict }
+}
+
+/// Whether the matrix leaves a residual that is plain to see.
+fn is_loose(pair: &Pair, verdict: &Verdict) -> bool {
+    const SHARE_OF_TOLERANCE: f64 = 0.6;
+    verdict.best.is_some_and(|best| {
+        pair.overlap(&best.matrix)
+            .is_some_and(|overlap| best.residual > SHARE_OF_TOLERANCE * pair.tolerance(&overlap))
+    })
+}
+
+fn report(verdict: &Verdict, bend: Option<Bend>, bendable: bool) -> Alignment {
+    let (reason, best) = (verdict.reason(), verdict.best.as_ref());
+    let tidy = |Matrix(rows): Matrix| Matrix(rows.map(|row| row.map(|entry| entry / rows[2][2].abs() + 0.0)));
+    let all = best.map(|best| best.matrix).into_iter().chain(verdict.rivals.iter().copied());
     Alignment {
-        reason: (!verdict.is_accepted()).then_some(verdict.doubt),
-        best: Some(matrix.into()),
-        confidence: verdict.confidence,
+        reason,
+        best: best.map(|best| Transform { matrix: tidy(best.matrix), bend }),
+        model: best.map(|best| best.model),
+        residual: best.map(|best| best.residual).filter(|residual| residual.is_finite()),
+        confidence: verdict.confidence(),
+        candidates: all.filter(|_| reason == Some(Reason::Ambiguous)).map(tidy).collect(),
+        bendable,
     }
 }
 
@@ -134,17 +203,12 @@ pub struct Refined {
 ///
 /// `None` if the images do not overlap there, or have too little detail to determine a motion.
 pub fn refine(fixed: &Prepared, moving: &Prepared, start: &Matrix, model: Model) -> Option<Refined> {
-    let found = Pair { fixed, moving, region: fixed.content }.refine(start, model, 96.0, pair::FINE)?;
-    Some(Refined { matrix: found.matrix, evidence: found.evidence, error: found.error })
-}
-
-/// The items in falling order of their scores. Ties keep their order.
-fn best_first<T: Copy>(scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
-    /// Not generic, so that the sort is compiled once.
-    fn order(scores: &[f64]) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..scores.len()).filter(|&index| !scores[index].is_nan()).collect();
-        order.sort_unstable_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
-        order
-    }
-    order(&scored.iter().map(|item| item.0).collect::<Vec<_>>()).into_iter().map(move |index| scored[index].1)
+    let pair = Pair::of([fixed, moving]);
+    let start = geometry::confine(start, model, fixed.content.centre());
+    let rough = pair.improve(&start, model, 128.0)?;
+    let places: Vec<_> = pair.overlap(&rough.matrix)?.rect.lattice(4).collect();
+    let polished = pair.polish(&rough.matrix, model, rough.level, &places)?;
+    // A normal variable that is z standard deviations out has a log likelihood ratio of z² / 2.
+    let evidence = (2.0 * rough.support.evidence.max(0.0)).sqrt();
+    Some(Refined { matrix: polished.matrix, evidence, error: polished.error })
 }

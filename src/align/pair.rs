@@ -1,20 +1,21 @@
-//! Two pictures, and the refinement of a motion between them from coarse to fine.
+//! Two images, and how a rough motion between them is improved by block matching from coarse to fine.
 
-use super::geometry::{Pose, Rect, confine};
-use super::grid::{Effort, Grid, Match};
-use super::picture::Picture;
+use super::blocks::REACH;
+use super::geometry::{Pose, Rect, distance};
+use super::prepared::Prepared;
+use super::survey::{NEAR_TO_TIGHT, Support, Survey, WIDE_TO_TIGHT};
 use crate::registration::{Matrix, Model};
 
-/// The two pictures.
+/// The two images.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
-    pub fixed: &'a Picture,
-    pub moving: &'a Picture,
-    /// The part of the fixed picture that is compared.
-    pub region: Rect,
+    pub fixed: &'a Prepared,
+    pub moving: &'a Prepared,
+    /// The images that these were filtered from, if they were. Filtering shifts detail a little.
+    pub originals: Option<[&'a Prepared; 2]>,
 }
 
-/// The part of the fixed picture that a motion takes into the moving one.
+/// The part of the fixed image that a motion takes into the moving one.
 pub struct Overlap {
     /// The rectangle around it.
     pub rect: Rect,
@@ -23,16 +24,24 @@ pub struct Overlap {
     pub pose: Pose,
 }
 
-/// Pulls in a rough guess.
-pub const ROUGH: Effort = Effort { tiles: 400, iterations: 8, tolerance: 0.15, slack: 0.1 };
-/// Gives the answer.
-pub const FINE: Effort = Effort { tiles: 900, iterations: 8, tolerance: 0.05, slack: 0.01 };
+/// A motion, and how well the images bear it out.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub matrix: Matrix,
+    pub support: Support,
+    /// The level of the fixed image at which the support was measured.
+    pub level: usize,
+}
 
-impl Pair<'_> {
-    /// `None` if there is no overlap, or the motion folds or crushes the picture.
+impl<'a> Pair<'a> {
+    pub fn of([fixed, moving]: [&'a Prepared; 2]) -> Self {
+        Self { fixed, moving, originals: None }
+    }
+
+    /// `None` if there is no overlap, or the motion crushes the image.
     pub fn overlap(&self, matrix: &Matrix) -> Option<Overlap> {
         const PROBES: usize = 10;
-        let rect = self.region.intersection(&self.moving.content.mapped(&matrix.inverse()?))?;
+        let rect = self.fixed.content.intersection(&self.moving.content.mapped(&matrix.inverse()?))?;
         let (mut count, mut sum) = (0.0, [0.0; 2]);
         for k in 0..PROBES * PROBES {
             let point = rect.at([k % PROBES, k / PROBES].map(|index| (index as f64 + 0.5) / PROBES as f64));
@@ -45,51 +54,118 @@ impl Pair<'_> {
         (count > 0.0 && (0.01..100.0).contains(&pose.scale)).then_some(Overlap { rect, area, pose })
     }
 
-    /// The finest level of the fixed picture that the moving one can keep up with.
+    /// How far off an answer may be, in pixels of the fixed image: between the tolerances of the two images.
+    pub fn tolerance(&self, overlap: &Overlap) -> f64 {
+        /// Lenses and depth move things by a share of the image, so the tolerance is a share of its diagonal.
+        const SHARE: f64 = 0.004;
+        const LEAST_PIXELS: f64 = 2.0;
+        let of = |image: &Prepared| (SHARE * distance(image.whole.low, image.whole.high)).max(LEAST_PIXELS);
+        (of(self.fixed) * of(self.moving) / overlap.pose.scale).sqrt()
+    }
+
+    /// The finest level of the fixed image that the moving one can keep up with.
     pub fn finest_level(&self, overlap: &Overlap) -> usize {
         self.fixed.pyramid.nearest(self.moving.finest_step() / overlap.pose.scale)
     }
 
     /// The level at which the overlap is as large as a square of `side` pixels, but not a sliver.
     pub fn level_of(&self, overlap: &Overlap, side: f64) -> usize {
+        /// Room for two blocks and a little more.
+        const NARROWEST: f64 = 22.0;
         let narrowest = overlap.area / overlap.rect.size()[0].max(overlap.rect.size()[1]);
-        let step = (overlap.area.sqrt() / side).min(narrowest / 22.0);
+        let step = (overlap.area.sqrt() / side).min(narrowest / NARROWEST);
         self.fixed.pyramid.nearest(step).max(self.finest_level(overlap))
     }
 
-    /// Refines `matrix` at one resolution: that at which the overlap is about `side` pixels across.
-    pub fn align_at(&self, matrix: &Matrix, model: Model, side: f64, effort: Effort) -> Option<Match> {
-        let overlap = self.overlap(matrix)?;
-        let grid = Grid::new(self, &overlap, self.level_of(&overlap, side), effort);
-        grid.align(confine(matrix, model, overlap.pose.from), model)
+    /// Matches the blocks of `level` around `matrix`.
+    pub fn survey(&self, matrix: &Matrix, level: usize) -> Option<Survey> {
+        Some(Survey::new(self, &(*matrix).into(), &self.overlap(matrix)?, level))
     }
 
-    /// Refines `matrix` from the resolution of [`Pair::align_at`] down, for as long as that helps.
+    /// Improves `matrix` by changes within `model`, at the level where the overlap is about `side` across.
+    pub fn improve(&self, matrix: &Matrix, model: Model, side: f64) -> Option<Candidate> {
+        self.improve_at(matrix, model, self.level_of(&self.overlap(matrix)?, side))
+    }
+
+    /// Improves `matrix` by changes within `model`, at `level`.
+    pub fn improve_at(&self, matrix: &Matrix, model: Model, level: usize) -> Option<Candidate> {
+        let survey = self.survey(matrix, level)?;
+        let from = |spreads| {
+            let matrix = survey.fit(*matrix, model, spreads);
+            Candidate { matrix, support: survey.support(&matrix), level }
+        };
+        // The wide rounds may leave a motion that was right for a mixture of two.
+        let wide = from(WIDE_TO_TIGHT);
+        let is_better = wide.support.evidence > survey.support(matrix).evidence;
+        Some(if is_better { wide } else { from(NEAR_TO_TIGHT) })
+    }
+
+    /// `matrix` as a candidate, just as it is.
+    pub fn stay(&self, matrix: &Matrix, level: usize) -> Option<Candidate> {
+        Some(Candidate { matrix: *matrix, support: self.survey(matrix, level)?.support(matrix), level })
+    }
+
+    /// Adds to the corner evidence of a faint candidate what the other octaves give, as each sees other detail.
     ///
-    /// Blurred or noisy images are measured best at some coarser level. The evidence is the best level's.
-    pub fn refine(&self, matrix: &Matrix, model: Model, side: f64, finest: Effort) -> Option<Match> {
-        let mut best = self.align_at(matrix, model, side, ROUGH)?;
-        let mut level = best.level;
-        loop {
-            let overlap = self.overlap(&best.matrix)?;
-            let last = self.finest_level(&overlap);
-            level = level.saturating_sub(if level == last + 3 { 1 } else { 2 }).max(last);
-            // Weak agreement is made up for with more tiles.
-            let effort = if level == last { finest } else { ROUGH };
-            let tiles = effort.tiles * if best.quality < 0.5 { 4 } else { 1 };
-            let grid = Grid::new(self, &overlap, level, Effort { tiles, ..effort });
-            match grid.align(best.matrix, model) {
-                Some(finer)
-                    if finer.evidence > best.evidence
-                        || finer.error < best.error && finer.evidence > (0.7 * best.evidence).min(8.0) =>
-                {
-                    best = Match { evidence: finer.evidence.max(best.evidence), ..finer };
-                }
-                _ => return Some(best),
+    /// The agreement becomes the best octave's, since smooth shapes show nothing within a fine block.
+    pub fn over_octaves(&self, mut candidate: Candidate, finest_side: f64) -> Candidate {
+        const COARSEST_SIDE: f64 = 56.0;
+        let Some(overlap) = self.overlap(&candidate.matrix) else { return candidate };
+        let levels = self.level_of(&overlap, finest_side)..=self.level_of(&overlap, COARSEST_SIDE);
+        for level in
+            levels.filter(|&level| level != candidate.level && level.abs_diff(candidate.level) % 2 == 0)
+        {
+            let Some(Candidate { support, .. }) = self.stay(&candidate.matrix, level) else { continue };
+            candidate.support.corner_evidence += support.corner_evidence.max(0.0);
+            candidate.support.agreement = candidate.support.agreement.max(support.agreement);
+        }
+        candidate
+    }
+
+    /// The most corner evidence that `candidate` finds once it is shifted out of its blocks' reach.
+    ///
+    /// Unrelated images may share a fine lattice, such as a halftone screen, and that matches there too.
+    pub fn evidence_beside(&self, candidate: &Candidate) -> f64 {
+        let away = 3.0 * REACH as f64 * self.fixed.pyramid.levels[candidate.level].step;
+        let beside = [[away, 0.0], [0.0, away], [-away, -away]].map(|shift| {
+            let near = self.improve_at(
+                &Matrix::translation(shift).then(&candidate.matrix),
+                Model::Translation,
+                candidate.level,
+            )?;
+            self.stay(&near.matrix, candidate.level)
+        });
+        beside.iter().flatten().map(|other| other.support.corner_evidence).fold(0.0, f64::max)
+    }
+
+    /// Takes `candidate` to the level of `side`, unless the images match much worse there, as blurred ones do.
+    pub fn sharpen(&self, candidate: Candidate, model: Model, side: f64) -> Candidate {
+        const NOT_MUCH_WORSE: f64 = 0.7;
+        let level = self.overlap(&candidate.matrix).map(|overlap| self.level_of(&overlap, side));
+        let finer = level
+            .filter(|&level| level < candidate.level)
+            .and_then(|level| self.improve_at(&candidate.matrix, model, level));
+        finer
+            .filter(|finer| finer.support.evidence > NOT_MUCH_WORSE * candidate.support.evidence)
+            .unwrap_or(candidate)
+    }
+
+    /// Improves `candidate` at its own level until it rests. A match in one part so spreads over the rest.
+    pub fn settle(&self, mut candidate: Candidate, model: Model) -> Candidate {
+        const MOST_ROUNDS: usize = 5;
+        /// The share by which the evidence varies when the same motion is resampled afresh.
+        const JITTER: f64 = 0.08;
+        for _ in 0..MOST_ROUNDS {
+            let Some(next) = self.improve_at(&candidate.matrix, model, candidate.level) else { break };
+            let gain =
+                (next.support.evidence - candidate.support.evidence) / candidate.support.evidence.abs();
+            if gain > -JITTER {
+                candidate = next;
             }
-            if level == last {
-                return Some(best);
+            if gain < JITTER {
+                break;
             }
         }
+        candidate
     }
 }

@@ -1,189 +1,226 @@
 //! The order of the search: cheap and decisive methods first.
 
-use super::best_first;
+use super::fit::simpler;
 use super::geometry::Pose;
-use super::grid::{Effort, Match};
-use super::keypoints::{Keypoint, detect};
-use super::pair::{Pair, ROUGH};
-use super::survey::Support;
+use super::judge::judge;
+use super::pair::{Candidate, Pair};
+use super::plane::best_first;
 use super::sweep::Sweep;
-use super::verdict::{CLOSE_RIVAL, ENOUGH_EVIDENCE, Reason, Verdict, is_overlay, judge};
-use super::{consensus, constellation};
+use super::verdict::{self, Extent, Verdict};
+use super::{constellation, votes};
 use crate::registration::{Matrix, Model};
 
-/// The confidence at which the search ends early.
-const SURE: f64 = 0.65;
-
 /// Every turn, and scales from a half to two.
-const EVERYWHERE: Sweep =
-    Sweep { side: 44.0, cells: 64 * 64, degrees: 0.0, scale: 1.0, turn_range: 180.0, scale_range: 2.0 };
+const EVERYWHERE: Sweep = Sweep {
+    side: 44.0,
+    cells: 64 * 64,
+    degrees: 0.0,
+    scale: 1.0,
+    turn_range: 180.0,
+    scale_range: 2.0,
+    mirrored: false,
+};
 
-/// Finer, for small turns and changes of scale.
+/// Finer, for the small turns and changes of scale that most pairs have.
 const NEARBY: Sweep =
-    Sweep { side: 80.0, cells: 128 * 128, turn_range: 20.0, scale_range: 1.17, ..EVERYWHERE };
+    Sweep { side: 80.0, cells: 128 * 128, turn_range: 20.0, scale_range: 1.2, ..EVERYWHERE };
 
+/// The sides, in pixels, at which guesses are improved in turn, and how many of the best go into each round.
+const ROUNDS: [(f64, usize); 3] = [(64.0, 40), (128.0, 8), (256.0, 3)];
+
+/// The most pixels of the levels in which keypoints are looked for, at three stages of the search.
+const COARSE: usize = 20_000;
+const MEDIUM: usize = 80_000;
+const FINE: usize = 320_000;
+
+/// One way to propose motions.
+#[derive(Clone, Copy)]
+enum Method {
+    /// Keypoints of the levels of up to so many pixels.
+    Keypoints(usize),
+    /// Keypoints of the images as they would look from the side.
+    Tilted,
+    Sweep(Sweep),
+    Constellation,
+}
+
+/// A search for the motion between two images.
 pub struct Search<'a> {
     pair: Pair<'a>,
-    model: Model,
-    progress: &'a mut dyn FnMut(f64),
-    /// The keypoints of each picture so far.
-    keypoints: [Vec<Keypoint>; 2],
-    /// The size of the largest level that they were looked for in.
-    searched_pixels: usize,
-    /// The candidates that have lasted so far.
-    finalists: Vec<Match>,
-    /// The verdict on the best supported candidate so far.
-    verdict: Verdict,
+    /// The family of the answer, unless it is to be chosen.
+    model: Option<Model>,
+    /// Whether a motion is to be considered at all.
+    admits: &'a dyn Fn(&Matrix) -> bool,
+    /// The candidates that have lasted through all rounds.
+    finalists: Vec<Candidate>,
+    /// The verdict on the best of them, without the test of rivals, and that one's evidence.
+    judged: Option<(f64, Verdict)>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(pair: Pair<'a>, model: Model, progress: &'a mut dyn FnMut(f64)) -> Self {
-        let verdict = Verdict::refusal(Reason::Unrelated);
-        Self {
-            pair,
-            model,
-            progress,
-            keypoints: Default::default(),
-            searched_pixels: 0,
-            finalists: Vec::new(),
-            verdict,
-        }
+    pub fn new(pair: Pair<'a>, model: Option<Model>, admits: &'a dyn Fn(&Matrix) -> bool) -> Self {
+        Self { pair, model, admits, finalists: Vec::new(), judged: None }
     }
 
     /// Looks everywhere, until the verdict is beyond doubt.
-    pub fn everywhere(mut self) -> Verdict {
+    pub fn everywhere(self, progress: &mut dyn FnMut(f64)) -> Verdict {
         let size_ratio = (self.pair.moving.whole.area() / self.pair.fixed.whole.area()).sqrt();
-        let resized = Sweep { scale: size_ratio, scale_range: 1.25, ..EVERYWHERE };
-        let _ = self.by_keypoints(20_000, 0.1)
-            || self.by_keypoints(80_000, 0.15)
-            || self.by_keypoints(320_000, 0.2)
-            || !(0.6..1.67).contains(&size_ratio) && self.by_sweep(resized, 0.2..0.25)
-            || self.by_sweep(EVERYWHERE, 0.25..0.4)
-            || self.by_sweep(NEARBY, 0.4..0.5)
-            || self.by_keypoints(usize::MAX, 0.6)
-            || self.by_constellation()
-            || self.by_sweep(Sweep { side: 70.0, cells: 128 * 128, ..EVERYWHERE }, 0.6..1.0);
-        if !self.verdict.support.is_clean() {
-            self.rule_out_mirror();
+        let mut methods = vec![Method::Keypoints(COARSE), Method::Keypoints(MEDIUM), Method::Sweep(NEARBY)];
+        if !(0.8..1.25).contains(&size_ratio) {
+            // One image may be the other one resized.
+            methods.push(Method::Sweep(Sweep { scale: size_ratio, scale_range: 1.25, ..EVERYWHERE }));
         }
-        self.verdict
+        methods.extend([Method::Keypoints(FINE), Method::Constellation, Method::Sweep(EVERYWHERE)]);
+        if self.allows(Model::Affine) {
+            methods.push(Method::Tilted);
+            methods.push(Method::Sweep(Sweep { mirrored: true, scale_range: 1.1, ..EVERYWHERE }));
+        }
+        self.run(&methods, progress)
+    }
+
+    /// Looks by the main methods only, as a second try.
+    pub fn again(self, progress: &mut dyn FnMut(f64)) -> Verdict {
+        self.run(&[Method::Keypoints(MEDIUM), Method::Sweep(EVERYWHERE)], progress)
+    }
+
+    /// Looks only by the methods that suit two frames of one camera.
+    pub fn between_frames(self, progress: &mut dyn FnMut(f64)) -> Verdict {
+        let sweep = Sweep { turn_range: 6.0, scale_range: 1.05, ..NEARBY };
+        self.run(
+            &[
+                Method::Keypoints(MEDIUM),
+                Method::Sweep(sweep),
+                Method::Keypoints(FINE),
+                Method::Constellation,
+            ],
+            progress,
+        )
     }
 
     /// Looks only near `start`, which also settles which of several equal matches is meant.
-    pub fn around(mut self, start: &Matrix) -> Verdict {
-        let Some(overlap) = self.pair.overlap(start) else { return self.verdict };
-        let reach = overlap.area.sqrt() * overlap.pose.scale;
-        let gap = |matrix: &Matrix| overlap.rect.gap(matrix, start) / reach;
-        let pose = Pose::of(start, overlap.pose.from);
-        for side in [128.0, 64.0, 32.0] {
-            let model = if self.model == Model::Projective { Model::Affine } else { self.model };
-            let near = self.pair.align_at(start, model, side, Effort { iterations: 20, ..ROUGH });
-            self.finalists
-                .extend(near.and_then(|near| self.pair.refine(&near.matrix, self.model, side, ROUGH)));
-        }
-        (self.progress)(0.3);
-        let sweep = Sweep { degrees: pose.degrees, scale: pose.scale, ..NEARBY }.within(self.model);
-        let mut guesses = sweep.run(&self.pair, &mut |done| (self.progress)(0.3 + 0.6 * done));
-        guesses.retain(|(_, matrix)| gap(matrix) < 0.3);
-        self.shortlist(guesses, sweep.side);
-        let best = self.finalists.iter().map(|found| found.evidence).fold(0.0, f64::max);
-        let equals = self.finalists.iter().filter(|found| found.evidence > 0.85 * best);
-        let nearest = best_first(equals.map(|found| (-gap(&found.matrix), *found)).collect()).next();
-        if let Some(nearest) = nearest {
-            // Only a rival that is about as near to the start still counts.
-            self.finalists.retain(|found| gap(&found.matrix) <= 1.5 * gap(&nearest.matrix));
-            self.decide();
-        }
-        self.verdict
-    }
-
-    /// Adds the keypoints of all levels of up to `pixels`, and tries the motion that they agree on.
-    ///
-    /// A keypoint is linked only if it looks like no other, so a clear vote also rules out rivals.
-    fn by_keypoints(&mut self, pixels: usize, progress: f64) -> bool {
-        let mut is_new = false;
-        for (picture, keypoints) in [self.pair.fixed, self.pair.moving].into_iter().zip(&mut self.keypoints) {
-            for level in picture.pyramid.levels.iter().rev() {
-                if (self.searched_pixels + 1..=pixels).contains(&level.image.data().len()) {
-                    detect(level, keypoints);
-                    is_new = true;
-                }
+    pub fn around(mut self, start: &Matrix, progress: &mut dyn FnMut(f64)) -> Verdict {
+        /// The farthest from the start that a motion may be, as a share of the overlap's side.
+        const FARTHEST: f64 = 0.3;
+        let Some(overlap) = self.pair.overlap(start) else { return Verdict::UNRELATED };
+        let gap =
+            |matrix: &Matrix| overlap.rect.gap(matrix, start) / (overlap.area.sqrt() * overlap.pose.scale);
+        // The finest round comes first, so that a start which is right stays where it is.
+        for round in (0..ROUNDS.len()).rev() {
+            self.compete(vec![(0.0, *start)], round, self.model.unwrap_or(Model::Projective));
+            if let Some(verdict) =
+                self.decide().filter(|verdict| verdict.is_beyond_doubt() && verdict.reason().is_none())
+            {
+                return verdict;
             }
         }
-        self.searched_pixels = pixels;
-        (self.progress)(progress);
-        let [fixed, moving] = &self.keypoints;
-        let Some(vote) = is_new.then(|| consensus::find(fixed, moving, &self.pair.region)).flatten() else {
-            return false;
+        let Pose { degrees, scale, mirrored, .. } = overlap.pose;
+        let sweep = Sweep { degrees, scale, mirrored, ..NEARBY };
+        for (done, method) in [(0.3, Method::Keypoints(MEDIUM)), (0.6, Method::Sweep(sweep))] {
+            progress(done);
+            self.propose(method, &|matrix| gap(matrix) < FARTHEST);
+        }
+        let Some(best) = self.ranked().next() else { return Verdict::UNRELATED };
+        let equals = self.finalists.iter().filter(|other| verdict::rivalry(other, &best) > 1.0);
+        let nearest = equals.map(|other| gap(&other.matrix)).fold(gap(&best.matrix), f64::min);
+        // Only a rival that is about as near to the start still counts.
+        self.finalists.retain(|other| gap(&other.matrix) <= 1.5 * nearest);
+        self.judged = None;
+        self.decide().unwrap_or(Verdict::UNRELATED)
+    }
+
+    fn allows(&self, model: Model) -> bool {
+        self.model.is_none_or(|own| simpler(own, model) == model)
+    }
+
+    fn run(mut self, methods: &[Method], progress: &mut dyn FnMut(f64)) -> Verdict {
+        let mut finest_heard = 0;
+        for (index, &method) in methods.iter().enumerate() {
+            let is_conclusive = self.propose(method, &|_| true);
+            progress((index + 1) as f64 / methods.len() as f64);
+            if let Method::Keypoints(pixels) = method {
+                finest_heard = pixels;
+            }
+            let is_promising = self.ranked().next().is_some_and(|best| verdict::is_promising(&best));
+            // A partial match may be a repeat or a reflection of one part, which finer keypoints would outdo.
+            let needed = |extent| match extent {
+                Extent::Most => COARSE,
+                Extent::Scattered => MEDIUM,
+                Extent::Part => FINE,
+            };
+            let is_final =
+                |verdict: Verdict| verdict.is_beyond_doubt() && finest_heard >= needed(verdict.extent);
+            if is_conclusive && is_promising && self.decide().is_some_and(is_final) {
+                break;
+            }
+        }
+        self.decide().unwrap_or(Verdict::UNRELATED)
+    }
+
+    /// Adds the finalists of one method. Returns whether it would also have found any rival to them.
+    fn propose(&mut self, method: Method, is_wanted: &dyn Fn(&Matrix) -> bool) -> bool {
+        let Pair { fixed, moving, .. } = self.pair;
+        let (mut guesses, first_round, model, is_conclusive) = match method {
+            Method::Keypoints(pixels) => {
+                let ballot = votes::upright(&self.pair, pixels);
+                let is_clear = ballot.is_clear();
+                (ballot.0, 1, Model::Projective, is_clear)
+            }
+            Method::Tilted => (votes::tilted(&self.pair, FINE * 2 / 3).0, 1, Model::Projective, true),
+            Method::Sweep(sweep) => {
+                let model = self.model.unwrap_or(Model::Projective);
+                (sweep.within(model).run(&self.pair), 0, model, true)
+            }
+            Method::Constellation => {
+                let [fixed, moving] = [fixed, moving].map(|image| image.keypoints(FINE));
+                let guesses = [false, true].map(|mirrored| constellation::propose(&fixed, &moving, mirrored));
+                (guesses.concat(), 1, Model::Similarity, true)
+            }
         };
-        if vote.votes >= 10 && vote.votes >= 3 * vote.rival_votes {
-            let verdict = judge(&self.pair, &vote.matrix, self.model, 96.0);
-            if verdict.evidence > self.verdict.evidence {
-                self.verdict = verdict;
-            }
-            if verdict.confidence > SURE {
-                self.verdict = verdict;
-                return true;
-            }
-        }
-        if vote.votes >= 4 {
-            self.finalists.extend(self.pair.refine(&vote.matrix, self.model, 64.0, ROUGH));
-        }
-        false
+        guesses.retain(|(_, matrix)| is_wanted(matrix));
+        self.compete(guesses, first_round, model);
+        is_conclusive
     }
 
-    /// A picture and its mirror image share whatever is symmetric, but no model reflects.
-    fn rule_out_mirror(&mut self) {
-        let [fixed, moving] = &self.keypoints;
-        let mirrored: Vec<Keypoint> = moving.iter().map(Keypoint::mirrored).collect();
-        let votes = |moving| consensus::find(fixed, moving, &self.pair.region).map_or(0, |vote| vote.votes);
-        let reflected = votes(&mirrored);
-        if reflected >= 20 && reflected > 2 * votes(moving) {
-            self.verdict = Verdict::refusal(Reason::Model);
+    /// Improves the best guesses in rounds, fewer and finer each time, and adds the last to the finalists.
+    fn compete(&mut self, guesses: Vec<(f64, Matrix)>, first_round: usize, model: Model) {
+        /// Fitting alone finds this much evidence between any two images.
+        const HOPELESS: f64 = 8.0;
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for (round, &(side, count)) in ROUNDS.iter().enumerate().skip(first_round) {
+            // A few coarse blocks cannot tell a perspective.
+            let model = if round < 2 { simpler(model, Model::Affine) } else { model };
+            candidates = if round == first_round {
+                let guesses = guesses.iter().map(|&(score, matrix)| (score, (matrix, ()))).collect();
+                let improve = |(matrix, ())| self.pair.improve(&matrix, model, side);
+                self.distinct(guesses, count, side).into_iter().filter_map(improve).collect()
+            } else {
+                let best = candidates.iter().map(|one| one.support.evidence).fold(0.0, f64::max);
+                let hopeful = candidates
+                    .iter()
+                    .filter(|one| one.support.evidence > HOPELESS.max(best / 5.0).min(best / 2.0));
+                let scored = hopeful.map(|one| (one.support.evidence, (one.matrix, *one))).collect();
+                let sharpen = |(_, candidate)| self.pair.sharpen(candidate, model, side);
+                self.distinct(scored, count, side).into_iter().map(sharpen).collect()
+            };
+            candidates.retain(|candidate| (self.admits)(&candidate.matrix));
         }
+        self.finalists.extend(candidates);
     }
 
-    /// Tries the motions that the layout of the strongest keypoints suggests.
-    fn by_constellation(&mut self) -> bool {
-        let [fixed, moving] = &self.keypoints;
-        for guess in self.distinct(constellation::propose(fixed, moving), 4, 128.0) {
-            self.finalists.extend(self.pair.refine(&guess, self.model, 128.0, ROUGH));
-        }
-        self.decide();
-        self.verdict.confidence > SURE
-    }
-
-    /// Runs one sweep. True if the verdict is then beyond doubt.
-    fn by_sweep(&mut self, sweep: Sweep, progress: std::ops::Range<f64>) -> bool {
-        let report = &mut |done| (self.progress)(progress.start + done * (progress.end - progress.start));
-        let guesses = sweep.within(self.model).run(&self.pair, report);
-        self.shortlist(guesses, sweep.side);
-        self.decide();
-        self.verdict.confidence > SURE
-    }
-
-    /// Refines the best guesses in rounds, fewer and finer each time, and adds the last to the finalists.
-    fn shortlist(&mut self, mut guesses: Vec<(f64, Matrix)>, side: f64) {
-        let model = if self.model == Model::Projective { Model::Affine } else { self.model };
-        for (count, side) in [(48, 1.5 * side), (16, 3.0 * side)] {
-            let refined = self.distinct(guesses, count, side).into_iter();
-            let refined = refined.filter_map(|guess| {
-                self.pair.align_at(&guess, model, side, Effort { iterations: 6, ..ROUGH })
-            });
-            guesses = refined.map(|found| (found.evidence, found.matrix)).collect();
-        }
-        for guess in self.distinct(guesses, 5, 3.0 * side) {
-            self.finalists.extend(self.pair.refine(&guess, self.model, 3.0 * side, ROUGH));
-        }
-    }
-
-    /// The `count` best guesses that differ from each other at a resolution of `side`.
-    fn distinct(&self, guesses: Vec<(f64, Matrix)>, count: usize, side: f64) -> Vec<Matrix> {
-        let mut kept: Vec<Matrix> = Vec::new();
-        for guess in best_first(guesses) {
-            let Some(overlap) = self.pair.overlap(&guess) else { continue };
+    /// The `count` best of `scored` that differ from each other at a resolution of `side`.
+    fn distinct<T: Copy>(
+        &self,
+        scored: Vec<(f64, (Matrix, T))>,
+        count: usize,
+        side: f64,
+    ) -> Vec<(Matrix, T)> {
+        /// Block matching brings guesses together that are this many pixels apart.
+        const SAME: f64 = 3.0;
+        let mut kept: Vec<(Matrix, T)> = Vec::new();
+        for guess in best_first(scored).filter(|guess| (self.admits)(&guess.0)) {
+            let Some(overlap) = self.pair.overlap(&guess.0) else { continue };
             let pixel = (overlap.area.sqrt() * overlap.pose.scale / side).max(1.0);
-            if kept.iter().all(|other| overlap.rect.gap(other, &guess) > 2.5 * pixel) {
+            if kept.iter().all(|other| overlap.rect.gap(&other.0, &guess.0) > SAME * pixel) {
                 kept.push(guess);
             }
             if kept.len() == count {
@@ -193,31 +230,18 @@ impl<'a> Search<'a> {
         kept
     }
 
+    fn ranked(&self) -> impl Iterator<Item = Candidate> + use<> {
+        best_first(self.finalists.iter().map(|one| (verdict::merit(one), *one)).collect())
+    }
+
     /// Judges the best finalist, and holds it against the others.
-    fn decide(&mut self) {
-        self.finalists.retain(|found| !is_overlay(&self.pair, found));
-        let mut ranked = best_first(self.finalists.iter().map(|found| (found.evidence, *found)).collect());
-        let Some(best) = ranked.next() else { return };
-        let Some(overlap) = self.pair.overlap(&best.matrix) else { return };
-        let side = overlap.area.sqrt() / self.pair.fixed.pyramid.levels[best.level].step;
-        let mut verdict = judge(&self.pair, &best.matrix, self.model, side);
-        let Some(overlap) = self.pair.overlap(&verdict.matrix) else { return };
-        let pixel = self.pair.fixed.pyramid.levels[best.level].step * overlap.pose.scale;
-        for rival in ranked.filter(|rival| overlap.rect.gap(&rival.matrix, &best.matrix) > 3.0 * pixel) {
-            // A repeat of a pattern may overlap less than the best one, yet agree as well where it does.
-            let is_repeat = rival.evidence > ENOUGH_EVIDENCE
-                && rival.level == best.level
-                && verdict.is_accepted()
-                && Support::of(&self.pair, &rival.matrix).risk() < 1.2;
-            let likeness = (rival.evidence / best.evidence).max(if is_repeat {
-                rival.quality / best.quality
-            } else {
-                0.0
-            });
-            verdict.test(likeness / CLOSE_RIVAL, Reason::Ambiguous);
+    fn decide(&mut self) -> Option<Verdict> {
+        let best = self.ranked().next()?;
+        if self.judged.as_ref().is_none_or(|(evidence, _)| *evidence != best.support.evidence) {
+            self.judged = Some((best.support.evidence, judge(&self.pair, best, self.model)));
         }
-        if verdict.evidence > 0.8 * self.verdict.evidence {
-            self.verdict = verdict;
-        }
+        let mut verdict = self.judged.as_ref()?.1.clone();
+        verdict.test_rivals(&self.pair, &best, self.ranked().skip(1));
+        Some(verdict)
     }
 }

@@ -1,114 +1,252 @@
-//! How well the tiles bear out a motion that is already refined. Nothing here moves it.
-//!
-//! Each sum of agreements is measured against their own scatter. Chance then gives about a standard normal
-//! number whatever the texture, and no few tiles among many can give a large one.
+//! The blocks of the whole overlap at one resolution: the motion that they favour, and how strongly.
 
-use super::grid::{Effort, Grid, Look};
-use super::pair::{Pair, ROUGH};
-use crate::registration::Matrix;
+use super::Transform;
+use super::blocks::{Block, ByShift, REACH, SHIFTS, SIDE, Target, contrast_of, correlate};
+use super::edges::Edges;
+use super::fit::{Constraint, Fit};
+use super::geometry::{Point, Rect, distance};
+use super::pair::{Overlap, Pair};
+use super::plane::resample;
+use crate::registration::{Matrix, Model};
 
-/// The significance from which a match is more than chance. The best of a whole search over unrelated
-/// images stays under it.
-const SIGNIFICANT: f64 = 6.5;
+/// How far from a motion a block may lie and still count for it, in pixels of the level.
+const TIGHT: f32 = 0.7;
 
-/// The share of the detail that may disagree in a match that is too small or too plain to be significant.
-const LITTLE_DISCORD: f64 = 0.15;
+/// The spreads of the rounds of a fit. The wide ones pull in a rough guess, and the tight ones shed outliers.
+pub const WIDE_TO_TIGHT: &[f32] = &[2.4, 2.0, 1.6, 1.3, 1.0, 0.8, TIGHT];
+/// The same, for a motion that is nearly right.
+pub const NEAR_TO_TIGHT: &[f32] = &[1.3, 1.0, 0.8, TIGHT];
 
-/// The two grounds on which a match may be believed.
-#[derive(Clone, Copy, Debug)]
+/// The blocks of one level of the fixed image, matched around one motion.
+pub struct Survey {
+    pub blocks: Vec<Block>,
+    /// The side of a pixel of the level, in pixels of the fixed image.
+    pub step: f64,
+    /// The matrix around which the blocks were matched.
+    pub matrix: Matrix,
+    /// The rectangle around the overlap.
+    pub rect: Rect,
+}
+
+/// How well the blocks bear out a motion.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Support {
-    /// How far above chance the agreement is, in standard deviations, without that of mere lines.
-    pub significance: f64,
-    /// From 0, where all that either picture shows is in the other, to 1, where none of it is.
-    pub discord: f64,
-    /// The level of the fixed picture at which it is most significant.
-    pub level: usize,
+    /// The log of the likelihood ratio against unrelated images.
+    pub evidence: f64,
+    /// The same, without what matches as well when slid along an edge.
+    pub corner_evidence: f64,
+    /// The mean correlation of the blocks, weighted by contrast, as a share of the most that it could be.
+    pub agreement: f64,
 }
 
-impl Support {
-    pub const NONE: Self = Self { significance: 0.0, discord: 1.0, level: 0 };
+/// A place whose own shift could be measured.
+#[derive(Clone, Copy)]
+pub struct Landmark {
+    /// In the fixed image.
+    pub at: Point,
+    /// How far from there the moving image shows it, under the surveyed motion, in pixels of the fixed image.
+    pub shift: [f64; 2],
+}
 
-    /// The best that any resolution gives.
-    pub fn of(pair: &Pair, matrix: &Matrix) -> Self {
-        /// Fewer independent tiles than this agree too easily, unless the pictures hold no more.
-        const FEW_TILES: f64 = 20.0;
-        let mut best = Self::NONE;
-        let Some(overlap) = pair.overlap(matrix) else { return best };
-        let finest = pair.finest_level(&overlap);
-        for level in (finest..=pair.level_of(&overlap, 48.0)).rev() {
-            let grid = Grid::new(pair, &overlap, level, Effort { tiles: 1600, ..ROUGH });
-            let (mut agreement, mut detail, mut count, mut sum) = (0.0, 1e-9, 0.0, Sum::default());
-            let looks: Vec<Look> = grid.looks(matrix, true).into_iter().flatten().collect();
-            // Stars are so few that the bulk of the shades, which sets the unit, is the sky's noise.
-            let clear = looks.iter().fold(0.05, |clear, look| (0.1 * look.contrast).max(clear));
-            for look in &looks {
-                // Faint tiles are mostly noise. A cloud's edge counts no more than any clear detail.
-                let weight = look.contrast.min(clear).powi(2);
-                (agreement, detail) = (agreement + weight * look.agreement, detail + weight);
-                count += 1.0 / grid.depth;
-                // Any two long outlines can be laid on each other, and then agree wherever they slide.
-                sum.add(look.agreement * ((0.35 - look.agreement_when_slid) / 0.25).clamp(0.0, 1.0));
+impl Landmark {
+    pub fn place(&self) -> Point {
+        [0, 1].map(|axis| self.at[axis] + self.shift[axis])
+    }
+}
+
+impl Survey {
+    /// Matches the blocks of `level` around `transform`.
+    pub fn new(pair: &Pair, transform: &Transform, overlap: &Overlap, level: usize) -> Self {
+        /// Room for the shifts, and for the filters that find the edges.
+        const MARGIN: usize = REACH + 2;
+        let (fixed, edges) = (&pair.fixed.pyramid.levels[level], pair.fixed.edges(level));
+        let moving = pair.moving.level_near(fixed.step * overlap.pose.scale);
+        let to_original = Matrix(fixed.to_original());
+        let region = overlap.rect.mapped(&Matrix(fixed.to_level()));
+        let lengths = [fixed.image.width(), fixed.image.height()];
+        let room = [0, 1]
+            .map(|k| lengths[k].min(region.high[k] as usize + 2).saturating_sub(region.low[k] as usize));
+        let counts = room.map(|room| room / SIDE);
+        let first = [0, 1].map(|k| region.low[k] as usize + room[k] % SIDE / 2);
+
+        let inner = Matrix::translation(first.map(|first| first as f64 - MARGIN as f64)).then(&to_original);
+        let size = counts.map(|count| count * SIDE + 2 * MARGIN);
+        let target_of = |transform: &Transform| {
+            let outer = transform.matrix.then(&Matrix(moving.to_level()));
+            Target::new(Edges::new(&resample(&moving.image, size, &inner, transform.bend.as_ref(), &outer)))
+        };
+        let target = target_of(transform);
+        // A fixed pattern matches a small motion just as well as the opposite one, and a scene does not.
+        let is_small = !overlap.pose.mirrored && overlap.pose.degrees.abs() < 20.0;
+        let opposite = (pair.originals.is_some() && is_small)
+            .then(|| transform.opposite())
+            .flatten()
+            .map(|opposite| target_of(&opposite));
+        let mut blocks = Vec::with_capacity(counts[0] * counts[1]);
+        for index in 0..counts[0] * counts[1] {
+            let offset = [index % counts[0] * SIDE, index / counts[0] * SIDE];
+            let corner = [0, 1].map(|k| first[k] + offset[k]);
+            let at = to_original.apply(corner.map(|first| first as f64 + (SIDE - 1) as f64 / 2.0));
+            let offset = offset.map(|offset| offset + MARGIN);
+            let (Some(own), Some(seen)) = (contrast_of(edges, corner), contrast_of(&target.edges, offset))
+            else {
+                continue;
+            };
+            let (mut correlations, ceiling) = correlate(edges, corner, &target, offset);
+            if let Some(opposite) = &opposite {
+                for (row, twins) in
+                    correlations.iter_mut().zip(correlate(edges, corner, opposite, offset).0.iter().rev())
+                {
+                    row.iter_mut()
+                        .zip(twins[..SHIFTS].iter().rev())
+                        .for_each(|(own, twin)| *own -= twin.max(0.0));
+                }
             }
-            if sum.significance(grid.depth) > best.significance {
-                best = Self { significance: sum.significance(grid.depth), level, ..best };
-            }
-            if count >= FEW_TILES || level == finest {
-                best.discord = best.discord.min(1.0 - agreement / detail);
-            }
-            if best.risk() < 0.5 {
-                break;
-            }
+            blocks.push(Block::new(at, own.max(seen), correlations, ceiling));
         }
-        best
+        Self { blocks, step: fixed.step, matrix: transform.matrix, rect: overlap.rect }
     }
 
-    /// Under 1 if the agreement is beyond chance. The less that speaks against it, the less it takes.
-    pub fn risk_of_chance(&self) -> f64 {
-        (2.2 + 7.0 * self.discord).min(SIGNIFICANT) / self.significance
+    /// Each block, with the shift that `matrix` asks of it, in pixels of the level.
+    fn shifts(&self, matrix: &Matrix) -> impl Iterator<Item = (&Block, [f32; 2])> {
+        const OUT_OF_REACH: f32 = 99.0;
+        let change = matrix.then(&self.matrix.inverse().unwrap_or(Matrix::IDENTITY));
+        self.blocks.iter().map(move |block| {
+            let place = change.apply(block.at);
+            let shift = [0, 1].map(|k| ((place[k] - block.at[k]) / self.step) as f32);
+            // A place behind the horizon is NaN.
+            (block, shift.map(|shift| if shift.abs() < OUT_OF_REACH { shift } else { OUT_OF_REACH }))
+        })
     }
 
-    /// Under 1 if either ground holds.
-    pub fn risk(&self) -> f64 {
-        self.risk_of_chance().min(self.discord / LITTLE_DISCORD)
+    /// What `block` asks for, from `shift`, in pixels of the fixed image.
+    pub fn constraint(&self, block: &Block, shift: [f32; 2], spread: f32) -> Constraint {
+        let (_, constraint) = block.weigh(shift, spread);
+        Constraint { pull: constraint.pull.map(|pull| pull * self.step), ..constraint }
     }
 
-    /// Whether nearly all the detail agrees.
-    pub fn is_clean(&self) -> bool {
-        self.discord < LITTLE_DISCORD
+    /// The normal equations for a change of `matrix` within `model`.
+    pub fn equations(&self, matrix: &Matrix, model: Model, spread: f32) -> Option<Fit> {
+        let constraints: Vec<_> =
+            self.shifts(matrix).map(|(block, shift)| self.constraint(block, shift, spread)).collect();
+        Fit::new(&constraints, model, &self.rect)
     }
-}
 
-/// By how many standard deviations the same tiles agree better under `matrix` than under `other`.
-pub fn advantage(pair: &Pair, level: usize, matrix: &Matrix, other: &Matrix) -> f64 {
-    let Some(overlap) = pair.overlap(matrix) else { return 0.0 };
-    let grid = Grid::new(pair, &overlap, level, Effort { tiles: 1600, ..ROUGH });
-    let mut sum = Sum::default();
-    for looks in grid.looks(matrix, false).into_iter().zip(grid.looks(other, false)) {
-        if let (Some(own), Some(others)) = looks {
-            sum.add(own.agreement - others.agreement);
+    /// Raises the likelihood of `matrix` by changes within `model`, in one Newton step for each of `spreads`.
+    pub fn fit(&self, mut matrix: Matrix, model: Model, spreads: &[f32]) -> Matrix {
+        /// The curvature of a block is overstated, so a step is made longer. It never exceeds the spread.
+        const GAIN: f64 = 1.3;
+        for &spread in spreads {
+            let Some(fit) = self.equations(&matrix, model, spread) else { break };
+            matrix = fit.improve(&matrix, (f64::from(spread) * self.step / fit.length()).min(GAIN));
         }
+        matrix
     }
-    sum.significance(grid.depth)
+
+    /// How well the blocks bear out `matrix`.
+    pub fn support(&self, matrix: &Matrix) -> Support {
+        /// The shares of the blocks that may be what the images have in common. The likeliest one counts.
+        const SHARES: [f64; 4] = [0.06, 0.15, 0.4, 0.9];
+        /// A block that is flat in one image and not in the other must count as disagreeing.
+        const LEAST_CEILING: f32 = 0.4;
+        let clear = self.clear_contrast();
+        let (mut logs, mut agreement, mut detail) = ([[0.0; SHARES.len()]; 2], 0.0, 1e-30);
+        let mut products = [[1.0_f64; SHARES.len()]; 2];
+        for (index, (block, shift)) in self.shifts(matrix).enumerate() {
+            let ratio = block.weigh(shift, TIGHT).0;
+            let ratios = [ratio, (ratio / block.ridge(shift).max(1.0)).max(ratio.min(1.0))];
+            for kind in 0..2 {
+                for (k, share) in SHARES.iter().enumerate() {
+                    products[kind][k] *= 1.0 - share + share * f64::from(ratios[kind]);
+                    // Logs are slow, so one serves as many factors as cannot overflow.
+                    if index % 64 == 63 || index + 1 == self.blocks.len() {
+                        logs[kind][k] += std::mem::replace(&mut products[kind][k], 1.0).ln();
+                    }
+                }
+            }
+            let weight = f64::from(block.contrast.min(clear)).powi(2);
+            (agreement, detail) = (
+                agreement + weight * f64::from(block.correlation(shift)),
+                detail + weight * f64::from(block.ceiling.max(LEAST_CEILING)),
+            );
+        }
+        let [evidence, corner_evidence] = logs.map(|logs| logs.into_iter().fold(f64::MIN, f64::max));
+        Support { evidence, corner_evidence, agreement: agreement / detail }
+    }
+
+    /// How far the images disagree, from what the blocks make of it and from the `scatter` of the tiles.
+    ///
+    /// Blocks cannot measure less than about half of their pixel, and tiles no more than one of theirs.
+    pub fn residual(&self, by_blocks: f64, scatter: f64) -> f64 {
+        if by_blocks >= 0.5 * self.step { by_blocks } else { scatter.min(0.5 * self.step) }
+    }
+
+    /// The contrast from which a block shows clear detail. Fainter blocks may be mere noise.
+    pub fn clear_contrast(&self) -> f32 {
+        const SHARE_OF_STRONGEST: f32 = 0.2;
+        SHARE_OF_STRONGEST * self.blocks.iter().fold(0.0, |most, block| block.contrast.max(most))
+    }
+
+    /// The middles of the blocks that show clear detail.
+    pub fn detailed(&self) -> Vec<Point> {
+        let clear = self.clear_contrast();
+        self.blocks.iter().filter(|block| block.contrast >= clear).map(|block| block.at).collect()
+    }
+
+    /// The middles of the blocks that match under `matrix`, and not just along an edge.
+    pub fn matched(&self, matrix: &Matrix) -> Vec<Point> {
+        /// One in twenty unrelated blocks does this well.
+        const CLEAR_MATCH: f32 = 4.0;
+        let is_matched = |(block, shift): &(&Block, _)| {
+            block.weigh(*shift, TIGHT).0 > CLEAR_MATCH * block.ridge(*shift).max(1.0)
+        };
+        self.shifts(matrix).filter(is_matched).map(|(block, _)| block.at).collect()
+    }
+
+    /// The places where a block and its neighbours together have one clear best shift.
+    pub fn landmarks(&self) -> Vec<Landmark> {
+        /// About three standard deviations of one block's correlation with an unrelated one.
+        const LEAD: f32 = 0.45;
+        let pitch = SIDE as f64 * self.step;
+        let mut landmarks = Vec::new();
+        let mut first = 0;
+        for block in &self.blocks {
+            first += self.blocks[first..]
+                .iter()
+                .take_while(|other| other.at[1] < block.at[1] - 1.5 * pitch)
+                .count();
+            let rows =
+                self.blocks[first..].iter().take_while(|other| other.at[1] < block.at[1] + 1.5 * pitch);
+            let (mut sums, mut count) = ([[0.0; 12]; SHIFTS], 0.0_f32);
+            for near in rows.filter(|other| (other.at[0] - block.at[0]).abs() < 1.5 * pitch) {
+                let terms = near.correlations.as_flattened();
+                sums.as_flattened_mut().iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                count += 1.0;
+            }
+            let peak = clear_peak(&sums, LEAD * count.sqrt());
+            landmarks.extend(
+                peak.map(|shift| Landmark { at: block.at, shift: shift.map(|shift| shift * self.step) }),
+            );
+        }
+        landmarks
+    }
 }
 
-#[derive(Default)]
-struct Sum {
-    total: f64,
-    squares: f64,
-    count: f64,
-}
-
-impl Sum {
-    fn add(&mut self, term: f64) {
-        self.total += term;
-        self.squares += term * term;
-        self.count += 1.0;
+/// The shift with the highest score, if it beats by `lead` all that are over two pixels from it.
+fn clear_peak(scores: &ByShift, lead: f32) -> Option<[f64; 2]> {
+    const LAST: usize = 2 * REACH;
+    let places = || (0..=LAST).flat_map(|y| (0..=LAST).map(move |x| [x, y]));
+    let score = |[x, y]: [usize; 2]| scores[y][x];
+    let [x, y] = places().fold([0; 2], |best, place| if score(place) > score(best) { place } else { best });
+    let is_rival = |place: [usize; 2]| {
+        score(place) > scores[y][x] - lead && distance(place.map(|k| k as f64), [x as f64, y as f64]) > 2.5
+    };
+    if x % LAST == 0 || y % LAST == 0 || places().any(is_rival) {
+        return None;
     }
-
-    /// The signed root of the likelihood ratio, for a mean of zero. Each pixel stands in `depth` terms.
-    fn significance(&self, depth: f64) -> f64 {
-        // One term is added, so that a handful which happen to be equal proves nothing.
-        let explained = self.total.powi(2) / (self.squares * (self.count + depth) + 1e-12);
-        (-self.count / depth * (1.0 - explained).ln()).sqrt().copysign(self.total)
-    }
+    let vertex = |at: usize, before: f32, after: f32| {
+        at as f64 - REACH as f64
+            + f64::from(0.5 * (before - after) / (before + after - 2.0 * scores[y][x] - 1e-9))
+    };
+    Some([vertex(x, scores[y][x - 1], scores[y][x + 1]), vertex(y, scores[y - 1][x], scores[y + 1][x])])
 }

@@ -2,20 +2,20 @@
 //!
 //! It needs no corners, and adds up agreement too faint for any one place to show.
 
-use super::field::{Field, View};
+use super::field::View;
 use super::geometry::Pose;
 use super::pair::Pair;
-use super::picture::Picture;
+use super::plane::best_first;
+use super::prepared::Prepared;
 use crate::imaging::fft::{Fft, Torus};
 use crate::registration::{Matrix, Model};
-use std::cell::OnceCell;
 
 const PEAKS_A_SCALE: usize = 40;
 
 /// Which motions to try, and how finely.
 #[derive(Clone, Copy)]
 pub struct Sweep {
-    /// The smaller picture gets as many cells as a square of this side.
+    /// The smaller image gets as many cells as a square of this side.
     pub side: f64,
     /// The most cells in one transform.
     pub cells: usize,
@@ -25,20 +25,13 @@ pub struct Sweep {
     /// How far to go either way: up to 180 degrees, and a factor.
     pub turn_range: f64,
     pub scale_range: f64,
+    /// Whether the motions are mirrored.
+    pub mirrored: bool,
 }
 
-/// A picture's fields, each made when it is first needed.
-struct Fields<'a>(&'a Picture, Vec<OnceCell<Field>>);
-
-impl<'a> Fields<'a> {
-    fn new(picture: &'a Picture) -> Self {
-        Self(picture, picture.pyramid.levels.iter().map(|_| OnceCell::new()).collect())
-    }
-
-    fn view(&self, pitch: f64, degrees: f64) -> View {
-        let level = self.0.pyramid.nearest(pitch / 2.0);
-        self.1[level].get_or_init(|| Field::new(self.0, level)).view(pitch, degrees)
-    }
+/// An image's field on a lattice of `pitch` pixels, turned by `degrees`.
+fn view_of(image: &Prepared, pitch: f64, degrees: f64) -> View {
+    image.field(image.pyramid.nearest(pitch / 2.0)).view(pitch, degrees)
 }
 
 impl Sweep {
@@ -51,34 +44,31 @@ impl Sweep {
         }
     }
 
-    /// Promising motions, each with its score. `progress` is told the share that is done.
-    pub fn run(&self, pair: &Pair, progress: &mut dyn FnMut(f64)) -> Vec<(f64, Matrix)> {
-        let fields = [Fields::new(pair.fixed), Fields::new(pair.moving)];
+    /// Promising motions, each with its score.
+    pub fn run(&self, pair: &Pair) -> Vec<(f64, Matrix)> {
         // Neighbouring scales move the rim by under two cells.
         let steps = (self.scale_range.ln() * self.side / 4.4).ceil() as i32;
         let mut guesses = Vec::new();
         for step in -steps..=steps {
             let scale =
                 self.scale * (self.scale_range.ln() * f64::from(step) / f64::from(steps.max(1))).exp();
-            self.at_scale(&fields, scale, &mut guesses);
-            progress(f64::from(step + steps + 1) / f64::from(2 * steps + 1));
+            self.at_scale(pair, scale, &mut guesses);
         }
         guesses
     }
 
-    /// Holds the picture that covers more ground still, and turns the other over it.
-    fn at_scale(&self, [fixed, moving]: &[Fields; 2], scale: f64, guesses: &mut Vec<(f64, Matrix)>) {
-        let is_swapped = moving.0.whole.area() > fixed.0.whole.area() * scale * scale;
+    /// Holds the image that covers more ground still, and turns the other over it.
+    fn at_scale(&self, &Pair { fixed, moving, .. }: &Pair, scale: f64, guesses: &mut Vec<(f64, Matrix)>) {
+        let is_swapped = moving.whole.area() > fixed.whole.area() * scale * scale;
         let (still, turning, scale, degrees) = if is_swapped {
-            (moving, fixed, 1.0 / scale, -self.degrees)
+            (moving, fixed, 1.0 / scale, if self.mirrored { self.degrees } else { -self.degrees })
         } else {
             (fixed, moving, scale, self.degrees)
         };
-        let (still_size, turning_size) = (still.0.whole.size(), turning.0.whole.size());
+        let (still_size, turning_size) = (still.whole.size(), turning.whole.size());
         let narrowest = turning_size[0].min(turning_size[1]);
-        let finest = still.0.finest_step().max(turning.0.finest_step() / scale);
-        let mut pitch =
-            ((turning.0.whole.area().sqrt() / self.side).min(narrowest / 10.0) / scale).max(finest);
+        let finest = still.finest_step().max(turning.finest_step() / scale);
+        let mut pitch = ((turning.whole.area().sqrt() / self.side).min(narrowest / 10.0) / scale).max(finest);
         let grid =
             |pitch: f64| still_size.map(|length| ((length / pitch * 0.9) as usize).next_power_of_two());
         while grid(pitch)[0] * grid(pitch)[1] > self.cells {
@@ -88,7 +78,8 @@ impl Sweep {
             return;
         }
         let fft = Fft::new(grid(pitch));
-        let upright = still.view(pitch, 0.0);
+        let upright = view_of(still, pitch, 0.0);
+        let upright = if self.mirrored { upright.mirrored() } else { upright };
         // One turned view serves two angles, against the still one and its half turn.
         let halves =
             if self.turn_range < 180.0 { vec![upright] } else { vec![upright.half_turned(), upright] };
@@ -100,7 +91,7 @@ impl Sweep {
         let mut peaks = Vec::new();
         for step in -steps..steps + i32::from(halves.len() == 1) {
             let degrees = degrees + range * f64::from(step) / f64::from(steps.max(1));
-            let view = turning.view(pitch * scale, degrees);
+            let view = view_of(turning, pitch * scale, degrees);
             let (turned, norm) = (spectrum(&fft, &view), view.energy().sqrt());
             for (half, still) in spectra.iter().enumerate() {
                 let found = fft.correlate(still, &turned).peaks(0.75).into_iter();
@@ -110,17 +101,20 @@ impl Sweep {
 
         // The grid wraps round, so a peak stands for several shifts: score each on its true overlap.
         let [width, height] = fft.size().map(|side| side as isize);
-        for (degrees, half, [x, y]) in super::best_first(peaks).take(PEAKS_A_SCALE) {
-            let view = turning.view(pitch * scale, degrees);
+        for (degrees, half, [x, y]) in best_first(peaks).take(PEAKS_A_SCALE) {
+            let view = view_of(turning, pitch * scale, degrees);
             let shifts = [[x, y], [x - width, y], [x, y - height], [x - width, y - height]];
             let scored = shifts.map(|shift| (halves[half].significance(&view, shift), shift));
             let (score, shift) = scored.into_iter().fold(scored[0], |a, b| if b.0 > a.0 { b } else { a });
             let (sign, degrees) =
                 if half + 1 < halves.len() { (-1.0, degrees + 180.0) } else { (1.0, degrees) };
-            let from = [0, 1].map(|axis| halves[half].centre[axis] + sign * pitch * shift[axis] as f64);
-            let pose = Pose { from, to: view.centre, degrees, scale };
-            let back = Pose { from: view.centre, to: from, degrees: -degrees, scale: 1.0 / scale };
-            guesses.push((score, if is_swapped { back } else { pose }.matrix()));
+            let signs = [if self.mirrored { -sign } else { sign }, sign];
+            let from =
+                [0, 1].map(|axis| halves[half].centre[axis] + signs[axis] * pitch * shift[axis] as f64);
+            let matrix = Pose { from, to: view.centre, degrees, scale, mirrored: self.mirrored }.matrix();
+            guesses.extend(
+                if is_swapped { matrix.inverse() } else { Some(matrix) }.map(|matrix| (score, matrix)),
+            );
         }
     }
 }

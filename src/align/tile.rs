@@ -4,8 +4,8 @@
 //! may be negative. The measure is therefore −½ log(1 − r²), with r the tile's correlation: the mutual
 //! information of two normal variables. Tiles under a cloud have a low r, and so lose their say.
 
+use super::geometry::Point;
 use crate::imaging::{Image, spline};
-use crate::registration::Matrix;
 use wide::f32x4;
 
 /// The side of a tile.
@@ -18,18 +18,6 @@ type Plane = [f32x4; SIDE * SIDE / 4];
 pub struct Patch {
     shades: Plane,
     slopes: [Plane; 2],
-    /// The standard deviation of the samples before that.
-    pub contrast: f32,
-}
-
-/// What an image shows on a tile.
-pub enum Sight {
-    /// Some of it is outside the image, or has no data.
-    Missing,
-    /// One shade.
-    Flat,
-    /// Something to compare.
-    Detail,
 }
 
 /// How the second patch should move to match the first.
@@ -54,21 +42,24 @@ fn centre(plane: &mut Plane) {
 }
 
 impl Patch {
-    pub const EMPTY: Self = Self { shades: [f32x4::ZERO; 16], slopes: [[f32x4::ZERO; 16]; 2], contrast: 0.0 };
+    pub const EMPTY: Self = Self { shades: [f32x4::ZERO; 16], slopes: [[f32x4::ZERO; 16]; 2] };
 
-    /// Samples the tile whose first pixel is `corner`, where `matrix` takes its pixels into `image`.
-    pub fn sample(&mut self, image: &Image, matrix: &Matrix, corner: [f64; 2]) -> Sight {
+    /// Samples the tile around `middle`, where `map` takes its pixels into `image`.
+    ///
+    /// Returns false if the tile is flat, or some of it is outside the image or has no data.
+    pub fn sample(&mut self, image: &Image, map: impl Fn(Point) -> Point, [x, y]: Point) -> bool {
         /// With a border of one pixel, for the slopes.
         const WIDE: usize = SIDE + 2;
-        // The mapping is as good as affine over a tile.
-        let [x, y] = corner.map(|first| first + 3.5);
-        let middle = matrix.apply([x, y]);
-        let stride = |to: [f64; 2]| [0, 1].map(|axis| (to[axis] - middle[axis]) as f32);
-        let (across, down) = (stride(matrix.apply([x + 1.0, y])), stride(matrix.apply([x, y + 1.0])));
-        let first = [0, 1].map(|axis| middle[axis] as f32 - 4.5 * (across[axis] + down[axis]));
+        /// The standard deviation of a tile's columns. Four points this far out give the best affine mapping.
+        const ARM: f64 = 2.29;
+        let [a, b, c, d] =
+            [[-ARM, -ARM], [ARM, -ARM], [-ARM, ARM], [ARM, ARM]].map(|[u, v]| map([x + u, y + v]));
+        let across = [0, 1].map(|k| ((b[k] - a[k] + d[k] - c[k]) / (4.0 * ARM)) as f32);
+        let down = [0, 1].map(|k| ((c[k] - a[k] + d[k] - b[k]) / (4.0 * ARM)) as f32);
+        let first = [0, 1].map(|k| ((a[k] + b[k] + c[k] + d[k]) / 4.0) as f32 - 4.5 * (across[k] + down[k]));
         let mut samples = [0.0; WIDE * WIDE];
         if !spline::sample_lattice(image, first, [across, down], &mut samples) {
-            return Sight::Missing;
+            return false;
         }
         for k in 0..self.shades.len() {
             let at = (k / 2 + 1) * WIDE + k % 2 * 4 + 1;
@@ -79,21 +70,19 @@ impl Patch {
         }
         centre(&mut self.shades);
         let length = dot(&self.shades, &self.shades).sqrt();
-        if (length + sum_of(|k| self.slopes[0][k] + self.slopes[1][k])).is_nan() {
-            return Sight::Missing;
-        }
-        self.contrast = length / SIDE as f32;
-        if length < 1e-3 {
-            return Sight::Flat;
+        if (length + sum_of(|k| self.slopes[0][k] + self.slopes[1][k])).is_nan() || length < 1e-3 {
+            return false;
         }
         let (whole, half) = (f32x4::splat(1.0 / length), f32x4::splat(0.5 / length));
         self.shades.iter_mut().for_each(|lanes| *lanes *= whole);
         self.slopes.as_flattened_mut().iter_mut().for_each(|lanes| *lanes *= half);
-        Sight::Detail
+        true
     }
 
-    /// Linearizes the measure. `slack` is added to 1 − r², so that no perfect tile drowns the others.
-    pub fn compare(&self, other: &Self, slack: f32) -> Comparison {
+    /// Linearizes the measure.
+    pub fn compare(&self, other: &Self) -> Comparison {
+        /// Added to 1 − r², so that no perfect tile drowns the others.
+        const SLACK: f32 = 0.01;
         let r = dot(&self.shades, &other.shades);
         let sign = f32x4::splat(1.0_f32.copysign(r));
         // Both patches' slopes are averaged, which converges faster than either one's.
@@ -114,47 +103,11 @@ impl Patch {
             x * x + y * y
         });
         let shared = (1.0 - 0.25 * unshared / (xx + yy)).clamp(0.3, 1.0);
-        let weight = if xx + yy > 1e-6 { r.abs() / (1.0 - r * r + slack) } else { 0.0 };
+        let weight = if xx + yy > 1e-6 { r.abs() / (1.0 - r * r + SLACK) } else { 0.0 };
         Comparison {
             stiffness: [xx, xy, yy].map(|entry| if weight > 0.0 { entry * weight * shared } else { 0.0 }),
             pull: [dot(&x, &residual) * weight, dot(&y, &residual) * weight],
         }
-    }
-
-    /// The correlation of the two patches' edge directions, from −1 to 1. Unrelated patches average 0.
-    ///
-    /// It is not what [`Patch::compare`] raises, and two plain ramps or straight edges do not earn it.
-    pub fn agreement(&self, other: &Self) -> f32 {
-        let ([a, b], [c, d]) = (self.directions(), other.directions());
-        /// Directions that vary less than this over a tile show nothing.
-        const PLAIN: f32 = 0.3;
-        (dot(&a, &c) + dot(&b, &d))
-            / ((dot(&a, &a) + dot(&b, &b) + PLAIN) * (dot(&c, &c) + dot(&d, &d) + PLAIN)).sqrt()
-    }
-
-    /// The unit step along which the two patches change least.
-    pub fn grain(&self, other: &Self) -> [f32; 2] {
-        let moment = |i: usize, j: usize| {
-            dot(&self.slopes[i], &self.slopes[j]) + dot(&other.slopes[i], &other.slopes[j])
-        };
-        // The doubled angle of the grain, halved without a call to trigonometry.
-        let (re, im) = (moment(1, 1) - moment(0, 0), -2.0 * moment(0, 1));
-        let cos = re / (re * re + im * im + 1e-20).sqrt();
-        [(0.5 + 0.5 * cos).max(0.0).sqrt(), (0.5 - 0.5 * cos).max(0.0).sqrt().copysign(im)]
-    }
-
-    /// Each slope as a complex number, squared so that its sign is lost, and with a length under 1.
-    fn directions(&self) -> [Plane; 2] {
-        let [x, y] = &self.slopes;
-        let typical = f32x4::splat((dot(x, x) + dot(y, y)) / (4 * SIDE * SIDE) as f32 + 1e-12);
-        let [mut re, mut im] = [[f32x4::ZERO; 16]; 2];
-        for k in 0..re.len() {
-            let scale = f32x4::ONE / (x[k] * x[k] + y[k] * y[k] + typical);
-            (re[k], im[k]) = ((x[k] * x[k] - y[k] * y[k]) * scale, x[k] * y[k] * scale * 2.0);
-        }
-        centre(&mut re);
-        centre(&mut im);
-        [re, im]
     }
 }
 
@@ -164,7 +117,7 @@ mod tests {
 
     fn patch(shade: impl Fn(f32, f32) -> f32) -> Patch {
         let (image, mut patch) = (Image::from_fn(16, 16, |x, y| shade(x as f32, y as f32)), Patch::EMPTY);
-        assert!(matches!(patch.sample(&image, &Matrix::IDENTITY, [4.0; 2]), Sight::Detail));
+        assert!(patch.sample(&image, |point| point, [7.5; 2]));
         patch
     }
 
@@ -176,18 +129,10 @@ mod tests {
     fn one_newton_step_finds_a_small_shift_under_any_gain() {
         for gain in [1.0, -40.0] {
             let moved = patch(|x, y| 5.0 + gain * ripples(x - 0.2, y + 0.1));
-            let Comparison { stiffness: [xx, xy, yy], pull: [x, y] } = patch(ripples).compare(&moved, 0.01);
+            let Comparison { stiffness: [xx, xy, yy], pull: [x, y] } = patch(ripples).compare(&moved);
             let step = [yy * x - xy * y, xx * y - xy * x].map(|part| part / (xx * yy - xy * xy));
             // Central differences read these slopes 4% low.
             assert!((step[0] / 0.2 - 1.0).abs() < 0.06 && (step[1] / -0.1 - 1.0).abs() < 0.06, "{step:?}");
         }
-    }
-
-    #[test]
-    fn a_ramp_earns_no_agreement_and_its_grain_runs_along_its_contours() {
-        let ramp = patch(|x, y| 0.6 * x + 0.8 * y);
-        assert!(ramp.agreement(&ramp) < 1e-3 && patch(ripples).agreement(&patch(ripples)) > 0.95);
-        let [x, y] = ramp.grain(&ramp);
-        assert!((x - 0.8).abs() < 1e-3 && (y + 0.6).abs() < 1e-3);
     }
 }

@@ -37,6 +37,13 @@ impl Transform {
         }
     }
 
+    /// About the inverse of a small motion: the inverse matrix, with the bend negated.
+    pub(super) fn opposite(&self) -> Option<Self> {
+        let negate =
+            |bend: &Bend| Bend { shifts: bend.shifts.iter().map(|&[x, y]| [-x, -y]).collect(), ..*bend };
+        Some(Self { matrix: self.matrix.inverse()?, bend: self.bend.as_ref().map(negate) })
+    }
+
     /// The point of the fixed image that [`Transform::map`] takes to `point`. It is NaN if there is none.
     pub fn unmap(&self, point: Point) -> Point {
         /// Newton's method takes about four steps on a bend that does not fold.

@@ -1,167 +1,194 @@
-//! Decides whether a match may be called right.
+//! Decides whether a motion may be called right. It must pass four tests: chance, fit, precision and rivals.
 
-use super::geometry::Rect;
-use super::grid::{Effort, Grid, Match, TOLERANCE};
-use super::pair::{FINE, Pair, ROUGH};
-use super::survey::{Support, advantage};
+use super::Reason;
+use super::deform::Bent;
+use super::geometry::{gap, is_mirrored};
+use super::judge::places;
+use super::pair::{Candidate, Pair};
+use super::plane::quantile;
+use super::survey::Support;
 use crate::registration::{Matrix, Model};
 
-/// The evidence from which a match deserves to be taken seriously.
-pub const ENOUGH_EVIDENCE: f64 = 8.0;
-
+/// The corner evidence from which a match is more than chance. The best of a whole search between unrelated
+/// images stays well under it.
+pub const BEYOND_CHANCE: f64 = 40.0;
+/// Evidence that leaves no need to look for more.
+pub const PLENTY: f64 = 5.0 * BEYOND_CHANCE;
+/// The share of the detail that may disagree in a match that is too small or too plain for such evidence.
+const LITTLE_DISAGREEMENT: f64 = 0.17;
+/// A match this many times beyond chance ends the search.
+const DECISIVE: f64 = 2.0;
 /// A rival that does this well, as a share of the best, leaves the choice open.
-pub const CLOSE_RIVAL: f64 = 0.75;
+const CLOSE_RIVAL: f64 = 0.75;
+/// The evidence that the least certain motion at the tolerance must lose: odds of 150 to 1.
+pub const CLEAR_LOSS: f64 = 5.0;
 
-/// Why two images were not aligned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// One image has a single shade, or no data.
-    Blank,
-    /// No motion makes the images agree more than chance would.
-    Unrelated,
-    /// Several motions fit about as well, or the detail is too faint to settle on one.
-    Ambiguous,
-    /// The images show the same thing, but the model cannot bring them within three pixels.
-    Model,
+/// The outcome for one motion.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// The motion, unless nothing was found at all.
+    pub best: Option<Answer>,
+    /// The other motions that do about as well.
+    pub rivals: Vec<Matrix>,
+    /// How much of the overlap matches.
+    pub extent: Extent,
+    /// The risk of the worst test. A test is passed if its risk is under 1.
+    risk: f64,
+    /// The risk of the test of chance.
+    chance: f64,
+    /// What the first test that failed means.
+    doubt: Option<Reason>,
 }
 
-/// The outcome for one candidate motion.
+/// How much of the detail in the overlap matches.
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
-    /// From 0 to 1. The motion is accepted from a half.
-    pub confidence: f64,
-    /// The motion, or what speaks most against it.
+pub enum Extent {
+    Most,
+    /// Some of it, all over the overlap. A mirror does not count as such, since many things are roughly symmetric.
+    Scattered,
+    Part,
+}
+
+/// A motion, as exact as it can be made.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
     pub matrix: Matrix,
-    pub doubt: Reason,
-    /// See [`Match::evidence`].
-    pub evidence: f64,
-    pub support: Support,
+    pub model: Model,
+    /// How far the images still disagree, in pixels of the fixed image.
+    pub residual: f64,
+    /// The level of the fixed image at which the blocks match best.
+    pub level: usize,
 }
 
 impl Verdict {
-    pub const fn refusal(doubt: Reason) -> Self {
-        Self { confidence: 0.0, matrix: Matrix::IDENTITY, doubt, evidence: 0.0, support: Support::NONE }
-    }
-
-    pub fn is_accepted(&self) -> bool {
-        self.confidence >= 0.5
-    }
-
-    /// Applies one more test, which is passed if `risk` is under 1. Confidence is that of the worst test,
-    /// and the doubt is the first test that fails.
-    pub fn test(&mut self, risk: f64, doubt: Reason) {
-        let confidence = if risk.is_nan() { 0.0 } else { 1.0 / (1.0 + risk.max(0.0).powi(3)) };
-        if self.is_accepted() {
-            self.doubt = doubt;
-        }
-        self.confidence = self.confidence.min(confidence);
-    }
-}
-
-/// Refines `guess`, which is good at a resolution of `side`, and puts it to every test but that of rivals.
-pub fn judge(pair: &Pair, guess: &Matrix, model: Model, side: f64) -> Verdict {
-    let Some(found) = pair.refine(guess, model, side, FINE).filter(|found| !is_overlay(pair, found)) else {
-        return Verdict::refusal(Reason::Unrelated);
+    pub const UNRELATED: Self = Self {
+        best: None,
+        rivals: Vec::new(),
+        extent: Extent::Part,
+        risk: f64::INFINITY,
+        chance: f64::INFINITY,
+        doubt: Some(Reason::Unrelated),
     };
-    let Match { matrix, evidence, .. } = found;
-    let support = Support::of(pair, &matrix);
-    let mut verdict = Verdict { confidence: 1.0, matrix, doubt: Reason::Unrelated, evidence, support };
-    let scale = pair.overlap(&matrix).map_or(f64::NAN, |overlap| overlap.pose.scale);
-    let light = Effort { tiles: ROUGH.tiles, ..FINE };
-    if model != Model::Projective
-        && let Some(free) = pair.refine(guess, Model::Projective, side, light)
-    {
-        let risk =
-            (pair.fixed.whole.gap(&matrix, &free.matrix) - 3.0 * free.error * scale) / (0.75 * TOLERANCE);
-        if risk > 0.5
-            && advantage(pair, free.level, &free.matrix, &matrix) > 2.0
-            && Support::of(pair, &free.matrix).risk() < 1.0
-        {
-            verdict.test(risk, Reason::Model);
-            verdict.evidence = evidence.max(free.evidence);
-        }
-    }
-    verdict.test(support.risk(), Reason::Unrelated);
-    verdict.test(support.risk_of_chance().min(ENOUGH_EVIDENCE / evidence.max(0.0)), Reason::Unrelated);
-    verdict.test(3.0 * found.error * scale / TOLERANCE, Reason::Ambiguous);
-    // The standard error trusts each tile's slopes. Along an edge they are noise, so the claim is tried.
-    if verdict.is_accepted() && found.error * scale > 0.1 {
-        for neighbour in &found.neighbours {
-            let levels = (found.level..pair.fixed.pyramid.levels.len()).step_by(2).take(3);
-            let lead = levels.map(|level| advantage(pair, level, &matrix, neighbour)).fold(0.0, f64::max);
-            verdict.test(1.2 / lead, Reason::Ambiguous);
-        }
-    }
-    if pair.fixed.whole.lattice(2).any(|corner| matrix.apply(corner)[0].is_nan()) {
-        verdict.test(f64::INFINITY, Reason::Model);
-    }
-    if verdict.is_accepted() && !support.is_clean() {
-        verdict.test(dissent(pair, &found), Reason::Model);
-    }
-    if verdict.is_accepted() && support.discord > 0.7 {
-        // The bar is lower than for rivals, since the search has picked the luckiest of the repeats.
-        verdict.test(echo(pair, &matrix, support.level) / 0.65, Reason::Unrelated);
-    }
-    verdict
-}
 
-/// Whether all that matches is what was put on both pictures: a date, a scale or a mask in the margins, or a
-/// watermark across the middle.
-pub fn is_overlay(pair: &Pair, found: &Match) -> bool {
-    let whole = pair.fixed.whole;
-    let is_unmoved = whole.gap(&found.matrix, &Matrix::IDENTITY) < 1.0;
-    if !is_unmoved {
-        return false;
+    /// The verdict after the test of chance alone.
+    pub fn by_chance(answer: Answer, support: &Support) -> Self {
+        let chance = risk_of_chance(support);
+        let mut verdict = Self { best: Some(answer), risk: 0.0, chance, doubt: None, ..Self::UNRELATED };
+        verdict.test(chance, Reason::Unrelated);
+        verdict
     }
-    let within = |low, high| {
-        Support::of(
-            &Pair { region: Rect { low: whole.at(low), high: whole.at(high) }, ..*pair },
-            &found.matrix,
-        )
-    };
-    let all = Support::of(pair, &found.matrix);
-    let is_in_margins = || within([0.17; 2], [0.83; 2]).risk() > 1.4;
-    // A faint but true match is spread out, so each of these bands has about half the significance of all.
-    let is_silent = |top: f64| within([0.0, top], [1.0, top + 0.3]).significance < 0.36 * all.significance;
-    let is_watermark = || all.discord > 0.6 && is_silent(0.0) && is_silent(0.7);
-    !all.is_clean() && (is_in_margins() || is_watermark())
-}
 
-/// How well the best shift a few pixels away does, as a share of how `matrix` does.
-///
-/// Unrelated pictures may share a fine lattice, such as a halftone screen, whose repeats no sweep resolves.
-fn echo(pair: &Pair, matrix: &Matrix, level: usize) -> f64 {
-    let Some(overlap) = pair.overlap(matrix) else { return f64::INFINITY };
-    let grid = Grid::new(pair, &overlap, level, Effort { iterations: 3, ..ROUGH });
-    let step = pair.fixed.pyramid.levels[level].step;
-    let settle = |[x, y]: [f64; 2]| {
-        let shift = Matrix([[1.0, 0.0, x * step], [0.0, 1.0, y * step], [0.0, 0.0, 1.0]]);
-        grid.align(shift.then(matrix), Model::Translation)
-    };
-    let echoes = Rect { low: [6.0; 2], high: [12.0; 2] }.lattice(4).filter_map(settle);
-    echoes.map(|echo| echo.quality).fold(0.0, f64::max)
-        / settle([0.0; 2]).map_or(0.0, |own| own.quality.max(0.0))
-}
-
-/// Lets each part of the overlap find its own shift. Over 1 if many go their own way, as under parallax.
-fn dissent(pair: &Pair, found: &Match) -> f64 {
-    const PARTS: usize = 3;
-    let Some(overlap) = pair.overlap(&found.matrix) else { return f64::INFINITY };
-    let (mut heard, mut against) = (0.0, 0.0);
-    for part in 0..PARTS * PARTS {
-        let corner = |end: usize| {
-            overlap.rect.at([part % PARTS, part / PARTS].map(|k| (k + end) as f64 / PARTS as f64))
+    /// The same verdict for the images of `pair` the other way round.
+    pub fn inverted(self, pair: &Pair) -> Self {
+        let invert = |best: Answer| {
+            let scale = pair.overlap(&best.matrix).map_or(f64::NAN, |overlap| overlap.pose.scale);
+            let level = pair.moving.pyramid.nearest(pair.fixed.pyramid.levels[best.level].step * scale);
+            Some(Answer { matrix: best.matrix.inverse()?, residual: best.residual * scale, level, ..best })
         };
-        let part = Pair { region: Rect { low: corner(0), high: corner(1) }, ..*pair };
-        let effort = Effort { tiles: 100, ..ROUGH };
-        let Some(own) = part.refine(&found.matrix, Model::Affine, 32.0, effort) else { continue };
-        if own.evidence > 0.75 * ENOUGH_EVIDENCE {
-            heard += 1.0;
-            against += f64::from(
-                part.region.gap(&own.matrix, &found.matrix) > TOLERANCE
-                    && advantage(&part, own.level, &own.matrix, &found.matrix) > 3.0,
-            );
+        let rivals = self.rivals.iter().filter_map(Matrix::inverse).collect();
+        self.best.and_then(invert).map_or(Self::UNRELATED, |best| Self { best: Some(best), rivals, ..self })
+    }
+
+    /// The verdict once the motion has a bend, which is tested for its fit afresh.
+    ///
+    /// A bend finds some agreement in anything, so it proves the images related only if nearly all agrees.
+    pub fn after_bending(&self, pair: &Pair, bent: &Bent) -> Self {
+        let Some((best, overlap)) = self.best.zip(pair.overlap(&bent.transform.matrix)) else {
+            return Self::UNRELATED;
+        };
+        let by_bend = ((1.0 - bent.support.agreement) / (2.0 * LITTLE_DISAGREEMENT))
+            .max(PLENTY / bent.support.corner_evidence.max(0.0));
+        let best = Some(Answer { matrix: bent.transform.matrix, residual: bent.residual, ..best });
+        let mut verdict =
+            Self { best, risk: 0.0, chance: self.chance.min(by_bend), doubt: None, ..Self::UNRELATED };
+        verdict.test(verdict.chance, Reason::Unrelated);
+        verdict.test(bent.residual.max(0.0) / pair.tolerance(&overlap), Reason::Model);
+        if self.doubt == Some(Reason::Ambiguous) && self.rivals.is_empty() {
+            verdict.test(self.risk, Reason::Ambiguous);
+        }
+        verdict
+    }
+
+    /// Why the motion is refused, if it is.
+    pub fn reason(&self) -> Option<Reason> {
+        self.doubt
+    }
+
+    /// From 0 to 1, and at least a half exactly if every test was passed.
+    pub fn confidence(&self) -> f64 {
+        1.0 / (1.0 + self.risk.powi(3))
+    }
+
+    /// Whether the images are surely related as found, so that no more searching would change the verdict.
+    pub fn is_beyond_doubt(&self) -> bool {
+        self.chance < 1.0 / DECISIVE && self.doubt != Some(Reason::Ambiguous)
+    }
+
+    /// Applies one more test, which is passed if `risk` is at most 1.
+    pub fn test(&mut self, risk: f64, doubt: Reason) {
+        let risk = if risk.is_nan() { f64::INFINITY } else { risk.max(0.0) };
+        self.doubt = self.doubt.or((risk > 1.0).then_some(doubt));
+        self.risk = self.risk.max(risk);
+    }
+
+    /// The test of rivals: no other motion does nearly as well as `best`.
+    pub fn test_rivals(&mut self, pair: &Pair, best: &Candidate, others: impl Iterator<Item = Candidate>) {
+        /// Candidates that are nearer than this many pixels of their level are one match, fitted in two ways.
+        const DISTINCT: f64 = 4.0;
+        const MOST_RIVALS: usize = 3;
+        if self.chance > 1.0 {
+            return;
+        }
+        for other in others.filter(|other| rivalry(other, best) > 0.5) {
+            let (Some(overlap), Some(survey)) =
+                (pair.overlap(&other.matrix), pair.survey(&other.matrix, other.level))
+            else {
+                continue;
+            };
+            let places = places(&survey, &other.matrix);
+            let is_distinct = |matrix: &Matrix| {
+                let gaps = places.iter().map(|&place| gap(&[place], matrix, &other.matrix)).collect();
+                quantile(gaps, 0.25) > DISTINCT * survey.step * overlap.pose.scale
+            };
+            if is_distinct(&best.matrix) && self.rivals.iter().all(is_distinct) {
+                self.test(rivalry(&other, best), Reason::Ambiguous);
+                self.rivals.extend((rivalry(&other, best) > 1.0).then_some(other.matrix));
+            }
+            if self.rivals.len() == MOST_RIVALS {
+                break;
+            }
         }
     }
-    against / (0.35 * heard + 0.5)
+}
+
+/// The test of chance. It is passed by much evidence, or by the agreement of nearly all the detail.
+pub fn risk_of_chance(support: &Support) -> f64 {
+    let by_agreement =
+        ((1.0 - support.agreement) / LITTLE_DISAGREEMENT).max(CLEAR_LOSS / support.evidence.max(0.0));
+    (BEYOND_CHANCE / support.corner_evidence.max(0.0)).min(by_agreement)
+}
+
+/// Whether a candidate is worth judging before the search is over.
+pub fn is_promising(candidate: &Candidate) -> bool {
+    risk_of_chance(&candidate.support) < 1.0
+}
+
+/// What candidates are ranked by. A mirror must do clearly better, as a symmetric scene matches both ways.
+pub fn merit(candidate: &Candidate) -> f64 {
+    candidate.support.evidence * if is_mirrored(&candidate.matrix) { 0.9 } else { 1.0 }
+}
+
+/// Over 1 if `other` does nearly as well as `best`.
+pub fn rivalry(other: &Candidate, best: &Candidate) -> f64 {
+    /// Between two matches in which nearly all detail agrees, what is left over decides.
+    const NOISE: f64 = 0.03;
+    let [own, others] = [best, other].map(|one| one.support);
+    if is_mirrored(&other.matrix) && !is_mirrored(&best.matrix) {
+        return 0.0;
+    }
+    let by_evidence = others.evidence / own.evidence / CLOSE_RIVAL;
+    let by_disagreement = (1.0 - own.agreement + NOISE) / (1.0 - others.agreement + NOISE) / CLOSE_RIVAL;
+    // A repeat of a pattern may overlap less than the best one, and yet agree as well where it does.
+    let is_repeat = others.agreement > 0.5 && others.corner_evidence > DECISIVE * BEYOND_CHANCE;
+    if is_repeat { by_disagreement } else { by_evidence.min(by_disagreement) }
 }

@@ -1,63 +1,149 @@
 //! Automatic alignment.
 
-use super::convert::{Js, member, object, to_js, to_value};
+use super::convert::{Js, member, object, to_value, typed};
 use super::raster::JsRaster;
-use crate::align::{self, Bend, Pose, Reason, Transform};
+use crate::align::{self, Alignment, Bend, MotionSummary, Options, Reason, Transform};
 use crate::imaging::Raster;
 use crate::registration::{Matrix, Model};
-use crate::settings::{Form, Value};
+use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
-use js_sys::Function;
+use js_sys::{Function, Object};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
+
+/// What `options.model` may name.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Auto,
+    Matrix(Model),
+    Deformable,
+}
+
+impl Choice for Wanted {
+    const ALL: &[(Self, &str, &str)] = &[
+        (Self::Auto, "auto", "Automatic"),
+        (Self::Matrix(Model::Translation), "translation", "Translation"),
+        (Self::Matrix(Model::Rigid), "rigid", "Rigid"),
+        (Self::Matrix(Model::Similarity), "similarity", "Similarity"),
+        (Self::Matrix(Model::Affine), "affine", "Affine"),
+        (Self::Matrix(Model::Projective), "projective", "Projective"),
+        (Self::Deformable, "deformable", "Deformable"),
+    ];
+}
+
+/// The answer of `register`. `docs/alignment.md` explains each key.
+#[derive(Serialize, Tsify)]
+pub struct AlignmentReport {
+    #[tsify(type = r#""aligned" | "no-match""#)]
+    status: &'static str,
+    #[tsify(type = "number[][] | null")]
+    matrix: Option<Matrix>,
+    bend: Option<Bend>,
+    #[tsify(
+        type = r#""translation" | "rigid" | "similarity" | "affine" | "projective" | "deformable" | null"#
+    )]
+    model: Option<&'static str>,
+    motion: Option<MotionSummary>,
+    residual: Option<f64>,
+    confidence: f64,
+    bendable: bool,
+    reason: Option<Reason>,
+    advice: Option<&'static str>,
+    #[tsify(type = "number[][] | null")]
+    best: Option<Matrix>,
+    #[tsify(type = "number[][][]")]
+    candidates: Vec<Matrix>,
+    width: usize,
+    height: usize,
+}
+
+/// The answer for a fixed image of `size`, as JavaScript gets it.
+pub(super) fn to_result(found: &Alignment, size: [usize; 2]) -> Js<Ts<AlignmentReport>> {
+    let transform = found.transform();
+    let bend = transform.and_then(|transform| transform.bend.clone());
+    let model = found.model.filter(|_| transform.is_some());
+    typed(&AlignmentReport {
+        status: if transform.is_some() { "aligned" } else { "no-match" },
+        matrix: transform.map(|transform| transform.matrix),
+        model: model
+            .map(|model| if bend.is_some() { Wanted::Deformable } else { Wanted::Matrix(model) }.key()),
+        bend,
+        motion: transform.map(|transform| MotionSummary::of(transform, size)),
+        residual: found.residual,
+        confidence: found.confidence,
+        bendable: found.bendable,
+        reason: found.reason,
+        advice: found.advice(),
+        best: found.best.as_ref().map(|best| best.matrix),
+        candidates: found.candidates.clone(),
+        width: size[0],
+        height: size[1],
+    })
+}
 
 /// Finds the motion between two images.
 #[wasm_bindgen(js_name = registerImages)]
-pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> Js {
+pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> Js<Ts<AlignmentReport>> {
     let (fixed, moving) = (JsRaster::new("fixed", fixed)?, JsRaster::new("moving", moving)?);
-    let given = to_value(options)?;
+    let size = [fixed.layout().width, fixed.layout().height];
+    let mask = read_mask(&member(options, "mask"), size)?;
+    // The mask is read where it lies, and is not to be copied with the other options.
+    let given = match mask {
+        Some(_) => {
+            let others = Object::assign(&Object::new(), options.unchecked_ref());
+            to_value(&Object::assign(&others, object([("mask", JsValue::NULL)]).unchecked_ref()))?
+        }
+        None => to_value(options)?,
+    };
     let mut form = Form::new("options", &given)?;
-    let model = form.field("model", "", "").choice(Model::Similarity)?;
+    let wanted = form.field("model", "", "").choice(Wanted::Auto)?;
     let start = form.raw("start", "").filter(|start| **start != Value::Null);
     let start = start.map(|start| to_matrix("options.start", start)).transpose()?;
+    form.raw("mask", "");
     let listener = member(options, "onProgress").dyn_into::<Function>().ok();
     if let (Some(given), None) = (form.raw("onProgress", ""), &listener) {
         return Err(Error::invalid("options.onProgress", given, "a function").into());
     }
     form.finish()?;
 
+    let model = if let Wanted::Matrix(model) = wanted { Some(model) } else { None };
+    let options = Options { model, start, deformable: wanted == Wanted::Deformable };
     // What the listener throws is passed on, once Rust has let go of its memory.
     let mut thrown = None;
-    let options = align::Options { model: Some(model), start, deformable: false };
-    let found = align::register(&fixed, &moving, None, &options, &mut |done| {
-        if let (Some(listener), None) = (&listener, &thrown) {
-            thrown = listener.call1(&JsValue::UNDEFINED, &done.into()).err();
-        }
-    });
-    if let Some(thrown) = thrown {
-        return Err(thrown);
+    let found =
+        align::register(&fixed, &moving, mask.as_ref().map(|mask| mask as _), &options, &mut |done| {
+            if let (Some(listener), None) = (&listener, &thrown) {
+                thrown = listener.call1(&JsValue::UNDEFINED, &done.into()).err();
+            }
+        });
+    thrown.map_or_else(|| to_result(&found, size), Err)
+}
+
+fn read_mask(given: &JsValue, size: [usize; 2]) -> Result<Option<JsRaster>> {
+    if given.is_undefined() || given.is_null() {
+        return Ok(None);
     }
-    let matrix = found.transform().map(|transform| transform.matrix);
-    let reason = found.reason.map(|reason| match reason {
-        Reason::Blank => "blank",
-        Reason::Unrelated => "unrelated",
-        Reason::Ambiguous => "ambiguous",
-        Reason::Model => "model",
-    });
-    let motion = |matrix: Matrix| {
-        let pose = Pose::of(&matrix, fixed.layout().centre());
-        let [x, y] = pose.shift();
-        let terms = [("shiftX", x), ("shiftY", y), ("degreesClockwise", pose.degrees), ("scale", pose.scale)];
-        object(terms.map(|(key, number)| (key, number.into())))
-    };
-    Ok(object([
-        ("status", if reason.is_none() { "aligned" } else { "no-match" }.into()),
-        ("matrix", to_js(&matrix)?),
-        ("confidence", found.confidence.into()),
-        ("width", fixed.layout().width.into()),
-        ("height", fixed.layout().height.into()),
-        ("motion", matrix.map_or(JsValue::NULL, motion)),
-        ("reason", reason.map_or(JsValue::NULL, JsValue::from)),
-    ]))
+    let mask = JsRaster::new("options.mask", given)?;
+    let own = [mask.layout().width, mask.layout().height];
+    if own != size {
+        let [own, size] = [own, size].map(|[width, height]| format!("{width} × {height} pixels"));
+        return Err(Error::invalid("options.mask", own, format!("the size of the fixed image, {size}")));
+    }
+    Ok(Some(mask))
+}
+
+/// Takes points, as x and y in turn, from the fixed image to the moving one, or back.
+#[wasm_bindgen(js_name = mapPoints)]
+pub fn map_points(motion: &JsValue, mut coordinates: Vec<f64>, options: &JsValue) -> Js<Vec<f64>> {
+    let (transform, given) = (to_transform("result", motion)?, to_value(options)?);
+    let mut form = Form::new("options", &given)?;
+    let is_inverse = form.field("inverse", "", "").flag(false)?;
+    form.finish()?;
+    for point in coordinates.as_chunks_mut().0 {
+        *point = if is_inverse { transform.unmap(*point) } else { transform.map(*point) };
+    }
+    Ok(coordinates)
 }
 
 pub(super) fn to_matrix(key: &str, given: &Value) -> Result<Matrix> {

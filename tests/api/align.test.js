@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { init, register, warp } from "../../dist/index.js";
+import { init, mapPoints, register, warp } from "../../dist/index.js";
 import { draw, errorOf, landscape, pairOf, randoms, similarity } from "../support/pictures.js";
 
 await init();
@@ -35,6 +35,53 @@ test("finds the paper's motion, in plain terms too, and the same every time", ()
     assert.ok(Math.abs(found.motion[key] - value) < 0.01, key);
   }
   assert.deepEqual(register(fixed, moving), found);
+});
+
+test("chooses the simplest model that fits, and describes all of the motion", () => {
+  const about = (rows) => {
+    const [x, y] = [99.5, 74.5];
+    const [top, middle, bottom] = rows.map(([a, b, c]) => [a, b, c - a * x - b * y]);
+    return [
+      top.map((entry, k) => entry + x * bottom[k]),
+      middle.map((entry, k) => entry + y * bottom[k]),
+      bottom,
+    ];
+  };
+  // prettier-ignore
+  const cases = [
+    ["translation", [[1, 0, 4.3], [0, 1, -7], [0, 0, 1]], { shiftX: 4.3, stretch: 1, perspective: 1, bend: 0 }],
+    ["rigid", [[0.6, -0.8, 0], [0.8, 0.6, 0], [0, 0, 1]], { degreesClockwise: 53.13, scale: 1, mirrored: 0 }],
+    ["similarity", [[-0.9, 0, 0], [0, 0.9, 0], [0, 0, 1]], { degreesClockwise: 0, scale: 0.9, mirrored: 1 }],
+    ["affine", [[1.1, 0.1, 0], [0.1, 1.1, 0], [0, 0, 1]], { stretch: 1.2, stretchDegrees: 45 }],
+    // The y axis leans by atan 0.2.
+    ["affine", [[1, 0.2, 0], [0, 1, 0], [0, 0, 1]], { shearDegrees: 11.31, shiftX: 0 }],
+    // The scale of a perspective goes as its divisor to the power of −3/2.
+    ["projective", [[1, 0, 0], [0, 1, 0], [1e-3, 0, 1]], { perspective: (1.0995 / 0.9005) ** 1.5 }],
+  ];
+  for (const [model, rows, terms] of cases) {
+    const found = assertAligns(pairOf(scene, size, about(rows)), about(rows), 0.05);
+    assert.deepEqual([found.model, found.motion.from, found.bendable], [model, [99.5, 74.5], false]);
+    assert.ok(found.residual < 0.3);
+    for (const [key, value] of Object.entries(terms)) {
+      assert.ok(
+        Math.abs(found.motion[key] - value) < 0.01 * (1 + value / 4),
+        `${key} is ${found.motion[key]}`,
+      );
+    }
+  }
+});
+
+test("mapPoints takes a result or a matrix, both ways, and names what is wrong", () => {
+  const found = register(fixed, moving);
+  const [[x, y]] = mapPoints(found, [[99.5, 74.5]]);
+  assert.ok(Math.hypot(x - 119.5, y - 59.5) < 0.02);
+  const [[u, v]] = mapPoints(truth, [[119.5, 59.5]], { inverse: true });
+  assert.ok(Math.hypot(u - 99.5, v - 74.5) < 1e-9);
+  assert.deepEqual(mapPoints(found, []), []);
+  assert.throws(() => mapPoints(found, [1, 2]), /points\[0\] must be two numbers/);
+  assert.throws(() => mapPoints(found, [], { invert: true }), /options\.invert/);
+  assert.throws(() => mapPoints({ ...found, matrix: null }, []), /no match/);
+  assert.throws(() => mapPoints({ ...found, bend: { columns: 2 } }, []), /result\.bend/);
 });
 
 test("warping by the matrix lands on the fixed image", () => {
@@ -133,7 +180,7 @@ test("recovers affine and projective motions, and refuses a model that cannot fi
   ];
   assertAligns(pairOf(scene, size, affine), affine, 0.05, { model: "affine" });
   assertAligns(pairOf(scene, size, projective), projective, 0.05, { model: "projective" });
-  assertNoMatch(pairOf(scene, size, affine), "model");
+  assertNoMatch(pairOf(scene, size, affine), "model", { model: "similarity" });
   assertNoMatch([fixed, moving], "model", { model: "translation" });
   assertNoMatch([fixed, moving], "model", { model: "rigid" });
 });
@@ -145,7 +192,7 @@ test("blank, unrelated, bent and barely overlapping images are no match", () => 
   assertNoMatch([fixed, draw(size, (x, y) => scene(x + 7 * Math.sin(y / 18), y + 7 * Math.sin(x / 22)))]);
 });
 
-test("a shared round mask, a shared caption or a mirror does not make a match", () => {
+test("a shared round mask, a shared caption or a near symmetry does not make a match", () => {
   const other = draw(size, landscape(5));
   const masked = (value, x, y) => (Math.hypot(x - 99.5, y - 74.5) < 70 ? value : 0);
   assertNoMatch([changed(fixed, masked), changed(other, masked)]);
@@ -156,7 +203,9 @@ test("a shared round mask, a shared caption or a mirror does not make a match", 
   // Like a face, it is nearly symmetric, and so much like its mirror image.
   const blemishes = landscape(6);
   const folded = (x, y) => scene(Math.abs(x - 99.5), y) + 0.8 * blemishes(x, y);
-  assertNoMatch([draw(size, folded), draw(size, (x, y) => folded(199 - x, y))], "model");
+  const faces = [draw(size, folded), draw(size, (x, y) => folded(199 - x, y))];
+  assertNoMatch(faces, "model", { model: "similarity" });
+  assert.equal(register(...faces).motion.mirrored, true);
 });
 
 test("a shared watermark makes no match, and hides none", () => {
@@ -261,7 +310,7 @@ test("any small image gives a verdict, never a crash or NaN", () => {
     ]);
     const found = register(a, pick([a, image()]), {
       start,
-      model: pick(["translation", "similarity", "projective"]),
+      model: pick(["auto", "translation", "similarity", "projective", "deformable"]),
     });
     assert.equal(found.confidence >= 0.5, found.status === "aligned");
     assert.ok([found.confidence, ...(found.matrix ?? []).flat()].every(Number.isFinite));
@@ -279,6 +328,8 @@ test("names what is wrong with its input", () => {
     [[{ width: 1e5, height: 1e5, data: [] }, moving], /100000 × 100000 pixels.*limit/],
     [[fixed, moving, { model: "elastic" }], /options\.model is "elastic".*projective/],
     [[fixed, moving, { modle: "rigid" }], /options\.modle .*not a setting/],
+    [[fixed, moving, { mask: draw({ width: 3, height: 2 }, scene) }], /options\.mask is 3 × 2 .*200 × 150/],
+    [[fixed, moving, { mask: 0 }], /options\.mask is 0, but must be an image/],
     [[fixed, moving, { onProgress: 3 }], /options\.onProgress is 3, but must be a function/],
     [[fixed, moving, { start: [1, 2, 3] }], /options\.start is \[1, 2, 3\], but must be three rows/],
   ];

@@ -3,6 +3,7 @@
 import { withPlacementOf, withTypedData } from "./images/image.js";
 import { bindings } from "./init.js";
 
+/** @import { AlignmentReport } from "#wasm" */
 /** @import { ImageInput } from "./images/image.js" */
 
 /**
@@ -11,18 +12,15 @@ import { bindings } from "./init.js";
  * @typedef {number[][]} Matrix
  */
 
-/** @typedef {"translation" | "rigid" | "similarity" | "affine" | "projective"} Model */
+/** @typedef {"auto" | NonNullable<AlignmentReport["model"]>} Model */
 
-/**
- * What a matrix does at the centre of the fixed image.
- * @typedef {{ shiftX: number, shiftY: number, degreesClockwise: number, scale: number }} Motion
- */
+/** @typedef {import("#wasm").MotionSummary} Motion */
 
 /**
  * `confidence` is from 0 to 1, and at least 0.5 exactly when the status is "aligned".
- * @typedef {{ status: "aligned", matrix: Matrix, motion: Motion, confidence: number, reason: null }
- *   | { status: "no-match", matrix: null, motion: null, confidence: number,
- *       reason: "blank" | "unrelated" | "ambiguous" | "model" }} Alignment
+ * @typedef {AlignmentReport & (
+ *   | { status: "aligned", matrix: Matrix, motion: Motion, model: string, residual: number, reason: null }
+ *   | { status: "no-match", matrix: null, motion: null, reason: string, advice: string })} Alignment
  */
 
 /**
@@ -30,8 +28,10 @@ import { bindings } from "./init.js";
  * @param {ImageInput} fixed
  * @param {ImageInput} moving
  * @param {object} [options]
- * @param {Model} [options.model] "similarity" unless given.
+ * @param {Model} [options.model] "auto" unless given: the simplest matrix that fits, mirrored or not.
+ *   "deformable" adds a smooth bend to that.
  * @param {ArrayLike<number>[] | null} [options.start] A rough matrix. Only motions near it are tried.
+ * @param {ImageInput | null} [options.mask] Of the fixed image's size. Only where it is not 0 is compared.
  * @param {(done: number) => void} [options.onProgress] Told rising numbers, the last of which is 1.
  * @returns {Alignment}
  */
@@ -39,7 +39,29 @@ export function register(fixed, moving, options = {}) {
   const result = bindings().registerImages(
     withTypedData("fixed", fixed),
     withTypedData("moving", moving),
-    options,
+    options?.mask ? { ...options, mask: withTypedData("options.mask", options.mask) } : options,
   );
-  return withPlacementOf(fixed, result);
+  return withPlacementOf(fixed, /** @type {Alignment} */ (result));
+}
+
+/**
+ * Takes points of the fixed image to their places in the moving one, bend included.
+ * A point that has no place, as beyond the horizon of a perspective, becomes [NaN, NaN].
+ * @param {Alignment | ArrayLike<number>[]} result An aligned result of `register`, or a matrix.
+ * @param {ArrayLike<number>[]} points Each is [x, y].
+ * @param {object} [options]
+ * @param {boolean} [options.inverse] Takes points of the moving image to the fixed one instead.
+ * @returns {[number, number][]}
+ */
+export function mapPoints(result, points, options = {}) {
+  if (!Array.isArray(points)) throw new Error("points must be a list, such as [[x, y]]");
+  const coordinates = new Float64Array(2 * points.length);
+  for (const [k, point] of points.entries()) {
+    if (point?.length !== 2 || typeof point[0] !== "number" || typeof point[1] !== "number") {
+      throw new Error(`points[${k}] must be two numbers, [x, y]`);
+    }
+    coordinates.set(point, 2 * k);
+  }
+  const mapped = bindings().mapPoints(result, coordinates, options);
+  return points.map((_, k) => [mapped[2 * k], mapped[2 * k + 1]]);
 }

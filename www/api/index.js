@@ -1,7 +1,7 @@
 // The package's functions. They are thin, and touch no DOM.
 
 export { createCrf } from "./crf.js";
-export { register } from "./align.js";
+export { mapPoints, register } from "./align.js";
 export { warp } from "./warp.js";
 export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";

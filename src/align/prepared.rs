@@ -1,22 +1,38 @@
 //! Makes an image ready for alignment: grey, of workable size, and free of what would mislead.
 
+use super::edges::Edges;
+use super::field::Field;
 use super::geometry::Rect;
+use super::keypoints::{Keypoint, detect};
+use super::margins::{remove_frame, remove_surround};
+use super::plane::quantile;
 use crate::imaging::{Grey, Image, Level, Pyramid, Raster, blur, shrink};
+use crate::registration::Matrix;
+use std::cell::OnceCell;
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
 const MOST_WORKING_PIXELS: f64 = 4.2e6;
 
-/// One image, ready for alignment.
-pub struct Picture {
+/// One image, ready for alignment. It keeps what is worked out from it, so it can serve many pairs.
+pub struct Prepared {
     /// Its shades, most of them from 0 to 1.
-    pub pyramid: Pyramid,
+    pub(super) pyramid: Pyramid,
     /// The whole image, in its own pixels.
-    pub whole: Rect,
-    /// The part inside any frame.
-    pub content: Rect,
+    pub(super) whole: Rect,
+    /// The part inside any frame or mask.
+    pub(super) content: Rect,
+    features: Vec<Features>,
 }
 
-impl Picture {
+/// What is worked out from one level, each when it is first needed.
+#[derive(Default)]
+struct Features {
+    edges: OnceCell<Edges>,
+    field: OnceCell<Field>,
+    keypoints: OnceCell<Vec<Keypoint>>,
+}
+
+impl Prepared {
     /// Prepares the part of `source` where `mask`, which has the same size, is not 0. `None` if it is blank.
     pub fn new(source: &dyn Raster, mask: Option<&dyn Raster>) -> Option<Self> {
         let layout = source.layout();
@@ -31,17 +47,28 @@ impl Picture {
         normalize(&mut image)?;
         tame_spikes(&mut image);
         fill_pinholes(&mut image);
-        let inside = remove_frame(&mut image);
-        let base = Level { image, step };
-        let content = inside.mapped(&crate::registration::Matrix(base.to_original()));
+        remove_surround(&mut image);
+        remove_frame(&mut image);
         let whole = Rect { low: [0.0; 2], high: [layout.width as f64 - 1.0, layout.height as f64 - 1.0] };
-        Some(Self { pyramid: Pyramid::new(base), whole, content })
+        Some(Self::from_level(Level { image, step }, whole))
     }
 
-    /// The picture with its clouds painted out, if a good part of it is about as bright as it gets.
+    /// Builds on shades that need no more preparing.
+    pub(super) fn from_level(base: Level, whole: Rect) -> Self {
+        let content = around_data(&base.image).map_or(whole, |rect| rect.mapped(&Matrix(base.to_original())));
+        let pyramid = Pyramid::new(base);
+        Self {
+            features: pyramid.levels.iter().map(|_| Features::default()).collect(),
+            pyramid,
+            whole,
+            content,
+        }
+    }
+
+    /// The image with its clouds painted out, if a good part of it is about as bright as it gets.
     ///
-    /// The rims of scattered clouds are the strongest edges of a picture, and at a coarse level the only ones.
-    pub fn without_clouds(&self) -> Option<Self> {
+    /// The rims of scattered clouds are the strongest edges of an image, and at a coarse level the only ones.
+    pub(super) fn without_clouds(&self) -> Option<Self> {
         const BRIGHT: f32 = 0.85;
         let Level { image, step } = &self.pyramid.levels[0];
         let bright = image.data().iter().filter(|&&shade| shade > BRIGHT).count();
@@ -59,13 +86,70 @@ impl Picture {
         normalize(&mut clear)?;
         // Each pass fills one pixel further in, so that a tile which a cloud touches still counts.
         (0..12).for_each(|_| fill_pinholes(&mut clear));
-        Some(Self { pyramid: Pyramid::new(Level { image: clear, step: *step }), ..*self })
+        Some(Self::from_level(Level { image: clear, step: *step }, self.whole))
+    }
+
+    /// The width and the height of the image.
+    pub(super) fn size(&self) -> [usize; 2] {
+        self.whole.high.map(|last| last as usize + 1)
+    }
+
+    /// Puts any two different images in an order that depends on nothing but themselves.
+    pub(super) fn rank(&self) -> ([usize; 2], u64) {
+        let [width, height] = self.size();
+        let sample = &self.level_near(self.whole.area().sqrt() / 32.0).image;
+        let hash = sample
+            .data()
+            .iter()
+            .filter(|shade| !shade.is_nan())
+            .fold(0.0, |sum, &shade| 0.999 * sum + f64::from(shade).abs());
+        ([width * height, width], f64::to_bits(hash))
     }
 
     /// The side of a pixel at the finest level.
-    pub fn finest_step(&self) -> f64 {
+    pub(super) fn finest_step(&self) -> f64 {
         self.pyramid.levels[0].step
     }
+
+    /// The level whose pixels are nearest in size to `step`.
+    pub(super) fn level_near(&self, step: f64) -> &Level {
+        &self.pyramid.levels[self.pyramid.nearest(step)]
+    }
+
+    pub(super) fn edges(&self, level: usize) -> &Edges {
+        self.features[level].edges.get_or_init(|| Edges::new(&self.pyramid.levels[level].image))
+    }
+
+    pub(super) fn field(&self, level: usize) -> &Field {
+        self.features[level].field.get_or_init(|| Field::new(self, level))
+    }
+
+    /// The keypoints of all levels of up to `pixels`.
+    pub(super) fn keypoints(&self, pixels: usize) -> Vec<&Keypoint> {
+        /// The faintest blobs of a large level are mostly noise.
+        const MOST_A_LEVEL: usize = 2000;
+        let levels = self.pyramid.levels.iter().zip(&self.features).rev();
+        let small = levels.filter(|(level, _)| level.image.data().len() <= pixels);
+        small
+            .flat_map(|(level, features)| features.keypoints.get_or_init(|| detect(level, MOST_A_LEVEL)))
+            .collect()
+    }
+}
+
+/// The rectangle around the pixels that have data.
+fn around_data(image: &Image) -> Option<Rect> {
+    let mut around: Option<Rect> = None;
+    for (y, row) in image.data().chunks_exact(image.width()).enumerate() {
+        let has_data = |shade: &f32| !shade.is_nan();
+        if let (Some(first), Some(last)) = (row.iter().position(has_data), row.iter().rposition(has_data)) {
+            let Rect { low, high } = around.unwrap_or(Rect { low: [first as f64, y as f64], high: [0.0; 2] });
+            around = Some(Rect {
+                low: [low[0].min(first as f64), low[1]],
+                high: [high[0].max(last as f64), y as f64],
+            });
+        }
+    }
+    around
 }
 
 /// Maps the bulk of the values onto 0 to 1, and infinities to NaN. `None` if all values are the same.
@@ -96,10 +180,8 @@ fn normalize(image: &mut Image) -> Option<()> {
 }
 
 /// The range of the values, without the lowest and highest hundredth.
-fn bulk(mut values: Vec<f64>) -> Option<(f64, f64)> {
-    let last = values.len().checked_sub(1)?;
-    values.sort_unstable_by(f64::total_cmp);
-    Some((values[last / 100], values[last - last / 100]))
+fn bulk(values: Vec<f64>) -> Option<(f64, f64)> {
+    (!values.is_empty()).then(|| (quantile(values.clone(), 0.01), quantile(values, 0.99)))
 }
 
 /// The values around a pixel that have data.
@@ -125,7 +207,7 @@ fn tame_spikes(image: &mut Image) {
 }
 
 /// Fills lone missing pixels and thin lines of them, each of which would spoil a whole tile.
-fn fill_pinholes(image: &mut Image) {
+pub fn fill_pinholes(image: &mut Image) {
     let holes = (0..image.data().len()).filter(|&index| image.data()[index].is_nan());
     let mean = |index: usize| {
         let (count, sum) =
@@ -134,58 +216,5 @@ fn fill_pinholes(image: &mut Image) {
     };
     for (index, value) in holes.filter_map(mean).collect::<Vec<_>>() {
         image.data_mut()[index] = value;
-    }
-}
-
-/// Turns plain bands along the sides into NaN, and returns the rectangle within them.
-///
-/// Two frames would match each other better than the pictures do. A band is a frame only if the picture
-/// starts all along it, which the background of an object does not.
-fn remove_frame(image: &mut Image) -> Rect {
-    const TOLERANCE: f32 = 0.02;
-    /// Pixels beside a frame that may be mixed with it.
-    const FRINGE: usize = 2;
-    let size = [image.width(), image.height()];
-    let at = |axis: usize, line: usize, along: usize| {
-        if axis == 0 { image.at(line, along) } else { image.at(along, line) }
-    };
-    let line_of =
-        |axis: usize, side: usize, depth: usize| if side == 0 { depth } else { size[axis] - 1 - depth };
-    let differs = |axis, side, depth, along| {
-        (at(axis, line_of(axis, side, depth), along) - at(axis, line_of(axis, side, 0), 0)).abs() > TOLERANCE
-    };
-    let plain = [0, 1].map(|axis| {
-        let is_plain = |side, depth| {
-            (0..size[1 - axis]).filter(|&along| differs(axis, side, depth, along)).nth(1).is_none()
-        };
-        [0, 1].map(|side| (0..size[axis]).take_while(|&depth| is_plain(side, depth)).count())
-    });
-    let mut kept = size.map(|length| 0..length);
-    if (0..2).all(|axis| plain[axis][0] + plain[axis][1] + 8 * FRINGE < size[axis]) {
-        let span = |axis: usize| plain[axis][0] + FRINGE..size[axis] - plain[axis][1] - FRINGE;
-        let changes = |axis: usize| {
-            let middle = (span(1 - axis).start + span(1 - axis).end) / 2;
-            span(axis).filter(|&line| at(axis, line, middle) != at(axis, line - 1, middle)).count()
-        };
-        // A plain rectangle on a plain ground has nothing but its outline.
-        if changes(0) + changes(1) > 8 {
-            kept = [0, 1].map(|axis| {
-                let [before, after] = [0, 1].map(|side| {
-                    let depth = plain[axis][side] + FRINGE;
-                    let picture = span(1 - axis).filter(|&along| differs(axis, side, depth, along)).count();
-                    if depth > FRINGE && 2 * picture > span(1 - axis).len() { depth } else { 0 }
-                });
-                before..size[axis] - after
-            });
-        }
-    }
-    for (y, row) in image.data_mut().chunks_exact_mut(size[0]).enumerate() {
-        let columns = if kept[1].contains(&y) { kept[0].clone() } else { 0..0 };
-        row[..columns.start].fill(f32::NAN);
-        row[columns.end..].fill(f32::NAN);
-    }
-    Rect {
-        low: [0, 1].map(|axis| kept[axis].start as f64),
-        high: [0, 1].map(|axis| (kept[axis].end - 1) as f64),
     }
 }

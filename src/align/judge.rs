@@ -1,0 +1,196 @@
+//! Makes one candidate exact, chooses its model, and puts it to the tests of chance, fit and precision.
+
+use super::blocks::REACH;
+use super::fit::{freedom, nearest};
+use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
+use super::pair::{Candidate, Pair};
+use super::plane::quantile;
+use super::polish::Polished;
+use super::survey::{Landmark, Survey};
+use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, PLENTY, Verdict};
+use super::{Reason, Transform};
+use crate::registration::{Matrix, Model};
+
+/// The share of the measured places that must lie within the tolerance.
+const FITTING_SHARE: f64 = 0.75;
+
+/// The share of the detail that counts as most of it.
+const MOST: f64 = 0.6;
+/// The share that counts as all of it, given that resampling blurs a little.
+const NEARLY_ALL: f64 = 0.85;
+
+/// Makes `candidate` exact within `model`, or the simplest model that fits, and tests all but its rivals.
+pub fn judge(pair: &Pair, candidate: Candidate, model: Option<Model>) -> Verdict {
+    let free = free_fit(pair, candidate);
+    let rough =
+        Answer { matrix: free.matrix, model: Model::Projective, residual: f64::NAN, level: free.level };
+    let mut verdict = Verdict::by_chance(rough, &free.support);
+    let (Some(overlap), Some(survey)) = (pair.overlap(&free.matrix), pair.survey(&free.matrix, free.level))
+    else {
+        return Verdict::UNRELATED;
+    };
+    if verdict.reason().is_some() {
+        return verdict;
+    }
+    verdict.extent = extent_of(&survey, &free);
+    let tolerance = pair.tolerance(&overlap);
+    let (Polished { matrix, scatter, .. }, chosen) = make_exact(pair, &survey, &free, model);
+    // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
+    let by_blocks = match survey.support(&survey.matrix).agreement > NEARLY_ALL && model.is_none() {
+        true => 0.0,
+        false => misfit(pair, &free.matrix.into(), &survey, &matrix),
+    };
+    let residual = survey.residual(by_blocks, scatter);
+    verdict.best = Some(Answer { matrix, model: chosen, residual, ..rough });
+    verdict.test(residual / tolerance, Reason::Model);
+    // Without a model, the images might also have turned.
+    let doubted = if model.is_none() && freedom(chosen) < freedom(Model::Similarity) {
+        Model::Similarity
+    } else {
+        chosen
+    };
+    verdict.test(risk_of_imprecision(&survey, doubted, tolerance), Reason::Ambiguous);
+    verdict
+}
+
+fn extent_of(survey: &Survey, candidate: &Candidate) -> Extent {
+    let area = |points: Vec<Point>| Ellipse::around(&points).area();
+    if candidate.support.agreement > MOST {
+        Extent::Most
+    } else if !is_mirrored(&candidate.matrix)
+        && area(survey.matched(&survey.matrix)) > MOST * area(survey.detailed())
+    {
+        Extent::Scattered
+    } else {
+        Extent::Part
+    }
+}
+
+/// Frees `candidate` up to a perspective, and takes a faint match to a finer level, where there are more blocks.
+fn free_fit(pair: &Pair, candidate: Candidate) -> Candidate {
+    const FINEST_SIDE: f64 = 450.0;
+    let settled = pair.settle(candidate, Model::Projective);
+    if settled.support.corner_evidence > PLENTY {
+        return settled;
+    }
+    let finer = pair.sharpen(settled, Model::Projective, FINEST_SIDE);
+    let best = if finer.support.evidence > settled.support.evidence { finer } else { settled };
+    // Smooth blocks favour the longest shifts that they try, so the evidence is measured afresh from the middle.
+    let mut best = pair.over_octaves(pair.stay(&best.matrix, best.level).unwrap_or(best), FINEST_SIDE);
+    if (BEYOND_CHANCE..3.0 * BEYOND_CHANCE).contains(&best.support.corner_evidence) {
+        best.support.corner_evidence -= pair.evidence_beside(&best);
+    }
+    best
+}
+
+/// Polishes the surveyed `candidate` within `model`, or else within the simplest model that does as well as any.
+fn make_exact(
+    pair: &Pair,
+    survey: &Survey,
+    candidate: &Candidate,
+    model: Option<Model>,
+) -> (Polished, Model) {
+    /// Two fits are as good as each other within this many standard errors.
+    const STANDARD_ERRORS: f64 = 2.0;
+    /// Nobody would see this difference, in pixels.
+    const INVISIBLE: f64 = 0.03;
+    /// A fit whose tiles have this share of another's firmness matches as well.
+    const AS_FIRM: f64 = 0.98;
+    let places = places(survey, &survey.matrix);
+    let scale = Pose::of(&survey.matrix, centroid(&places)).scale;
+    let block_reach = REACH as f64 * survey.step * scale;
+    let polish = |matrix: Matrix, model, level| {
+        // Tiles that go far from where the blocks match have found something else, such as a fixed pattern.
+        let reach = if pair.originals.is_some() {
+            0.4 * gap(&places, &matrix, &Matrix::IDENTITY)
+        } else {
+            block_reach
+        };
+        let polished = pair
+            .polish(&matrix, model, level, &places)
+            .filter(|one| gap(&places, &one.matrix, &matrix) < reach);
+        // Blocks alone are good to about a fifth of their pixel.
+        polished.unwrap_or(Polished {
+            matrix,
+            level,
+            error: survey.step / 5.0,
+            scatter: f64::INFINITY,
+            firmness: f64::NAN,
+        })
+    };
+    let free = polish(survey.matrix, Model::Projective, candidate.level);
+    let allowance = (STANDARD_ERRORS * free.error).max(INVISIBLE) * scale;
+    let simpler = [Model::Translation, Model::Rigid, Model::Similarity, Model::Affine];
+    for simple in simpler.into_iter().filter(|&simple| model.is_none_or(|model| model == simple)) {
+        let start = nearest(&free.matrix, simple, &places, &survey.rect);
+        let gap = gap(&places, &start, &free.matrix);
+        let is_chosen = model.is_some() || gap < allowance;
+        // A plain outline lets a free fit slide along it. A simpler one then lies elsewhere, and matches as well.
+        if is_chosen || gap < block_reach && candidate.support.agreement > NEARLY_ALL {
+            let polished = polish(start, simple, free.level);
+            if is_chosen || polished.level == free.level && polished.firmness > AS_FIRM * free.firmness {
+                return (polished, simple);
+            }
+        }
+    }
+    (free, Model::Projective)
+}
+
+/// The test of fit: the distance within which [`FITTING_SHARE`] of the places lie from where a motion puts them.
+///
+/// The places are measured around `surveyed`, at the level of its `survey`. The motion is that with `matrix` in
+/// place of its own. The distance is in pixels of the fixed image.
+pub fn misfit(pair: &Pair, surveyed: &Transform, survey: &Survey, matrix: &Matrix) -> f64 {
+    let (Some(overlap), Some(back)) = (pair.overlap(&surveyed.matrix), matrix.inverse()) else {
+        return f64::INFINITY;
+    };
+    let change = surveyed.matrix.then(&back);
+    let miss = |mark: Landmark| distance(mark.at, change.apply(mark.place())).min(f64::MAX);
+    let measure = |source: &Pair, fine: &Survey| {
+        let misses = |survey: &Survey, least: f64| -> Vec<f64> {
+            // A fixed pattern is no part of the scene.
+            let is_scene = |mark: &Landmark| {
+                pair.originals.is_none() || distance(mark.at, surveyed.map(mark.place())) > survey.step
+            };
+            let marks = survey.landmarks().into_iter().filter(is_scene);
+            marks.filter(|mark| distance(mark.at, mark.place()) >= least).map(miss).collect()
+        };
+        let mut all = misses(fine, 0.0);
+        // A faint match has few landmarks, of which some are chance. The blocks that match alone outvote those.
+        let matched = fine.matched(&fine.matrix).into_iter().skip(all.len());
+        all.extend(matched.map(|at| miss(Landmark { at, shift: [0.0; 2] })));
+        // What lies beyond the blocks' reach is measured an octave coarser, where each stands for four.
+        let coarse = Survey::new(source, surveyed, &overlap, pair.fixed.pyramid.nearest(2.0 * fine.step));
+        all.extend(misses(&coarse, (REACH as f64 - 0.5) * fine.step).repeat(4));
+        quantile(all, FITTING_SHARE).max(0.0)
+    };
+    // Filtering and the pattern itself can each only add to the misfit.
+    let unfiltered = pair.originals.map(Pair::of).map_or(f64::INFINITY, |originals| {
+        measure(
+            &originals,
+            &Survey::new(&originals, surveyed, &overlap, pair.fixed.pyramid.nearest(survey.step)),
+        )
+    });
+    measure(pair, survey).min(unfiltered)
+}
+
+/// The test of precision: the motions of `model` that the blocks tell least from the surveyed one do clearly worse
+/// once they are `tolerance` away, or a pixel of the level if that is more.
+fn risk_of_imprecision(survey: &Survey, model: Model, tolerance: f64) -> f64 {
+    let Some(equations) = survey.equations(&survey.matrix, model, 1.0) else { return f64::INFINITY };
+    let neighbours =
+        equations.least_certain(&survey.matrix, &thin(survey.detailed()), tolerance.max(survey.step));
+    let [left, right] = neighbours.map(|other| survey.support(&other).evidence);
+    CLEAR_LOSS / (survey.support(&survey.matrix).evidence - left.midpoint(right)).max(0.0)
+}
+
+/// Up to about 60 places that match under `matrix`. If few do, places that have clear detail.
+pub fn places(survey: &Survey, matrix: &Matrix) -> Vec<Point> {
+    let matched = survey.matched(matrix);
+    thin(if matched.len() >= 8 { matched } else { survey.detailed() })
+}
+
+fn thin(points: Vec<Point>) -> Vec<Point> {
+    let stride = (points.len() / 60) | 1;
+    points.into_iter().step_by(stride).collect()
+}

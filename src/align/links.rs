@@ -1,0 +1,99 @@
+//! Pairs the keypoints of two images by their descriptions.
+
+use super::geometry::{Pose, distance};
+use super::keypoints::{Keypoint, UNIT};
+use super::plane::best_first;
+use wide::{i16x8, i32x4};
+
+/// A keypoint of each image that look alike.
+#[derive(Clone, Copy)]
+pub struct Link {
+    /// The motion that takes one to the other.
+    pub pose: Pose,
+    /// How exact `pose.to` is, in pixels.
+    pub blur: f64,
+}
+
+/// The descriptions of four keypoints. Each vector holds the same two numbers of all four.
+type Four = [i16x8; 32];
+
+fn interleave(keypoints: &[&Keypoint]) -> Four {
+    let number = |lane: usize, index: usize| {
+        keypoints.get(lane).map_or(0, |one| one.description.as_flattened()[index])
+    };
+    std::array::from_fn(|k| i16x8::from(std::array::from_fn(|lane| number(lane / 2, 2 * k + lane % 2))))
+}
+
+/// The best likeness that one keypoint has met, and the best at any other place.
+#[derive(Clone, Copy)]
+struct Nearest<'a> {
+    keypoint: &'a Keypoint,
+    is_turned: bool,
+    likeness: i32,
+    next_likeness: i32,
+}
+
+impl<'a> Nearest<'a> {
+    fn meet(&mut self, keypoint: &'a Keypoint, likeness: i32, is_turned: bool) {
+        if likeness <= self.next_likeness {
+            return;
+        }
+        // The same blob at a neighbouring level is no rival.
+        if distance(keypoint.at, self.keypoint.at) > 2.0 * keypoint.step.max(self.keypoint.step) {
+            self.next_likeness = likeness.min(self.likeness);
+        }
+        if likeness > self.likeness {
+            *self = Self { keypoint, is_turned, likeness, ..*self };
+        }
+    }
+
+    /// The ratio of the squared distances to the nearest description and to the next.
+    fn ratio(&self) -> f32 {
+        /// Added to both, so that two perfect twins are a tie.
+        const TIE: f32 = 0.01;
+        let apart = |likeness: i32| 1.0 - likeness as f32 / UNIT + TIE;
+        apart(self.likeness) / apart(self.next_likeness)
+    }
+}
+
+/// Links each keypoint of the smaller set to its best likeness, unless another place is nearly as like.
+///
+/// Gives the links as the images are, and the links with one image mirrored. The surest come first.
+pub fn link(fixed: &[&Keypoint], moving: &[&Keypoint]) -> [Vec<Link>; 2] {
+    /// This bounds the time: with more, only some keypoints of the smaller set are linked.
+    const MOST_COMPARISONS: usize = 16_000_000;
+    const MOST_LINKS: usize = 400;
+    const CLEAR_RATIO: f32 = 0.85;
+    let is_swapped = moving.len() < fixed.len();
+    let (few, many) = if is_swapped { (moving, fixed) } else { (fixed, moving) };
+    let fours: Vec<Four> = many.chunks(4).map(interleave).collect();
+    let mut links = [Vec::new(), Vec::new()];
+    for &query in few.iter().step_by(1 + few.len() * many.len() / MOST_COMPARISONS) {
+        let own = interleave(&[query; 4]);
+        let mut nearest = [Nearest { keypoint: many[0], is_turned: false, likeness: 0, next_likeness: 0 }; 2];
+        for (four, keypoints) in fours.iter().zip(many.chunks(4)) {
+            let part =
+                |first: usize| (first..first + 8).fold(i32x4::ZERO, |sum, k| sum + own[k].dot(four[k]));
+            let (a, b, c, d) = (part(0), part(8), part(16), part(24));
+            let (plain, mirrored) = (a + b + (c + d).abs(), a - b + (c - d).abs());
+            let [floor, mirrored_floor] = [0, 1].map(|k| i32x4::splat(nearest[k].next_likeness));
+            if (plain.simd_gt(floor) | mirrored.simd_gt(mirrored_floor)).any() {
+                for (lane, keypoint) in keypoints.iter().enumerate() {
+                    nearest[0].meet(keypoint, plain.as_array()[lane], (c + d).as_array()[lane] < 0);
+                    nearest[1].meet(keypoint, mirrored.as_array()[lane], (c - d).as_array()[lane] < 0);
+                }
+            }
+        }
+        for (nearest, mirrored) in
+            nearest.iter().zip([false, true]).filter(|(one, _)| one.ratio() < CLEAR_RATIO)
+        {
+            let (from, to) = if is_swapped { (nearest.keypoint, query) } else { (query, nearest.keypoint) };
+            // A description is reflected top to bottom, which is a half turn from a pose's mirror.
+            let turn = to.angle + if mirrored { from.angle } else { -from.angle };
+            let degrees = turn.to_degrees() + if nearest.is_turned != mirrored { 180.0 } else { 0.0 };
+            let pose = Pose { from: from.at, to: to.at, degrees, scale: to.step / from.step, mirrored };
+            links[usize::from(mirrored)].push((f64::from(-nearest.ratio()), Link { pose, blur: to.step }));
+        }
+    }
+    links.map(|links| best_first(links).take(MOST_LINKS).collect())
+}

@@ -1,0 +1,179 @@
+//! Takes a motion that is right to about a pixel down to a small fraction of one, by Gauss-Newton on tiles.
+
+use super::Transform;
+use super::fit::{Constraint, Fit, dot};
+use super::geometry::{Point, Rect};
+use super::pair::{Overlap, Pair};
+use super::tile::{Patch, SIDE};
+use crate::imaging::{Image, Level};
+use crate::registration::{Matrix, Model};
+
+/// Where filtering left less than this share of the detail, the originals show mostly the fixed pattern.
+const LEFT_BY_FILTER: f32 = 0.4;
+
+/// The count of tiles that polish a matrix. More would take longer, and gain little.
+const TILES: usize = 900;
+
+/// A motion that the tiles have settled on.
+#[derive(Clone, Copy, Debug)]
+pub struct Polished {
+    pub matrix: Matrix,
+    /// The level of the fixed image at which it was measured.
+    pub level: usize,
+    /// The standard error where the images have detail, in pixels of the fixed image.
+    pub error: f64,
+    /// See [`scatter`].
+    pub scatter: f64,
+    /// The mean stiffness of the tiles, which rises steeply as they match better.
+    pub firmness: f64,
+}
+
+/// Tiles of one level of the fixed image, and the level of the moving image that is as fine.
+pub struct Tiles<'a> {
+    level: usize,
+    fixed: &'a Level,
+    moving: &'a Level,
+    region: Rect,
+    /// The middle of each tile in the level, and what the fixed image shows there.
+    tiles: Vec<(Point, Patch)>,
+    /// How many tiles cover a pixel.
+    pub depth: f64,
+}
+
+impl<'a> Tiles<'a> {
+    /// Lays about `most` tiles over the overlap, or as many as there is room for.
+    pub fn new(pair: &Pair<'a>, overlap: &Overlap, level: usize, most: usize) -> Self {
+        let [fixed, moving] = pair.originals.unwrap_or([pair.fixed, pair.moving]);
+        let (fixed, filtered) = (&fixed.pyramid.levels[level], &pair.fixed.pyramid.levels[level].image);
+        let moving = moving.level_near(fixed.step * overlap.pose.scale);
+        let region = overlap.rect.mapped(&Matrix(fixed.to_level()));
+        // The spline and the slopes need two pixels before a tile and three after it.
+        let lengths = [fixed.image.width(), fixed.image.height()];
+        let first = region.low.map(|low| low as usize + 2);
+        let room = [0, 1].map(|axis| {
+            lengths[axis].min(region.high[axis] as usize + 1) as f64 - (first[axis] + SIDE + 3) as f64
+        });
+        let mut tiles = Self { level, fixed, moving, region: overlap.rect, tiles: Vec::new(), depth: 1.0 };
+        if room[0] < 0.0 || room[1] < 0.0 {
+            return tiles;
+        }
+
+        // Tiles overlap in a small image. In a large one, each takes the place in its cell with most detail.
+        let side = SIDE as f64;
+        let area = (room[0] + side) * (room[1] + side) * overlap.area / overlap.rect.area();
+        let pitch = (area / most as f64).sqrt().max(side / 2.0);
+        let counts = room.map(|room| (room / pitch).round() as usize + 1);
+        let choices = ((pitch / 6.0) as usize).clamp(1, 4);
+        tiles.depth = (side / pitch).max(1.0).powi(2);
+        tiles.tiles.reserve(counts[0] * counts[1]);
+        let place = |axis: usize, index: usize| {
+            first[axis] + (room[axis] * index as f64 / (counts[axis] * choices - 1).max(1) as f64) as usize
+        };
+        for cell in 0..counts[0] * counts[1] {
+            let [column, row] = [cell % counts[0] * choices, cell / counts[0] * choices];
+            let corners =
+                (0..choices * choices).map(|k| [place(0, column + k % choices), place(1, row + k / choices)]);
+            let corner = corners.max_by_key(|&corner| roughness(filtered, corner).to_bits()).unwrap_or(first);
+            let (middle, mut patch) = (corner.map(|first| first as f64 + (side - 1.0) / 2.0), Patch::EMPTY);
+            let is_scene = roughness(filtered, corner) >= LEFT_BY_FILTER * roughness(&fixed.image, corner);
+            if is_scene && patch.sample(&fixed.image, |point| point, middle) {
+                tiles.tiles.push((middle, patch));
+            }
+        }
+        tiles
+    }
+
+    /// What each tile asks of `transform`, in pixels of the fixed image.
+    pub fn constraints(&self, transform: &Transform) -> Vec<Constraint> {
+        let (step, offset) = (self.fixed.step, (self.fixed.step - 1.0) / 2.0);
+        let to_original = |point: Point| point.map(|coordinate| coordinate * step + offset);
+        let into_level = Transform {
+            matrix: transform.matrix.then(&Matrix(self.moving.to_level())),
+            bend: transform.bend.clone(),
+        };
+        let (mut constraints, mut seen) = (Vec::with_capacity(self.tiles.len()), Patch::EMPTY);
+        for (middle, patch) in &self.tiles {
+            if seen.sample(&self.moving.image, |point| into_level.map(to_original(point)), *middle) {
+                let comparison = patch.compare(&seen);
+                constraints.push(Constraint {
+                    at: to_original(*middle),
+                    stiffness: comparison.stiffness.map(f64::from),
+                    pull: comparison.pull.map(|pull| f64::from(pull) * step),
+                });
+            }
+        }
+        constraints
+    }
+
+    /// Iterates from `matrix`, within `model`. The standard error is that at `points`.
+    fn align(&self, mut matrix: Matrix, model: Model, points: &[Point]) -> Option<Polished> {
+        /// Beyond this many pixels the linearization says nothing.
+        const LONGEST_STEP: f64 = 1.0;
+        /// After a step this short, what is left is far shorter still.
+        const SHORT_STEP: f64 = 0.015;
+        const MOST_ITERATIONS: usize = 7;
+        let (mut gain, mut previous) = (1.0, None);
+        for iteration in 1.. {
+            let constraints = self.constraints(&matrix.into());
+            let fit = Fit::new(&constraints, model, &self.region)?;
+            // A secant: steps that keep their direction were too short, and steps that turn back too long.
+            if let Some(previous) = previous.replace(fit.change) {
+                let remaining =
+                    dot(&fit.change, &previous) / dot(&previous, &previous).max(f64::MIN_POSITIVE);
+                gain = (gain / (1.0 - remaining.min(0.7))).clamp(0.5, 3.0);
+            }
+            let length = fit.length() / self.fixed.step;
+            matrix = fit.improve(&matrix, gain.min(LONGEST_STEP / length));
+            if gain * length < SHORT_STEP || iteration == MOST_ITERATIONS {
+                let error = fit.standard_error(&constraints, points) * self.depth.sqrt();
+                let firmness = total_stiffness(&constraints) / constraints.len() as f64;
+                return Some(Polished {
+                    matrix,
+                    level: self.level,
+                    error,
+                    scatter: scatter(&constraints),
+                    firmness,
+                });
+            }
+        }
+        None
+    }
+}
+
+/// How far the tiles would move if each were free, as a mean weighted by their stiffness.
+pub fn scatter(constraints: &[Constraint]) -> f64 {
+    let pulls: f64 =
+        constraints.iter().map(|tile| (tile.pull[0].powi(2) + tile.pull[1].powi(2)).sqrt()).sum();
+    2.0 * pulls / total_stiffness(constraints)
+}
+
+fn total_stiffness(constraints: &[Constraint]) -> f64 {
+    constraints.iter().fold(f64::MIN_POSITIVE, |sum, tile| sum + tile.stiffness[0] + tile.stiffness[2])
+}
+
+impl Pair<'_> {
+    /// Polishes `matrix` from `level` down, an octave at a time, for as long as the standard error falls.
+    ///
+    /// Blurred or noisy images are measured best at some coarser level. `None` if the tiles determine no motion.
+    pub fn polish(&self, matrix: &Matrix, model: Model, level: usize, points: &[Point]) -> Option<Polished> {
+        let overlap = self.overlap(matrix)?;
+        let polish_at = |matrix, level| Tiles::new(self, &overlap, level, TILES).align(matrix, model, points);
+        let (finest, mut best) = (self.finest_level(&overlap), polish_at(*matrix, level)?);
+        while best.level > finest {
+            let level = best.level.saturating_sub(2).max(finest);
+            match polish_at(best.matrix, level) {
+                Some(finer) if finer.error < best.error => best = finer,
+                _ => break,
+            }
+        }
+        Some(best)
+    }
+}
+
+/// A quick, rough measure of the detail on a tile. It is 0 where data is missing.
+fn roughness(image: &Image, [x, y]: [usize; 2]) -> f32 {
+    let ring = [(0, 0), (4, 1), (7, 0), (6, 4), (7, 7), (3, 6), (0, 7), (1, 3)]
+        .map(|(dx, dy)| image.at(x + dx, y + dy));
+    let middle = image.at(x + 4, y + 4);
+    ring.iter().map(|shade| (shade - middle).abs()).sum::<f32>().max(0.0)
+}

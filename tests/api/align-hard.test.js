@@ -1,0 +1,80 @@
+// `register` with no settings on the generated hard pairs, whose true motions are known exactly.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { init, mapPoints, register } from "../../dist/index.js";
+import { HARD_KINDS, hardPair } from "../support/hard-pairs.js";
+import { draw } from "../support/pictures.js";
+import { bentIfNeeded, missesOf, quantile } from "../support/scoring.js";
+
+await init();
+
+// Each kind gets one seed, and the seeds take turns over the pictures. `bench/register.js` runs more.
+for (const [seed, kind] of HARD_KINDS.entries()) {
+  test(`hard pair: ${kind}`, () => {
+    const { fixed, moving, points, isBent } = hardPair(kind, seed);
+    const [plain, swapped] = [register(fixed, moving), register(moving, fixed)];
+    assert.deepEqual([swapped.reason, swapped.confidence], [plain.reason, plain.confidence]);
+    if (points.length === 0) return assert.equal(plain.status, "no-match");
+    const found = bentIfNeeded(fixed, moving, plain);
+    assert.equal(found.status, "aligned", found.reason);
+    assert.equal(found.model === "deformable", isBent);
+    const misses = missesOf(found, points);
+    assert.ok(quantile(misses, 0.5) < (kind === "noise" ? 1 : 0.3), `${quantile(misses, 0.5)} px off`);
+    assert.ok(quantile(misses, 0.9) < 1.5, `the worst tenth is ${quantile(misses, 0.9)} px off`);
+  });
+}
+
+test("a true start holds against a fixed pattern, and a start at no motion chooses the pattern", () => {
+  for (const kind of ["hot pixels", "dust", "no data"]) {
+    const { fixed, moving, points } = hardPair(kind, 4);
+    const found = register(fixed, moving, { start: register(fixed, moving).matrix });
+    assert.ok(quantile(missesOf(found, points), 0.5) < 0.3, kind);
+  }
+  const { fixed, moving } = hardPair("dust", 4);
+  const { motion } = register(fixed, moving, { start: register(fixed, fixed).matrix });
+  assert.ok(Math.hypot(motion.shiftX, motion.shiftY) < 0.3);
+});
+
+test("where half stays and half moves, both motions are offered, and a start or a mask chooses", () => {
+  const { fixed: scene } = hardPair("relit", 1);
+  const { width } = scene;
+  const isLeft = (x) => x < width / 2;
+  const moving = draw(scene, (x, y) => scene.data[(isLeft(x) ? y : Math.max(0, y - 14)) * width + x]);
+  const shiftOf = (options) => Math.round(register(scene, moving, options).motion.shiftY) + 0;
+  const { reason, candidates, advice, bendable } = register(scene, moving);
+  assert.deepEqual([reason, bendable], ["ambiguous", false]);
+  assert.match(advice, /start.*mask/);
+  assert.deepEqual(candidates.map((start) => shiftOf({ start })).toSorted(), [0, 14]);
+  assert.equal(shiftOf({ mask: draw(scene, (x) => (isLeft(x) ? 1 : 0)) }), 0);
+  assert.equal(shiftOf({ mask: draw(scene, (x) => (isLeft(x) ? 0 : 255)) }), 14);
+  assert.equal(register(scene, moving, { mask: draw(scene, () => 0) }).reason, "blank");
+});
+
+test("a matrix is refused for a bent scene, and the bend neither folds nor loses a point", () => {
+  const { fixed, moving, points } = hardPair("bend", 1);
+  const refusal = register(fixed, moving);
+  assert.deepEqual([refusal.reason, refusal.bendable], ["model", true]);
+  assert.match(refusal.advice, /deformable/);
+  const bent = JSON.parse(JSON.stringify(register(fixed, moving, { model: "deformable" })));
+  assert.ok(quantile(missesOf(bent, points), 0.5) < 0.1 && bent.residual < refusal.residual / 4);
+  assert.ok(bent.motion.bend > 3);
+
+  const grid = Array.from({ length: 3600 }, (_, k) => [5 * (k % 60) - 30, 5 * Math.floor(k / 60) - 30]);
+  const places = mapPoints(bent, grid);
+  for (const [k, [x, y]] of mapPoints(bent, places, { inverse: true }).entries()) {
+    assert.ok(Math.hypot(x - grid[k][0], y - grid[k][1]) < 1e-6);
+    if (k % 60 === 59 || k >= 3540) continue;
+    const [across, down] = [k + 1, k + 60].map((next) =>
+      places[next].map((at, axis) => at - places[k][axis]),
+    );
+    assert.ok(across[0] * down[1] - across[1] * down[0] > 0);
+  }
+});
+
+test("a bend makes no match of unrelated images, and stays small where a matrix is right", () => {
+  const unrelated = hardPair("unrelated", 1);
+  assert.equal(register(unrelated.fixed, unrelated.moving, { model: "deformable" }).reason, "unrelated");
+  const { fixed, moving, points } = hardPair("perspective", 1);
+  assert.ok(quantile(missesOf(register(fixed, moving, { model: "deformable" }), points), 0.9) < 0.2);
+});
