@@ -37,8 +37,8 @@ pub fn has_colour(image: &Object) -> Js<bool> {
 #[wasm_bindgen(js_name = trainingPixels)]
 pub fn training_pixels(image: &Object, channels: usize, white: f32) -> Js<Vec<f32>> {
     let bits = member(image, "bitDepth").as_f64().filter(|bits| *bits <= 16.0);
-    let scale = bits.map_or(1.0, |bits| white / (bits.exp2() - 1.0) as f32);
-    Ok(crf::training_pixels(&name_of(image), &JsRaster::new("image", image)?, channels, scale)?)
+    let whites = bits.map_or([1.0; 2], |bits| [(bits.exp2() - 1.0) as f32, white]);
+    Ok(crf::training_pixels(&name_of(image), &JsRaster::new("image", image)?, channels, whites)?)
 }
 
 /// What some masks hold.

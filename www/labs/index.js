@@ -3,8 +3,19 @@
 import { alignLab } from "./align/index.js";
 import { checkLab } from "./check/index.js";
 import { crfLab } from "./crf/index.js";
+import { decodingLab, inferenceLab } from "./inference/index.js";
 import { registrationLab } from "./registration/index.js";
+import { strokesLab } from "./strokes/index.js";
 import { surfaceLab } from "./surface/index.js";
 
 /** @type {import("../ui/lab.js").Lab[]} */
-export const LABS = [registrationLab, surfaceLab, crfLab, alignLab, checkLab];
+export const LABS = [
+  registrationLab,
+  surfaceLab,
+  crfLab,
+  strokesLab,
+  inferenceLab,
+  decodingLab,
+  alignLab,
+  checkLab,
+];

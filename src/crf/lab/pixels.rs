@@ -14,9 +14,14 @@ pub fn has_colour(image: &dyn Raster) -> bool {
         })
 }
 
-/// An image's samples times `scale`, in grey if `channels` is 1 and otherwise as red, green and blue.
+/// An image's samples, rescaled so that the first of `whites` becomes the second, in grey if `channels` is 1 and otherwise as red, green and blue.
 /// Fails if a pixel has no data. The message calls the image `name`.
-pub fn training_pixels(name: &str, image: &dyn Raster, channels: usize, scale: f32) -> Result<Vec<f32>> {
+pub fn training_pixels(
+    name: &str,
+    image: &dyn Raster,
+    channels: usize,
+    whites: [f32; 2],
+) -> Result<Vec<f32>> {
     let layout = image.layout();
     let mut samples = vec![0.0; layout.width * layout.height];
     Grey::new(image).read(0, &mut samples);
@@ -32,5 +37,5 @@ pub fn training_pixels(name: &str, image: &dyn Raster, channels: usize, scale: f
     } else if channels > 1 {
         samples = samples.iter().flat_map(|&grey| [grey; 3]).collect();
     }
-    Ok(samples.iter().map(|sample| scale * sample).collect())
+    Ok(samples.iter().map(|sample| sample / whites[0] * whites[1]).collect())
 }

@@ -131,8 +131,8 @@ impl CrfProblem {
             Layer::Labels => draw::labels(width, &labels),
             Layer::Errors => draw::errors(width, &labels, truth),
         };
-        let doubt = if converged { "" } else { "; inference did not converge" };
-        let note = format!("{} of {} wrong{doubt}", count_wrong(labels, truth), image.labelled_count());
+        let doubt = if converged { "" } else { "; not converged" };
+        let note = format!("{} wrong{doubt}", count_wrong(labels, truth));
         Ok(CrfTile { picture: Some(picture), note })
     }
 }

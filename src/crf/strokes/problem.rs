@@ -86,7 +86,7 @@ impl StrokesProblem {
         let nearness = form
             .field(
                 "nearness",
-                "Pull of the strokes a",
+                "Stroke pull a",
                 "How much a pixel favours the label whose strokes are nearest.",
             )
             .slider(0.0, 10.0)

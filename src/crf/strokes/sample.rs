@@ -3,6 +3,7 @@
 use super::paint::Stroke;
 use crate::imaging::Layout;
 use std::f32::consts::PI;
+use std::ops::Range;
 
 pub const LAYOUT: Layout = Layout { width: 384, height: 256, channels: 3 };
 /// The planes Y, Cb and Cr, as rounded cosine coefficients of 8 × 8 blocks, which take a tenth of the
@@ -44,14 +45,20 @@ fn decode(coefficients: &[u8]) -> Vec<f32> {
     plane
 }
 
-/// Strokes on the table, on the saucer and the cup, and on the coffee.
+/// Strokes on the table, on the saucer and inside the cup. They are so short that colour must do the rest.
 pub fn strokes() -> Vec<Stroke> {
-    let stroke = |label, points: &[f64]| Stroke { label, radius: 8.0, points: points.to_vec() };
     vec![
-        stroke(0, &[60.0, 50.0, 70.0, 250.0, 80.0, 480.0, 200.0, 620.0]),
-        stroke(0, &[760.0, 60.0, 900.0, 250.0, 880.0, 480.0, 760.0, 630.0]),
-        stroke(1, &[330.0, 110.0, 210.0, 300.0, 290.0, 520.0, 480.0, 590.0, 640.0, 480.0, 750.0, 330.0]),
-        stroke(1, &[340.0, 150.0, 480.0, 80.0, 630.0, 150.0]),
-        stroke(2, &[400.0, 245.0, 480.0, 270.0, 560.0, 240.0]),
+        arc(0, [480.0, 330.0], [420.0, 400.0], 320..405),
+        arc(1, [480.0, 350.0], [270.0, 240.0], 100..200),
+        arc(2, [485.0, 200.0], [170.0, 120.0], 225..315),
     ]
+}
+
+/// A part of an ellipse, between two angles in degrees.
+fn arc(label: u8, [x, y]: [f64; 2], [across, down]: [f64; 2], angles: Range<u16>) -> Stroke {
+    let point = |angle: u16| {
+        let (sin, cos) = f64::from(angle).to_radians().sin_cos();
+        [(x + across * cos).round(), (y + down * sin).round()]
+    };
+    Stroke { label, radius: 7.0, points: angles.step_by(10).flat_map(point).collect() }
 }

@@ -3,11 +3,11 @@
 use super::paint::Stroke;
 use super::{Segmentation, StrokesProblem};
 use crate::crf::MOST_LABELS;
-use crate::crf::potentials::softmax;
+use crate::crf::potentials::{best_label, softmax};
 use crate::imaging::paint::Picture;
 use crate::lab::{Edit, Lab};
 use crate::race::ProblemKind;
-use crate::settings::{Form, Value};
+use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
 use std::rc::Rc;
@@ -23,8 +23,21 @@ const PAINTS: [[u8; 3]; MOST_LABELS] = [
     [255, 255, 255],
     [230, 159, 0],
 ];
-/// How strongly a label's colour tints the photograph, of 255.
-const TINT: u8 = 110;
+/// How strongly a label's colour tints the photograph.
+const TINT: f32 = 0.4;
+
+/// What is drawn of a racer's labels.
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Labels,
+    CutOut,
+    Photograph,
+}
+
+impl Choice for Layer {
+    const ALL: &[(Self, &str, &str)] =
+        &[(Self::Labels, "labels", ""), (Self::CutOut, "cutOut", ""), (Self::Photograph, "photograph", "")];
+}
 
 /// The photograph and its strokes.
 #[derive(Serialize)]
@@ -44,8 +57,8 @@ pub struct StrokesScene {
 #[derive(Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct StrokesView {
-    /// The labels of the chosen racer, as a tint with outlines to lay over the photograph.
-    pub overlay: Option<Picture>,
+    /// The photograph with the chosen racer's labels, unless it is asked for as it is.
+    pub picture: Option<Picture>,
     /// What colour and texture alone say of each pixel, by each racer's weights.
     pub appearances: Vec<Picture>,
 }
@@ -56,11 +69,12 @@ impl StrokesProblem {
         let pixel = |pixel: usize| {
             let shares = &mut model.appearance(weights, pixel)[..model.label_count()];
             softmax(shares);
-            let paints = || shares.iter().zip(model.labels.iter().map(|&label| PAINTS[usize::from(label)]));
-            let mixed = |channel: usize| {
-                paints().map(|(share, paint)| share * f64::from(paint[channel])).sum::<f64>()
-            };
-            [mixed(0) as u8, mixed(1) as u8, mixed(2) as u8, 255]
+            // Grey where all labels are as likely, and the best label's paint where it is certain.
+            let (best, even) = (usize::from(best_label(shares)), 1.0 / shares.len() as f64);
+            let sureness = (shares[best] - even) / (1.0 - even);
+            let shade = |paint: u8| (128.0 + sureness * (f64::from(paint) - 128.0)) as u8;
+            let [red, green, blue] = PAINTS[usize::from(model.labels[best])].map(shade);
+            [red, green, blue, 255]
         };
         Picture {
             width: photo.width,
@@ -69,17 +83,34 @@ impl StrokesProblem {
         }
     }
 
-    fn overlay(&self, segmentation: Segmentation) -> Picture {
-        let (width, height) = (self.image.layout.width, self.image.layout.height);
-        let labels: Vec<_> = (0..height).flat_map(|y| segmentation.row(y).0).collect();
-        let pixel = |(at, &label): (usize, &u8)| {
+    fn photograph(&self) -> Picture {
+        let (layout, converter) = (self.image.layout, self.model.photo.converter);
+        let pixel = |pixel: &[f32]| {
+            let [red, green, blue] = converter.rgb(pixel).map(|level| (255.0 * level).round() as u8);
+            [red, green, blue, 255]
+        };
+        let pixels = self.image.values.chunks(layout.channels).map(pixel).collect();
+        Picture { width: layout.width, height: layout.height, pixels }
+    }
+
+    fn labelled(&self, segmentation: Segmentation, layer: Layer) -> Picture {
+        let mut picture = self.photograph();
+        let (width, background) = (picture.width, self.model.labels[0]);
+        let labels: Vec<_> = (0..picture.height).flat_map(|y| segmentation.row(y).0).collect();
+        for (at, (pixel, &label)) in picture.pixels.iter_mut().zip(&labels).enumerate() {
+            if layer == Layer::CutOut {
+                pixel[3] = if label == background { 0 } else { 255 };
+                continue;
+            }
             let differs = |other: usize| labels.get(other).is_some_and(|&other| other != label);
             let beside = (at % width > 0 && differs(at - 1)) || ((at + 1) % width > 0 && differs(at + 1));
             let is_outline = beside || differs(at.wrapping_sub(width)) || differs(at + width);
-            let [red, green, blue] = PAINTS[usize::from(label)];
-            [red, green, blue, if is_outline { 255 } else { TINT }]
-        };
-        Picture { width, height, pixels: labels.iter().enumerate().map(pixel).collect() }
+            let tint = if is_outline { 1.0 } else { TINT };
+            for (channel, paint) in pixel.iter_mut().zip(PAINTS[usize::from(label)]) {
+                *channel = ((1.0 - tint) * f32::from(*channel) + tint * f32::from(paint)) as u8;
+            }
+        }
+        picture
     }
 }
 
@@ -93,29 +124,25 @@ impl Lab for StrokesProblem {
     type View = StrokesView;
 
     fn scene(&self, _options: &mut Form) -> Result<StrokesScene> {
-        let (layout, converter) = (self.image.layout, self.model.photo.converter);
-        let pixel = |pixel: &[f32]| {
-            let [red, green, blue] = converter.rgb(pixel).map(|level| (255.0 * level).round() as u8);
-            [red, green, blue, 255]
-        };
-        let pixels = self.image.values.chunks(layout.channels).map(pixel).collect();
         Ok(StrokesScene {
-            photograph: Picture { width: layout.width, height: layout.height, pixels },
+            photograph: self.photograph(),
             strokes: self.strokes.clone(),
             labels: self.model.labels.clone(),
             colours: PAINTS.to_vec(),
         })
     }
 
-    /// The option `racer` says whose labels are drawn.
+    /// The options are `racer` and `layer`.
     fn view(&self, race: &Race, options: &mut Form) -> Result<StrokesView> {
         let runs = race.runs();
         let racer = options.field("racer", "", "").whole(0..=runs.len() - 1, 0)?;
         if self.model.check_label_count().is_err() {
             return Ok(StrokesView::default());
         }
+        let layer = options.field("layer", "", "").choice(Layer::Labels)?;
+        let labelled = || self.segment(&runs[racer].params, &self.image, |found| self.labelled(found, layer));
         Ok(StrokesView {
-            overlay: Some(self.segment(&runs[racer].params, &self.image, |found| self.overlay(found))?),
+            picture: (layer != Layer::Photograph).then(labelled).transpose()?,
             appearances: runs.iter().map(|run| self.appearance(&run.params)).collect(),
         })
     }

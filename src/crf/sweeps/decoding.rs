@@ -24,7 +24,7 @@ const METHODS: [Kind; 4] = [
 ];
 
 const SCORES: [Score; 2] = [
-    Score::primary("energy", "Energy"),
+    Score::primary("energy", "Energy E"),
     Score { key: "pixelError", label: "Wrong pixels", unit: "%", role: ScoreRole::Other },
 ];
 

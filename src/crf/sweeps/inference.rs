@@ -23,14 +23,14 @@ const TOLERANCE: f64 = 1e-5;
 const METHODS: [Kind; 4] = [
     kind("lbp", "Loopy BP", "Each pixel tells its neighbours what it believes. It is exact without loops."),
     kind("meanField", "Mean field", "Treats the pixels as independent. Its log Z is a lower bound."),
-    kind("trbp", "Tree-reweighted BP", "Averages the rows and the columns. Its log Z is an upper bound."),
-    kind("gibbs", "Gibbs sampling", "Draws each label anew, given its neighbours', and counts."),
+    kind("trbp", "Tree-reweighted", "Averages the rows and the columns. Its log Z is an upper bound."),
+    kind("gibbs", "Gibbs", "Draws each label anew, given its neighbours', and counts."),
 ];
 
 const WRONG_PIXELS: Score =
     Score { key: "pixelError", label: "Wrong pixels", unit: "%", role: ScoreRole::Other };
 const WITH_EXACT: [Score; 3] = [
-    Score::primary("marginalError", "Error of the marginals"),
+    Score::primary("marginalError", "Mean error of the probabilities"),
     Score { key: "logZError", label: "log Z, less the exact one", unit: "", role: ScoreRole::Other },
     WRONG_PIXELS,
 ];

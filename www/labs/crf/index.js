@@ -1,10 +1,12 @@
 // Training a conditional random field to label the pixels of noisy images.
 
 import { html, nothing } from "lit";
-import { pictureCanvas } from "../../ui/views/parts.js";
+import { lines, scoreChart, timeChart } from "../../ui/views/curves.js";
+import { checkbox, pictureCanvas } from "../../ui/views/parts.js";
 import { CHAPTERS } from "./lessons.js";
 import { ownData } from "./own-data.js";
 import { crfStage } from "./stage.js";
+import { receive } from "./training-data.js";
 import style from "./style.css";
 
 /** The images of the next step's batch. @param {import("../../ui/app.js").Race} race */
@@ -22,6 +24,19 @@ function batch({ frame: { view, step } }) {
   </div>`;
 }
 
+/** The main score above the size of the growing batch. @param {import("../../ui/app.js").Race} race */
+function growth(race) {
+  const { app, frame, setup } = race;
+  const aside = checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
+  /** @type {() => Pick<import("../../ui/draw/chart.js").ChartSpec, "series" | "yRange">} */
+  const sizes = () => ({
+    series: lines(race, (racer) => frame.traces[racer].batchSize),
+    yRange: [0, setup.about.items],
+  });
+  return html`${scoreChart(race, setup.primaryScore, { aside })}
+  ${timeChart(race, "Images in the growing batch", sizes, { className: "short" })}`;
+}
+
 /** @type {import("../../ui/lab.js").Lab} */
 export const crfLab = {
   key: "crf",
@@ -32,7 +47,10 @@ export const crfLab = {
   view: { image: 0, layer: "marginals", decoder: "marginals" },
   controls: ["data", "imageCount", "noise", "heldOut"],
   subject: ["data"],
+  // In the workbench the usual curves have room for the batch too.
+  panels: { growth: { name: "Growing batch", render: growth, isOffered: ({ isLesson }) => isLesson } },
   drawers: { data: { title: "Your own data", render: ownData } },
+  receive,
   inside: batch,
   hasOwnImages: ({ data }) => data instanceof Object && "observed" in data,
 };

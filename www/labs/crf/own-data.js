@@ -1,146 +1,105 @@
 // The reader's own CRF data: paint a shape or load images with masks, then label a new image.
 
 import { html, nothing } from "lit";
-import { drawing } from "../../ui/draw/canvas.js";
-import { ARROWS, pointerShare } from "../../ui/draw/pointer.js";
-import { SIDE, TrainingData } from "./training-data.js";
+import { keep } from "../../ui/state/document.js";
+import { Job } from "../../ui/state/job.js";
 import { exported } from "../../ui/views/exported.js";
-import { alert, filePicker, pictureCanvas } from "../../ui/views/parts.js";
+import { alert, filePicker, pictureCanvas, select } from "../../ui/views/parts.js";
+import { painter } from "./painter.js";
+import { chip } from "./tiles.js";
+import { addFiles, ask } from "./training-data.js";
 
 /** @import { Race } from "../../ui/app.js" */
 
-const BRUSHES = 4;
+/** @extends {Job<Awaited<ReturnType<typeof import("./files.js").labelFile>>>} */
+class Labelling extends Job {}
 
-/** @param {number[]} colour */
-const chip = (colour) =>
-  html`<svg class="chip" viewBox="0 0 1 1" aria-hidden="true">
-    <path d="M0 0h1v1H0z" fill="rgb(${colour})" />
-  </svg>`;
-
-/**
- * @param {import("./training-data.js").TrainingData} data
- * @param {number[][]} colours
- */
-function painter(data, colours) {
-  const { shape, cursor, brush } = data;
-  const cell = (/** @type {PointerEvent} */ event) => pointerShare(event).map((share) => share * SIDE);
-  const press = (/** @type {PointerEvent} */ event) => {
-    /** @type {Element} */ (event.target).setPointerCapture(event.pointerId);
-    for (const isDown of [false, true]) data.moveBrush(cell(event), isDown);
-  };
-  const type = (/** @type {KeyboardEvent} */ event) => {
-    const move = event.key === " " ? [0, 0] : ARROWS[event.key];
-    if (!move) return;
-    event.preventDefault();
-    data.moveBrush(
-      cursor.map((at, axis) => at + move[axis]),
-      event.shiftKey || event.key === " ",
-    );
-  };
-  /** @type {import("../../ui/draw/canvas.js").Draw} */
-  const draw = (context, width) => {
-    const size = width / SIDE;
-    shape.forEach((label, at) => {
-      context.fillStyle = `rgb(${colours[label]})`;
-      context.fillRect((at % SIDE) * size, Math.floor(at / SIDE) * size, size + 1, size + 1);
-    });
-    Object.assign(context, { strokeStyle: "#d6336c" }).strokeRect(
-      (cursor[0] - 1) * size,
-      (cursor[1] - 1) * size,
-      3 * size,
-      3 * size,
-    );
-  };
-  const painted = shape.filter((label) => label !== 1).length;
-  const brushButton = (/** @type {number[]} */ colour, /** @type {number} */ label) =>
-    html`<button
-      aria-label="Brush for label ${label}"
-      aria-pressed=${label === brush}
-      @click=${() => data.choose({ brush: label })}
-    >
-      ${chip(colour)}
-    </button>`;
-  return html`<h3>Paint a shape</h3>
-    <canvas
-      class="square painter"
-      role="img"
-      tabindex="0"
-      aria-label="Your shape, with ${painted} pixels painted. The brush is at ${cursor.join(", ")}."
-      @pointerdown=${press}
-      @pointermove=${(/** @type {PointerEvent} */ event) => event.buttons && data.moveBrush(cell(event), true)}
-      @keydown=${type}
-      ${drawing([shape, cursor], draw)}
-    ></canvas>
-    <small>Drag to paint, or move with the arrow keys and paint with Space or Shift.</small>
-    <div class="row">
-      <div class="choices" role="group" aria-label="Brushes">
-        ${colours.slice(0, BRUSHES).map(brushButton)}
-      </div>
-      <button @click=${() => data.choose({ shape: shape.map(() => 1) })}>Clear</button>
-      <button class="primary" @click=${() => data.useShape()}>Train on it</button>
-    </div>`;
+/** @type {(race: Race) => { palette?: number[][], labels: Uint8Array[], channels?: number } | undefined} */
+function loadedData({ config }) {
+  const { data } = /** @type {any} */ (config.problem);
+  return data?.observed ? data : undefined;
 }
 
 /**
- * @param {import("./training-data.js").TrainingData} data
+ * @param {Race} race
  * @param {number[][]} colours
  */
-function loader(data, colours) {
-  const picker = (/** @type {"images" | "masks"} */ role) => {
-    const files = data.files[role];
+function loader(race, colours) {
+  const [{ app }, data] = [race, loadedData(race)];
+  const picker = (/** @type {"images" | "masks"} */ role, /** @type {string} */ other) => {
+    /** @type {File[] | undefined} */
+    const files = app.document.kept.crf?.waiting?.[role];
+    const waits = files?.length === 1 ? `${files[0].name} waits` : `${files?.length} ${role} wait`;
     return html`<div class="row">
-      ${filePicker(`Pick ${role}`, (files) => data.pick(role, files), { multiple: true })}<small
-        >${files.length === 1 ? files[0].name : `${files.length} files`}</small
-      >
+      ${filePicker(`Pick ${role}`, (files) => addFiles(app, { [role]: files }), { multiple: true })}
+      <small role="status">${files ? `${waits} for the ${other}.` : ""}</small>
     </div>`;
   };
   const value = (/** @type {number[]} */ [red, green, blue, opacity]) =>
     opacity === 0 ? "transparent" : red === green && green === blue ? red : `${red}, ${green}, ${blue}`;
+  const count = data?.labels.length;
   return html`<h3>Or load images and their masks</h3>
     <small
-      >A mask has one value for each label, up to 8. Name it after its image, as in cell1.png and
-      cell1_mask.png. Nothing leaves your browser.</small
+      >Pick them, or drop them here. A mask has one value for each label, up to 8; beside labels 0, 1, 2…, 255
+      means “not labelled”. Name it after its image, as in cell1.png and cell1_mask.png. Nothing leaves your
+      browser.</small
     >
-    ${picker("images")}${picker("masks")}
-    ${data.palette?.map(
-      (colour, label) =>
-        html`<small>${chip(colours[label])} Label ${label} is ${value(colour)} in the masks</small>`,
-    )}`;
+    ${picker("images", "masks")}${picker("masks", "images")}
+    ${data ? html`<small>The race has ${count} ${data.channels === 3 ? "colour" : "grey"} ${count === 1 ? "image" : "images"} of yours.</small>` : nothing}
+    ${data?.palette
+      ?.slice(0, colours.length)
+      .map(
+        (colour, label) =>
+          html`<small>${chip(colours[label])} Label ${label} is ${value(colour)} in the masks</small>`,
+      )}`;
+}
+
+/**
+ * The picked image, as the chosen racer labels it now.
+ * @param {Race} race
+ * @param {File} file
+ */
+function labelled(race, file) {
+  const { app, player, setup, frame, racer } = race;
+  const { iteration } = frame.runs[racer];
+  if (iteration === 0)
+    return html`<small>This racer has learnt nothing yet. Press Play to label ${file.name}.</small>`;
+  if (player.isPlaying || frame.time !== player.time)
+    return html`<small>${file.name} is labelled when the race pauses or ends.</small>`;
+  // In a drawn data set, a pixel is its label plus noise.
+  const white = loadedData(race) ? 1 : /** @type {import("#wasm").CrfScene} */ (setup.scene).labelCount - 1;
+  const { result, error } = app
+    .job(Labelling)
+    .ensure([file, setup, racer, iteration], () =>
+      ask(app, "labelFile", { racer, file, white, palette: loadedData(race)?.palette }),
+    );
+  if (!result) return error ? alert(error) : html`<progress class="thin" aria-label="Labelling"></progress>`;
+  const save = () =>
+    app.exporter.save(`${file.name.replace(/\.[^.]*$/, "")}-labels.${result.extension}`, result.blob);
+  return html`<div class="pair">
+      ${pictureCanvas(result.observed, file.name)}${pictureCanvas(result.picture, `${file.name}, as ${race.labels[racer]} labels it`)}
+    </div>
+    <button @click=${save}>Save the labels</button>`;
 }
 
 /** @param {Race} race */
-function labeller({ app, racer, labels }) {
-  const [data, { exporter }] = [app.part(TrainingData), app];
-  const { labelled } = data;
-  const save = () =>
-    labelled &&
-    exporter.save(`${labelled.name.replace(/\.[^.]*$/, "")}-labels.${labelled.extension}`, labelled.blob);
+function labeller(race) {
+  const { app, labels, racer } = race;
+  const file = app.document.kept.crf?.toLabel;
+  const racers = labels.map((label, index) => [index, label]);
   return html`<h3>Then label a new image</h3>
-    <small>It uses the weights that ${labels[racer]} has now.</small>
     <div class="row">
-      ${filePicker("Pick a new image", ([file]) => data.label(file))}
-      ${labelled ? html`<button @click=${save}>Save the labels</button>` : nothing}
+      ${filePicker("Pick a new image", ([toLabel]) => app.edit(keep("crf", { toLabel })))}
+      <small>with the weights of</small>
+      ${select("Racer that labels", racers, racer, (index) => app.choose({ racer: Number(index) }))}
     </div>
-    ${
-      labelled
-        ? html`<div class="pair">
-            ${pictureCanvas(labelled.observed, labelled.name)}
-            ${pictureCanvas(labelled.picture, `The labels of ${labelled.name}`)}
-          </div>`
-        : nothing
-    }`;
+    ${file ? labelled(race, file) : nothing}`;
 }
 
 /** @param {Race} race */
 export function ownData(race) {
-  const [data, { exporter }] = [race.app.part(TrainingData), race.app];
   const { colours } = /** @type {import("#wasm").CrfScene} */ (race.setup.scene);
-  return html`<div class="columns">
-      ${[painter(data, colours), loader(data, colours), labeller(race)].map(
-        (part) => html`<div class="stack">${part}</div>`,
-      )}
-    </div>
-    ${
-      data.isBusy ? html`<progress class="thin" aria-label="Working"></progress>` : nothing
-    }${alert(data.error)}${exported(exporter)}`;
+  const parts = [painter(race.app, colours), loader(race, colours), labeller(race)];
+  return html`<div class="columns">${parts.map((part) => html`<div class="stack">${part}</div>`)}</div>
+    ${exported(race.app.exporter)}`;
 }

@@ -5,14 +5,15 @@ import { lookOf } from "../../ui/draw/palette.js";
 import { numberBox } from "../../ui/views/field.js";
 import { number } from "../../ui/words.js";
 import { choices, pictureCanvas, select, swatch, table } from "../../ui/views/parts.js";
+import { tiles } from "./tiles.js";
 
 const LAYERS = [
-  ["marginals", "Marginals"],
+  ["marginals", "Probabilities"],
   ["labels", "Labels"],
   ["errors", "Errors"],
 ];
 const READING = {
-  marginals: "Each pixel's colour is how sure the trainer is of its label.",
+  marginals: "A pixel between two colours is one that the model is unsure of.",
   labels: "The labels that the decoder picks.",
   errors: "Red pixels are labelled wrongly.",
 };
@@ -39,69 +40,40 @@ function weights({ setup, frame, labels, theme }) {
 
 /** @param {import("../../ui/app.js").Race} race */
 export function crfStage(race) {
-  const { app, setup, frame, labels, theme, isLesson } = race;
+  const { app, setup, frame, isLesson } = race;
   const scene = /** @type {import("#wasm").CrfScene} */ (setup.scene);
   const view = /** @type {import("#wasm").CrfView} */ (frame.view);
   const { layer, decoder } = race.view;
   const count = scene.training + scene.heldOut;
   const pick = (/** @type {unknown} */ image) =>
     app.choose({ view: { image: Math.max(0, Math.min(count, Math.round(Number(image)) || 1) - 1) } });
-  const tile = (/** @type {import("#wasm").CrfTile} */ { picture, note }, /** @type {number} */ racer) =>
-    html`<figure>
-      <figcaption>${swatch(lookOf(theme, racer))}<b>${labels[racer]}</b></figcaption>
-      ${picture ? pictureCanvas(picture, `${labels[racer]}'s ${layer} on this image: ${note}`) : nothing}
-      <small>${note}</small>
-    </figure>`;
-  return html`<div class="crf">
-    <div class="row">
-      <div class="inputs" role="group" aria-label="The first noisy images">
-        ${scene.inputs.map(
-          (picture, image) =>
-            html`<button aria-pressed=${image === view.image} @click=${() => app.choose({ view: { image } })}>
-              ${pictureCanvas(picture, `Image ${image + 1}`)}
-            </button>`,
-        )}
-      </div>
+  const thumbnail = (/** @type {import("#wasm").Picture} */ picture, /** @type {number} */ image) =>
+    html`<button aria-pressed=${image === view.image} @click=${() => app.choose({ view: { image } })}>
+      ${pictureCanvas(picture, `Image ${image + 1}`)}
+    </button>`;
+  const ownData = html`<button
+    class="end"
+    data-drawer="data"
+    aria-expanded=${app.choices.drawer === "data"}
+    @click=${() => app.toggleDrawer("data")}
+  >
+    Your own data
+  </button>`;
+  const data = [
+    { name: "Input", picture: view.observed, note: view.image < scene.training ? "trained on" : "held out" },
+    { name: "True labels", picture: view.truth },
+  ];
+  const decoders = scene.decoders.map(({ key, label }) => [key, label]);
+  return html`<div class="row">
+      <div class="inputs" role="group" aria-label="The first images">${scene.inputs.map(thumbnail)}</div>
       <label class="inline">Image ${numberBox("Image", view.image + 1, pick)} of ${number(count)}</label>
-      ${
-        app.shows("data")
-          ? html`<button
-              class="end"
-              data-drawer="data"
-              aria-expanded=${app.choices.drawer === "data"}
-              @click=${() => app.toggleDrawer("data")}
-            >
-              Your own data
-            </button>`
-          : nothing
-      }
+      ${app.shows("data") ? ownData : nothing}
     </div>
-    <div class="tiles ${view.tiles.length > 4 ? "many" : view.tiles.length > 2 ? "several" : ""}">
-      <figure>
-        <figcaption>Noisy input</figcaption>
-        ${pictureCanvas(view.observed, `Noisy image ${view.image + 1}`)}
-        <small>${view.image < scene.training ? "trained on" : "held out"}</small>
-      </figure>
-      <figure>
-        <figcaption>True labels</figcaption>
-        ${pictureCanvas(view.truth, "The true labels")}
-      </figure>
-      ${view.tiles.map(tile)}
-    </div>
+    ${tiles(race, data, view.tiles)}
     <div class="row">
       ${choices("What the trainers show", LAYERS, layer, (layer) => app.choose({ view: { layer } }))}
-      ${
-        layer === "marginals"
-          ? nothing
-          : select(
-              "Decoder",
-              scene.decoders.map(({ key, label }) => [key, label]),
-              decoder,
-              (decoder) => app.choose({ view: { decoder } }),
-            )
-      }
+      ${layer === "marginals" ? nothing : select("Decoder", decoders, decoder, (decoder) => app.choose({ view: { decoder } }))}
       <small>${READING[/** @type {keyof typeof READING} */ (layer)]}</small>
     </div>
-    ${isLesson ? nothing : weights(race)}
-  </div>`;
+    ${isLesson ? nothing : weights(race)}`;
 }

@@ -1,123 +1,61 @@
-// The reader's own CRF data: a painted shape, or images with their masks; and a new image to label.
+// The actions that put the user's own images and masks in the race.
 
-/** The side of a painted shape, in pixels. */
-export const SIDE = 32;
+import { keep, setExperiment } from "../../ui/state/document.js";
 
-export class TrainingData {
-  /** The label of each painted pixel. It is replaced on each stroke. */
-  shape = new Uint8Array(SIDE * SIDE).fill(1);
-  brush = 0;
-  /** Where the keyboard paints. */
-  cursor = [SIDE / 2, SIDE / 2];
-  /** @type {{ images: File[], masks: File[] }} */
-  files = { images: [], masks: [] };
-  /** @type {{ data: unknown, palette: number[][] } | undefined} What was last read from them. */
-  loaded;
-  /** @type {(Awaited<ReturnType<typeof import("./worker.js").labelFile>> & { name: string }) | undefined} */
-  labelled;
-  isBusy = false;
-  error = "";
+/** @import { App } from "../../ui/app.js" */
+/** @import { Document } from "../../ui/state/document.js" */
+/** @typedef {{ images?: File[], masks?: File[] }} Files */
 
-  #app;
-  #changed;
+/**
+ * Calls a function of worker.js. It has no time limit, since it runs none of the user's code.
+ * @template {keyof typeof import("./worker.js")} Name
+ * @param {App} app
+ * @param {Name} name
+ * @param {unknown[]} values
+ * @returns {Promise<Awaited<ReturnType<typeof import("./worker.js")[Name]>>>}
+ */
+export const ask = (app, name, ...values) =>
+  /** @type {any} */ (app.runner.call((session) => session.ask("crf", name, ...values), false));
 
-  /** @param {import("../../ui/app.js").App} app */
-  constructor(app) {
-    this.#app = app;
-    this.#changed = app.changed;
-  }
+/**
+ * The document with other data, and a run of the usual length for them.
+ * @param {App} app
+ * @param {Document} document
+ * @param {Record<string, unknown>} set
+ */
+export async function trainOn(app, document, set) {
+  const config = await app.runner.withProblemSettings(document.experiment.config, set);
+  return setExperiment({ config, length: undefined })(document);
+}
 
-  /** The masks' value for each label, while their data is the one in use. */
-  get palette() {
-    const problem = this.#app.experiment.config.problem;
-    return problem?.kind === "crf" && problem.data === this.loaded?.data ? this.loaded?.palette : undefined;
-  }
+/**
+ * Takes images, masks or both. One kind waits for the other; once they are in the race, the next files start afresh.
+ * @param {App} app
+ * @param {Files} files
+ */
+export function addFiles(app, files) {
+  /** @type {import("../../ui/state/document.js").Action} */
+  const action = async (document) => {
+    const { images, masks } = { ...document.kept.crf?.waiting, ...files };
+    if (!images || !masks) return keep("crf", { waiting: files })(document);
+    const set = {
+      data: await ask(app, "readTrainingData", images, masks),
+      features: "photo",
+      heldOut: undefined,
+    };
+    return trainOn(app, keep("crf", { waiting: undefined })(document), set);
+  };
+  return app.edit(action, { time: 0 });
+}
 
-  /**
-   * Moves the brush, and paints along the way if it is down.
-   * @param {number[]} to
-   * @param {boolean} isDown
-   */
-  moveBrush(to, isDown) {
-    const [from, within] = [
-      this.cursor,
-      (/** @type {number} */ at) => Math.max(0, Math.min(SIDE - 1, Math.floor(at))),
-    ];
-    this.cursor = to.map(within);
-    if (isDown) this.shape = this.shape.slice();
-    for (let part = 0; isDown && part <= SIDE; part++) {
-      const [x, y] = from.map((at, axis) => Math.round(at + ((this.cursor[axis] - at) * part) / SIDE));
-      for (const row of [y - 1, y, y + 1].map(within))
-        this.shape.fill(this.brush, row * SIDE + within(x - 1), row * SIDE + within(x + 1) + 1);
-    }
-    this.#changed();
-  }
-
-  /** @param {Partial<Pick<TrainingData, "brush" | "shape">>} choices */
-  choose(choices) {
-    Object.assign(this, choices);
-    this.#changed();
-  }
-
-  useShape() {
-    return this.#attempt(async () => {
-      if (new Set(this.shape).size < 2)
-        throw new Error("Paint something first: with one label there is nothing to learn.");
-      await this.#use({ data: { width: SIDE, height: SIDE, shape: [...this.shape] } });
-    });
-  }
-
-  /**
-   * Takes the images or the masks, and trains on them once both are there.
-   * @param {"images" | "masks"} role
-   * @param {File[]} files
-   */
-  pick(role, files) {
-    const { images, masks } = (this.files = { ...this.files, [role]: files });
-    return this.#attempt(async () => {
-      if (images.length === 0 || masks.length === 0) return;
-      const loaded = await this.#app.runner.call(
-        (session) => session.ask("crf", "readTrainingData", images, masks),
-        false,
-      );
-      if (await this.#use({ data: loaded.data, heldOut: undefined })) this.loaded = loaded;
-    });
-  }
-
-  /** @param {File} file */
-  label(file) {
-    return this.#attempt(async () => {
-      const [{ config, player }, { racer }] = [this.#app.runner, this.#app.choices];
-      if (config?.problem.kind !== "crf") return;
-      if (player.frame?.runs[racer].iteration === 0)
-        throw new Error("This racer has learnt nothing yet. Press Play first.");
-      // In a drawn data set, a pixel is its label plus noise.
-      const isLoaded = typeof config.problem.data === "object" && "observed" in config.problem.data;
-      const job = {
-        racer,
-        file,
-        white: isLoaded ? 1 : (config.problem.labelCount ?? 2) - 1,
-        palette: this.palette,
-      };
-      this.labelled = {
-        ...(await this.#app.runner.call((session) => session.ask("crf", "labelFile", job), false)),
-        name: file.name,
-      };
-    });
-  }
-
-  /** @param {Record<string, unknown>} set */
-  #use(set) {
-    this.labelled = undefined;
-    return this.#app.set(set, { time: 0 });
-  }
-
-  /** @param {() => Promise<void>} work */
-  async #attempt(work) {
-    [this.isBusy, this.error] = [true, ""];
-    this.#changed();
-    await work().catch((error) => (this.error = error.message));
-    this.isBusy = false;
-    this.#changed();
-  }
+/**
+ * Takes dropped files, of which any may be images, masks or neither.
+ * @param {App} app
+ * @param {File[]} files
+ */
+export async function receive(app, files) {
+  if (app.choices.drawer !== "data") app.toggleDrawer("data");
+  const { usable, problems } = await ask(app, "sortFiles", files);
+  if (Object.keys(usable).length > 0) await addFiles(app, usable);
+  if (problems.length > 0) app.refuse([...problems.slice(0, 3), app.store.refusal].join(" ").trim());
 }

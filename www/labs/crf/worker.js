@@ -1,8 +1,11 @@
-// What the CRF lab runs in the race's worker.
+// What the CRF lab runs in the race's worker. Each function is given the race first.
 
-import { readTrainingData as read } from "../../engine/training-data.js";
+import * as files from "./files.js";
 
-export { labelFile } from "../../engine/training-data.js";
+export { labelFile } from "./files.js";
 
-/** @type {(race: unknown, images: File[], masks: File[]) => ReturnType<typeof read>} */
-export const readTrainingData = (_, images, masks) => read(images, masks);
+/** @type {(race: unknown, images: File[], masks: File[]) => ReturnType<typeof files.readTrainingData>} */
+export const readTrainingData = (_, images, masks) => files.readTrainingData(images, masks);
+
+/** @type {(race: unknown, dropped: File[]) => ReturnType<typeof files.sortFiles>} */
+export const sortFiles = (_, dropped) => files.sortFiles(dropped);

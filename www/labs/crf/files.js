@@ -1,8 +1,8 @@
 // The user's own images and masks, as the data of a CRF.
 
-import { readImage } from "../api/images/read.js";
-import { encodeImage } from "../api/images/write.js";
-import { bindings } from "../api/init.js";
+import { readImage } from "../../api/images/read.js";
+import { encodeImage } from "../../api/images/write.js";
+import { bindings } from "../../api/init.js";
 
 const MOST_FILES = 2000;
 /** The engine's limit on the pixels of a data set. Reading stops there. */
@@ -10,6 +10,7 @@ const MOST_PIXELS = 2 ** 24;
 /** Colour takes three times the memory, so a larger data set is read in grey. */
 const MOST_COLOUR_PIXELS = 2 ** 22;
 const ROLE = /masks?|labels?|truth|seg(mentation)?|gt|images?|img/g;
+const MASK_NAME = /mask|label|truth|(^|[^a-z])(seg(mentation)?|gt)([^a-z]|$)/i;
 
 /** Ways to tell that an image and a mask belong together: alike but for their role, or by their numbers. */
 const KEYS = [
@@ -27,7 +28,7 @@ const KEYS = [
  * @param {File[]} images
  * @param {File[]} masks
  */
-export function pairUp(images, masks) {
+function pairUp(images, masks) {
   if (images.length !== masks.length)
     throw new Error(`Each image needs one mask, but there are ${images.length} and ${masks.length}.`);
   if (images.length > MOST_FILES)
@@ -87,7 +88,40 @@ export async function readTrainingData(images, masks) {
   const isColour = pixels <= MOST_COLOUR_PIXELS && read.some(({ image }) => bindings().hasColour(image));
   const channels = isColour ? 3 : 1;
   const observed = read.map(({ image }) => bindings().trainingPixels(image, channels, 1));
-  return { data: { width, height, channels, observed, labels, palette }, palette };
+  return { width, height, channels, observed, labels, palette };
+}
+
+/**
+ * Tells masks from images: by their names if those differ, and otherwise by whether they have only a few values.
+ * A file that is no image is left out, with the reason.
+ * @param {File[]} files
+ */
+export async function sortFiles(files) {
+  if (files.length > 2 * MOST_FILES)
+    throw new Error(`${files.length} files are over the limit of ${2 * MOST_FILES}.`);
+  const [readable, problems] = [
+    /** @type {{ file: File, hasFewValues: boolean }[]} */ ([]),
+    /** @type {string[]} */ ([]),
+  ];
+  for (const file of files) {
+    const image = await readNamed(file).catch((error) => void problems.push(error.message));
+    if (image) readable.push({ file, hasFewValues: readsAsMask(image) });
+  }
+  const namesDiffer = new Set(readable.map(({ file }) => MASK_NAME.test(file.name))).size > 1;
+  /** @type {import("./training-data.js").Files} */
+  const usable = {};
+  for (const { file, hasFewValues } of readable)
+    (usable[(namesDiffer ? MASK_NAME.test(file.name) : hasFewValues) ? "masks" : "images"] ??= []).push(file);
+  return { usable, problems };
+}
+
+/** @param {object} image */
+function readsAsMask(image) {
+  try {
+    return Boolean(bindings().readMasks([image]));
+  } catch {
+    return false;
+  }
 }
 
 /** @param {File} file */
@@ -103,7 +137,10 @@ async function readNamed(file) {
 export async function labelFile(race, { racer, file, white, palette }) {
   const { observed, picture, labels } = race.crfLabel(racer, await readNamed(file), white);
   const { file: mask, extension } = await encodeImage(
-    palette ? inPalette(picture, labels, palette) : picture,
+    // The user may have given the model more labels than the masks have.
+    palette && labels.every((label) => label < palette.length)
+      ? inPalette(picture, labels, palette)
+      : picture,
   );
   return { observed, picture, blob: await mask.blob(), extension };
 }

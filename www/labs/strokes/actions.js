@@ -1,0 +1,67 @@
+// What the user does to a photograph: load it, paint on it, and save its labels.
+
+import { LONGEST_RUN } from "../../formats/config.js";
+import { editConfig, keep, setExperiment } from "../../ui/state/document.js";
+import { Job } from "../../ui/state/job.js";
+
+/** @import { App, Race } from "../../ui/app.js" */
+/** @import { Stroke, StrokesScene } from "#wasm" */
+
+/** @type {(app: App, name: string, value: unknown) => Promise<any>} */
+const ask = (app, name, value) => app.runner.call((session) => session.ask("strokes", name, value), false);
+
+/**
+ * Puts the first of some files in the race. The document keeps the file too, to label it at full size.
+ * @param {App} app
+ * @param {File[]} files
+ */
+export function openPhotograph(app, [file]) {
+  return app.edit(async (document) => {
+    // The id ties the copy to its file, since a saved experiment may bring another photograph.
+    const [id] = crypto.getRandomValues(new Uint32Array(1));
+    const image = { ...(await ask(app, "readPhotograph", file)), id };
+    const config = await app.runner.withProblemSettings(document.experiment.config, { image });
+    return keep("strokes", { file, id })(setExperiment({ config })(document));
+  });
+}
+
+/**
+ * Changes the strokes. A race that has not begun goes to its end, so that the labels show at once.
+ * @param {App} app
+ * @param {(strokes: Stroke[]) => Stroke[]} change
+ */
+export function changeStrokes(app, change) {
+  // An action runs once all earlier ones show, so the scene has every stroke so far.
+  const action = editConfig((config) => {
+    const { strokes } = /** @type {{ scene: StrokesScene }} */ (app.runner.setup).scene;
+    return { ...config, problem: { ...config.problem, strokes: change(strokes) } };
+  });
+  const showsAll = app.player.time === 0 && !app.player.isPlaying && !app.awaitsPrediction;
+  return app.edit(action, { isAllowed: app.canSet("strokes"), ...(showsAll && { time: LONGEST_RUN }) });
+}
+
+/** @extends {Job<unknown>} */
+export class Saving extends Job {}
+
+/**
+ * Saves what the chosen racer makes of the photograph, at the size of its file if that is still at hand.
+ * @param {Race} race
+ * @param {"mask" | "cut-out"} kind
+ */
+export function save({ app, config, setup, frame, racer }, kind) {
+  const [{ image }, kept] = [/** @type {any} */ (config.problem), app.document.kept.strokes];
+  const file = kept && kept.id === image?.id ? kept.file : undefined;
+  const source =
+    file ?? (image instanceof Object ? image : /** @type {StrokesScene} */ (setup.scene).photograph);
+  const stem = file?.name.replace(/\.[^.]*$/, "") ?? "photograph";
+  return app.job(Saving).start([], () =>
+    app.attempt(async () => {
+      const { blob, extension } = await ask(app, "saveLabels", {
+        kind,
+        source,
+        weights: frame.runs[racer].params,
+      });
+      await app.exporter.save(`${stem}-${kind}.${extension}`, blob);
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+// What the strokes lab runs in the race's worker: reading a photograph, and saving its labels at full size.
+
+import { alphaOf, fileTypeOf, rangeOf, withTypedData } from "../../api/images/image.js";
+import { readImage } from "../../api/images/read.js";
+import { encodeImage } from "../../api/images/write.js";
+import { bindings } from "../../api/init.js";
+
+/** @import { ImageInput } from "../../api/images/image.js" */
+
+/** The race holds a copy of the photograph with at most this many pixels a side, which is enough to paint on. */
+const LONGEST_SIDE = 640;
+
+/**
+ * @param {unknown} _race
+ * @param {File} file
+ */
+export async function readPhotograph(_race, file) {
+  return bindings().shrinkPhotograph(await readImage(file, { color: true }), LONGEST_SIDE);
+}
+
+/**
+ * The mask or the cut-out, as a file.
+ * @param {import("#wasm").RaceHandle} race
+ * @param {{ kind: "mask" | "cut-out", source: File | ImageInput, weights: number[] }} job
+ */
+export async function saveLabels(race, { kind, source, weights }) {
+  const image =
+    source instanceof Blob ? await readImage(source, { color: true }) : withTypedData("image", source);
+  const { width, height, labels } = race.segmentWith(Float64Array.from(weights), image);
+  const { labels: painted, colours } = /** @type {import("#wasm").StrokesScene} */ (race.scene({}));
+  const isObject = (/** @type {number} */ label) => label !== painted[0];
+  // Two labels give black and white. More keep their numbers, with a colour table to see them by.
+  const mask =
+    painted.length === 2
+      ? { width, height, data: labels.map((label) => 255 * Number(isObject(label))) }
+      : { width, height, data: labels, metadata: { palette: Uint8Array.from(colours.flat()) } };
+  const { file, extension } = await encodeImage(
+    kind === "mask" ? mask : cutOut(image, (at) => isObject(labels[at])),
+  );
+  return { blob: await file.blob(), extension };
+}
+
+/**
+ * The image at its own depth, and transparent but for the pixels that are kept.
+ * @param {ImageInput & { data: import("../../api/images/image.js").Samples }} image
+ * @param {(pixel: number) => boolean} isKept
+ */
+function cutOut(image, isKept) {
+  const pixels = image.width * image.height;
+  const before = image.data.length / pixels;
+  const alpha = alphaOf({ ...image, channels: before }) ?? before;
+  const [channels, most] = [Math.max(before, alpha + 1), rangeOf(fileTypeOf(image))[1]];
+  const data = new /** @type {any} */ (image.data.constructor)(pixels * channels);
+  for (let pixel = 0; pixel < pixels; pixel++) {
+    if (!isKept(pixel)) continue;
+    data[pixel * channels + alpha] = Number.isFinite(most) ? most : 1;
+    for (let channel = 0; channel < before; channel++)
+      data[pixel * channels + channel] = image.data[pixel * before + channel];
+  }
+  const { width, height, bitDepth, metadata } = image;
+  return { width, height, channels, alpha, bitDepth, data, metadata: { ...metadata, palette: undefined } };
+}
