@@ -91,7 +91,7 @@ function drawLines({ series, goal, theme, more }, area) {
   };
   const draw = (/** @type {Series} */ each) => {
     const thickness = (each.isFaint ? 1.3 : each.isBold ? 2.4 : 1.9) * theme.scale ** 1.4;
-    return svg`<g opacity=${each.isFaint ? 0.55 : 1}>${line(pointsOf(each, area), each.look, thickness, area.width)}</g>`;
+    return svg`<g opacity=${each.isFaint ? 0.55 : 1}>${line(pointsOf(each, area), each.look, thickness, area.width + area.height)}</g>`;
   };
   const level = typeof goal === "number" && place(area, 0, goal, 20)[1];
   const goalLine = level

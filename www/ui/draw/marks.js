@@ -7,8 +7,8 @@ import { nothing, svg } from "lit";
 
 /** A line that runs further off a plot than this many pixels is slow to draw, so it is cut short. */
 const FURTHEST = 3000;
-/** A line that is this many times longer than its plot is wide is too tangled for dashes to show. */
-const TANGLED = 2.5;
+/** A line that is this many times longer than its plot is wide and high together is too tangled for dashes to show. */
+const TANGLED = 1.6;
 
 const near = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at))) / 10;
 
@@ -27,9 +27,9 @@ export function pathOf(points) {
  * @param {Point[]} points
  * @param {Pick<Look, "colour" | "dash">} look
  * @param {number} thickness
- * @param {number} plotWidth
+ * @param {number} plotSize
  */
-export function line(points, { colour, dash }, thickness, plotWidth) {
+export function line(points, { colour, dash }, thickness, plotSize) {
   let length = 0;
   for (let at = 1; at < points.length; at++)
     length +=
@@ -37,7 +37,7 @@ export function line(points, { colour, dash }, thickness, plotWidth) {
         near(points[at][0]) - near(points[at - 1][0]),
         near(points[at][1]) - near(points[at - 1][1]),
       ) || 0;
-  const isTangled = length > TANGLED * plotWidth;
+  const isTangled = length > TANGLED * plotSize;
   const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
   return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? 0.6 * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;
 }
