@@ -37,6 +37,8 @@ import { bindings, compiled } from "../api/init.js";
 const SLICE = 10;
 /** In a worker, a new race may take this long to reach its time, so that a drag shows whole paths where it can. */
 const FIRST_SLICE = "document" in globalThis ? SLICE : 80;
+/** A lesson that asks for a preview of its curves waits up to this long for it. */
+const PREVIEW_SLICE = "document" in globalThis ? SLICE : 1000;
 /** One seek covers at most this much time, so that a slice never overruns by much. */
 const LONGEST_STRIDE = 1e5;
 
@@ -90,10 +92,10 @@ export class Session {
   load(config, request, { length, isPlain }) {
     try {
       const setup = /** @type {Setup} */ (this.begin(config, request.view.options));
-      const advance = (/** @type {number} */ time) =>
-        this.advance({ ...request, time: Math.min(time, length ?? setup.usualLength) }, FIRST_SLICE);
+      const advance = (/** @type {number} */ time, slice = FIRST_SLICE) =>
+        this.advance({ ...request, time: Math.min(time, length ?? setup.usualLength) }, slice);
       const wantsPreview = request.view.options.preview && request.time < (length ?? setup.usualLength);
-      const preview = wantsPreview ? advance(Infinity).traces : undefined;
+      const preview = wantsPreview ? advance(Infinity, PREVIEW_SLICE).traces : undefined;
       const frame = advance(request.time);
       return { setup: { ...setup, preview }, frame: { ...frame, racerSheets: this.#race.racerSheets() } };
     } catch (cause) {
