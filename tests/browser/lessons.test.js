@@ -106,7 +106,7 @@ test("a slider and the start redraw the whole race while they are dragged, and a
   // The map spans ±5.2 by ±3.9.
   const isNear = ({ problem: { start } }) => Math.hypot(start[0] - 2.6, start[1] - 1.95) < 0.06;
   await drag(page, lab.element.locator(".surface .grabbable"), [0.2, 0.2], [0.75, 0.25], isWhole(isNear));
-  await lab.edit(() => lab.press("Undo"));
+  await lab.edit(() => page.keyboard.press("Control+z"));
   assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config, before);
   const { config } = await lab.edit(() => lab.element.locator(".surface .grabbable").press("ArrowRight"));
   assert.ok(Math.abs(config.problem.start[0] - (-4 + 10.4 / 40)) < 0.01);

@@ -30,3 +30,19 @@ export function withOwnData(filled, given) {
   );
   return { ...filled, problem: { ...filled.problem, ...Object.fromEntries(own) } };
 }
+
+/**
+ * The same, for a config that the engine was given with other code in place of the user's.
+ * @internal
+ * @template {import("./types.js").Config} Filled
+ * @param {Filled} filled
+ * @param {import("./types.js").Config} given
+ * @returns {Filled}
+ */
+export function withOwnDataAndCode(filled, given) {
+  const optimizers = filled.optimizers.map((racer, index) => {
+    const own = given.optimizers[index];
+    return own.kind === "custom" && own.code ? { ...racer, code: own.code } : racer;
+  });
+  return withOwnData({ ...filled, optimizers, changes: given.changes ?? [] }, given);
+}

@@ -1,6 +1,8 @@
 // One race as the page sees it: moved in short slices, and reported as frames to draw.
 
 import { bindings, compiled } from "../api/init.js";
+import { withOwnDataAndCode } from "../api/own-data.js";
+import { withCode } from "../formats/config.js";
 
 /** @import { Columns, Diagnosis, RaceHandle, RaceInfo, Refusal, Scene, Solves, View, Window } from "#wasm" */
 /** @import { Config, Entry, Run, StepReport } from "../api/types.js" */
@@ -203,6 +205,17 @@ export class Session {
    */
   scene(options) {
     return this.#race.scene(options);
+  }
+
+  /**
+   * What the engine makes of another config, with every default filled in. Its code is not run.
+   * @param {Config} config
+   */
+  describe(config) {
+    const race = new (bindings().RaceHandle)(withCode(config, () => "const step = ({ x }) => ({ x });"));
+    const [info, sheets] = [race.info(), race.racerSheets()];
+    race.free();
+    return { info, sheets, full: withOwnDataAndCode(info.config, config) };
   }
 
   /**

@@ -35,6 +35,20 @@ export function codeIn({ optimizers = [], changes = [] }) {
 }
 
 /**
+ * The config with each piece of its code replaced.
+ * @template {Config} Given
+ * @param {Given} config
+ * @param {(code: string) => string} replace
+ * @returns {Given}
+ */
+export function withCode(config, replace) {
+  const edit = (/** @type {any} */ holder) =>
+    holder?.code === undefined ? holder : { ...holder, code: replace(holder.code) };
+  const changes = config.changes?.map((change) => ({ ...change, set: edit(change.set) }));
+  return { ...config, optimizers: config.optimizers?.map(edit), changes };
+}
+
+/**
  * The config without some racers, or their changes.
  * @param {Config} config
  * @param {(racer: import("#config").Optimizer, index: number) => boolean} isDropped

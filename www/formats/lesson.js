@@ -75,6 +75,7 @@ const MEMBERS = {
   view: OBJECT,
   realizations: whole(1, 10_000),
 };
+/** @type {typeof MEMBERS} */
 const SET_UP = {
   label: NAME,
   problem: OBJECT,

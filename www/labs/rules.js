@@ -1,6 +1,7 @@
 // The update rules in Markdown, for the explanations of every lab's lessons.
 
-const md = String.raw;
+/** @type {(parts: TemplateStringsArray, ...values: unknown[]) => string} Markdown, with its backslashes as they stand. */
+export const md = (parts, ...values) => String.raw(parts, ...values).trim();
 
 export const SGD = md`
 **Stochastic gradient descent (SGD)** moves the parameters $\theta$ downhill. At iteration $t$ it takes the _gradient_ $g_t$, which is the direction of steepest ascent, and goes the other way. The _step size_ $\eta$, or learning rate, says how far:

@@ -50,7 +50,7 @@ export class App {
   choices = { ...FRESH_CHOICES, drawer: "", isPresenting: false, centre: "median", newRule: "sgd" };
   /** @type {{ code: unknown[], answer: (agrees: boolean | undefined) => void } | undefined} Code that awaits consent. */
   consent;
-  /** @type {Document | undefined} The last document that was opened, or saved to a file. */
+  /** @type {Experiment | undefined} The last one that was opened, or saved to a file. */
   saved;
 
   /** @type {Map<unknown, any>} */
@@ -447,7 +447,7 @@ export class App {
       show();
       const seeded = kept.seed === undefined ? { ...kept, seed: full.seed } : kept;
       const shown = seeded === config ? next : setExperiment({ config: seeded })(next);
-      if (isOpening) this.saved = shown;
+      if (isOpening) this.saved = shown.experiment;
       return shown;
     };
   }

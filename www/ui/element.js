@@ -12,7 +12,7 @@ import { checkFeatures, missingFeature } from "./host/features.js";
 import { takeFiles } from "./host/files.js";
 import { keepFocus } from "./host/focus.js";
 import { talkToFrameHost } from "./host/frame.js";
-import { keepOwnKeys } from "./host/keys.js";
+import { keepOwnKeys, undoByKeys } from "./host/keys.js";
 import { Recovery, digest } from "./host/recovery.js";
 import { setExperiment } from "./state/document.js";
 import { styleSheet } from "./styles/index.js";
@@ -193,6 +193,7 @@ export class DescentLabElement extends HTMLElement {
     this.#scheduleRender();
     const isStandalone = this.hasAttribute("standalone");
     takeFiles(isStandalone ? window : this, this.#app, signal);
+    undoByKeys(isStandalone ? window : this, this.#app.store, signal);
     if (!isStandalone) return;
     this.#recovery = new Address(this.#app, signal);
     this.#start();

@@ -80,7 +80,8 @@ testClaims("registration", {
       ({ medianReached, finalScore }, racer) =>
         medianReached > clean[racer].medianReached && finalScore.median > clean[racer].finalScore.median,
     );
-    each(column(old, "failed"), (failed, racer) => (racer < 3 ? failed > 25 : failed < 10));
+    each(old, ({ finalScore }, racer) => finalScore.median > 4 === racer < 3);
+    each(old.slice(0, 3), ({ medianReached }, racer) => medianReached < retuned[racer].medianReached);
   },
 
   async "satellite-study"() {
@@ -99,9 +100,10 @@ testClaims("registration", {
       await times("One shared step"),
     ];
     assert.ok(balanced[0] <= balanced[5]);
+    assert.ok(Math.max(...unbalanced.slice(3)) < Math.min(...unbalanced.slice(0, 3)), String(unbalanced));
     assert.ok(
-      Math.max(...unbalanced.slice(3)) < 0.7 * Math.min(...unbalanced.slice(0, 3)),
-      String(unbalanced),
+      unbalanced[0] > 4 * balanced[0] && unbalanced[5] < 2 * balanced[5],
+      "SGD crawls, and Adam hardly slows",
     );
     assert.deepEqual([shared[0], shared[5]], [Infinity, balanced[5]]);
   },

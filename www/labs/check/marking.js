@@ -9,8 +9,8 @@ import { ENDLESS, TIME_LIMIT, runWatched } from "../../ui/state/endless-code.js"
 /** @import { Experiment } from "../../formats/experiment.js" */
 /** @import { Difference } from "../../formats/homework.js" */
 /** @import { Homework, Lesson } from "../../formats/lesson.js" */
-/** @import { Service } from "./worker.js" */
-/** @typedef {ReturnType<Service["describe"]>} Described */
+/** @import { Session } from "../../engine/session.js" */
+/** @typedef {ReturnType<Session["describe"]>} Described */
 
 /**
  * @typedef {object} Mark
@@ -47,10 +47,10 @@ function inWords({ owner, key, racer = 0, from, to }, { info, sheets, full }) {
 }
 
 export class Marker {
-  /** @type {Bridge<Service>} It never runs a student's code. */
-  #trusted = new Bridge("check");
-  /** @type {Bridge<Service>} */
-  #untrusted = new Bridge("check");
+  /** @type {Bridge<Session>} It never runs a student's code. */
+  #trusted = new Bridge();
+  /** @type {Bridge<Session>} Code can change all that is in its worker, so this one is ended after each hand-in. */
+  #untrusted = new Bridge();
   #lesson;
   /** @type {{ assigned: Described, length: number }[] | undefined} The lesson's own race, and its set-ups. */
   #races;
@@ -65,7 +65,7 @@ export class Marker {
     this.#races = [];
     for (const setUp of [undefined, ...(this.#lesson.setups ?? [])]) {
       const { config, length = 0 } = raceOf(this.#lesson, setUp);
-      this.#races.push({ assigned: await this.#trusted.call((service) => service.describe(config)), length });
+      this.#races.push({ assigned: await this.#trusted.call((session) => session.describe(config)), length });
     }
     const { info } = this.#races[0].assigned;
     const score = info.about.scores[judged(/** @type {Homework} */ (this.#lesson.homework), info).index];
@@ -81,7 +81,7 @@ export class Marker {
   async mark(handIn, mayRunCode) {
     const homework = /** @type {Homework} */ (this.#lesson.homework);
     const { name, answer } = handIn.response ?? {};
-    const { full } = await this.#trusted.call((service) => service.describe(handIn.config), TIME_LIMIT);
+    const { full } = await this.#trusted.call((session) => session.describe(handIn.config), TIME_LIMIT);
     // The student may have been on any set-up, so the work is held against the one that it is nearest to.
     const fits = [];
     for (const race of this.#races ?? []) fits.push(await this.#compare(race, full, handIn.length));
@@ -156,9 +156,9 @@ export class Marker {
       changed.filter(({ owner }) => owner === "problem").map(({ key, to }) => [key, to]),
     );
     if (Object.keys(set).length > 0 && breaches.length > 0) {
-      const problem = await this.#trusted.call((service) => service.editProblem(assigned.full.problem, set));
+      const problem = await this.#trusted.call((session) => session.editProblem(assigned.full.problem, set));
       const expected = await this.#trusted
-        .call((service) => service.describe({ ...assigned.full, problem }))
+        .call((session) => session.describe({ ...assigned.full, problem }))
         .catch(() => assigned);
       const unexplained = differences(expected.full, given, controls);
       breaches = breaches.filter(
@@ -185,8 +185,8 @@ export class Marker {
         throw new Error("This page forbids workers, so its code cannot run here.");
       await runWatched(bridge, config, length, AbortSignal.timeout(LONGEST_REPLAY));
       const [[run], [scores]] = [
-        await bridge.call((service) => service.runs(), TIME_LIMIT),
-        await bridge.call((service) => service.measure(), TIME_LIMIT),
+        await bridge.call((session) => session.runs(), TIME_LIMIT),
+        await bridge.call((session) => session.measure(), TIME_LIMIT),
       ];
       return [scores[key], run.error];
     } finally {

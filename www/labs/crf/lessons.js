@@ -1,9 +1,9 @@
 // The lessons on training a CRF.
 
+import { md } from "../rules.js";
+
 /** @import { Optimizer } from "#config" */
 /** @import { Lesson } from "../../formats/lesson.js" */
-
-const md = String.raw;
 
 /** @type {Optimizer[]} */
 const DEMO = [{ kind: "sgd" }, { kind: "lbfgs" }];

@@ -1,8 +1,8 @@
 // The lessons on what a CRF does with its weights: inference and decoding.
 
-/** @import { Lesson } from "../../formats/lesson.js" */
+import { md } from "../rules.js";
 
-const md = String.raw;
+/** @import { Lesson } from "../../formats/lesson.js" */
 
 const FIELD = md`
 A _conditional random field_ (CRF) gives a score $S$ to every way $y$ of labelling the pixels $x$ of an image. A pixel loses by a label far from its value, as much as the _evidence_ $w$ says. Two neighbours gain the _coupling_ $J$ if their labels agree:

@@ -1,11 +1,9 @@
 // The lessons on image registration. The steps given here are tuned, each to within a factor of two.
 
-import { MOMENTUM, SGD, SIX_RULES_TEXT, STUDY } from "../rules.js";
+import { MOMENTUM, SGD, SIX_RULES_TEXT, STUDY, md } from "../rules.js";
 import { SIX_RULES, sixRules } from "./racers.js";
 
 /** @import { Lesson } from "../../formats/lesson.js" */
-
-const md = String.raw;
 
 const STEPS_AT_5 = sixRules(22.6, 2, 2, 4, 0.25, 0.25);
 const STEPS_AT_20 = sixRules(90.5, 11.3, 16, 5.66, 0.354, 1);
@@ -188,7 +186,7 @@ The _cost_ of a run is the count of pixels that it has read: $\mu$ for each iter
     answer: md`
 At $q = 2$ every rule is slower, and its median run ends further off, even with retuned steps and a goal eased to 4 pixels.
 
-With the old steps, SGD, Momentum and Nesterov mostly miss that goal. The adaptive three divide by the size of their gradients, noise included, so they hardly need retuning.
+With the old steps, SGD, Momentum and Nesterov touch that goal early and cannot stay: their median runs end above it. The adaptive three divide by the size of their gradients, noise included, so they hardly need retuning.
     `,
     text: explain(WAVES, STUDY, SIX_RULES_TEXT),
     config: { seed: 1, problem: { kind: "registration", snr: 50 }, optimizers: STEPS_AT_5 },

@@ -67,7 +67,12 @@ const drawPane =
     };
     const read = samples[racer] ?? [];
     for (const [x, y] of read)
-      disc([x - fixed.width / 2, y - fixed.height / 2], read.length > 60 ? 2 : 3.5, "#ffe600", "#000");
+      disc(
+        [x - fixed.width / 2, y - fixed.height / 2],
+        read.length > 60 || zoom < 0.5 ? 2 : 3.5,
+        "#ffe600",
+        "#000",
+      );
     if (app.canSet("start") && frame.runs[racer].params.length > 2) {
       drawLine(
         context,

@@ -1,6 +1,6 @@
 // The lesson on labelling a photograph.
 
-const md = String.raw;
+import { md } from "../rules.js";
 
 /** @type {import("../../formats/lesson.js").Lesson} */
 const STROKES = {

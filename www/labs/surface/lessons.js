@@ -1,11 +1,9 @@
 // The lessons on functions of two variables.
 
-import { ADAGRAD, MOMENTUM, NESTEROV, SGD } from "../rules.js";
+import { ADAGRAD, MOMENTUM, NESTEROV, SGD, md } from "../rules.js";
 
 /** @import { Optimizer } from "#config" */
 /** @import { Lesson } from "../../formats/lesson.js" */
-
-const md = String.raw;
 
 const VALLEY = md`
 The racers look for the lowest point of a valley, so the parameters are $\theta = (x, y)$. The _objective_ $f$, the function that they minimize, is the height:

@@ -95,7 +95,7 @@ function drawLines({ series, goal, theme, more }, area) {
   };
   const level = typeof goal === "number" && place(area, 0, goal, 20)[1];
   const goalLine = level
-    ? svg`<path d="M0 ${level}H${area.width}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("goal", [4, level + 9 * theme.scale], theme.muted, theme)}`
+    ? svg`<path d="M0 ${level}H${area.width}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("goal", [area.width - 10 * theme.scale, level - 9 * theme.scale], theme.muted, theme, "end")}`
     : nothing;
   return [series.map(band), more?.(area), series.map(draw), goalLine];
 }

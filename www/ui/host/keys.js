@@ -15,3 +15,24 @@ export function keepOwnKeys(root) {
     });
   }
 }
+
+/**
+ * Ctrl+Z undoes, and with Shift redoes. A box for text keeps those keys for its own typing.
+ * @param {EventTarget} target
+ * @param {import("../state/store.js").Store} store
+ * @param {AbortSignal} signal
+ */
+export function undoByKeys(target, store, signal) {
+  const press = (/** @type {Event} */ event) => {
+    const { key, ctrlKey, metaKey, shiftKey, defaultPrevented } = /** @type {KeyboardEvent} */ (event);
+    const isTyping = /** @type {Element} */ (event.composedPath()[0]).matches?.(
+      "textarea, input:not([type])",
+    );
+    if (key?.toLowerCase() !== "z" || !(ctrlKey || metaKey) || isTyping || defaultPrevented) return;
+    event.preventDefault();
+    if (shiftKey) store.redo();
+    else store.undo();
+  };
+  // It listens on the way in, since a slider's keys never come out again.
+  target.addEventListener("keydown", press, { signal, capture: true });
+}

@@ -82,14 +82,10 @@ export class Recovery {
   #wouldLoseWork() {
     const { app } = this;
     const { document } = app.store;
-    if (!document || document === this.#stored || document === app.saved) return false;
+    if (!document || document === this.#stored) return false;
     const { experiment, drafts, kept } = document;
-    const isOwn = [
-      drafts.some(Boolean),
-      Object.keys(kept).length,
-      experiment.response,
-      allCode(experiment).length,
-    ];
-    return isOwn.some(Boolean) || app.hasOwnImages(experiment);
+    if (drafts.some(Boolean) || Object.keys(kept).length > 0) return true;
+    const isOwn = experiment.response || allCode(experiment).length > 0 || app.hasOwnImages(experiment);
+    return Boolean(isOwn) && experiment !== app.saved;
   }
 }

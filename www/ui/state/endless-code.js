@@ -1,6 +1,6 @@
 // A student's code that did not return. It stays in the experiment, and is not run again until they ask.
 
-import { withoutRacers } from "../../formats/config.js";
+import { withCode, withoutRacers } from "../../formats/config.js";
 import { Bridge, TookTooLong } from "./bridge.js";
 
 /** @import { Config } from "../../api/types.js" */
@@ -91,9 +91,6 @@ export class EndlessCode {
    */
   runnable(config) {
     if (this.#disabled.size === 0) return config;
-    const safe = (/** @type {any} */ holder) =>
-      this.#disabled.has(holder?.code) ? { ...holder, code: TIMEOUT_STUB } : holder;
-    const changes = config.changes?.map((change) => ({ ...change, set: safe(change.set) }));
-    return { ...config, optimizers: config.optimizers?.map(safe), changes };
+    return withCode(config, (code) => (this.#disabled.has(code) ? TIMEOUT_STUB : code));
   }
 }

@@ -1,10 +1,12 @@
 // The lesson that an instructor is writing. It is kept in the document, under the key "builder".
 
+import { withOwnData } from "../../api/own-data.js";
 import { PANELS } from "../../formats/experiment.js";
 import { raceOf } from "../../formats/lesson.js";
 import { isObject } from "../../formats/members.js";
 import { keep, setExperiment } from "./document.js";
 
+/** @import { Config } from "../../api/types.js" */
 /** @import { Experiment } from "../../formats/experiment.js" */
 /** @import { Lesson } from "../../formats/lesson.js" */
 /** @import { App } from "../app.js" */
@@ -75,14 +77,45 @@ export function experimentOfDraft(app) {
 }
 
 /**
- * Takes over a lesson's words and set-ups. A homework is left, so that the race can be edited again.
+ * A set-up names every setting, so that it holds if the first is removed. Only the user's data is not repeated.
+ * @param {string} label
+ * @param {{ config: Config, length?: number }} race
+ * @param {Config} base
+ */
+function setUpFrom(label, { config, length }, base) {
+  const isShared = (/** @type {[string, unknown]} */ [key, value]) =>
+    isObject(value) && value === Reflect.get(base.problem, key);
+  const problem = Object.fromEntries(Object.entries(config.problem).filter((entry) => !isShared(entry)));
+  return {
+    label,
+    problem,
+    optimizers: config.optimizers,
+    changes: config.changes,
+    clock: config.clock,
+    length,
+  };
+}
+
+/**
+ * Takes over a lesson's words, and its set-ups with every default written out. If it is a homework, the open race
+ * is unlocked, so that it can be edited.
+ * @param {App} app
  * @param {Lesson} lesson
  * @returns {Action}
  */
-export const copyLesson = (lesson) => (document) =>
-  editDraft({
-    lesson: { ...lesson, id: undefined, ...(lesson.setups ? {} : { config: undefined, length: undefined }) },
-  })(lesson.homework ? setExperiment({ lesson: { ...lesson, homework: undefined } })(document) : document);
+export const copyLesson = (app, lesson) => async (document) => {
+  /** @type {Partial<Lesson>} */
+  const copy = { ...lesson, id: undefined, config: undefined, length: undefined, setups: undefined };
+  for (const setUp of lesson.setups ?? []) {
+    const { config, length } = raceOf(lesson, setUp);
+    const { full, info } = await app.runner.call((session) => session.describe(config));
+    const race = { config: withOwnData(full, config), length: length ?? info.usualLength };
+    copy.config ??= race.config;
+    copy.setups = [...(copy.setups ?? []), setUpFrom(setUp.label, race, copy.config)];
+  }
+  const unlock = setExperiment({ lesson: { ...lesson, homework: undefined } });
+  return editDraft({ lesson: copy })(lesson.homework ? unlock(document) : document);
+};
 
 /** @type {(app: App) => Action} */
 export const addSetUp = (app) => (document) => {
@@ -90,12 +123,7 @@ export const addSetUp = (app) => (document) => {
   const { setups = [], config: first = config } = draftOf(app).lesson ?? {};
   const base = setups.length > 0 ? first : config;
   if (base.problem.kind !== config.problem.kind) throw new Error("All set-ups of a lesson are in one lab.");
-  // A set-up names every setting, so that it holds if the first is removed. Only the user's data is not repeated.
-  const isShared = (/** @type {[string, unknown]} */ [key, value]) =>
-    isObject(value) && value === Reflect.get(base.problem, key);
-  const problem = Object.fromEntries(Object.entries(config.problem).filter((entry) => !isShared(entry)));
-  const { optimizers, changes, clock } = config;
-  const setUp = { label: `Set-up ${setups.length + 1}`, problem, optimizers, changes, clock, length };
+  const setUp = setUpFrom(`Set-up ${setups.length + 1}`, { config, length }, base);
   return editLesson({ config: base, setups: [...setups, setUp] })(document);
 };
 

@@ -1,6 +1,6 @@
 // Runs the open experiment's race in a worker, and puts it on a new one if that dies or its code never returns.
 
-import { withOwnData } from "../../api/own-data.js";
+import { withOwnDataAndCode } from "../../api/own-data.js";
 import { WorkerEnded } from "../../api/threads.js";
 import { codeIn } from "../../formats/config.js";
 import { Bridge, TookTooLong } from "./bridge.js";
@@ -81,27 +81,16 @@ export class Runner {
         this.endless.watched(config).length > 0,
       );
       // The engine ran a stub in place of any disabled code, and does not send the user's data back.
-      const withCode = (/** @type {Config["optimizers"]} */ racers) =>
-        racers.map((racer, index) => {
-          const given = config.optimizers[index];
-          return given.kind === "custom" && given.code ? { ...racer, code: given.code } : racer;
-        });
-      const [full, lean] = [setup.config, setup.leanConfig].map((filled) =>
-        withOwnData(
-          { ...filled, optimizers: withCode(filled.optimizers), changes: config.changes ?? [] },
-          config,
-        ),
-      );
+      const [full, lean] = [
+        withOwnDataAndCode(setup.config, config),
+        withOwnDataAndCode(setup.leanConfig, config),
+      ];
       const show = () => {
-        [this.setup, this.config, this.#plan] = [
-          setup,
-          /** @type {FullConfig} */ (full),
-          { config: full, length },
-        ];
+        [this.setup, this.config, this.#plan] = [setup, full, { config: full, length }];
         this.player.length = length ?? setup.usualLength;
         this.player.restart(frame, Math.min(time, this.player.length));
       };
-      return { full: /** @type {FullConfig} */ (full), lean, show };
+      return { full: full, lean, show };
     } catch (error) {
       if (error instanceof TookTooLong)
         await this.endless.disableCulprits(config, Math.min(time, length ?? time));

@@ -63,6 +63,7 @@ export function header({ app }, { isStandalone }) {
   if (!hasMenu && !hasShare && !app.experiment.course)
     return isStandalone ? html`<h1 class="unseen">Descent Lab</h1>` : nothing;
   const present = html`<button
+    class="present"
     aria-pressed=${isPresenting}
     @click=${() => app.choose({ isPresenting: !isPresenting, drawer: "" })}
   >

@@ -51,7 +51,7 @@ export function handIn({ app }) {
     const file = new Blob([writeFile({ ...app.whole, length: app.experiment.length, course: undefined })], {
       type: "application/json",
     });
-    app.saved = app.document;
+    app.saved = app.experiment;
     await app.exporter.save(`${name.replace(/[^\p{L}\p{N}]+/gu, "-")}.hand-in.json`, file);
   };
   return html`<div class="card stack hand-in" role="group" aria-label="Hand-in">

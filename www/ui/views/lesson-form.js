@@ -1,6 +1,7 @@
 // The builder's form: a lesson's words, set-ups, controls, prediction and homework.
 
 import { html, nothing } from "lit";
+import { parseControl } from "../../formats/lesson.js";
 import {
   addSetUp,
   copyLesson,
@@ -33,23 +34,29 @@ export function tickList(legend, all, ticked, commit) {
   </fieldset>`;
 }
 
-/** Every setting that can be a control, with its label. @param {Race} race */
-function settable({ setup, player, labels }) {
-  const ofRace = [...setup.problemSheet, ...setup.raceSheet]
-    .filter(({ active }) => active)
-    .map(({ key, label }) => [key, label]);
-  const ofRacers = player.racerSheets.flatMap((sheet, racer) =>
-    sheet
-      .filter(({ key, active }) => (active || key === "code") && key !== "kind" && key !== "label")
-      .map(({ key, label }) => ({ key, label, racer })),
-  );
-  const shared = new Map([...ofRacers.map(({ key, label }) => /** @type {const} */ ([key, label]))]);
-  const steps = labels.length > 1 ? ofRacers.filter(({ key }) => key === "stepSize") : [];
-  return [
-    ...ofRace,
-    ...[...shared].filter(([key]) => !ofRace.some(([other]) => other === key)),
-    ...steps.map(({ key, label, racer }) => [`${key}@${racer + 1}`, `${label} of ${labels[racer]} alone`]),
-  ];
+/**
+ * Every control that can be ticked, with its label: each setting, each racer's own step, and any that is ticked already.
+ * @param {Race} race
+ * @param {string[]} ticked
+ */
+function settable({ setup, player, labels }, ticked) {
+  const entries = [...setup.problemSheet, ...setup.raceSheet, ...player.racerSheets.flat()];
+  const keys = entries
+    .filter(({ key, active }) => (active || key === "code") && key !== "kind" && key !== "label")
+    .map(({ key }) => key);
+  const steps =
+    labels.length > 1 && keys.includes("stepSize") ? labels.map((_, racer) => `stepSize@${racer + 1}`) : [];
+  // A ticked control may also give the ends of its slider.
+  const withoutEnds = (/** @type {string} */ control) => control.split(":")[0];
+  const all = new Map([...keys, ...steps, ...ticked].map((control) => [withoutEnds(control), control]));
+  return [...all.values()].map((control) => {
+    const { key, racer } = parseControl(control);
+    const label = entries.find((entry) => entry.key === key)?.label ?? key;
+    return [
+      control,
+      racer === undefined ? label : `${label} of ${labels[racer] ?? `racer ${racer + 1}`} alone`,
+    ];
+  });
 }
 
 /** @type {(race: Race, lesson: Lesson, write: Write) => unknown} */
@@ -130,13 +137,13 @@ export function lessonForm(race) {
     </li>`;
   const open = app.lesson;
   return html`<div class="row">
-      ${open ? html`<button @click=${() => app.edit(copyLesson(open), { isAllowed: true })}>Start from “${open.title}”</button>` : nothing}
+      ${open ? html`<button @click=${() => app.edit(copyLesson(app, open), { isAllowed: true })}>Start from “${open.title}”</button>` : nothing}
       <small>Words are Markdown, with TeX between dollars.</small>
     </div>
     ${words("Title", "title", 1, 200)}${words("Question", "question", 2)}${words("What to try", "try", 1)}
     ${words("Explanation", "text", 6, 50_000)}${words("Hidden answer", "answer", 2)}
     ${setUps(race, lesson, write)}
-    ${tickList("Students can set", settable(race), lesson.controls ?? [], (controls) => write({ controls }))}
+    ${tickList("Students can set", settable(race, lesson.controls ?? []), lesson.controls ?? [], (controls) => write({ controls }))}
     ${checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}
     ${prediction(race, lesson, write)}${homework(race, lesson, write)}
     ${

@@ -19,7 +19,7 @@ export function shareDrawer(race, { isStandalone }) {
   const [page, { carried, warning }] = [playground(isStandalone), forLink(whole, app.hasOwnImages(whole))];
   const copy = () => page && carried && exporter.copy(writeLink(carried).then((hash) => page.href + hash));
   const save = () => {
-    app.saved = app.document;
+    app.saved = app.experiment;
     return exporter.save(
       `${app.lesson?.id ?? "experiment"}.descent.json`,
       new Blob([writeFile(whole)], { type: "application/json" }),
