@@ -81,7 +81,9 @@ impl Lbfgs {
             return self.recover(here, turn);
         }
         let is_negligible = self.stopping.is_negligible(&origin, &here, self.tolerance);
-        (self.has_failed, self.was_at_bottom) = (false, false);
+        // A gain that may be noise does not undo what a failure at the bottom showed.
+        self.was_at_bottom &= gain <= SINGLE_PRECISION * origin.value.abs();
+        self.has_failed = false;
         self.negligible = if is_negligible { self.negligible + 1 } else { 0 };
         if self.negligible >= NEGLIGIBLE_STEPS && self.stopping.is_flat(&here) {
             return Status::Converged;
@@ -103,7 +105,7 @@ impl Lbfgs {
             let has_arrived = (is_at_bottom || self.was_at_bottom) && self.stopping.is_flat(&here);
             return if has_arrived { Status::Converged } else { Status::Stalled };
         }
-        (self.has_failed, self.was_at_bottom) = (true, is_at_bottom);
+        (self.has_failed, self.was_at_bottom) = (true, is_at_bottom || self.was_at_bottom);
         self.curvature.clear();
         self.search_along(direction, here, turn)
     }

@@ -9,9 +9,9 @@ use super::wolfe::search_line;
 use super::{Evaluator, Place, Status};
 
 /// A slope has vanished once it is this share of the steepest that its parameter has had, or once changing
-/// the parameter by its whole size would change the value by this share. Single-precision objectives, as the
-/// CRF is, cannot do much better.
-const FLAT: f64 = 1e-4;
+/// the parameter by its whole size would change the value by this share. The value falls as the slope's square,
+/// so this is the root of [`SINGLE_PRECISION`], and an objective such as the CRF's can do no better.
+const FLAT: f64 = 1e-3;
 /// Single precision cannot show a change of less than this share.
 pub const SINGLE_PRECISION: f64 = 1e-6;
 
