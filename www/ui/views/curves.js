@@ -93,14 +93,21 @@ export function scoreChart(race, index, more) {
     ),
   ];
   const formatY = score.unit === "%" ? (/** @type {number} */ y) => scored(y, score) : number;
+  // A share of errors may reach 0, which a logarithmic axis cannot show.
+  const isLinear = score.unit === "%" && frame.traces.some(({ scores }) => scores[index].includes(0));
   const winner =
     first.length > 0
       ? html`<small class="first">★ ${namesOf(race, first)} reached the goal first</small>`
       : nothing;
-  return timeChart(race, title, () => ({ series: series(), goal: isPrimary ? goal : null, formatY }), {
-    ...more,
-    aside: [winner, more?.aside],
-  });
+  return timeChart(
+    race,
+    title,
+    () => ({ series: series(), goal: isPrimary ? goal : null, formatY, isLinear }),
+    {
+      ...more,
+      aside: [winner, more?.aside],
+    },
+  );
 }
 
 /** @param {Race} race */
