@@ -74,6 +74,7 @@ labs! {
     crf: InferenceProblem => InferenceScene, InferenceView;
     crf: DecodingProblem => DecodingScene, DecodingView;
     surface: SurfaceProblem => SurfaceScene, SurfaceView;
+    fit: FitProblem => FitScene, FitView;
 }
 
 impl RaceSettings {

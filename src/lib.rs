@@ -25,6 +25,8 @@ pub mod align;
 mod catalogue;
 pub mod crf;
 mod error;
+pub mod fit;
+pub mod formula;
 pub mod imaging;
 pub mod lab;
 pub mod optim;

@@ -153,7 +153,7 @@ pub trait Rule: DynClone {
     }
 
     /// The most bytes that its state can take, beyond a few vectors. A race limits its snapshots by this.
-    fn footprint(&self, _shape: ProblemSize) -> u64 {
+    fn footprint(&self, _size: ProblemSize) -> u64 {
         0
     }
 

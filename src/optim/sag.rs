@@ -12,7 +12,7 @@ pub const KIND: Kind = Kind {
     needs: Needs { items: true, ..Needs::GRADIENT },
     new: |size| {
         Box::new(Sag {
-            last: Array2::zeros((size.items, size.dimension)),
+            last: Array2::zeros((0, 0)),
             is_seen: vec![false; size.items],
             seen: 0,
             sum: vec![0.0; size.dimension],
@@ -31,6 +31,10 @@ struct Sag {
 
 impl Rule for Sag {
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
+        if self.seen == 0 {
+            // The table is made only now, once the race has checked that it fits.
+            self.last = Array2::zeros((self.is_seen.len(), x.len()));
+        }
         for &item in &answer.items {
             self.seen += usize::from(!std::mem::replace(&mut self.is_seen[item], true));
             for ((last, sum), g) in
@@ -56,7 +60,7 @@ impl Rule for Sag {
         ]
     }
 
-    fn footprint(&self, _shape: ProblemSize) -> u64 {
-        (self.last.len() * size_of::<f64>()) as u64
+    fn footprint(&self, size: ProblemSize) -> u64 {
+        size.items as u64 * (size.dimension * size_of::<f64>()) as u64
     }
 }

@@ -32,6 +32,7 @@ pub use convergence::Moment;
 pub use diagnosis::{Diagnosis, Trouble};
 pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;
+pub(crate) use pace::rounded;
 pub use problem::{Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
 pub use race::{MOST_ITERATIONS, Race, Run};
 pub use sampler::ItemSampler;

@@ -97,7 +97,7 @@ impl Tuning {
         let (mut form, about) = (Form::new("options", options)?, &config.about);
         let realizations = form.field("realizations", "Runs", "How many seeds each step gets.").whole(
             1..=(MOST_RUNS / config.racers.len()).min(1000),
-            if about.costly_score { 2 } else { 40 },
+            if about.costly_score || about.costly_objective { 2 } else { 40 },
         )?;
         let mut plan = TrialPlan::read(&mut form, config)?;
         form.finish()?;

@@ -1,13 +1,16 @@
-//! Surfaces: functions of two variables, on which a racer's whole path can be seen.
+//! Surfaces: functions of one or two variables, on which a racer's whole path can be seen.
 
 mod contours;
+mod layout;
 mod problem;
 mod shape;
 mod theory;
 mod view;
+mod window;
 
 pub use contours::{Contour, ContourMap, HeightGrid};
 pub use problem::SurfaceProblem;
-pub use shape::{Shape, Terrain};
+pub use shape::{BuiltIn, Shape};
 pub use theory::{LinearRule, StabilityMap};
 pub use view::{Convergence, PredictedConvergence, SurfaceScene, SurfaceView};
+pub use window::{QuadraticModel, SurfaceMap};

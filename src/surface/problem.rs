@@ -1,69 +1,126 @@
 //! A surface as a problem to race on.
 
-use super::{Shape, Terrain};
-use crate::Result;
+use super::layout::{FURTHEST, Layout, Steps};
+use super::{BuiltIn, Shape};
+use crate::formula::{Formula, LONGEST_FORMULA};
 use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, Objective, Outcome, Problem, Score};
+use crate::race::{About, Objective, Outcome, Problem, Score, rounded};
 use crate::random::{Purpose, generator, normal};
-use crate::settings::Form;
+use crate::settings::{Form, Value};
+use crate::{Error, Result};
 use std::rc::Rc;
 
 /// A surface with a start, and Gaussian noise on its sampled gradients.
-#[derive(Clone)]
 pub struct SurfaceProblem {
-    /// The function.
-    pub terrain: Terrain,
-    start: Vec<f64>,
+    /// The shape, unless the user typed a formula. Its own code is faster than its formula.
+    pub(super) built_in: Option<BuiltIn>,
+    /// The formula, as text and parsed.
+    pub(super) text: String,
+    pub(super) formula: Formula,
+    pub(super) layout: Layout,
+    pub(super) start: Vec<f64>,
+    steps: Steps,
     noise: f64,
     seed: u64,
 }
 
+/// A point in one or two variables, as one in two.
+pub(super) fn in_plane(x: &[f64]) -> [f64; 2] {
+    [x[0], x.get(1).copied().unwrap_or(0.0)]
+}
+
 pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
-    let shape = form.field("shape", "Shape", "The function to descend.").choice(Shape::Valley)?;
+    let shape = form
+        .field("shape", "Shape", "The function to descend, unless there is a formula.")
+        .choice(Shape::Valley)?;
+    let typed = form
+        .field(
+            "formula",
+            "Formula",
+            "A function of x, or of x and y, in place of the shape: 0.1x^2 + 2y^2, say.",
+        )
+        .text(LONGEST_FORMULA, "")?;
+    let is_valley = shape == Shape::Valley && typed.is_empty();
     let condition = form
         .field("condition", "Condition number κ", "How many times steeper the valley is across than along.")
-        .when(shape == Shape::Valley)
+        .when(is_valley)
         .log_slider(1.0, 1000.0)
         .number(1.0..=1e12, 20.0)?;
     let angle = form
         .field("angle", "Angle", "How far the valley is turned from the x axis, in degrees.")
-        .when(shape == Shape::Valley)
+        .when(is_valley)
         .slider(0.0, 90.0)
         .number(-360.0..=360.0, 0.0)?;
+    let built_in = typed.is_empty().then(|| BuiltIn::new(shape, condition, angle));
+    let text = built_in.map_or(typed, |built_in| built_in.formula());
+    let refusal = |reason: &str| Error::refused(format!("{} {reason}", form.path("formula")));
+    let formula = Formula::parse(&text).map_err(|mistake| refusal(&mistake.describe(&text)))?;
+    let layout = match built_in {
+        Some(_) => Layout::of_shape(shape),
+        None => Layout::of_formula(&formula).or_else(|| given_layout(form, &formula)).ok_or_else(|| {
+            refusal("is not defined at any point that was tried. If it is somewhere, give a start there")
+        })?,
+    };
     let start = form.field("start", "Start", "Where every racer begins.").numbers(
-        &["x", "y"],
-        -1e6..=1e6,
-        &shape.start(),
+        &["x", "y"][..formula.dimension],
+        -FURTHEST..=FURTHEST,
+        &layout.start[..formula.dimension],
     )?;
+    if !formula.value(in_plane(&start)).is_finite() {
+        return Err(Error::invalid(
+            form.path("start"),
+            Value::from(start),
+            "a point at which the formula has a finite value",
+        ));
+    }
     let noise = form
         .field(
             "gradientNoise",
             "Gradient noise",
-            "The standard deviation of the noise on a sampled gradient. L-BFGS sees none.",
+            "The standard deviation of the noise on a sampled gradient. Line searches see none.",
         )
         .slider(0.0, 2.0)
         .number(0.0..=1e6, 0.0)?;
-    let terrain = Terrain { shape, condition, sin_cos: angle.to_radians().sin_cos() };
-    Ok(Rc::new(SurfaceProblem { terrain, start, noise, seed }))
+    let steps = if built_in.is_some() {
+        Steps::of_shape(shape)
+    } else {
+        Steps::of_formula(&formula, &layout, in_plane(&start))
+    };
+    Ok(Rc::new(SurfaceProblem { built_in, text, formula, layout, start, steps, noise, seed }))
+}
+
+/// The layout around the given start, for a formula whose domain is too small to be found.
+fn given_layout(form: &Form, formula: &Formula) -> Option<Layout> {
+    let start = in_plane(&form.given("start")?.as_numbers().filter(|start| !start.is_empty())?);
+    let window = [[start[0] - 1.0, start[0] + 1.0], [start[1] - 0.75, start[1] + 0.75]];
+    formula.value(start).is_finite().then_some(Layout { window, minima: Vec::new(), goal: None, start })
 }
 
 impl SurfaceProblem {
-    /// The ranges of x and y that show the shape, enlarged if need be to hold the start.
-    pub fn window(&self) -> [[f64; 2]; 2] {
-        let window = self.terrain.shape.window();
-        let reach = |([low, high], at): (&[f64; 2], &f64)| (2.0 * at - low - high).abs() / (high - low);
-        let farthest = window.iter().zip(&self.start).map(reach).fold(0.0, f64::max);
-        let zoom = if farthest > 1.0 { 1.15 * farthest } else { 1.0 };
-        window.map(|[low, high]| [-1.0, 1.0].map(|side| (low + high + side * zoom * (high - low)) / 2.0))
+    /// The height at a point. It is NaN where the formula is not defined.
+    pub fn height(&self, [x, y]: [f64; 2]) -> f64 {
+        self.built_in
+            .as_ref()
+            .map_or_else(|| self.formula.value([x, y]), |built_in| built_in.evaluate(x, y).0)
+    }
+
+    /// The height and the gradient at a point.
+    pub fn slope(&self, [x, y]: [f64; 2]) -> (f64, [f64; 2]) {
+        let typed = || {
+            let at = self.formula.derivatives([x, y]);
+            (at.value, at.gradient)
+        };
+        self.built_in.as_ref().map_or_else(typed, |built_in| built_in.evaluate(x, y))
     }
 }
 
 impl Problem for SurfaceProblem {
     fn about(&self) -> About {
+        let params = ["x", "y"][..self.start.len()].iter().map(|&name| name.into()).collect();
         About {
-            length: if self.terrain.shape == Shape::Rosenbrock { 3000 } else { 400 },
-            goal: Some(0.01),
-            ..About::new(vec!["x".into(), "y".into()], vec![Score::primary("value", "Height")])
+            length: self.steps.length,
+            goal: self.layout.goal,
+            ..About::new(params, vec![Score::primary("value", "Height")])
         }
     }
 
@@ -72,44 +129,29 @@ impl Problem for SurfaceProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(vec![self.terrain.evaluate(x[0], x[1]).0])
+        Ok(vec![self.height(in_plane(x))])
+    }
+
+    fn primary_score(&self, x: &[f64]) -> Result<f64> {
+        Ok(self.height(in_plane(x)))
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
-        Ok(Box::new(Self::clone(&self)))
+        Ok(Box::new(self))
     }
 }
 
-impl Objective for SurfaceProblem {
+impl Objective for Rc<SurfaceProblem> {
     fn offers(&self) -> Needs {
         Needs { hessian: true, ..Needs::SMOOTH }
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {
-        let steep = self.terrain.shape == Shape::Rosenbrock;
         match family {
-            Family::Accumulated => 0.5,
-            Family::Normalized => {
-                if steep {
-                    0.01
-                } else {
-                    0.04
-                }
-            }
-            Family::Momentum => {
-                if steep {
-                    0.0005
-                } else {
-                    0.06
-                }
-            }
-            _ => {
-                if steep {
-                    0.0015
-                } else {
-                    0.3
-                }
-            }
+            Family::Accumulated => self.steps.accumulated,
+            Family::Normalized => self.steps.normalized,
+            Family::Momentum => self.steps.momentum,
+            _ => self.steps.plain,
         }
     }
 
@@ -118,8 +160,11 @@ impl Objective for SurfaceProblem {
     }
 
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
-        let (mut value, gradient) = self.terrain.evaluate(point[0], point[1]);
-        answer.gradient.copy_from_slice(&gradient);
+        let (mut value, gradient) = self.slope(in_plane(point));
+        if value.is_nan() {
+            return Ok(Outcome::Outside);
+        }
+        answer.gradient.iter_mut().zip(gradient).for_each(|(slot, slope)| *slot = slope);
         if let Batch::Draw { number, size } = batch {
             // One sample is the surface with a random tilt, so its value and gradient agree.
             let mut random = generator(self.seed, Purpose::Batch, number);
@@ -131,5 +176,19 @@ impl Objective for SurfaceProblem {
         }
         answer.value = Some(value);
         Ok(Outcome::Answered)
+    }
+
+    fn hessian(&mut self, point: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.formula.derivatives(in_plane(point)).hessian.as_flattened()[..point.len().pow(2)].to_vec())
+    }
+
+    fn why_undefined(&self, x: &[f64]) -> Option<String> {
+        (self.built_in.is_none() && self.height(in_plane(x)).is_nan()).then(|| {
+            let place = ["x", "y"]
+                .iter()
+                .zip(x)
+                .map(|(name, value)| format!("{name} = {}", Value::from(rounded(*value))));
+            format!("the formula is not defined at {}", place.collect::<Vec<_>>().join(", "))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Textbook functions of two variables. The lowest value of each is 0.
 
-use crate::settings::Choice;
+use crate::settings::{Choice, Value};
 use std::f64::consts::PI;
 
 /// Which function.
@@ -27,16 +27,36 @@ impl Choice for Shape {
 
 /// A shape, with the settings of the valley.
 #[derive(Clone, Copy, Debug)]
-pub struct Terrain {
+pub struct BuiltIn {
     /// Which function.
     pub shape: Shape,
     /// The valley's curvature across, divided by that along.
     pub condition: f64,
-    /// The sine and cosine of the valley's angle from the x axis.
-    pub sin_cos: (f64, f64),
+    /// The valley's angle from the x axis, in degrees.
+    angle: f64,
+    sin_cos: (f64, f64),
 }
 
-impl Terrain {
+impl BuiltIn {
+    /// A shape. Only the valley has a condition number and an angle, which is in degrees.
+    pub fn new(shape: Shape, condition: f64, angle: f64) -> Self {
+        Self { shape, condition, angle, sin_cos: angle.to_radians().sin_cos() }
+    }
+
+    /// The function as a user would type it.
+    pub fn formula(&self) -> String {
+        let [condition, angle] = [self.condition, self.angle].map(Value::from);
+        match self.shape {
+            Shape::Valley if self.angle == 0.0 => format!("1/2 (x^2/{condition} + y^2)"),
+            Shape::Valley => format!(
+                "1/2 ((x cos({angle}°) + y sin({angle}°))^2/{condition} + (y cos({angle}°) - x sin({angle}°))^2)"
+            ),
+            Shape::Rosenbrock => "(1 - x)^2 + 100(y - x^2)^2".into(),
+            Shape::Saddle => "x^2/2 + (y^2 - 1)^2/4".into(),
+            Shape::Wells => "0.05(x^2 + y^2) + 0.5(sin^2(pi x/2) + sin^2(pi y/2))".into(),
+        }
+    }
+
     /// The value and the gradient at a point.
     pub fn evaluate(&self, x: f64, y: f64) -> (f64, [f64; 2]) {
         match self.shape {
@@ -59,36 +79,6 @@ impl Terrain {
                 let slope = |t: f64| 0.1 * t + 0.25 * PI * (PI * t).sin();
                 (value(x) + value(y), [slope(x), slope(y)])
             }
-        }
-    }
-}
-
-impl Shape {
-    /// The ranges of x and y that show the shape, in the proportion 4 : 3.
-    pub fn window(self) -> [[f64; 2]; 2] {
-        match self {
-            Self::Valley | Self::Wells => [[-5.2, 5.2], [-3.9, 3.9]],
-            Self::Rosenbrock => [[-2.0, 2.0], [-0.8, 2.2]],
-            Self::Saddle => [[-2.4, 2.4], [-1.8, 1.8]],
-        }
-    }
-
-    /// Where the value is 0.
-    pub fn minima(self) -> &'static [[f64; 2]] {
-        match self {
-            Self::Valley | Self::Wells => &[[0.0, 0.0]],
-            Self::Rosenbrock => &[[1.0, 1.0]],
-            Self::Saddle => &[[0.0, 1.0], [0.0, -1.0]],
-        }
-    }
-
-    /// A start that shows what the shape is about.
-    pub fn start(self) -> [f64; 2] {
-        match self {
-            Self::Valley => [-4.0, 2.5],
-            Self::Rosenbrock => [-1.2, 1.0],
-            Self::Saddle => [-2.0, 0.001],
-            Self::Wells => [-4.7, 2.75],
         }
     }
 }

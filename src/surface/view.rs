@@ -1,27 +1,26 @@
 //! What the page draws of a surface.
 
-use super::contours::{ContourMap, HeightGrid};
-use super::problem::read;
+use super::problem::{in_plane, read};
 use super::theory::{LinearRule, StabilityMap};
-use super::{Shape, SurfaceProblem};
+use super::{QuadraticModel, Shape, SurfaceMap, SurfaceProblem};
+use crate::formula::Formula;
 use crate::lab::{Edit, Float64Array, Lab};
 use crate::race::{ProblemKind, Trace};
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
 
-/// The count of heights across a map, and up it. Its contours then look smooth, and take a millisecond or two.
-const MAP_POINTS: [usize; 2] = [121, 91];
-
 /// A surface's map.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct SurfaceScene {
-    /// The contours.
-    pub map: ContourMap,
-    /// The ranges of x and of y that they cover.
-    pub ranges: [[f64; 2]; 2],
-    /// Where the surface is lowest.
+    /// The formula as it can be typed.
+    pub formula: String,
+    /// The same in TeX, with its left side.
+    pub tex: String,
+    /// The surface over its usual window.
+    pub map: SurfaceMap,
+    /// Where the surface is lowest, as points of the map.
     pub minima: Vec<[f64; 2]>,
     /// The stability map of a rule, if one was asked for and the surface is a quadratic.
     pub stability: Option<StabilityMap>,
@@ -33,6 +32,10 @@ pub struct SurfaceScene {
 pub struct SurfaceView {
     /// Each racer's convergence, if that was asked for.
     pub convergence: Vec<Convergence>,
+    /// The surface over the window that the reader has chosen, if they have.
+    pub map: Option<SurfaceMap>,
+    /// Newton's model, if that was asked for.
+    pub model: Option<QuadraticModel>,
 }
 
 /// How one racer nears a minimum. Each list has a number for each point of its trace.
@@ -68,7 +71,9 @@ impl Choice for LinearRule {
 impl SurfaceProblem {
     /// The curvatures along the surface's two axes, if it is a quadratic.
     fn curvatures(&self) -> Option<[f64; 2]> {
-        (self.terrain.shape == Shape::Valley).then(|| [self.terrain.condition.recip(), 1.0])
+        self.built_in
+            .filter(|built_in| built_in.shape == Shape::Valley)
+            .map(|valley| [valley.condition.recip(), 1.0])
     }
 
     /// Theory covers exact gradients, and a step that never changes.
@@ -87,10 +92,10 @@ impl SurfaceProblem {
     }
 
     fn convergence(&self, Trace { params, iteration, .. }: &Trace, rate: Option<f64>) -> Convergence {
-        let points = || params[0].iter().zip(&params[1]).map(|(&x, &y)| [x, y]);
-        let minima = self.terrain.shape.minima();
+        let points = || (0..iteration.len()).map(|at| [params[0][at], params.get(1).map_or(0.0, |y| y[at])]);
+        let minima = &self.layout.minima;
         let distance = |[x, y]: [f64; 2]| minima.iter().map(|[u, v]| (x - u).hypot(y - v)).reduce(f64::min);
-        let slopes = points().map(|[x, y]| self.terrain.evaluate(x, y).1);
+        let slopes = points().map(|point| self.slope(point).1);
         let distance = Float64Array(points().filter_map(distance).collect());
         let gradient_norm = Float64Array(slopes.map(|[across, up]| across.hypot(up)).collect());
         let theory = rate.map(|rate| {
@@ -114,11 +119,16 @@ impl Lab for SurfaceProblem {
     fn scene(&self, options: &mut Form) -> Result<SurfaceScene> {
         let is_asked = options.given("stabilityOf").is_some();
         let rule = options.field("stabilityOf", "", "").choice(LinearRule::Momentum)?;
-        let ranges = self.window();
         Ok(SurfaceScene {
-            map: HeightGrid::sample(ranges, MAP_POINTS, |x, y| self.terrain.evaluate(x, y).0).contours(),
-            ranges,
-            minima: self.terrain.shape.minima().to_vec(),
+            formula: self.text.clone(),
+            tex: format!("f({}) = {}", ["x", "x, y"][self.start.len() - 1], self.formula.tex),
+            map: self.map(self.window()),
+            minima: self
+                .layout
+                .minima
+                .iter()
+                .map(|&at| if self.start.len() == 1 { [at[0], self.height(at)] } else { at })
+                .collect(),
             stability: self
                 .curvatures()
                 .filter(|_| is_asked)
@@ -126,17 +136,43 @@ impl Lab for SurfaceProblem {
         })
     }
 
-    /// The option `convergence` asks for that.
+    /// The option `convergence` asks for that, and `model` for the quadratic model of the first Newton racer.
+    /// `window` gives the ends of x and then of y, and counts only while `windowOf` is the scene's formula.
     fn view(&self, race: &Race, options: &mut Form) -> Result<SurfaceView> {
-        if !options.field("convergence", "", "").flag(false)? {
-            return Ok(SurfaceView { convergence: Vec::new() });
+        let (config, mut convergence) = (race.config().full(), Vec::new());
+        if options.field("convergence", "", "").flag(false)? {
+            let traces = race.scored_traces(&[0, 1][..self.start.len()])?;
+            let of_racer = |(racer, trace)| self.convergence(trace, self.predicted_rate(&config, racer));
+            convergence = traces.iter().enumerate().map(of_racer).collect();
         }
-        let (config, traces) = (race.config().full(), race.scored_traces(&[0, 1])?);
-        let of_racer = |(racer, trace)| self.convergence(trace, self.predicted_rate(&config, racer));
-        Ok(SurfaceView { convergence: traces.iter().enumerate().map(of_racer).collect() })
+        let mut chosen = None;
+        if options.given("windowOf") == Some(&self.text.as_str().into()) {
+            let names = ["left", "right", "bottom", "top"];
+            let ends = options.field("window", "", "").numbers(
+                &names,
+                -1e12..=1e12,
+                self.window().as_flattened(),
+            )?;
+            chosen = Some([[ends[0], ends[1]], [ends[2], ends[3]]]);
+        }
+        let racers = config.get("optimizers").and_then(Value::as_list).unwrap_or_default();
+        let newton = racers.iter().position(|racer| racer.get("kind") == Some(&"newton".into()));
+        let wants_model = options.field("model", "", "").flag(false)?;
+        let model = newton.filter(|_| wants_model).map(|racer| {
+            self.quadratic_model(racer, &race.runs()[racer].params, chosen.unwrap_or_else(|| self.window()))
+        });
+        Ok(SurfaceView { convergence, map: chosen.map(|ranges| self.map(ranges)), model })
     }
 
-    fn follow_edit(_problem: &Value, set: &Value) -> Vec<Edit> {
-        Edit::reset(set, &["shape"], &["start"])
+    fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
+        let Some(Value::Text(text)) = set.get("formula") else {
+            return Edit::reset(set, &["shape"], &["start", "formula"]);
+        };
+        // A start that was chosen is kept while the formula is typed, for as long as it fits.
+        let (start, formula) = (problem.get("start").and_then(Value::as_numbers), Formula::parse(text).ok());
+        let fits = start.zip(formula).is_some_and(|(start, formula)| {
+            start.len() == formula.dimension && formula.value(in_plane(&start)).is_finite()
+        });
+        Edit::reset(set, &["formula"], if fits { &[] } else { &["start"] })
     }
 }

@@ -17,7 +17,7 @@ const DEEPEST: usize = 8;
 /// The most numbers in one config: two colour images of 2048 × 2048, or two grey ones of 4096 × 4096.
 const MOST_NUMBERS: usize = 34_000_000;
 /// The most objects, strings and lists in one config.
-const MOST_PARTS: usize = 200_000;
+const MOST_PARTS: usize = 500_000;
 
 #[wasm_bindgen(module = "/src/wasm/lists.js")]
 extern "C" {

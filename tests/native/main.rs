@@ -2,6 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod crf;
+mod fit;
+mod formula;
 mod optimizers;
 mod race;
 mod registration;

@@ -9,6 +9,7 @@ export { init } from "./init.js";
 export { createRace } from "./race.js";
 export { segment } from "./segment.js";
 export { study, tune } from "./study.js";
+export { readTable } from "./table.js";
 
 /** @typedef {import("#config").Config} Config */
 /** @typedef {import("#config").Problem} Problem */
@@ -16,6 +17,7 @@ export { study, tune } from "./study.js";
 /** @typedef {import("./race.js").Race} Race */
 /** @typedef {import("./crf.js").Crf} Crf */
 /** @typedef {import("./crf.js").CrfData} CrfData */
+/** @typedef {import("./table.js").Table} Table */
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./race.js").Trace} Trace */
 /** @typedef {import("./study.js").StudyResult} StudyResult */

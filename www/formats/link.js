@@ -16,7 +16,7 @@ const LONGEST_UNPACKED = 2_000_000;
  * @returns {{ carried?: Experiment, warning: string }}
  */
 export function forLink(whole, hasOwnImages) {
-  if (hasOwnImages) return { warning: "A link cannot carry your own images." };
+  if (hasOwnImages) return { warning: "A link cannot carry your own images or tables." };
   // A student's name and answer belong in a hand-in, and not in an address that others may see.
   const experiment = { ...whole, response: undefined };
   if (allCode(experiment).length === 0) return { carried: experiment, warning: "" };

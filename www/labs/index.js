@@ -4,6 +4,7 @@ import { alignLab } from "./align/index.js";
 import { checkLab } from "./check/index.js";
 import { crfLab } from "./crf/index.js";
 import { decodingLab, inferenceLab } from "./inference/index.js";
+import { fitLab } from "./fit/index.js";
 import { registrationLab } from "./registration/index.js";
 import { strokesLab } from "./strokes/index.js";
 import { surfaceLab } from "./surface/index.js";
@@ -12,6 +13,7 @@ import { surfaceLab } from "./surface/index.js";
 export const LABS = [
   registrationLab,
   surfaceLab,
+  fitLab,
   crfLab,
   strokesLab,
   inferenceLab,

@@ -43,6 +43,18 @@ testClaims("surface", {
     assert.ok(column(turned.scores, "value")[1] > 1e6 * column(straight.scores, "value")[1]);
   },
 
+  curvature() {
+    const arrivals = (label) => run(setUp("curvature", label)).traces.map((trace) => firstUnder(trace, 0.01));
+    const [descent, conjugate, , newton] = arrivals("A quadratic");
+    assert.deepEqual([descent > 24, conjugate, newton], [true, 2, 1]);
+    const { traces, scores } = run(setUp("curvature", "A banana"));
+    assert.ok(scores[0].value > 1 && Math.abs(firstUnder(traces[3], 1e-8) - 20) <= 3);
+    const costs = run(setUp("curvature", "The banana, by cost")).traces.map(
+      ({ cost, value }) => cost[value.findIndex((height) => height < 1e-8)] ?? Infinity,
+    );
+    assert.equal(costs.indexOf(Math.min(...costs)), 2);
+  },
+
   stability() {
     const race = setUp("stability", "Momentum");
     // The edges are those of Polyak (1964), and of the same analysis for Nesterov's rule.

@@ -42,3 +42,14 @@ fn on_registration() {
 fn on_a_crf() {
     assert_all_descend(json!({ "kind": "crf", "width": 16, "height": 16, "imageCount": 30 }), 0.4);
 }
+
+#[test]
+fn on_fits() {
+    // Noise leaves the line about 0.035 of its first loss, and the clusters' overlap about 0.2.
+    assert_all_descend(json!({ "kind": "fit" }), 0.06);
+    assert_all_descend(json!({ "kind": "fit", "standardize": false }), 0.06);
+    assert_all_descend(json!({ "kind": "fit", "model": "logistic" }), 0.35);
+    for data in ["wave", "circles", "xor", "moons"] {
+        assert_all_descend(json!({ "kind": "fit", "data": data, "rows": 60, "hidden": 6 }), 0.5);
+    }
+}

@@ -1,16 +1,20 @@
-// Surfaces: functions of two variables, on which a racer's whole path can be seen.
+// Surfaces: functions of one or two variables, on which a racer's whole path can be seen.
 
 import { convergence } from "./convergence.js";
+import { formulaField, shapeField } from "./formula.js";
 import { CHAPTERS } from "./lessons.js";
 import { stage } from "./stage.js";
+import style from "./style.css";
 
 /** @type {import("../../ui/lab.js").Lab} */
 export const surfaceLab = {
   key: "surface",
   name: "Surfaces",
   chapters: CHAPTERS,
+  style,
   stage,
-  controls: ["shape", "condition", "angle", "gradientNoise"],
+  fields: { formula: formulaField, shape: shapeField },
+  controls: ["shape", "formula", "condition", "angle", "gradientNoise"],
   subject: ["shape", "formula"],
   panels: { theory: { name: "Theory", render: convergence, view: { convergence: true } } },
 };

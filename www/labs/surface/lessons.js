@@ -147,5 +147,61 @@ Source: Goh, “Why momentum really works”, *Distill* (2017), after Polyak (19
   ],
 };
 
+/** @type {Lesson} */
+const CURVATURE = {
+  id: "curvature",
+  title: "Using the curvature",
+  question: "The gradient says which way is down, but not how far. What does knowing the curvature gain?",
+  try: "Step through the race, and watch Newton's dashed model. Then type a formula of your own.",
+  answer: md`
+On a quadratic the model is exact, so Newton arrives in one step. Conjugate gradient takes two, one for each parameter, and plain descent zigzags for dozens.
+
+On the banana the model is right only nearby, so Newton needs about twenty steps, and descent is still far off after a hundred.
+
+Steps are not the whole cost. Newton's needs the Hessian, which costs one gradient for each parameter. Counted by cost, L-BFGS reaches the bottom of the banana first.
+  `,
+  text: md`
+All four racers use exact gradients, and choose their own step by a _line search_: they try steps along one direction until one gains enough. They differ in that direction.
+
+**Backtracking descent** goes straight downhill, along $-g$. It halves a step that gains too little.
+
+**Newton's method** also uses the _Hessian_ $H$, the matrix of second derivatives, which says how the surface curves. With it, it builds a _quadratic model_ of the height after a move $d$, and goes to the bottom of that model:
+
+$$f(\theta + d) \approx f(\theta) + g^\top d + \tfrac{1}{2} d^\top H d \qquad d = -H^{-1} g$$
+
+The dashed lines are contours of the model where Newton stands. Where the surface curves downwards, the model has no bottom, and Newton treats that curvature as if it were upwards.
+
+**Conjugate gradient** needs no Hessian. It adds a share $\beta$ of its last direction to $-g$, chosen so that the new search does not undo the last one.
+
+**L-BFGS** estimates $H^{-1} g$ from how the gradient changed over its last ten steps. Each of its trials counts as one iteration here, and each whole search of the others does.
+
+A formula may use $x$ alone, or $x$ and $y$, with $+ - * /$, powers, brackets, and functions such as exp, ln, sqrt, sin, abs and max.
+
+Source: Nocedal and Wright, _Numerical Optimization_ (2006), chapters 3, 5 and 7.
+  `,
+  config: {
+    seed: 1,
+    problem: { kind: "surface", shape: "rosenbrock" },
+    optimizers: [
+      { kind: "backtracking", label: "Descent" },
+      { kind: "conjugateGradient" },
+      { kind: "lbfgs" },
+      { kind: "newton" },
+    ],
+  },
+  length: 100,
+  speed: 0.5,
+  view: { model: true, preview: true },
+  controls: ["formula"],
+  setups: [
+    { label: "A quadratic", problem: { formula: "x^2 + 3xy + 3y^2", start: [-3.5, 2.2] }, length: 40 },
+    { label: "A banana" },
+    { label: "The banana, by cost", clock: "cost", length: 150 },
+    { label: "One variable", problem: { formula: "x^4/4 - x^2 + x/2", start: [-3] }, length: 12 },
+  ],
+};
+
 /** @type {import("../../ui/course.js").Chapter[]} */
-export const CHAPTERS = [{ order: 2, title: "Going downhill", lessons: [STEP_SIZE, LONG_VALLEY, STABILITY] }];
+export const CHAPTERS = [
+  { order: 2, title: "Going downhill", lessons: [STEP_SIZE, LONG_VALLEY, STABILITY, CURVATURE] },
+];

@@ -1,0 +1,230 @@
+//! The rows that a model is fitted to, and how the user's own are read.
+
+use crate::settings::{Form, Value};
+use crate::{Error, Result};
+
+pub const MOST_ROWS: usize = 200_000;
+const MOST_FEATURES: usize = 1000;
+const MOST_CELLS: usize = 20_000_000;
+/// The most classes in the target, or categories in a feature. More are likely to be names or measurements.
+pub const MOST_CLASSES: usize = 16;
+/// Squares of numbers beyond this could overflow in a loss or its gradient.
+const LARGEST: f64 = 1e30;
+
+pub const OWN_TYPE: &str = "{ features: ArrayLike<number | string | null>[], \
+    targets: ArrayLike<number | string | null>, names?: string[], targetName?: string, window?: number[] }";
+
+/// Complete rows of numbers.
+#[derive(Clone, Default)]
+pub struct Table {
+    /// Row by row.
+    pub features: Vec<f64>,
+    /// A number for each row, which is the index of its class once there are `classes`.
+    pub targets: Vec<f64>,
+    pub names: Vec<String>,
+    pub target_name: String,
+    pub classes: Vec<String>,
+    /// How many rows were left out for a missing cell.
+    pub left_out: usize,
+    /// The ends of the two axes to draw it on, if they are given.
+    pub window: Option<[[f64; 2]; 2]>,
+}
+
+#[derive(Clone, Copy)]
+enum Cell<'a> {
+    Number(f64),
+    Text(&'a str),
+    Missing,
+}
+
+fn length(list: &Value) -> Option<usize> {
+    match list {
+        Value::Numbers(numbers) => Some(numbers.len()),
+        Value::List(cells) => Some(cells.len()),
+        _ => None,
+    }
+}
+
+/// A cell of a list whose length has been checked.
+fn cell(list: &Value, index: usize) -> Cell<'_> {
+    let number = |number: f64| if number.is_nan() { Cell::Missing } else { Cell::Number(number) };
+    match list {
+        Value::Numbers(numbers) => number(numbers[index]),
+        _ => match list.as_list().map(|cells| &cells[index]) {
+            Some(Value::Number(value)) => number(*value),
+            Some(Value::Flag(flag)) => Cell::Number(f64::from(*flag)),
+            Some(Value::Text(text)) => Cell::Text(text),
+            _ => Cell::Missing,
+        },
+    }
+}
+
+/// The numbers of a column, with its sorted categories if it holds text. Each number is then a category's index.
+fn read_column<'a>(
+    path: &str,
+    name: &str,
+    rows: &[usize],
+    cell_at: &dyn Fn(usize) -> Cell<'a>,
+) -> Result<(Vec<f64>, Vec<&'a str>)> {
+    let refusal = |reason: String| Err(Error::refused(format!("{path} has {reason}")));
+    let (mut numbers, mut categories, mut first_text) = (Vec::new(), Vec::new(), None);
+    for &row in rows {
+        match cell_at(row) {
+            Cell::Number(number) if number.abs() <= LARGEST => numbers.push(number),
+            Cell::Number(number) => {
+                return refusal(format!(
+                    "{} in row {} of “{name}”, and the limit is 1e30",
+                    Value::from(number),
+                    row + 1
+                ));
+            }
+            Cell::Text(text) => {
+                first_text = first_text.or(Some((row, text)));
+                if let (Err(place), ..=MOST_CLASSES) = (categories.binary_search(&text), categories.len()) {
+                    categories.insert(place, text);
+                }
+            }
+            Cell::Missing => {}
+        }
+    }
+    match first_text {
+        None => Ok((numbers, categories)),
+        Some((row, text)) if !numbers.is_empty() => refusal(format!(
+            "the text {} in row {} of “{name}”, which also holds numbers",
+            Value::from(text),
+            row + 1
+        )),
+        _ if categories.len() > MOST_CLASSES => {
+            refusal(format!("over {MOST_CLASSES} different texts in “{name}”, too many for classes"))
+        }
+        _ => {
+            let index = |&row: &usize| match cell_at(row) {
+                Cell::Text(text) => categories.binary_search(&text).unwrap_or(0) as f64,
+                _ => 0.0,
+            };
+            Ok((rows.iter().map(index).collect(), categories))
+        }
+    }
+}
+
+impl Table {
+    /// Reads [`OWN_TYPE`]. Rows with a missing cell are left out. A feature of text becomes one that is 0 or 1
+    /// for each of its categories but the first.
+    pub fn read(path: &str, given: &Value) -> Result<Self> {
+        let (mut form, nothing) = (Form::new(path, given)?, Value::Null);
+        let [features, targets, names] =
+            ["features", "targets", "names"].map(|key| form.raw(key, "").unwrap_or(&nothing));
+        let target_name = form.field("targetName", "", "").text(1000, "target")?;
+        let ends = form.field("window", "", "").numbers(
+            &["left", "right", "bottom", "top"],
+            -LARGEST..=LARGEST,
+            &[0.0; 4],
+        )?;
+        form.finish()?;
+        let (rows, width) = check_sizes(path, features, targets)?;
+
+        let is_known = |cell| !matches!(cell, Cell::Missing);
+        let is_complete = |&row: &usize| {
+            is_known(cell(targets, row)) && (0..width).all(|column| is_known(cell(&rows[row], column)))
+        };
+        let kept: Vec<usize> = (0..rows.len()).filter(is_complete).collect();
+        if kept.is_empty() {
+            return Err(Error::refused(format!(
+                "{path} has a missing cell in every one of its {} rows",
+                rows.len()
+            )));
+        }
+        let mut table = Self { left_out: rows.len() - kept.len(), ..Self::default() };
+        let mut columns = Vec::new();
+        for column in 0..width {
+            let name = match names.as_list().and_then(|names| names.get(column)) {
+                Some(Value::Text(name)) => name.clone(),
+                _ => format!("x{}", column + 1),
+            };
+            let (values, categories) = read_column(path, &name, &kept, &|row| cell(&rows[row], column))?;
+            for (index, category) in categories.iter().enumerate().skip(usize::from(categories.len() > 1)) {
+                table.names.push(format!("{name} is {category}"));
+                columns.push(values.iter().map(|&value| f64::from(value == index as f64)).collect());
+            }
+            if categories.is_empty() {
+                table.names.push(name);
+                columns.push(values);
+            }
+            check_cells(path, kept.len(), columns.len())?;
+        }
+        table.features = (0..kept.len())
+            .flat_map(|row| columns.iter().map(move |column: &Vec<f64>| column[row]))
+            .collect();
+        let (targets, classes) = read_column(path, &target_name, &kept, &|row| cell(targets, row))?;
+        let window =
+            (ends[0] < ends[1] && ends[2] < ends[3]).then(|| [[ends[0], ends[1]], [ends[2], ends[3]]]);
+        Ok(Self {
+            targets,
+            classes: classes.into_iter().map(String::from).collect(),
+            target_name,
+            window,
+            ..table
+        })
+    }
+
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.features[row * self.names.len()..][..self.names.len()]
+    }
+
+    /// The different targets in order, unless there are more than [`MOST_CLASSES`].
+    pub fn distinct_targets(&self) -> Option<Vec<f64>> {
+        let mut distinct: Vec<f64> = Vec::new();
+        for &target in &self.targets {
+            let place = distinct.partition_point(|&other| other < target);
+            if distinct.get(place) != Some(&target) {
+                (distinct.len() < MOST_CLASSES).then(|| distinct.insert(place, target))?;
+            }
+        }
+        Some(distinct)
+    }
+
+    /// Turns numeric targets into classes, and says whether there are from 2 to [`MOST_CLASSES`].
+    /// Targets that are all 0 or all 1 still count as of the classes 0 and 1.
+    pub fn classify(&mut self) -> bool {
+        if let (true, Some(distinct)) = (self.classes.is_empty(), self.distinct_targets()) {
+            let distinct = if distinct == [0.0] || distinct == [1.0] { vec![0.0, 1.0] } else { distinct };
+            self.targets
+                .iter_mut()
+                .for_each(|target| *target = distinct.partition_point(|other| other < target) as f64);
+            self.classes = distinct.into_iter().map(|value| Value::from(value).to_string()).collect();
+        }
+        self.classes.len() >= 2
+    }
+}
+
+/// The rows of features and their common length, once there is a target for each.
+fn check_sizes<'a>(path: &str, features: &'a Value, targets: &Value) -> Result<(&'a [Value], usize)> {
+    let allowed = || format!("a list of 1 to {MOST_ROWS} rows, each a list of cells");
+    let rows = features.as_list().filter(|rows| (1..=MOST_ROWS).contains(&rows.len()));
+    let rows = rows.ok_or_else(|| Error::invalid(format!("{path}.features"), features, allowed()))?;
+    let width = length(&rows[0]).unwrap_or(0).max(1);
+    check_cells(path, rows.len(), width)?;
+    if let Some(row) = rows.iter().position(|row| length(row) != Some(width)) {
+        return Err(Error::invalid(
+            format!("{path}.features[{row}]"),
+            &rows[row],
+            format!("a list of {width} cells"),
+        ));
+    }
+    if length(targets) != Some(rows.len()) {
+        return Err(Error::invalid(
+            format!("{path}.targets"),
+            targets,
+            format!("a list of {}, one for each row", rows.len()),
+        ));
+    }
+    Ok((rows, width))
+}
+
+fn check_cells(path: &str, rows: usize, width: usize) -> Result<()> {
+    if width <= MOST_FEATURES && rows * width <= MOST_CELLS {
+        return Ok(());
+    }
+    let limits = format!("{MOST_FEATURES} features and {MOST_CELLS} cells");
+    Err(Error::refused(format!("{path} has {rows} rows of {width} features, and the limits are {limits}")))
+}

@@ -1,0 +1,86 @@
+// Typing a surface, clicking in points, and opening a table.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { launch } from "../support/browser.js";
+import { drag, eventually, playground, reloaded } from "../support/lab.js";
+
+const browser = await launch();
+const problemOf = async (lab) => (await lab.config()).problem;
+
+test("a formula redraws as it is typed, keeps a half-typed one, and travels in the address", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=curvature");
+  assert.equal(await lab.field("Formula").inputValue(), "(1 - x)^2 + 100(y - x^2)^2");
+  await lab.field("Formula").fill("");
+  await lab.field("Formula").pressSequentially("(x - 2)^2 + sin(");
+  await lab.text(/character 17/);
+  assert.equal(await lab.field("Formula").inputValue(), "(x - 2)^2 + sin(");
+  await lab.field("Formula").pressSequentially("0) - 3");
+  await eventually(async () => assert.equal((await problemOf(lab)).formula, "(x - 2)^2 + sin(0) - 3"));
+  await lab.element.getByRole("img", { name: /^A curve/ }).waitFor();
+  await lab.step(1);
+  await lab.element.getByRole("img", { name: /Newton is at 2$/ }).waitFor();
+
+  await page.waitForURL(/#config=/);
+  await eventually(async () => {
+    const linked = await playground(t, browser, new URL(page.url()).hash);
+    assert.equal((await problemOf(linked.lab)).formula, "(x - 2)^2 + sin(0) - 3");
+  });
+});
+
+test("the map pans and zooms, and the start stays", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=curvature");
+  const ticks = () => lab.element.locator(".surface .plot text").allTextContents();
+  const whole = await ticks();
+  await lab.press("Zoom in");
+  await eventually(async () => assert.notDeepEqual(await ticks(), whole));
+  const zoomed = await ticks();
+  await lab.press("Pan");
+  await drag(page, lab.element.getByRole("application", { name: /^The map/ }), [0.8, 0.5], [0.2, 0.5]);
+  await eventually(async () => assert.notDeepEqual(await ticks(), zoomed));
+  await lab.press("Whole map");
+  await eventually(async () => assert.deepEqual(await ticks(), whole));
+  assert.deepEqual((await problemOf(lab)).start, [-1.2, 1]);
+});
+
+test("points are added by pointer and by keyboard, with the chosen class", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=network");
+  await lab.press("Add points");
+  await lab.edit(() => lab.press("Start from two"));
+  const plot = lab.element.getByRole("application", { name: /add a point/ });
+  await lab.edit(() => plot.click({ position: { x: 20, y: 20 } }));
+  await lab.press("Class 1");
+  await plot.press("ArrowRight");
+  await lab.edit(() => plot.press("Enter"));
+  const { features, targets } = (await problemOf(lab)).data;
+  assert.deepEqual(targets, [0, 1, 0, 1]);
+  assert.ok(features[2][0] < -2.5 && features[2][1] > 2 && Math.abs(features[3][0]) < 0.5);
+});
+
+test("a table is fitted, its target can be changed, and a bad one loses nothing", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=line-fit");
+  await lab.press("Your own data");
+  const rows = [
+    "Flats",
+    "",
+    "kind;area;rent",
+    "old;10,5;31",
+    "new;20;NA",
+    "new;40;90",
+    "old;30;70",
+    "new;50;110",
+  ];
+  await lab.edit(() => lab.pick("Open a table", { "flats.csv": rows.join("\r\n") }));
+  await lab.text("4 rows to train on, 1 left out for a missing cell.");
+  await lab.edit(() => lab.element.getByRole("checkbox", { name: "kind" }).click());
+  await lab.playToEnd();
+  // The complete rows obey rent = 2 · area + 10.
+  await lab.text(/rent = (2|1\.9\d+|2\.0\d+) · area \+ (10|9\.\d+|10\.\d+)$/);
+
+  await lab.pick("Open a table", { "broken.csv": 'a,b\n1,"2' });
+  await lab.refusal(/broken.csv cannot be read: row 2/);
+  await lab.edit(() => lab.field("Target column").selectOption({ label: "kind" }));
+  assert.equal((await problemOf(lab)).model, "logistic");
+  assert.doesNotMatch(page.url(), /#config=/);
+  await eventually(async () => assert.equal((await problemOf(await reloaded(page))).data.targetName, "kind"));
+});

@@ -1,0 +1,21 @@
+// Fitting a line, a logistic regression or a small network to points, or to the user's own table.
+
+import { CHAPTERS } from "./lessons.js";
+import { openTable, ownData } from "./own-data.js";
+import { stage } from "./stage.js";
+import style from "./style.css";
+
+/** @type {import("../../ui/lab.js").Lab} */
+export const fitLab = {
+  key: "fit",
+  name: "Fit",
+  chapters: CHAPTERS,
+  style,
+  stage,
+  controls: ["data", "model", "hidden", "heldOut", "l2", "standardize"],
+  subject: ["data", "model"],
+  drawers: { data: { title: "Your own data", render: ownData } },
+  // Points that were clicked in travel in a link. A table, which has no window of its own, may be private.
+  hasOwnImages: ({ data }) => data instanceof Object && !data.window,
+  receive: (app, [file]) => openTable(app, file),
+};

@@ -1,0 +1,199 @@
+// The rows with the fit through them, and for two parameters the racers' paths over the loss.
+
+import { html, nothing, svg } from "lit";
+import { line, note, pathOf } from "../../ui/draw/marks.js";
+import { lookOf } from "../../ui/draw/palette.js";
+import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
+import { plot } from "../../ui/draw/plot.js";
+import { select } from "../../ui/views/parts.js";
+import { pointPicker } from "../../ui/views/point-picker.js";
+import { key } from "../../ui/views/racers.js";
+import { number } from "../../ui/words.js";
+import { canAddPoints, pointAdder, pointButtons } from "./points.js";
+
+/** @import { FitPoints, FitScene, FitView, LossSurface } from "#wasm" */
+/** @import { Race } from "../../ui/app.js" */
+/** @import { Area, Point } from "../../ui/draw/plot.js" */
+
+/** An equation with more terms than this would not fit its line. */
+const MOST_TERMS = 12;
+
+/**
+ * Rows as marks. Each class has a colour and a shape. Held-out rows are hollow.
+ * @param {FitPoints} points
+ * @param {Area} area
+ * @param {Race} race
+ */
+function marks(points, { x, y }, { theme, setup }, isHollow = false) {
+  const { classes, training } = /** @type {FitScene} */ (setup.scene);
+  const size = theme.scale * (training > 400 ? 0.55 : 0.85);
+  return (classes.length > 0 ? classes : [""]).map((_, index) => {
+    const { shape, colour: own } = lookOf(theme, index);
+    const colour = classes.length > 0 ? own : theme.muted;
+    // A shape begins with a move from the origin, which here becomes one from its point.
+    const relative = shape.replace("M", "m");
+    const path = [...points.x.keys()]
+      .filter((at) => points.classes[at] === index)
+      .map((at) => pathOf([[x(points.x[at]) / size, y(points.y[at]) / size]]) + relative);
+    return svg`<path d=${path.filter((part) => part.startsWith("M")).join("")} transform="scale(${size})" fill=${isHollow ? theme.card : colour} fill-opacity=${classes.length > 0 ? 1 : 0.6} stroke=${isHollow ? colour : theme.card} stroke-width=${isHollow ? 1.6 : 0.8} />`;
+  });
+}
+
+/**
+ * The chosen racer's model in the table's own units, if it is a short weighted sum.
+ * @param {Race} race
+ */
+function equation({ setup, frame, labels, racer }) {
+  const [{ features, classes }, { coefficients, axes }] = [
+    /** @type {FitScene} */ (setup.scene),
+    /** @type {FitView} */ (frame.view),
+  ];
+  if (!coefficients || coefficients.length > MOST_TERMS) return nothing;
+  const terms = coefficients.map(
+    (value, at) =>
+      `${value < 0 ? "−" : "+"} ${number(Math.abs(value))}${at < features.length ? ` · ${features[at]}` : ""}`,
+  );
+  const left = classes.length > 0 ? `log odds of ${classes[1]}` : axes[1].label;
+  return html`<small class="equation"
+    >${labels[racer]}: ${left} = ${terms.join(" ").replace(/^\+ /, "")}</small
+  >`;
+}
+
+/** @param {Race} race */
+function rowsFigure(race) {
+  const { app, setup, frame, theme, labels, racer, view: options } = race;
+  const [scene, view] = [/** @type {FitScene} */ (setup.scene), /** @type {FitView} */ (frame.view)];
+  const isAdding = Boolean(options.isAdding) && canAddPoints(race);
+  const draw = (/** @type {Area} */ area) => {
+    const { x, y, width, height } = area;
+    const tints = view.regions.map(({ levels }, index) =>
+      levels.map(
+        ({ path }, level) =>
+          svg`<path d=${path} fill=${lookOf(theme, index).colour} fill-opacity="0.09" fill-rule="evenodd" stroke=${level === 0 ? theme.ink : "none"} vector-effect="non-scaling-stroke" />`,
+      ),
+    );
+    const curves = view.curves.map((curve, racer) =>
+      line(
+        Array.from(curve, (value, at) => [(width * at) / (curve.length - 1), y(value)]),
+        lookOf(theme, racer),
+        2.4 * theme.scale,
+        3 * width,
+      ),
+    );
+    const lit = pathOf(
+      Array.from(view.batch.x, (at, index) => /** @type {Point} */ ([x(at), y(view.batch.y[index])])),
+    ).replaceAll("L", "h0M");
+    const [across, down] = options.cursor ?? [];
+    return [
+      svg`<g transform="matrix(${width} 0 0 ${-height} 0 ${height})">${tints}</g>`,
+      scene.layout === "predictions"
+        ? svg`<path d="M0 ${height}L${width} 0" stroke=${theme.edge} stroke-dasharray="6 4" />`
+        : nothing,
+      svg`<path d=${lit && `${lit}h0`} stroke="#ffcf33" stroke-opacity="0.85" stroke-width=${16 * theme.scale} stroke-linecap="round" />`,
+      marks(view.heldOut, area, race, true),
+      marks(view.training, area, race),
+      curves,
+      isAdding && options.cursor
+        ? svg`<path d="M${across * width - 10} ${down * height}h20m-10-10v20" stroke=${theme.ink} stroke-width="2" />`
+        : nothing,
+    ];
+  };
+  const what = {
+    curve:
+      scene.classes.length > 0
+        ? `Each line is a racer's probability of ${scene.classes[1]}.`
+        : "Each line is a racer's fit.",
+    regions: `The tint is the class that ${labels[racer]} predicts${scene.features.length > 2 ? ", with the other features at their means" : ""}.`,
+    predictions: `What ${labels[racer]} predicts. A perfect fit lies on the dashed line.`,
+  }[scene.layout];
+  const lit =
+    view.batch.x.length > 0
+      ? ` Yellow: ${scene.layout === "curve" ? `the next batch of ${labels[racer]}` : "its next batch"}.`
+      : "";
+  const [x, y] = view.axes;
+  const interact = (/** @type {Area} */ area) => (isAdding ? pointAdder(race, area) : nothing);
+  return html`<figure class="chart fit-rows">
+    <figcaption>${what}${lit}${scene.heldOut > 0 ? " Hollow: held out." : ""}</figcaption>
+    ${plot(`${y.label} against ${x.label}. ${what}`, [frame, theme, isAdding, app.choices.view.cursor], () => ({ theme, x, y, draw, interact }))}
+  </figure>`;
+}
+
+/**
+ * @param {Race} race
+ * @param {LossSurface} surface
+ */
+function lossFigure(race, { ranges, contours: map }) {
+  const { app, setup, config, frame, theme, racer } = race;
+  const start = /** @type {Point} */ (/** @type {{ start: unknown }} */ (config.problem).start);
+  const canMove = app.canSet("start");
+  const draw = (/** @type {Area} */ area) => {
+    const [{ x, y }, now] = [area, frame.runs[racer].params];
+    return [
+      contours(map, area, theme),
+      paths(race, area, [0, 1]),
+      svg`<circle cx=${x(start[0])} cy=${y(start[1])} r=${9 * theme.scale} stroke=${theme.ink} stroke-width=${2 * theme.scale} />`,
+      note(
+        canMove ? "drag me" : "start",
+        [x(start[0]), y(start[1]) + 19 * theme.scale],
+        theme.ink,
+        theme,
+        "middle",
+      ),
+      stepArrows(race, [x(now[0]), y(now[1])], ([across, up]) => [x(across) - x(0), y(up) - y(0)]),
+    ];
+  };
+  const interact = (/** @type {Area} */ area) =>
+    canMove
+      ? pointPicker("The start", area, start, (start, gesture) => app.set({ start }, { gesture }))
+      : nothing;
+  const [x, y] = ranges.map((range, axis) => ({ range, label: setup.about.params[axis] }));
+  return html`<figure class="chart fit-loss">
+    <figcaption>The loss of every possible fit, with each racer's path. Stronger blue is lower.</figcaption>
+    ${plot("A contour map of the loss", [frame, theme, canMove], () => ({ theme, x, y, isMap: true, draw, interact }))}
+  </figure>`;
+}
+
+/** @param {Race} race */
+export function stage(race) {
+  const { app, setup, view, theme, labels, racer, isLesson } = race;
+  const { layout, features, classes, training, heldOut, leftOut, surface } = /** @type {FitScene} */ (
+    setup.scene
+  );
+  const axisPicker = (
+    /** @type {string} */ label,
+    /** @type {string} */ option,
+    /** @type {number} */ usual,
+  ) =>
+    html`<label class="inline"
+      >${label}
+      ${select(label, [...features.entries()], Math.min(view[option] ?? usual, features.length - 1), (index) => app.choose({ view: { [option]: Number(index) } }))}</label
+    >`;
+  const racerPicker = html`<label class="inline"
+    >Show
+    ${select("Racer shown", [...labels.entries()], racer, (index) => app.choose({ racer: Number(index) }))}</label
+  >`;
+  const classKey = classes.map((name, index) => {
+    const { shape, colour } = lookOf(theme, index);
+    return html`<span
+      ><svg class="mark" viewBox="-6 -6 12 12" aria-hidden="true"><path d=${shape} fill=${colour} /></svg
+      >${name}</span
+    >`;
+  });
+  const counts = [
+    `${number(training)} rows to train on`,
+    heldOut > 0 && `${number(heldOut)} held out`,
+    leftOut > 0 && `${number(leftOut)} left out for a missing cell`,
+  ];
+  return html`<div class="row fit-tools">
+      ${isLesson && labels.length > 1 ? racerPicker : nothing}
+      ${layout === "regions" && features.length > 2 ? [axisPicker("Across", "across", 0), axisPicker("Up", "up", 1)] : nothing}
+      ${canAddPoints(race) ? pointButtons(race) : nothing}
+      ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
+    </div>
+    <div class="side-by-side fit">${rowsFigure(race)}${surface ? lossFigure(race, surface) : nothing}</div>
+    <div class="legend">
+      <small>${counts.filter(Boolean).join(", ")}.</small
+      >${classes.length > 0 ? html`<small>Classes:</small>${classKey}` : nothing}${equation(race)}
+    </div>
+    ${layout === "curve" || surface ? key(race) : nothing}`;
+}
