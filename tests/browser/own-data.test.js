@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readImage, writeImage } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
-import { drop } from "../support/drop.js";
+import { drop, stored } from "../support/own-files.js";
 import { playground, reloaded } from "../support/lab.js";
 import { randoms } from "../support/pictures.js";
 
@@ -118,6 +118,7 @@ test("a new image is labelled by the chosen racer, in the masks' values, after a
   await lab.step(300);
   assert.ok((await savedErrors(lab)) < 0.03);
 
+  await stored(page, "new.png");
   const again = await reloaded(page);
   await again.press("Your own data");
   assert.ok((await savedErrors(again)) < 0.03);

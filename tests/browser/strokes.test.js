@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readImage, writeImage } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
-import { drop } from "../support/drop.js";
+import { drop, stored } from "../support/own-files.js";
 import { drag, eventually, playground, reloaded } from "../support/lab.js";
 import { randoms } from "../support/pictures.js";
 
@@ -35,6 +35,7 @@ test("a dropped photograph is painted by mouse and keys, outlasts a reload, and 
   await first.press("Background");
   await paint(page, first, [0.1, 0.1], [0.9, 0.1]);
 
+  await stored(page, "ball.png");
   const lab = await reloaded(page);
   assert.deepEqual(
     (await lab.config()).problem.strokes.map(({ label }) => label),

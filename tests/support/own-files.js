@@ -11,3 +11,7 @@ export function drop(lab, files) {
     element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
   }, plain);
 }
+
+/** Waits until the tab's storage has a file of this name. Files are stored a moment after they are picked. */
+export const stored = (page, name) =>
+  page.waitForFunction((name) => Object.values(sessionStorage).some((text) => text.includes(name)), name);
