@@ -114,14 +114,6 @@ pub fn mixture(width: usize, height: usize, labels: usize, weight: impl Fn(usize
     })
 }
 
-/// Each pixel in the colour of its label.
-pub fn labels(width: usize, labels: &[u8]) -> Picture {
-    Picture::from_fn(width, labels.len() / width, |at| {
-        let [red, green, blue] = LABEL_COLOURS[usize::from(labels[at])];
-        [red, green, blue, 255]
-    })
-}
-
 /// Interleaved samples in their own colours, with `range` from black to white, and no data left clear.
 pub fn colour(layout: Layout, samples: &[f32], range: [f32; 2]) -> Picture {
     Picture::from_fn(layout.width, layout.height, |at| {
@@ -131,9 +123,4 @@ pub fn colour(layout: Layout, samples: &[f32], range: [f32; 2]) -> Picture {
             false => opaque([0, 1, 2].map(|channel| level(pixel[channel % layout.colours()], range))),
         }
     })
-}
-
-/// Red where `is_wrong(pixel)`, and pale elsewhere.
-pub fn errors(width: usize, height: usize, is_wrong: impl Fn(usize) -> bool) -> Picture {
-    Picture::from_fn(width, height, |at| if is_wrong(at) { [200, 30, 45, 255] } else { [236, 238, 242, 255] })
 }

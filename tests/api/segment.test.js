@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { init, segment } from "../../dist/index.js";
-import { saying } from "../support/races.js";
+import { raceOn, saying } from "../support/races.js";
 
 await init();
 
@@ -99,4 +99,15 @@ test("bad strokes get an error that says what is wrong", () => {
     [() => segment(image, strokes, { margins: 1 }), "options.margins"],
   ];
   for (const [call, ...parts] of cases) assert.throws(call, saying(...parts));
+});
+
+test("a race on strokes refuses lines that are malformed or endless", () => {
+  const refused = (strokes, ...parts) =>
+    assert.throws(() => raceOn({ kind: "strokes", strokes }, "sgd"), saying(...parts));
+  refused([{ label: 8, points: [1, 1] }], "problem.strokes[0].label is 8");
+  refused([{ label: 0, points: [1, 2, 3] }], "problem.strokes[0].points", "pairs");
+  refused(
+    [{ label: 0, points: Array.from({ length: 4000 }, (_, at) => (at & 2 ? 1000 : 0)) }],
+    "over the limit",
+  );
 });

@@ -1,6 +1,6 @@
 // The user's own images, data and function are not copied back out of the engine.
 
-const OWN_KEYS = ["images", "data", "evaluate", "image", "strokes"];
+const OWN_KEYS = ["images", "data", "evaluate", "image", "strokes", "fixed"];
 
 /**
  * The config with each ImageData as a plain image, since the engine reads only an object's own members.

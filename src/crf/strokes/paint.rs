@@ -7,8 +7,9 @@ use crate::imaging::{Layout, Raster};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 
-/// The most points of all the lines together: some minutes of painting.
+/// The most points of all the lines together, and their greatest length: some minutes of painting.
 const MOST_POINTS: usize = 20_000;
+const LONGEST: f64 = 500_000.0;
 
 /// Fails unless the strokes have one value for each pixel of the image.
 pub fn check_size(strokes: Layout, image: Layout) -> Result<()> {
@@ -77,7 +78,7 @@ pub struct Stroke {
 pub fn read_lines(path: &str, given: &Value) -> Result<Vec<Stroke>> {
     let list =
         given.as_list().ok_or_else(|| Error::invalid(path, given, "a list of { label, radius, points }"))?;
-    let mut count = 0;
+    let (mut count, mut length) = (0, 0.0);
     let read = |(index, line): (usize, &Value)| {
         let mut form = Form::new(format!("{path}[{index}]"), line)?;
         let label = match form.given("label") == Some(&f64::from(UNLABELLED).into()) {
@@ -96,9 +97,11 @@ pub fn read_lines(path: &str, given: &Value) -> Result<Vec<Stroke>> {
                 "pairs of x and y, from 0 to 1000",
             ));
         }
-        if count > MOST_POINTS {
+        let steps = points.as_chunks::<2>().0.windows(2);
+        length += steps.map(|ends| (ends[1][0] - ends[0][0]).hypot(ends[1][1] - ends[0][1])).sum::<f64>();
+        if count > MOST_POINTS || length > LONGEST {
             return Err(Error::refused(format!(
-                "The strokes have more than the limit of {MOST_POINTS} points."
+                "The strokes are over the limit of {MOST_POINTS} points, or of {LONGEST} in length. Clear them, and paint fewer."
             )));
         }
         Ok(Stroke { label: label as u8, radius, points })
@@ -131,13 +134,19 @@ impl Raster for Lines<'_> {
                     continue;
                 }
                 let (dx, dy) = (x1 - x0, y1 - y0);
-                for column in
-                    (x0.min(x1) - radius) as usize..row.len().min((x0.max(x1) + radius + 1.0) as usize)
+                // Only the part of the line that passes within the radius of this row can reach it.
+                let x_at = |y: f64, level: f64| {
+                    if dy == 0.0 { level } else { x0 + dx * ((y - y0) / dy).clamp(0.0, 1.0) }
+                };
+                let (first, last) = (x_at(y - radius, x0), x_at(y + radius, x1));
+                let end = row.len().min((first.max(last) + radius + 1.0) as usize);
+                for (column, painted) in
+                    row[..end].iter_mut().enumerate().skip((first.min(last) - radius) as usize)
                 {
                     let (px, py) = (column as f64 + 0.5 - x0, y - y0);
                     let along = ((px * dx + py * dy) / (dx * dx + dy * dy).max(1e-9)).clamp(0.0, 1.0);
                     if (px - along * dx).powi(2) + (py - along * dy).powi(2) <= radius * radius {
-                        row[column] = f32::from(*label);
+                        *painted = f32::from(*label);
                     }
                 }
             }

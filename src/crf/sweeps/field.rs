@@ -95,17 +95,23 @@ fn potts(graph: &Graph, k: usize, coupling: f64) -> Vec<f64> {
     table.repeat(graph.edge_count())
 }
 
+/// Reads the label that each pixel must take, or 255 to leave it free.
 fn read_fixed(form: &mut Form, pixels: usize, label_count: usize) -> Result<Vec<u8>> {
-    let (names, free): (Vec<_>, _) =
-        ((0..pixels).map(|pixel| format!("pixel {pixel}")).collect(), UNLABELLED.into());
-    let fixed = form
-        .field("fixed", "Fixed labels", "The label that each pixel must take, or 255 to leave it free.")
-        .when(false)
-        .numbers(&names, 0.0..=free, &vec![free; pixels])?;
-    match fixed
-        .iter()
-        .position(|&label| label != free && (label.fract() != 0.0 || label >= label_count as f64))
-    {
+    let Some(given) = form.raw("fixed", "ArrayLike<number> | null").filter(|given| **given != Value::Null)
+    else {
+        return Ok(vec![UNLABELLED; pixels]);
+    };
+    let (fixed, free) = (data::numbers(&form.path("fixed"), Some(given))?, f64::from(UNLABELLED));
+    if fixed.len() != pixels {
+        return Err(Error::invalid(
+            form.path("fixed"),
+            given,
+            format!("a list of {pixels} labels, one for each pixel"),
+        ));
+    }
+    match fixed.iter().position(|&label| {
+        label != free && (label.fract() != 0.0 || !(0.0..label_count as f64).contains(&label))
+    }) {
         Some(at) => Err(Error::invalid(
             format!("{}[{at}]", form.path("fixed")),
             Value::from(fixed[at]),

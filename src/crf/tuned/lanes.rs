@@ -46,7 +46,6 @@ pub trait Odds: Copy + Add<Output = Self> + Mul<Output = Self> + Div<Output = Se
 /// Odds held as themselves.
 pub trait Plain: Lanes + Odds<Real = Self> {
     fn sqrt(self) -> Self;
-    fn min(self, other: Self) -> Self;
     fn lane(&self, lane: usize) -> f64;
 }
 
@@ -100,10 +99,6 @@ macro_rules! lanes {
             #[inline(always)]
             fn sqrt(self) -> Self {
                 $vector::sqrt(self)
-            }
-            #[inline(always)]
-            fn min(self, other: Self) -> Self {
-                self.fast_min(other)
             }
             #[inline(always)]
             fn lane(&self, lane: usize) -> f64 {

@@ -10,16 +10,16 @@
 //! The sweeps lower the bound, by moving each pixel's δ to where its row and its column agree about it.
 
 use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread};
-use super::lanes::Plain;
+use super::lanes::{Lanes, Plain};
 use super::layout::Layout;
 use crate::crf::grid::{GridBeliefs, GridScores};
 use crate::crf::potentials::highest;
 use crate::crf::{Budget, MOST_LABELS};
 use wide::{f32x4, f64x4};
 
-/// No number that the kernel forms is beyond exp(this · the largest coupling + the margin). Of the 11,
-/// 4 are a pixel's own odds, 3 its δ, 2 a message and 2 the doubled coupling.
-const RANGE_PER_COUPLING: f64 = 11.0;
+/// No number that the kernel forms is beyond exp(this · the largest coupling + the margin). Of the 10,
+/// 4 are a pixel's own odds, 2 its δ, 2 a message and 2 the doubled coupling.
+const RANGE_PER_COUPLING: f64 = 10.0;
 /// A label whose score is this far below what any neighbours could make up for has a negligible probability.
 const SINGLE_MARGIN: f64 = 18.0;
 const DOUBLE_MARGIN: f64 = 36.0;
@@ -33,13 +33,15 @@ pub fn run(scores: &GridScores, budget: Budget) -> GridBeliefs {
     let single = budget.tolerance >= super::SINGLE_PRECISION_TOLERANCE && strongest <= SINGLE_COUPLING;
     // Stronger couplings still are scaled down, since log Z(S) ≤ t · log Z(S / t) for any t ≥ 1.
     let temperature = (strongest / DOUBLE_COUPLING).max(1.0);
-    let margin = if single { SINGLE_MARGIN } else { DOUBLE_MARGIN };
-    let job = Job { scores, budget, temperature, strongest: strongest / temperature, margin };
-    match (scores.label_count, single) {
-        (2, true) => Chains::<f32x4, 1>::solve(job),
-        (_, true) => Chains::<f32x4, ANY>::solve(job),
-        (_, false) => Chains::<f64x4, ANY>::solve(job),
-    }
+    let job = Job { scores, budget, temperature, strongest: strongest / temperature, margin: DOUBLE_MARGIN };
+    let mut chains = Chains::<f64x4, ANY>::new(job);
+    let converged = match (scores.label_count, single) {
+        (2, true) => chains.sweep_in_single::<1>(job),
+        (_, true) => chains.sweep_in_single::<ANY>(job),
+        (_, false) => chains.sweep_to_rest(budget),
+    };
+    let beliefs = chains.read_out();
+    GridBeliefs { log_z: temperature * beliefs.log_z, converged, ..beliefs }
 }
 
 #[derive(Clone, Copy)]
@@ -69,20 +71,25 @@ struct Chains<L, const N: usize> {
     entries: Vec<Entry<L>>,
     /// exp 2J of each cell's edges to the right and down. It is 1 where there is no edge.
     couplings: Vec<[L; 2]>,
-    /// The least and the greatest exp δ that the range has room for.
-    split_limits: [L; 2],
     /// The sum of the scores of the last label, which the odds leave out.
     offset: f64,
 }
 
-impl<L: Plain, const N: usize> Chains<L, N> {
-    fn solve(job: Job) -> GridBeliefs {
-        let mut chains = Self::new(job);
-        let converged = chains.sweep_to_rest(job.budget);
-        let beliefs = chains.read_out();
-        GridBeliefs { log_z: job.temperature * beliefs.log_z, converged, ..beliefs }
+impl Chains<f64x4, ANY> {
+    /// Finds δ in single precision, which is as good, since the bound holds for any δ. The bound itself needs
+    /// double: rounding errors add up over a flat region, and would stop a line search short of the minimum.
+    fn sweep_in_single<const N: usize>(&mut self, job: Job) -> bool {
+        let mut single = Chains::<f32x4, N>::new(Job { margin: SINGLE_MARGIN, ..job });
+        let converged = single.sweep_to_rest(job.budget);
+        self.entries
+            .iter_mut()
+            .zip(single.entries)
+            .for_each(|(to, from)| to.split = f64x4::new(from.split.values()));
+        converged
     }
+}
 
+impl<L: Plain, const N: usize> Chains<L, N> {
     #[inline(always)]
     fn free_labels(&self) -> usize {
         if N == ANY { self.free_labels.clamp(1, N) } else { N }
@@ -116,7 +123,6 @@ impl<L: Plain, const N: usize> Chains<L, N> {
                 .map(|&own| Entry { own: odds(own), split: L::ONE, sent: [L::ONE; 4] })
                 .collect(),
             couplings: couplings.iter().map(|&[right, down]| [odds(right), odds(down)]).collect(),
-            split_limits: [-3.0, 3.0].map(|reach| L::all((reach * strongest).exp())),
             offset,
         }
     }
@@ -144,24 +150,26 @@ impl<L: Plain, const N: usize> Chains<L, N> {
     #[inline(never)]
     fn sweep_to_rest(&mut self, budget: Budget) -> bool {
         /// A bit for each direction of sweep that a cell is due in.
-        const BOTH: u8 = 3;
+        const ONWARD: u8 = 1;
+        const BACK: u8 = 2;
+        const BOTH: u8 = ONWARD | BACK;
         let (order, width, tolerance) = (self.layout.order(), self.layout.width, L::all(budget.tolerance));
         let mut due = vec![BOTH; self.couplings.len()];
         (0..budget.max_sweeps).any(|_| {
             let mut changed = 0;
             for cell in order.iter().map(|&cell| cell as usize) {
-                if due[cell] & 1 != 0 {
+                if due[cell] & ONWARD != 0 {
                     let moved = BOTH * u8::from(self.send::<true>(cell, tolerance));
-                    due[cell] = due[cell] & 2 | moved;
+                    due[cell] &= BACK;
                     due[cell + 1] |= moved;
                     due[cell + width] |= moved;
                     changed |= moved;
                 }
             }
             for cell in order.iter().rev().map(|&cell| cell as usize) {
-                if due[cell] & 2 != 0 {
+                if due[cell] & BACK != 0 {
                     let moved = BOTH * u8::from(self.send::<false>(cell, tolerance));
-                    due[cell] = due[cell] & 1 | moved;
+                    due[cell] &= ONWARD;
                     due[cell - 1] |= moved;
                     due[cell - width] |= moved;
                     changed |= moved;
@@ -175,17 +183,12 @@ impl<L: Plain, const N: usize> Chains<L, N> {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "the label indexes the entries and both cavities")]
     fn send<const FORWARD: bool>(&mut self, cell: usize, tolerance: L) -> bool {
-        let (n, [least, most]) = (self.free_labels(), self.split_limits);
+        let n = self.free_labels();
         let (mut cavities, mut change) = ([[L::ONE; N]; 2], L::ZERO);
         for label in 0..n {
             let [left, right, up, down] = self.received(cell, label);
             let entry = &mut self.entries[cell * n + label];
-            // The bound is symmetric about its minimum in one pixel's δ, so going half as far again still
-            // lowers it. This over-relaxation saves most of the sweeps where couplings are strong.
-            let best = ((up * down) / (left * right)).sqrt();
-            let split = (best * (best / entry.split).sqrt()).max(least).min(most);
-            change = change.max(split.excess_change(entry.split, tolerance));
-            entry.split = split;
+            entry.split = ((up * down) / (left * right)).sqrt();
             cavities[0][label] = entry.own * entry.split * if FORWARD { left } else { right };
             cavities[1][label] = entry.own / entry.split * if FORWARD { up } else { down };
         }
