@@ -96,7 +96,7 @@ test("every output holds the whole sequence", async (t) => {
 
   const check = async (student) => {
     assert.deepEqual(await student.config(), config);
-    assert.equal(await student.element.locator("h2").first().textContent(), TITLE);
+    assert.equal(await student.element.locator(".brief h2").textContent(), TITLE);
     assert.equal(await student.element.locator(".question math").textContent(), "η=1");
     assert.equal(await student.field("Angle, slider").count(), 0);
     assert.deepEqual((await student.playToEnd()).runs, runs);

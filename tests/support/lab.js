@@ -17,7 +17,7 @@ export async function labIn(page, selector = "descent-lab") {
   /** Does something, and waits for the element's event. */
   const until = async (type, action) => {
     await element.evaluate((lab, type) => {
-      lab.awaited = new Promise((resolve) =>
+      (lab.awaited ??= {})[type] = new Promise((resolve) =>
         lab.addEventListener(type, ({ detail }) => resolve(detail), { once: true }),
       );
     }, type);
@@ -25,7 +25,7 @@ export async function labIn(page, selector = "descent-lab") {
     const late = sleep(PATIENCE, undefined, { ref: false }).then(() =>
       Promise.reject(new Error(`no ${type} event came`)),
     );
-    return Promise.race([element.evaluate((lab) => lab.awaited), late]);
+    return Promise.race([element.evaluate((lab, type) => lab.awaited[type], type), late]);
   };
   const lab = {
     element,
@@ -42,9 +42,13 @@ export async function labIn(page, selector = "descent-lab") {
       await lab.field(name).press("Enter");
     },
     async playToEnd() {
-      // A lesson has no control of the speed.
-      if ((await lab.field("Speed").count()) > 0) await lab.field("Speed").selectOption("16");
-      return until("finish", () => lab.press("Play"));
+      const hasSpeed = (await lab.field("Speed").count()) > 0;
+      if (hasSpeed) await lab.field("Speed").selectOption("16");
+      return until("finish", async () => {
+        await until("progress", () => lab.press("Play"));
+        // A lesson has no control of the speed, so the rest of its ten seconds are skipped.
+        if (!hasSpeed) await lab.field("Timeline").press("End");
+      });
     },
     /** The figures in the racers' rows. */
     scores: async () => (await element.locator(".score b").allTextContents()).map(numberIn),

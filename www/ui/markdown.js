@@ -43,6 +43,17 @@ const formulasAsText = {
   ),
 };
 
+/** @type {ResizeObserver | undefined} */
+let overflows;
+
+/** A formula that is too wide scrolls, which the keyboard can do only if it takes the focus. @type {ResizeObserverCallback} */
+function offerScrolling(entries) {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", "0");
+    else target.removeAttribute("tabindex");
+  }
+}
+
 /**
  * A formula as MathML. TeX that cannot be read is shown as it is, with the reason.
  * @param {string} tex
@@ -52,7 +63,10 @@ export function typeset(tex, displayMode = false) {
     className: displayMode ? "maths display" : "maths",
   });
   try {
-    temml.render(tex, holder, { displayMode, throwOnError: true, maxSize: LONGEST_LENGTH, wrap: "none" });
+    // Temml's own `render` refuses to work in a host page that has no doctype.
+    const options = { displayMode, throwOnError: true, maxSize: LONGEST_LENGTH };
+    holder.append(temml.__renderToMathMLTree(tex, { ...options, wrap: "none" }).toNode());
+    if (displayMode) (overflows ??= new ResizeObserver(offerScrolling)).observe(holder);
   } catch (error) {
     holder.classList.add("warning");
     holder.textContent = `${tex} (${/** @type {Error} */ (error).message.trim().split("\n")[0]})`;
