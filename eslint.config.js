@@ -12,7 +12,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   { files: ["www/**", "src/**"], languageOptions: { globals: { ...globals.browser, ...built } } },
-  { files: ["scripts/**", "examples/**"], languageOptions: { globals: globals.node } },
+  { files: ["scripts/**", "examples/**", "www/command/**"], languageOptions: { globals: globals.node } },
   // Tests and benchmarks also hold functions that run in a page.
   { files: ["tests/**", "bench/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -8,7 +8,7 @@ import { run, say } from "../scripts/lib/shell.js";
 const folder = process.argv.slice(2, 3).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
 
 await import("../scripts/build.js");
-for (const name of ["crf", "race", "fit", "register", "page", "lessons"]) {
+for (const name of ["crf", "race", "fit", "register", "images", "page", "lessons"]) {
   say(`Benchmark: ${name}`);
   run(process.execPath, [`bench/${name}.js`, ...folder]);
 }

@@ -23,6 +23,7 @@
 
 pub mod align;
 mod catalogue;
+pub mod compare;
 pub mod crf;
 mod error;
 pub mod fit;
@@ -34,6 +35,7 @@ pub mod race;
 pub mod random;
 pub mod registration;
 pub mod settings;
+pub mod stack;
 pub mod surface;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;

@@ -1,7 +1,7 @@
 // Bundles the JavaScript. Every bundle holds all that it needs, so none makes a request.
 
 import { build, transform } from "esbuild";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { licencesOf, linkedCrates } from "./licences.js";
 import { root, say } from "./shell.js";
@@ -81,6 +81,9 @@ export async function buildApi() {
   const worker = await bundle("www/api/trial-worker.js", { format: "iife" });
   write("build/trial-worker.js", `export default ${JSON.stringify(worker)};\n`);
   write("dist/index.js", NOTICE + (await bundle("www/api/index.js", { format: "esm" })));
+  const command = await bundle("www/command/index.js", { format: "esm", external: ["node:*"] });
+  write("dist/command.js", `#!/usr/bin/env node\n${NOTICE}${command}`);
+  chmodSync(join(root, "dist/command.js"), 0o755);
 }
 
 export async function buildPage() {

@@ -135,8 +135,9 @@ impl FitProblem {
             Some(self.judge(x, &rows, Some(gradient))[0] + self.penalty(x, Some(gradient)))
         });
         let half = 0.9 * best[0].hypot(best[1]).max(self.steps.weight_size);
-        let ranges = [0, 1]
-            .map(|axis| range_of([0.7 * best[axis] - half, 0.7 * best[axis] + half, self.start[axis]].into_iter(), 0.0));
+        let ranges = [0, 1].map(|axis| {
+            range_of([0.7 * best[axis] - half, 0.7 * best[axis] + half, self.start[axis]].into_iter(), 0.0)
+        });
         let loss =
             |weight, bias| self.judge(&[weight, bias], &rows, None)[0] + self.penalty(&[weight, bias], None);
         LossSurface { ranges, contours: HeightGrid::sample(ranges, [MAP_SIDE; 2], loss).contours() }

@@ -8,19 +8,19 @@ const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
 /// Shows any raster as one number a pixel.
 ///
 /// Transparency has two uses. In a photograph it marks pixels with no data, which become NaN. In a
-/// drawing of flat inks it is the picture itself, so a drawing is laid on a sheet.
+/// drawing of a few flat colours it is the picture itself, so a drawing is put on a plain backdrop.
 pub struct Grey<'a> {
     source: &'a dyn Raster,
     opaque: f32,
-    /// The shade of the sheet under a drawing.
-    sheet: Option<f32>,
+    /// The shade behind a drawing.
+    backdrop: Option<f32>,
 }
 
 impl<'a> Grey<'a> {
     /// Wraps `source`, and reads it through once if it has alpha. Its largest alpha counts as opaque.
     pub fn new(source: &'a dyn Raster) -> Self {
         let layout = source.layout();
-        let mut grey = Self { source, opaque: 0.0, sheet: None };
+        let mut grey = Self { source, opaque: 0.0, backdrop: None };
         if !layout.has_alpha() {
             return grey;
         }
@@ -37,16 +37,21 @@ impl<'a> Grey<'a> {
         }
         if changes < visible / 10 {
             let is_pale = total / f64::from(visible) > 0.75 * f64::from(grey.opaque);
-            grey.sheet = Some(if is_pale { 0.0 } else { grey.opaque });
+            grey.backdrop = Some(if is_pale { 0.0 } else { grey.opaque });
         }
         grey
     }
 
+    /// For a drawing on a transparent ground: the shade that is put behind it, and the alpha that is opaque.
+    pub fn backdrop(&self) -> Option<[f32; 2]> {
+        self.backdrop.map(|shade| [shade, self.opaque])
+    }
+
     fn shade(&self, pixel: &[f32]) -> f32 {
         let &([_, alpha] | [_, _, _, alpha]) = pixel else { return luma(pixel) };
-        match self.sheet {
+        match self.backdrop {
             _ if alpha == self.opaque && alpha > 0.0 => luma(pixel),
-            Some(sheet) => sheet + (luma(pixel) - sheet) * alpha / self.opaque,
+            Some(backdrop) => backdrop + (luma(pixel) - backdrop) * alpha / self.opaque,
             None if alpha > 0.0 => luma(pixel),
             None => f32::NAN,
         }

@@ -21,7 +21,7 @@ pub use bilinear::{Reading, Sloped, bilinear};
 pub use blur::blur;
 pub use grey::Grey;
 pub use image::Image;
-pub use interpolation::Interpolation;
+pub use interpolation::{Interpolation, shifted};
 pub use labels::is_label_map;
 pub use noise::{add_noise, autocorrelation, standardize};
 pub use pyramid::{Level, Pyramid};

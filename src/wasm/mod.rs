@@ -1,7 +1,7 @@
 //! The bindings. This is the only module that knows JavaScript; `www/api` wraps it for users.
 
 mod align;
-mod comparison;
+mod compare;
 mod convert;
 mod crf;
 mod crf_images;
@@ -13,6 +13,7 @@ mod png;
 mod race;
 mod raster;
 mod segment;
+mod stack;
 mod study;
 mod warp;
 

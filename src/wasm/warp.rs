@@ -3,7 +3,7 @@
 use super::align::to_transform;
 use super::convert::{Js, member, to_value, typed};
 use super::raster::JsRaster;
-use crate::align::Canvas;
+use crate::align::{Canvas, DisplacementSpline};
 use crate::imaging::{
     Grey, Interpolation, LONGEST_SIDE, Layout, Mapping, Outside, Raster, Warp, is_label_map,
 };
@@ -99,6 +99,25 @@ fn outside(fill: Option<&Value>, whole_range: Option<[f32; 2]>) -> Result<Outsid
             Err(Error::invalid("options.fill", fill, format!("a number{range}")))
         }
     }
+}
+
+/// For each pixel of a fixed image, its place in the moving one along an axis: 0 for x, or 1 for y.
+#[wasm_bindgen(js_name = placesAlong)]
+pub fn places_along(axis: usize, motion: &JsValue, width: usize, height: usize) -> Js<Float32Array> {
+    let transform = to_transform("result", motion)?;
+    let result = JsRaster::blank(Layout { width, height, channels: 1 }.check("result")?, None)?;
+    let mut places = vec![[0.0; 2]; width];
+    for y in 0..height {
+        transform.map_row([0.0, y as f64], &mut places);
+        result.write(y * width, &places.iter().map(|place| place[axis] as f32).collect::<Vec<_>>());
+    }
+    Ok(result.into_data())
+}
+
+/// A motion over a fixed image of this size, as a B-spline.
+#[wasm_bindgen(js_name = displacementSpline)]
+pub fn displacement_spline(motion: &JsValue, width: usize, height: usize) -> Js<Ts<DisplacementSpline>> {
+    typed(&DisplacementSpline::new(&to_transform("result", motion)?, [width, height])?)
 }
 
 /// Whether an image is a mask, or another map of labels.

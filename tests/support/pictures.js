@@ -86,3 +86,27 @@ export function correlation(a, b) {
   const [u, v] = [centred(a), centred(b)];
   return dot(u, v) / Math.sqrt(dot(u, u) * dot(v, v));
 }
+
+/** A seeded stream of standard normal numbers (Box and Muller). */
+export function normals(seed) {
+  const random = randoms(seed);
+  return () => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
+}
+
+/**
+ * A movie of `scene(x, y, index)` under a random walk of `drift` pixels a frame, with `noise` added.
+ * `more(index)` may add a turn or a scale. Each of `matrices` takes the first frame's pixel to its place in a frame.
+ */
+export function movieOf(scene, size, { count, drift = 1, noise = 0, seed = 1, more = () => ({}) }) {
+  const normal = normals(seed);
+  let at = [0, 0];
+  const matrices = Array.from({ length: count }, (_, index) => {
+    if (index > 0) at = at.map((value) => value + drift * normal());
+    return similarity(size, { shift: at, ...more(index) });
+  });
+  const frames = matrices.map((matrix, index) => {
+    const [[a, b, c], [d, e, f]] = invert(matrix).map((row, _, all) => row.map((entry) => entry / all[2][2]));
+    return draw(size, (x, y) => scene(a * x + b * y + c, d * x + e * y + f, index) + noise * normal());
+  });
+  return { frames, matrices };
+}

@@ -8,6 +8,8 @@ export { writeImage } from "./images/write.js";
 export { init } from "./init.js";
 export { createRace } from "./race.js";
 export { segment } from "./segment.js";
+export { registerStack } from "./stack.js";
+export { writeTransform } from "./write-transform.js";
 export { study, tune } from "./study.js";
 export { readTable } from "./table.js";
 

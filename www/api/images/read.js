@@ -70,9 +70,10 @@ export async function readImages(file, options = {}) {
  * @internal
  * @param {Blob | ArrayBuffer | ArrayBufferView} file
  * @param {{ color?: boolean }} options
+ * @param {{ keepsIndices?: boolean }} [how] See `openTiff`.
  * @returns {Promise<Pages>}
  */
-export async function openImages(file, options) {
+export async function openImages(file, options, { keepsIndices = false } = {}) {
   const color = readOptions(options);
   if (!(file instanceof Blob || file instanceof ArrayBuffer || ArrayBuffer.isView(file))) {
     throw new Error(`the file is ${describe(file)}, but must be a Blob, an ArrayBuffer or a Uint8Array`);
@@ -91,7 +92,9 @@ export async function openImages(file, options) {
     const damaged = new Refusal(`it is an incomplete or damaged ${format} file`, { cause });
     throw cannotRead(file, cause instanceof Refusal ? cause : damaged);
   };
-  const pages = await (format === "TIFF" ? openTiff(source) : openWhole(source, format)).catch(explain);
+  const pages = await (format === "TIFF" ? openTiff(source, keepsIndices) : openOther(source, format)).catch(
+    explain,
+  );
   return {
     count: pages.count,
     async read(index) {
@@ -106,7 +109,7 @@ export async function openImages(file, options) {
  * @param {string} format
  * @returns {Promise<Pages>}
  */
-async function openWhole(source, format) {
+async function openOther(source, format) {
   if (source.size > MOST_FILE_BYTES) {
     throw new Refusal(`it is too large: ${source.size} bytes, over the size limit of ${MOST_FILE_BYTES}`);
   }

@@ -51,7 +51,11 @@ export function toStored(image, type, file) {
     const data = convert(image, type, bands + Number(addsAlpha), holes, noData);
     stored = addsAlpha ? { ...image, channels: 4, alpha: 3, data } : { ...withoutAddedAlpha(image), data };
   }
-  return withMetadata(stored, { ...kept, noData, palette: undefined });
+  return withMetadata(stored, {
+    ...kept,
+    noData,
+    palette: bands === 1 && type === "Uint8" ? palette : undefined,
+  });
 }
 
 /** @param {Image} image */

@@ -1,234 +1,210 @@
-// "Align my images": the two files, the alignment, and the work under way. The pixels stay in a worker.
+// The aligner's work: reading files, finding motions and saving. The pixels stay in its workers.
 
 import { proxy } from "comlink";
-import { Bridge } from "../../ui/state/bridge.js";
-import { Viewport } from "./viewport.js";
+import { byName } from "../../formats/names.js";
+import { Job } from "../../ui/state/job.js";
+import { WorkerLink, named } from "./link.js";
+import { set, setImages, setStack, stateOf } from "./state.js";
 
-/** @import { Alignment, Matrix, Model } from "../../api/align.js" */
-/** @import { Desk, Facts } from "../../engine/desk.js" */
+/** @import { Facts, Found } from "./pair-service.js" */
+/** @import { Service } from "./worker.js" */
 
-export const UNMOVED = [0, 0, 0, 1];
+/** @typedef {{ words: string, done?: number }} Progress */
+/** @typedef {{ done?: number, found?: Found }} Searched */
+/** @typedef {(done: number) => void} Report */
+
+/**
+ * Something that the user has asked for, such as reading or saving.
+ * @extends {Job<Progress>}
+ */
+class Errand extends Job {}
+/** @extends {Job<void>} */
+class Rereading extends Job {}
+/** @extends {Job<Searched>} */
+class Search extends Job {}
+
+const IS_TABLE = /\.(csv|tsv)$/i;
 
 export class Aligner {
-  /** @type {({ file: File, facts: Facts } | undefined)[]} The fixed image, then the moving one. */
-  sides = [undefined, undefined];
-  /** @type {Model} */
-  model = "similarity";
-  /** @type {Alignment | undefined} */
-  result;
-  /** How the reader has placed the moving image by hand: a shift, a turn and a scale. */
-  placement = UNMOVED;
-  /** @type {{ words: string, done?: number } | undefined} What is under way. */
-  task;
-  error = "";
-  viewport;
-
-  /** @type {Bridge<Desk>} */
-  #bridge = new Bridge("align");
-  #changed;
-  /** @type {(File | undefined)[]} The files that the worker holds. A new worker holds none. */
-  #held = [];
+  link = new WorkerLink();
+  /** A second worker, for what must not wait behind a search. */
+  helper = new WorkerLink();
+  /** @type {WeakMap<File, Facts>} */
+  #facts = new WeakMap();
+  /** @type {unknown} What the document kept when a file was last saved. */
+  #savedFrom;
   /** @type {Promise<unknown>} */
-  #queue = Promise.resolve();
+  #errands = Promise.resolve();
   #cancels = 0;
 
   /** @param {import("../../ui/app.js").App} app */
-  constructor({ changed }) {
-    this.#changed = changed;
-    this.viewport = new Viewport(changed);
+  constructor(app) {
+    this.app = app;
+  }
+
+  get state() {
+    return stateOf(this.app.document);
+  }
+
+  /** The files of the pair, as the worker takes them. */
+  get pair() {
+    return this.state.pair.map((file) => file && named(file));
+  }
+
+  /** What is known of the pair's files. After a reload they are read again. */
+  facts() {
+    const { pair } = this.state;
+    const facts = pair.map((file) => (file && this.#facts.get(file)) || undefined);
+    if (pair.every((file, side) => !file || facts[side])) return { facts, error: "", isRunning: false };
+    const { error, isRunning } = this.app.job(Rereading).ensure(pair, async () => {
+      for (const [side, file] of pair.entries()) if (file) await this.#read(file, side);
+    });
+    return { facts, error, isRunning };
+  }
+
+  /** The search for the pair's motion. It starts by itself, and `again` starts it after a Cancel. */
+  search() {
+    const [{ pair, regions, model, start, isForced }, job] = [this.state, this.app.job(Search)];
+    const [files, region] = [this.pair, regions[0]];
+    const inputs = [...pair, region, model, start, isForced];
+    /** @type {Parameters<Search["start"]>[1]} */
+    const work = async (signal, report) => {
+      const onProgress = proxy((/** @type {number} */ done) => void (signal.aborted || report({ done })));
+      const options = { model, start, isForced, region };
+      return {
+        found: await this.link.call((service) => service.pair("align", files, options, onProgress), signal),
+      };
+    };
+    const { result, error, isRunning } = job.ensure(inputs, work);
+    return { ...result, error, isRunning, cancel: () => job.cancel(), again: () => job.start(inputs, work) };
+  }
+
+  /** What the user is waiting for, if anything. */
+  errand() {
+    const job = this.app.job(Errand);
+    const { result, isRunning } = job.stateFor([]);
+    const cancel = () => (this.#cancels++, job.cancel());
+    return isRunning && result ? { ...result, cancel } : undefined;
   }
 
   /**
-   * Takes files that were dropped, pasted or picked. One goes to `side`, or else to the first empty one.
-   * @param {File[]} files
-   * @param {number} [side]
+   * Does something for the user, with progress, and shows what it throws. It waits for what was asked before, so
+   * that a second file never displaces a first that is still being read. Cancel drops all that is waiting.
+   * @param {string} words
+   * @param {(signal: AbortSignal, onProgress: Report) => Promise<unknown>} work
    */
-  take(files, side) {
-    return this.#run(async (step) => {
-      if (files.length > 2)
-        throw new Error(`That is ${files.length} files. Give two: the fixed image, then the moving one.`);
-      await this.#read(
-        files.length === 2 ? files : Object.assign([], { [side ?? (this.sides[0] ? 1 : 0)]: files[0] }),
-        step,
+  run(words, work) {
+    const cancels = this.#cancels;
+    /** @type {Parameters<Errand["start"]>[1]} */
+    const errand = async (signal, report) => {
+      report({ words });
+      await work(
+        signal,
+        proxy((done) => void report({ words, done })),
+      ).catch((error) => {
+        if (!signal.aborted) this.app.refuse(error.message);
+      });
+      return { words };
+    };
+    this.app.refuse("");
+    const start = () => (cancels === this.#cancels ? this.app.job(Errand).start([], errand) : undefined);
+    return (this.#errands = this.#errands.then(start));
+  }
+
+  /**
+   * Has the worker make a file, and hands it to the user.
+   * @param {string} words
+   * @param {(service: Service, onProgress: Report) => Promise<{ name: string, blob: Blob }>} make
+   */
+  save(words, make) {
+    const shown = this.app.document.kept.align;
+    return this.run(words, async (signal, onProgress) => {
+      const { name, blob } = await this.link.call((service) => make(service, onProgress), signal);
+      this.#savedFrom = shown;
+      await this.app.exporter.save(name, blob);
+    });
+  }
+
+  /** Whether the last saved file came from what shows now. */
+  get isSavedCurrent() {
+    return this.#savedFrom === this.app.document.kept.align;
+  }
+
+  /**
+   * Takes files that were dropped, pasted or picked. Two are a pair, and more are a stack, as is one of many pages.
+   * A file that cannot be read is refused, and the other is still taken.
+   * @param {File[]} given
+   * @param {number} [side] Where one file goes. By default that is the first empty side, or the moving one.
+   */
+  take(given, side) {
+    // A folder's hidden files and notes are not frames.
+    const files =
+      given.length > 2 ? given.filter(({ name }) => !/^\.|\.(txt|json|csv|xml|db|ini)$/i.test(name)) : given;
+    if (files.length > 2) return this.app.edit(setStack(files.toSorted((a, b) => byName(a.name, b.name))));
+    if (files.length === 0) return this.app.refuse("None of those files is an image.");
+    if (files.length === 1 && IS_TABLE.test(files[0].name))
+      return this.app.refuse(
+        "To move points, align the images first, and then press “Apply to another file”.",
       );
-      await this.#align(step);
+    return this.run(`Reading ${files.map(({ name }) => name).join(" and ")}`, async (signal) => {
+      const sides = files.length === 2 ? [0, 1] : [side ?? (this.state.pair[0] ? 1 : 0)];
+      /** @type {(File | null)[]} */
+      const taken = [null, null];
+      /** @type {string[]} */
+      const refusals = [];
+      for (const [index, file] of files.entries()) {
+        await this.#read(file, sides[index], signal).then(
+          () => (taken[sides[index]] = file),
+          (error) => refusals.push(error.message),
+        );
+      }
+      signal.throwIfAborted();
+      const [only] = files.length === 1 && taken.some(Boolean) ? files : [];
+      // A file of many pages is a stack, unless it was given as the partner of an image that is there.
+      const isStack = this.#facts.get(only)?.pageCount && (side === undefined || !this.state.pair[1 - side]);
+      if (isStack)
+        await this.app.edit((now) => setStack(files)(side === undefined ? now : setImages(taken)(now)));
+      else if (taken.some(Boolean)) await this.app.edit(setImages(taken));
+      if (refusals.length > 0) throw new Error(refusals.join(" "));
     });
   }
 
-  /** @param {Parameters<Desk["sample"]>} sample */
-  trySample(...sample) {
-    return this.#run(async (step) => {
-      await this.#read(await step("Making the sample", (desk) => desk.sample(...sample)), step);
-      await this.#align(step);
+  /** @param {string} key */
+  async trySample(key) {
+    /** @type {File[] | undefined} */
+    let files;
+    await this.run("Making the sample", async (signal) => {
+      files = await this.link.call((service) => service.sample(key), signal);
     });
+    if (files) await this.take(files);
   }
 
+  /** The images change roles, and what was placed or chosen is turned round with them. */
   swap() {
-    return this.#run(async (step) => {
-      await step("Swapping", (desk) => desk.swap());
-      [this.sides, this.#held] = [this.sides.toReversed(), [this.#held[1], this.#held[0]]];
-      this.#forget();
-      await this.#align(step);
+    return this.app.edit(async (document) => {
+      const { pair, regions, placement, start } = stateOf(document);
+      const swapped = { pair: pair.toReversed(), regions: regions.toReversed() };
+      return set({ ...swapped, ...(await this.helper.call((service) => service.swapped(placement, start))) })(
+        document,
+      );
     });
-  }
-
-  /** @param {{ model?: Model, isFromPlacement?: boolean }} [how] */
-  align({ model = this.model, isFromPlacement = false } = {}) {
-    this.model = model;
-    return this.#run(async (step) => {
-      await this.#restore(step);
-      await this.#align(step, isFromPlacement ? await this.#matrix(null) : undefined);
-    });
-  }
-
-  /** @param {number[]} placement */
-  place(placement) {
-    this.placement = placement;
-    this.#changed();
-  }
-
-  /** The aligned image as a file. */
-  alignedFile() {
-    return this.#withMatrix("Saving at full size", (desk, matrix) => desk.aligned(matrix));
-  }
-
-  /** The pair as a problem for the lab. */
-  problem() {
-    return this.#withMatrix("Preparing the race", (desk, matrix) => desk.problem(matrix));
-  }
-
-  /** Draws the pictures again if they are not of the present alignment and window. */
-  refresh() {
-    const [fixed] = this.sides;
-    if (!fixed || !this.result || this.task) return;
-    const { matrix } = this.result;
-    this.viewport.refresh(fixed.facts, [this.result, this.placement], async (window, size) => {
-      if (this.#held.length === 0) await this.#run((step) => this.#restore(step));
-      const shown = await this.#matrix(matrix);
-      return this.#bridge.call((desk) => desk.compare(shown, window, size));
-    });
-  }
-
-  /** Stops at once by ending the worker. The files are kept, and read again when next needed. */
-  cancel() {
-    this.#cancels++;
-    this.#bridge.stop();
-    [this.#held, this.task] = [[], undefined];
-    this.#changed();
   }
 
   close() {
-    this.cancel();
-  }
-
-  /** @typedef {<Result>(words: string, work: (desk: Desk) => Result) => Promise<Awaited<Result>>} Step */
-
-  /**
-   * Runs a task once the earlier ones are done, unless all are cancelled first.
-   * @template Result
-   * @param {(step: Step) => Promise<Result>} task
-   */
-  #run(task) {
-    const cancels = this.#cancels;
-    const result = this.#queue.then(() => (cancels === this.#cancels ? this.#runNow(task) : undefined));
-    this.#queue = result;
-    return result;
+    this.#cancels++;
+    this.link.close();
+    this.helper.close();
   }
 
   /**
-   * @template Result
-   * @param {(step: Step) => Promise<Result>} task
+   * @param {File} file
+   * @param {number} side
+   * @param {AbortSignal} [signal]
    */
-  async #runNow(task) {
-    const mine = (this.task = { words: "" });
-    this.error = "";
-    /** @type {Step} */
-    const step = async (words, work) => {
-      Object.assign(mine, { words, done: undefined });
-      this.#changed();
-      const result = /** @type {any} */ (await this.#bridge.call(work));
-      if (this.task !== mine) throw new Error("Cancelled");
-      return result;
-    };
-    try {
-      return await task(step);
-    } catch (error) {
-      if (this.task === mine) this.error = /** @type {Error} */ (error).message;
-      if (this.task === mine && !this.#bridge.isRunning) this.#held = [];
-      return undefined;
-    } finally {
-      if (this.task === mine) this.task = undefined;
-      this.#changed();
-    }
-  }
-
-  /**
-   * Reads new files. If one is refused, both sides stay as they were.
-   * @param {(File | undefined)[]} files
-   * @param {Step} step
-   */
-  async #read(files, step) {
-    const sides = [...this.sides];
-    try {
-      for (const side of [0, 1]) {
-        const file = files[side] ?? sides[side]?.file;
-        if (!file || file === this.#held[side]) continue;
-        sides[side] = { file, facts: await step(`Reading ${file.name}`, (desk) => desk.load(side, file)) };
-        this.#held[side] = file;
-      }
-    } catch (error) {
-      // The first of two may have been taken already.
-      if (this.#held[0] && this.sides[0] && this.#held[0] !== this.sides[0].file) await this.#restore(step);
-      throw error;
-    }
-    this.sides = sides;
-    if (files.length > 0) this.#forget();
-  }
-
-  /** @param {Step} step */
-  #restore(step) {
-    return this.#read([], step);
-  }
-
-  #forget() {
-    [this.result, this.placement] = [undefined, UNMOVED];
-    this.viewport.reset();
-  }
-
-  /**
-   * @param {Step} step
-   * @param {Matrix} [start]
-   */
-  async #align(step, start) {
-    if (!this.sides.every(Boolean)) return;
-    await this.#restore(step);
-    const { task, model } = this;
-    const report = proxy((/** @type {number} */ done) => {
-      if (task) task.done = done;
-      this.#changed();
-    });
-    this.result = await step("Aligning", (desk) => desk.align({ model, start }, report));
-  }
-
-  /**
-   * The matrix that was found, or else the one placed by hand.
-   * @param {Matrix | null | undefined} found
-   */
-  async #matrix(found) {
-    const { placement } = this;
-    return found ?? this.#bridge.call((desk) => desk.placed(placement));
-  }
-
-  /**
-   * @template Result
-   * @param {string} words
-   * @param {(desk: Desk, matrix: Matrix) => Result} work
-   */
-  #withMatrix(words, work) {
-    return this.#run(async (step) => {
-      await this.#restore(step);
-      const matrix = await this.#matrix(this.result?.matrix);
-      return step(words, (desk) => work(desk, matrix));
-    });
+  async #read(file, side, signal) {
+    this.#facts.set(
+      file,
+      await this.link.call((service) => service.pair("describe", named(file), side), signal),
+    );
   }
 }

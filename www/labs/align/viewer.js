@@ -1,14 +1,17 @@
-// An aligned pair, by swipe, blink, checkerboard or difference; and placing the moving image by hand.
+// A pair, by swipe, blink, checkerboard or difference. A drag looks around, places the moving image, or marks a region.
 
 import { html, nothing } from "lit";
-import { drawLine, drawing, stretchPicture } from "../../ui/draw/canvas.js";
-import { fields } from "../../ui/views/field.js";
-import { ARROWS } from "../../ui/draw/pointer.js";
-import { bound } from "../../ui/views/control.js";
-import { choices } from "../../ui/views/parts.js";
+import { live } from "lit/directives/live.js";
+import { drawing, stretchPicture } from "../../ui/draw/canvas.js";
+import { dragging, nudging } from "../../ui/draw/pointer.js";
+import { alert, checkbox, choices } from "../../ui/views/parts.js";
+import { Aligner } from "./aligner.js";
+import { marksLayer, movingLayer } from "./layers.js";
+import { set, setRegion } from "./state.js";
+import { Viewport } from "./viewport.js";
 
-/** @import { Aligner } from "./aligner.js" */
-/** @import { Draw } from "../../ui/draw/canvas.js" */
+/** @import { App } from "../../ui/app.js" */
+/** @import { Facts, Found } from "./pair-service.js" */
 
 const MODES = [
   ["swipe", "Swipe"],
@@ -18,175 +21,151 @@ const MODES = [
 ];
 /** @type {Record<string, string>} */
 const READING = {
-  swipe: "The fixed image is left of the line, and the aligned one right of it.",
+  swipe:
+    "The fixed image is left of the line, and the moving one right of it. Hatching marks where that has no data.",
   blink:
     "The two take turns, and nothing jumps if they are aligned. With reduced motion, hover or focus to turn.",
   checkerboard: "Shapes run on across the squares if they are aligned.",
   difference: "It is dark where they agree. Images that differ in contrast stay bright.",
-  placing: "The moving image lies half clear on the fixed one. Drag it, or use the arrow keys.",
+  place: "The moving image lies half clear on the fixed one. Drag it, or use the arrow keys.",
+  mark: "Drag a rectangle over the fixed image.",
 };
-const SQUARE = 64;
-
-/** @type {WeakMap<Element, number[]>} Where the pointer last was in each viewer. */
-const lastPointer = new WeakMap();
+/** A drag that marks less than this share of the image's side is taken for a slip. */
+const SMALLEST_REGION = 0.02;
+/** @type {number[][][]} */
+const NO_GRID = [];
 
 /**
- * The layer that lies over the fixed image.
- * @param {import("../../engine/desk.js").Comparison} pictures
+ * What a drag in the viewer does.
+ * @param {App} app
  * @param {string} mode
- * @param {number} swipe
- * @param {string} colour
- * @returns {Draw}
+ * @returns {Parameters<typeof dragging>[0]}
  */
-const upperLayer = (pictures, mode, swipe, colour) => (context, width, height) => {
-  context.save();
-  context.beginPath();
-  if (mode === "checkerboard") {
-    for (let y = 0; y < height; y += SQUARE)
-      for (let x = y % (2 * SQUARE); x < width; x += 2 * SQUARE) context.rect(x, y, SQUARE, SQUARE);
-  } else context.rect(mode === "swipe" ? swipe * width : 0, 0, width, height);
-  context.clip();
-  stretchPicture(context, mode === "difference" ? pictures.difference : pictures.moving, [
-    0,
-    0,
-    width,
-    height,
-  ]);
-  context.restore();
-  // What lies outside the fixed image is not saved, so it is not shown.
-  context.globalCompositeOperation = "destination-in";
-  if (mode !== "placing") stretchPicture(context, pictures.fixed, [0, 0, width, height]);
-  context.globalCompositeOperation = "source-over";
-  if (mode === "swipe")
-    drawLine(
-      context,
-      [
-        [swipe * width, 0],
-        [swipe * width, height],
-      ],
-      { colour },
-      2,
-    );
+const dragIn = (app, mode) => (start, gesture) => {
+  const [viewport, { placement, regions }] = [app.part(Viewport), app.part(Aligner).state];
+  const { centre, size, step, zoom } = viewport;
+  const moved = (/** @type {number[]} */ share) => share.map((at, axis) => (at - start[axis]) * size[axis]);
+  /** @param {number[]} share */
+  const move = (share) => {
+    // A second finger has made this a pinch.
+    if (viewport.zoom !== zoom || fingers.size > 1) return;
+    if (mode === "place") app.edit(set({ placement: shifted(placement, moved(share), step) }), { gesture });
+    else if (mode === "mark") {
+      const [[a, b], [c, d]] = [start, share].map((point) => viewport.imageShare(point));
+      viewport.choose({ box: [Math.min(a, c), Math.min(b, d), Math.max(a, c), Math.max(b, d)] });
+    } else if (mode === "swipe" && zoom === 1) viewport.choose({ swipe: Math.max(0, Math.min(1, share[0])) });
+    else viewport.choose({ centre: viewport.inShares(moved(share)).map((by, axis) => centre[axis] - by) });
+  };
+  const end = async () => {
+    const { box } = viewport;
+    const isMarked = box && Math.min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_REGION;
+    if (isMarked) await app.edit(setRegion({ box, isIgnored: regions[0]?.isIgnored ?? false }));
+    viewport.choose({ box: undefined, ...(isMarked && { tool: "" }) });
+  };
+  return { move, end };
 };
 
+/** @type {(placement: number[], by: number[], step: number) => number[]} `by` is in CSS pixels. */
+const shifted = (placement, by, step) =>
+  placement.map((value, index) => (index < 2 ? Number((value + by[index] * step).toFixed(1)) : value));
+
+/** @type {Map<number, number[]>} Where each finger that is down on a viewer last was. */
+const fingers = new Map();
+
+/** A listener that zooms by the change in the gap between two fingers. @param {Viewport} viewport */
+const pinching =
+  (viewport) =>
+  (/** @type {PointerEvent} */ { type, pointerId, clientX, clientY, isPrimary }) => {
+    const gap = ([a, b] = [...fingers.values()]) =>
+      fingers.size === 2 ? Math.hypot(a[0] - b[0], a[1] - b[1]) : 0;
+    const before = gap();
+    if (type === "pointerdown" && isPrimary) fingers.clear();
+    if (type === "pointerup" || type === "pointercancel") fingers.delete(pointerId);
+    else if (type === "pointerdown" || fingers.has(pointerId)) fingers.set(pointerId, [clientX, clientY]);
+    if (type === "pointermove" && before > 0) viewport.choose({ zoom: (viewport.zoom * gap()) / before });
+  };
+
 /**
- * @param {Aligner} aligner
+ * @param {string} label
+ * @param {number} share
+ * @param {(share: number) => void} set
+ */
+function slider(label, share, set) {
+  const input = (/** @type {Event} */ { target }) =>
+    set(/** @type {HTMLInputElement} */ (target).valueAsNumber);
+  return html`<label class="inline"
+    >${label} <input type="range" max="1" step="0.01" .value=${live(String(share))} @input=${input}
+  /></label>`;
+}
+
+/**
+ * What the viewer does now. With no motion to show, the user places the moving image.
+ * @param {Viewport} viewport
+ * @param {Found | undefined} found
+ */
+export function modeOf({ tool, mode, guess }, found) {
+  const motion = found?.result.matrix ? found.result : (found?.guesses[guess] ?? found?.guesses[0])?.matrix;
+  return { motion: tool === "place" ? undefined : motion, mode: tool || (motion ? mode : "place") };
+}
+
+/**
+ * @param {App} app
+ * @param {Facts} fixed
+ * @param {Found | undefined} found
  * @param {import("../../ui/draw/palette.js").Theme} theme
  */
-export function viewer(aligner, theme) {
-  const { viewport, result } = aligner;
-  const { pictures, swipe, zoom } = viewport;
-  const mode = result?.matrix ? viewport.mode : "placing";
-  const move = (/** @type {number[]} */ by) => {
-    if (mode !== "placing") return viewport.pan(by);
-    aligner.place(
-      aligner.placement.map((value, index) =>
-        index < 2 ? Number((value + by[index] * viewport.step).toFixed(1)) : value,
-      ),
-    );
-  };
-  const drag = (/** @type {PointerEvent} */ event) => {
-    const view = /** @type {HTMLElement} */ (event.currentTarget);
-    const [{ clientX, clientY }, before] = [event, lastPointer.get(view)];
-    lastPointer.set(view, [clientX, clientY]);
-    if (event.type === "pointerdown") return view.setPointerCapture(event.pointerId);
-    if (!before || !view.hasPointerCapture(event.pointerId)) return;
-    const { left, width } = view.getBoundingClientRect();
-    if (mode === "swipe" && zoom === 1)
-      viewport.choose({ swipe: Math.max(0, Math.min(1, (clientX - left) / width)) });
-    else move([clientX - before[0], clientY - before[1]].map((by) => (by * view.clientWidth) / width));
-  };
-  const press = (/** @type {KeyboardEvent} */ event) => {
-    const arrow = ARROWS[event.key];
-    if (!arrow) return;
-    event.preventDefault();
-    move(arrow.map((sign) => sign * (mode === "placing" ? 4 : -40)));
-  };
-  /** @type {Draw} */
-  const lowerLayer = (context, width, height) => {
+export function viewer(app, fixed, found, theme) {
+  const [viewport, { placement, regions, expands }] = [app.part(Viewport), app.part(Aligner).state];
+  const { swipe, zoom, centre, showsGrid } = viewport;
+  const { motion, mode } = modeOf(viewport, found);
+  const drawn = viewport.drawn(motion, placement);
+  const isComparing = mode === viewport.mode;
+  const grid = isComparing && showsGrid && found ? found.grid : NO_GRID;
+  const [box, isIgnored] = [viewport.box ?? regions[0]?.box, regions[0]?.isIgnored];
+  const corners = box && [0, 2].map((at) => [box[at] * fixed.width - 0.5, box[at + 1] * fixed.height - 0.5]);
+
+  const press =
+    mode === "place"
+      ? nudging(
+          placement,
+          (now, arrow) => shifted(now, arrow, 4 * viewport.step),
+          (placement, gesture) => app.edit(set({ placement }), { gesture }),
+        )
+      : nudging(
+          centre,
+          (now, arrow) => viewport.inShares(arrow).map((by, axis) => now[axis] + 40 * by),
+          (centre) => viewport.choose({ centre }),
+        );
+  /** @type {import("../../ui/draw/canvas.js").Draw} */
+  const fixedLayer = (context, width, height) => {
     if (width !== viewport.size[0] || height !== viewport.size[1]) viewport.choose({ size: [width, height] });
-    if (pictures) stretchPicture(context, pictures.fixed, [0, 0, width, height]);
+    if (drawn) stretchPicture(context, drawn.pictures.fixed, [0, 0, width, height]);
   };
-  const slider = (
-    /** @type {string} */ label,
-    /** @type {number} */ share,
-    /** @type {(share: number) => void} */ set,
-  ) =>
-    html`<label class="inline"
-      >${label}
-      <input
-        type="range"
-        max="1"
-        step="0.01"
-        ${bound({ value: String(share), isLive: true, commit: (share) => set(Number(share)) })}
-    /></label>`;
+  const [pinch, drag, blank] = [pinching(viewport), dragging(dragIn(app, mode)), () => {}];
+  const moving = drawn ? movingLayer(drawn, { mode, swipe, isClipped: !expands }, theme) : blank;
+  const marks = drawn ? marksLayer(drawn, { grid, corners, isIgnored }) : blank;
   return html`<div class="row">
-      ${
-        mode === "placing"
-          ? nothing
-          : choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode }))
-      }
+      ${isComparing ? choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode })) : nothing}
       ${mode === "swipe" ? slider("Line", swipe, (swipe) => viewport.choose({ swipe })) : nothing}
-      ${slider("Zoom", Math.log(zoom) / Math.log(viewport.mostZoom), (share) =>
-        viewport.choose({ zoom: viewport.mostZoom ** share }),
-      )}
+      ${slider("Zoom", Math.log(zoom) / Math.log(viewport.mostZoom), (share) => viewport.choose({ zoom: viewport.mostZoom ** share }))}
+      ${isComparing && found?.grid.length ? checkbox("Bent grid", showsGrid, (showsGrid) => viewport.choose({ showsGrid })) : nothing}
     </div>
     <div
-      class="viewer ${mode}"
+      class="viewer is-${mode}"
       role="img"
       tabindex="0"
       aria-label="The two images compared. ${READING[mode]}"
-      @pointerdown=${drag}
-      @pointermove=${drag}
+      @pointerdown=${(/** @type {PointerEvent} */ event) => (pinch(event), drag(event))}
+      @pointermove=${pinch}
+      @pointerup=${pinch}
+      @pointercancel=${pinch}
       @keydown=${press}
     >
-      <canvas ${drawing([pictures, viewport], lowerLayer)}></canvas>
-      <canvas
-        ${drawing(
-          [pictures, mode, swipe, theme],
-          pictures ? upperLayer(pictures, mode, swipe, theme.accent) : () => {},
-        )}
-      ></canvas>
+      <canvas ${drawing([drawn, viewport], fixedLayer)}></canvas>
+      <canvas class="marks" ${drawing([drawn, grid, box, isIgnored], marks)}></canvas>
+      <canvas class="moving" ${drawing([drawn, mode, swipe, expands, theme], moving)}></canvas>
     </div>
     <small
-      >${
-        READING[mode]
-      }${zoom > 1 && mode !== "placing" ? " Drag, or use the arrow keys, to look around." : ""}</small
-    >`;
-}
-
-/** @param {Aligner} aligner */
-export function placementControls(aligner) {
-  const { width = 1, height = 1 } = aligner.sides[0]?.facts ?? {};
-  /** @type {[string, [number, number, boolean]][]} */
-  const sliders = [
-    ["Right, px", [-width, width, false]],
-    ["Down, px", [-height, height, false]],
-    ["Turn, degrees", [-180, 180, false]],
-    ["Size", [0.1, 10, true]],
-  ];
-  const entries = sliders.map(([label, slider], index) => {
-    const allowed = /** @type {const} */ ({ type: "number", min: slider[0], max: slider[1], whole: false });
-    return {
-      key: String(index),
-      label,
-      help: "",
-      allowed,
-      slider: { from: slider[0], to: slider[1], isLog: slider[2] },
-      value: aligner.placement[index],
-      default: 0,
-      active: true,
-      nullMeans: null,
-      ownType: null,
-    };
-  });
-  return fields(entries, async (set) => {
-    const [[index, value]] = Object.entries(set);
-    const isTaken =
-      typeof value === "number" &&
-      Math.abs(value) < 1e6 &&
-      (index !== "3" || (value >= 0.01 && value <= 100));
-    if (isTaken) aligner.place(aligner.placement.with(Number(index), value));
-    return isTaken;
-  });
+      >${READING[mode]}${zoom > 1 && isComparing ? " Drag, or use the arrow keys, to look around." : ""}</small
+    >${alert(viewport.error)}`;
 }

@@ -1,6 +1,15 @@
-// The part of an aligned pair that is looked at, and the pictures of it.
+// The part of a pair that is looked at, how it is compared, and the pictures of it.
 
-/** @import { Comparison } from "../../engine/desk.js" */
+import { Job } from "../../ui/state/job.js";
+import { Aligner } from "./aligner.js";
+
+/** @import { Facts } from "./pair-service.js" */
+
+/** @typedef {Parameters<import("./pair-service.js").PairService["compare"]>[1]} Shown */
+/** @typedef {{ pair: unknown, motion: unknown, pictures: import("#wasm").Comparison, window: number[] }} Drawn */
+
+/** @extends {Job<Drawn>} */
+class Drawing extends Job {}
 
 /** The pictures have at most this many pixels across. */
 const WIDEST = 1400;
@@ -16,71 +25,84 @@ export class Viewport {
   centre = [0.5, 0.5];
   /** The view's size in CSS pixels. */
   size = [0, 0];
-  /** How many of the fixed image's pixels make one CSS pixel. */
-  step = 1;
-  /** @type {Comparison | undefined} */
-  pictures;
+  /** @type {"" | "place" | "mark"} What a drag does, if it does not look around. */
+  tool = "";
+  /** With no match, the guess that shows. */
+  guess = 0;
+  showsGrid = true;
+  /** Why the last pictures could not be drawn, or "". */
+  error = "";
+  /** @type {number[] | undefined} The region that is being dragged out. */
+  box;
 
-  #changed;
+  #app;
+  /** @type {unknown} */
+  #pair;
   #image = { width: 1, height: 1 };
-  /** @type {unknown[]} What the pictures are of, or are being made of. */
-  #subject = [];
-  #isWaiting = false;
 
-  /** @param {() => void} changed */
-  constructor(changed) {
-    this.#changed = changed;
+  /** @param {import("../../ui/app.js").App} app */
+  constructor(app) {
+    this.#app = app;
   }
 
   get mostZoom() {
     return Math.max(2, Math.max(this.#image.width, this.#image.height) / FEWEST_ACROSS);
   }
 
-  /** @param {Partial<Pick<Viewport, "mode" | "swipe" | "zoom" | "centre" | "size">>} choices */
+  /** How many of the fixed image's pixels make one CSS pixel. */
+  get step() {
+    return Math.max(this.#image.width / this.size[0], this.#image.height / this.size[1]) / this.zoom;
+  }
+
+  /** Starts afresh if the pair is another. @param {unknown} pair @param {Facts} fixed */
+  follow(pair, fixed) {
+    if (pair !== this.#pair) Object.assign(this, { zoom: 1, centre: [0.5, 0.5], tool: "", guess: 0 });
+    [this.#pair, this.#image] = [pair, fixed];
+  }
+
+  /** @param {Partial<Pick<Viewport, "mode" | "swipe" | "zoom" | "centre" | "size" | "tool" | "guess" | "showsGrid" | "box">>} choices */
   choose(choices) {
     Object.assign(this, choices);
     this.zoom = Math.max(1, Math.min(this.mostZoom, this.zoom));
-    if (choices.zoom !== undefined && this.zoom === 1) this.centre = [0.5, 0.5];
-    this.#changed();
+    this.centre = this.zoom === 1 ? [0.5, 0.5] : this.centre.map((at) => Math.max(0, Math.min(1, at)));
+    this.#app.changed();
   }
 
-  /** Drags the pictures. @param {number[]} by In CSS pixels. */
-  pan(by) {
-    const sides = [this.#image.width, this.#image.height];
-    this.choose({
-      centre: this.centre.map((at, axis) =>
-        Math.max(0, Math.min(1, at - (by[axis] * this.step) / sides[axis])),
-      ),
-    });
+  /** A distance in CSS pixels, as shares of the fixed image. @param {number[]} by */
+  inShares([x, y]) {
+    return [(x * this.step) / this.#image.width, (y * this.step) / this.#image.height];
   }
 
-  reset() {
-    [this.pictures, this.#subject] = [undefined, []];
-    this.choose({ zoom: 1 });
+  /** A point of the view, as shares of the fixed image. @param {number[]} share Of the view. */
+  imageShare(share) {
+    const away = this.inShares(share.map((at, axis) => (at - 0.5) * this.size[axis]));
+    return this.centre.map((at, axis) => Math.max(0, Math.min(1, at + away[axis])));
   }
 
   /**
-   * Asks for new pictures if what they are of has changed. One request is in flight at a time.
-   * @param {{ width: number, height: number }} image The fixed one.
-   * @param {unknown[]} alignment
-   * @param {(window: number[], size: number[]) => Promise<Comparison>} draw
+   * The pictures of the pair under a motion. While new ones are drawn, the last of the same motion stay.
+   * @param {Exclude<Shown, { byHand: number[] }> | undefined} found
+   * @param {number[]} byHand The placement, which shows if no motion is given.
    */
-  async refresh(image, alignment, draw) {
-    const [[width, height], [x, y]] = [this.size, this.centre];
-    const subject = [...alignment, this.zoom, x, y, width, height];
-    if (this.#isWaiting || width === 0 || subject.every((part, index) => part === this.#subject[index]))
-      return;
-    [this.#image, this.#subject, this.#isWaiting] = [image, subject, true];
-    this.step = Math.max(image.width / width, image.height / height) / this.zoom;
+  drawn(found, byHand) {
+    const [{ link, pair: files }, job] = [this.#app.part(Aligner), this.#app.job(Drawing)];
+    const [[width, height], [x, y], pair] = [this.size, this.centre, this.#pair];
+    if (width === 0) return undefined;
     const density = Math.min(devicePixelRatio, WIDEST / width);
-    const window = [x * (image.width - 1), y * (image.height - 1), this.step / density];
-    // A request fails only when its worker is ended, by a cancel.
-    const pictures = await draw(
-      window,
-      this.size.map((side) => Math.ceil(side * density)),
-    ).catch(() => undefined);
-    if (subject === this.#subject) this.pictures = pictures ?? this.pictures;
-    this.#isWaiting = false;
-    this.#changed();
+    const screen = this.size.map((side) => Math.ceil(side * density));
+    const window = [
+      x * this.#image.width - 0.5,
+      y * this.#image.height - 0.5,
+      this.step / density,
+      ...screen,
+    ];
+    const { error } = job.ensure([pair, found ?? byHand, this.zoom, x, y, width, height], async () => {
+      const pictures = await link.call((service) =>
+        service.pair("compare", files, found ?? { byHand }, window),
+      );
+      return { pair, motion: found, pictures, window };
+    });
+    this.error = error;
+    return job.newest && job.newest.pair === pair && job.newest.motion === found ? job.newest : undefined;
   }
 }

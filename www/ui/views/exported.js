@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 
-/** @param {import("../state/exporter.js").Exporter} exporter */
+/** @param {Pick<import("../state/exporter.js").Exporter, "offer">} exporter */
 export function exported({ offer }) {
   const selectAll = (/** @type {Event} */ { target }) => /** @type {HTMLTextAreaElement} */ (target).select();
   return html`<div class="exported ${offer ? "" : "unseen"}">

@@ -53,7 +53,8 @@ export function interpret(stored, page, noData, mask) {
   if (alpha !== null && extras[alphaExtra] === EXTRA_SAMPLE.premultipliedAlpha) {
     divideByAlpha(stored, stored.channels - extras.length, alpha, white);
   }
-  if (space === PHOTOMETRIC.palette) image = fromPalette(stored, page);
+  const palette = space === PHOTOMETRIC.palette ? paletteOf(page) : undefined;
+  if (palette) image = withMetadata(lookUp(stored, palette, 3), { palette });
   else if (space === PHOTOMETRIC.cmyk) image = fromCmyk(stored, white);
   else if (space === PHOTOMETRIC.yCbCr && page.number("compression") !== JPEG) fromYCbCr(stored);
   else if (space === PHOTOMETRIC.whiteIsZero) {
@@ -61,7 +62,7 @@ export function interpret(stored, page, noData, mask) {
     for (let at = 0; at < data.length; at += channels)
       data[at] = (type.startsWith("Int") ? -1 : white) - data[at];
   }
-  if (bits < 8 && space !== PHOTOMETRIC.palette) stretchToBytes(image.data, bits);
+  if (bits < 8 && !palette) stretchToBytes(image.data, bits);
 
   if (alphaIn(image) !== alphaOf(image)) image = { ...image, alpha: alphaIn(image) };
   return holes ? withHoles(image, holes) : image;
@@ -123,16 +124,16 @@ function divideByAlpha({ data, channels }, colours, alpha, opaque) {
 }
 
 /**
- * @param {Image} indices
+ * The red, green and blue of each entry of a page's colour table.
  * @param {Directory} page
  */
-function fromPalette(indices, page) {
+export function paletteOf(page) {
   const map = Array.from(page.list("colourMap"));
-  if (map.length === 0) return indices;
   // The map lists all reds, all greens and all blues, in 16 bits. Some old writers use only 8 of them.
   const [length, shift] = [map.length / 3, map.some((value) => value > 255) ? 8 : 0];
-  const palette = Uint8Array.from(map, (_, at) => map[(at % 3) * length + Math.floor(at / 3)] >> shift);
-  return withMetadata(lookUp(indices, palette, 3), { palette });
+  return length > 0
+    ? Uint8Array.from(map, (_, at) => map[(at % 3) * length + Math.floor(at / 3)] >> shift)
+    : undefined;
 }
 
 /**

@@ -5,7 +5,7 @@ import { withMetadata } from "../image.js";
 import { Refusal } from "../refusal.js";
 import { upright } from "../samples.js";
 import { readSamples } from "./blocks.js";
-import { checkColourSpace, interpret } from "./colour.js";
+import { checkColourSpace, interpret, paletteOf } from "./colour.js";
 import { UNCOMPRESSED } from "./decompress.js";
 import { axesOfPages, readDescription } from "./description.js";
 import { Directory, MOST_PAGES, readDirectories } from "./directory.js";
@@ -21,9 +21,10 @@ const RAW_SPACES = [32803, 34892];
 
 /**
  * @param {ByteSource} source
+ * @param {boolean} keepsIndices ImageJ's colour table only shows measured values. With this, they are given as they are.
  * @returns {Promise<Pages>}
  */
-export async function openTiff(source) {
+export async function openTiff(source, keepsIndices) {
   const all = [];
   for await (const directory of readDirectories(source)) all.push(directory);
   const isRaw = (/** @type {Directory} */ one) =>
@@ -47,7 +48,12 @@ export async function openTiff(source) {
       checkColourSpace(page);
       const stored = await readSamples(source, page, metadata.noData ?? 0);
       const covered = mask && pages.length === 1 ? await readSamples(source, mask, 0) : undefined;
-      const image = interpret(stored, page, metadata.noData, covered?.data);
+      const isShownInColour =
+        first.text("description").startsWith("ImageJ=") && page.number("photometric") === PHOTOMETRIC.palette;
+      const image =
+        keepsIndices && isShownInColour
+          ? withMetadata(stored, { palette: paletteOf(page) })
+          : interpret(stored, page, metadata.noData, covered?.data);
       const isGrey = page.number("photometric", PHOTOMETRIC.grey) <= PHOTOMETRIC.grey;
       const isRgb = image.channels >= 3 ? !isGrey : undefined;
       return upright(withMetadata(image, { ...metadata, isRgb }), page.number("orientation"));

@@ -1,0 +1,134 @@
+// Times `warp`, `registerStack` beside pystackreg, and the command on a long movie.
+//
+//   node bench/images.js [FOLDER]
+//
+// FOLDER holds reference/plain-crf.mjs, the yardstick. pystackreg is installed if it is missing.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { init, registerStack, warp, writeImage } from "../dist/index.js";
+import { runPython } from "../tests/support/peers.js";
+import { root } from "../scripts/lib/shell.js";
+import { apply, draw, errorOf, landscape, movieOf, similarity } from "../tests/support/pictures.js";
+import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+
+/** @import { Row } from "./timing.js" */
+
+const FRAME = { width: 512, height: 512 };
+
+/** @returns {Promise<Row>} */
+async function warping(folder) {
+  const [size, wave] = [
+    { width: 4000, height: 3000 },
+    (x, y) => 128 + 60 * Math.sin(x / 7) + 60 * Math.sin(y / 5),
+  ];
+  const [source, matrix] = [draw(size, wave), similarity(size, { degrees: 7, scale: 1.02 })];
+  const runs = repeat(5, () => {
+    const { ms, result } = timed(() => warp(source, matrix));
+    assert.ok(Math.abs(result.data[1000 * 4000 + 900] - wave(...apply(matrix, 900, 1000))) < 0.05);
+    return { ms };
+  });
+  const row = { work: "warp of 12 megapixels, cubic", ms: median(runs), check: "within 0.05 of the formula" };
+  if (!folder) return row;
+  const { plain } = await plainYardstick(folder);
+  const besideMs = median(repeat(3, () => timed(() => plain.sgd())));
+  return { ...row, beside: "the plain CRF", besideMs, ratio: besideMs / row.ms };
+}
+
+/** pystackreg gets the true model, and is given the better of its two references. @returns {Promise<Row[]>} */
+async function besidePystackreg(work, { frames, matrices }, model, scratch) {
+  const medianError = (found) =>
+    found.map((matrix, at) => errorOf(matrix, matrices[at], FRAME)).sort((a, b) => a - b)[found.length >> 1];
+  const runs = repeat(3, () => timed(() => registerStack(frames)));
+  const error = medianError(runs[0].result.map(({ matrix }) => matrix));
+  writeFileSync(join(scratch, "movie.tif"), (await writeImage(frames)).bytes);
+  const theirs = ["first", "previous"].map((reference) =>
+    runPython(
+      `import json, time, tifffile
+from pystackreg import StackReg
+stack, began = tifffile.imread("movie.tif"), time.process_time()
+found = StackReg(StackReg.${model}).register_stack(stack, reference="${reference}")
+print(json.dumps({"ms": 1000 * (time.process_time() - began), "found": found.tolist()}))`,
+      scratch,
+    ),
+  );
+  const [best] = theirs
+    .map(({ ms, found }) => ({ ms, error: medianError(found) }))
+    .sort((a, b) => a.error - b.error);
+  assert.ok(error < 0.2, `the median error is ${error} px`);
+  const [ms, check] = [median(runs), `median ${error.toPrecision(2)} px`];
+  return {
+    work,
+    ms,
+    check,
+    beside: `pystackreg (${best.error.toPrecision(2)} px)`,
+    besideMs: best.ms,
+    ratio: best.ms / ms,
+  };
+}
+
+/** The command, on a movie that plays `frames` forwards and backwards. @returns {Promise<Row>} */
+async function command(frames, count, scratch) {
+  const stored = frames.map(({ data }) => ({
+    ...FRAME,
+    data: Uint16Array.from(data, (grey) => 5000 + 20 * grey),
+  }));
+  const loop = [...stored, ...stored.toReversed()];
+  writeFileSync(
+    join(scratch, "long.tif"),
+    (await writeImage(Array.from({ length: count }, (_, at) => loop[at % loop.length]))).bytes,
+  );
+  const report =
+    "data:text/javascript,process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))";
+  const args = [
+    "--import",
+    report,
+    join(root, "dist/command.js"),
+    "align",
+    "long.tif",
+    "--out",
+    "out",
+    "--overwrite",
+  ];
+  const used = JSON.parse(
+    execFileSync(process.execPath, args, { cwd: scratch, encoding: "utf8" }).trim().split("\n").at(-1),
+  );
+  assert.equal(readFileSync(join(scratch, "out/long-motions.csv"), "utf8").match(/,aligned,/g).length, count);
+  const ms = (used.userCPUTime + used.systemCPUTime) / 1000;
+  return {
+    work: `The command, ${count} frames of 512 × 512`,
+    ms,
+    mb: used.maxRSS / 1024,
+    check: "all aligned",
+  };
+}
+
+/** @returns {Promise<Row[]>} */
+export async function benchImages(folder) {
+  await init();
+  const scratch = mkdtempSync(join(tmpdir(), "descent-lab-"));
+  try {
+    const movie = (options) => movieOf(landscape(1), FRAME, { count: 50, drift: 1.5, ...options });
+    const drifting = movie({ noise: 20 });
+    return [
+      await warping(folder),
+      await besidePystackreg("registerStack, 50 frames that drift", drifting, "TRANSLATION", scratch),
+      await besidePystackreg("The same, four times as noisy", movie({ noise: 80 }), "TRANSLATION", scratch),
+      await besidePystackreg(
+        "The same, turning",
+        movie({ noise: 20, more: (at) => ({ degrees: at / 20 }) }),
+        "RIGID_BODY",
+        scratch,
+      ),
+      await command(drifting.frames, 100, scratch),
+      await command(drifting.frames, 1000, scratch),
+    ];
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+await runAlone(import.meta.url, benchImages);

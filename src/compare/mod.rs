@@ -1,0 +1,165 @@
+//! What "Align my images" draws: any window on two large images, and the frames of a stack before and after.
+
+mod movie;
+mod race;
+
+pub use movie::{BeforeAndAfter, MovieView};
+pub use race::RacePair;
+
+use crate::align::Transform;
+use crate::imaging::paint::{self, Overlay, Picture};
+use crate::imaging::{Grey, Image, Layout, Mapping, Raster, Warp, shrink};
+use crate::registration::{Matrix, Motion};
+
+/// Interleaved samples.
+struct Pixels(Layout, Vec<f32>);
+
+impl Raster for Pixels {
+    fn layout(&self) -> Layout {
+        self.0
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        samples.copy_from_slice(&self.1[start..][..samples.len()]);
+    }
+}
+
+/// One image, ready to be drawn at any size.
+pub struct Preview<R> {
+    full: R,
+    /// A small copy, which is drawn from until the reader zooms in.
+    small: Pixels,
+    /// How many pixels of the image make one of the small copy.
+    step: f64,
+    /// The greys that most pixels lie between.
+    range: [f32; 2],
+    /// The values that are drawn as black and as white.
+    shown: [f32; 2],
+    /// For a drawing on a transparent ground, the shade to put behind it, and the alpha that is opaque.
+    backdrop: Option<[f32; 2]>,
+}
+
+/// Two images on the same pixels of the screen.
+#[derive(serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Comparison {
+    fixed: Picture,
+    moving: Picture,
+    difference: Picture,
+}
+
+impl<R: Raster> Preview<R> {
+    /// Makes a small copy with no side over `longest`. Colours are drawn as they are if they are `bytes`, and
+    /// anything else is stretched to fill the screen's range.
+    pub fn new(full: R, longest: f64, bytes: bool) -> Self {
+        let step = step_for(full.layout(), longest);
+        let (layout, samples) = shrink(&full, step);
+        let backdrop = Grey::new(&full).backdrop();
+        let mut preview =
+            Self { full, small: Pixels(layout, samples), step, range: [0.0; 2], shown: [0.0; 2], backdrop };
+        preview.range =
+            paint::display_range(&in_grey(&preview.flattened(layout, preview.small.1.clone()), 1.0));
+        preview.shown = if bytes && layout.colours() == 3 { [0.0, 255.0] } else { preview.range };
+        preview
+    }
+
+    /// The whole image, with no side over `longest`.
+    pub fn thumbnail(&self, longest: f64) -> Picture {
+        let (layout, samples) = shrink(&self.small, step_for(self.small.0, longest));
+        self.picture(&self.flattened(layout, samples))
+    }
+
+    /// This image, `moving` as `transform` lays it on this one, and their difference. The pixel `centre` of this
+    /// image is at the middle of the screen, and `step` of its pixels make one of the screen's.
+    pub fn compare(
+        &self,
+        moving: &Self,
+        transform: &Transform,
+        centre: [f64; 2],
+        step: f64,
+        screen: Layout,
+    ) -> Comparison {
+        let view = Motion::new([0.0, 0.0, 0.0, step]).between(screen.centre(), centre);
+        let (first, second) =
+            (self.seen(&view, &Matrix::IDENTITY.into(), screen), moving.seen(&view, transform, screen));
+        let ranges = [self.range, moving.range];
+        let difference =
+            paint::overlay(&in_grey(&first, 1.0), &in_grey(&second, 1.0), ranges, Overlay::Difference);
+        Comparison { fixed: self.picture(&first), moving: moving.picture(&second), difference }
+    }
+
+    /// The matrix for `moving` placed by hand on this image: shifted from its centre, turned and scaled.
+    pub fn placed(&self, moving: &Self, placement: [f64; 4]) -> Matrix {
+        let laid = Motion::new(placement).between(moving.full.layout().centre(), self.full.layout().centre());
+        laid.inverse().unwrap_or(Matrix::IDENTITY)
+    }
+
+    /// The image on the screen. `view` takes the screen to the fixed image, and `transform` that to this one.
+    fn seen(&self, view: &Matrix, transform: &Transform, screen: Layout) -> Pixels {
+        /// The small copy serves until one of its pixels would cover this many of the screen's.
+        const MOST_ENLARGED: f64 = 1.4;
+        let mut mapping = ScreenMapping { view, transform, step: 1.0 };
+        let is_distant = MOST_ENLARGED * mapping.stretch(screen.centre())[0] > self.step;
+        mapping.step = if is_distant { self.step } else { 1.0 };
+        let source: &dyn Raster = if is_distant { &self.small } else { &self.full };
+        let warp = Warp::new(source, &mapping, [screen.width, screen.height]);
+        self.flattened(warp.layout(), warp.samples())
+    }
+
+    /// Without alpha: a drawing is put on its backdrop, and the transparent pixels of a photograph have no data.
+    fn flattened(&self, layout: Layout, samples: Vec<f32>) -> Pixels {
+        if !layout.has_alpha() {
+            return Pixels(layout, samples);
+        }
+        let mut flat = Vec::with_capacity(samples.len());
+        for pixel in samples.chunks_exact(layout.channels) {
+            let (colours, alpha) = (&pixel[..layout.colours()], pixel[layout.colours()]);
+            flat.extend(colours.iter().map(|&value| match self.backdrop {
+                Some([shade, opaque]) => shade + (value - shade) * alpha / opaque,
+                None if alpha > 0.0 => value,
+                None => f32::NAN,
+            }));
+        }
+        Pixels(Layout { channels: layout.colours(), ..layout }, flat)
+    }
+
+    fn picture(&self, Pixels(layout, samples): &Pixels) -> Picture {
+        paint::colour(*layout, samples, self.shown)
+    }
+}
+
+/// The placement by hand that lays the two images as `placement` does, once they have changed roles.
+pub fn swapped_placement([x, y, degrees, scale]: [f64; 4]) -> [f64; 4] {
+    let [x, y] = Motion::new([0.0, 0.0, -degrees, scale.recip()]).centred.apply([-x, -y]);
+    [x, y, -degrees, scale.recip()]
+}
+
+/// From the screen to an image, or to a copy that is `step` times smaller.
+struct ScreenMapping<'a> {
+    view: &'a Matrix,
+    transform: &'a Transform,
+    step: f64,
+}
+
+impl Mapping for ScreenMapping<'_> {
+    fn map_row(&self, first: [f64; 2], places: &mut [[f64; 2]]) {
+        self.view.0.map_row(first, places);
+        for place in places {
+            *place = self.transform.map(*place).map(|at| (at + 0.5) / self.step - 0.5);
+        }
+    }
+}
+
+fn step_for(Layout { width, height, .. }: Layout, longest: f64) -> f64 {
+    (width.max(height) as f64 / longest).max(1.0)
+}
+
+fn in_grey(image: &dyn Raster, step: f64) -> Image {
+    let (layout, pixels) = shrink(&Grey::new(image), step);
+    Image::new(layout.width, layout.height, pixels).expect("shrink gives at least one pixel")
+}
+
+/// Takes a pixel to its place in the same picture with `factor` times as many pixels a side.
+fn zoom(factor: f64) -> Matrix {
+    Motion::new([0.0, 0.0, 0.0, factor]).between([-0.5; 2], [-0.5; 2])
+}

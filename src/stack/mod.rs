@@ -1,0 +1,244 @@
+//! Aligning the frames of a movie, or a folder of images, to one of them.
+//!
+//! Each frame is compared with the running mean of those before it, which has less noise than any one frame.
+//! The first few had little to be compared with, so they are held, and aligned again to the mean of one another.
+//! After that no frame is kept, so memory does not grow with the stack. `docs/stacks.md` has the method.
+
+mod frame;
+mod shift;
+mod step;
+mod template;
+mod track;
+
+use crate::align::{Alignment, Reason};
+use crate::imaging::{Image, Layout, Raster};
+use crate::registration::{Matrix, Model};
+use crate::{Error, Result};
+use frame::{Frame, resampled, rescaled};
+use template::Template;
+use track::{Match, Tracker};
+
+/// The most frames in a stack, which is also the most pages in a TIFF that is read.
+pub const MOST_FRAMES: usize = 1 << 16;
+/// A larger frame is averaged down by a whole factor, which bounds time and memory.
+const MOST_FINE_PIXELS: f64 = 1.1e6;
+/// The coarse image is about as large as a square of this side, and no narrower than the second.
+const COARSE_SIDES: [f64; 2] = [128.0, 32.0];
+/// The most frames that are held at the start, and the most pixels in them all.
+const MOST_HELD: [usize; 2] = [24, 1 << 23];
+/// The held frames are aligned again unless all their standard errors are under this many pixels.
+const EXACT: f64 = 0.03;
+/// How often they are aligned again. The first round may start from a mean that is blurred by lost frames.
+const ROUNDS: usize = 3;
+/// The mean's canvas follows a view that has moved by this share of its size.
+const FAR: f64 = 0.3;
+
+/// A frame's index, with its motion from the reference. The residual is the motion's standard error.
+pub type Outcome = (usize, Alignment);
+
+/// One of the first frames.
+struct Held {
+    index: usize,
+    frame: Frame,
+    found: Option<Match>,
+}
+
+/// Aligns a stack that it is given one frame at a time: ask [`Self::wanted`] which, and [`Self::push`] it.
+pub struct StackAligner {
+    /// The frames still to come, with the next one last: the reference, then each side of it, going outwards.
+    waiting: Vec<usize>,
+    reference: usize,
+    tracker: Tracker,
+    /// How many pixels of a frame make a fine pixel, and how many of those make a coarse one.
+    steps: [f64; 2],
+    template: Option<Template>,
+    /// The mean as it was near the reference, for the stack's other side.
+    home: Option<Template>,
+    /// The last aligned frame's motion from the first frame.
+    guess: Matrix,
+    held: Vec<Held>,
+    /// Takes the reference to the first frame's pixels as the mean has them. It is known once no frame is held.
+    from_reference: Option<Matrix>,
+}
+
+impl StackAligner {
+    /// Prepares for `count` frames, of which frame `reference` stays fixed. With no `model`, the simplest that fits
+    /// is used. Fails if there are none or over [`MOST_FRAMES`], or if there is no such frame.
+    pub fn new(count: usize, reference: usize, model: Option<Model>) -> Result<Self> {
+        if !(1..=MOST_FRAMES).contains(&count) {
+            let allowed = format!("from 1 to the limit of {MOST_FRAMES} frames");
+            return Err(Error::invalid("frames", format!("{count} frames"), allowed));
+        }
+        if reference >= count {
+            return Err(Error::invalid("options.reference", reference, format!("from 0 to {}", count - 1)));
+        }
+        let (later, earlier): (Vec<_>, Vec<_>) =
+            ((reference + 1..count).rev().collect(), (0..reference).collect());
+        let sides = if later.len() >= earlier.len() { [earlier, later] } else { [later, earlier] };
+        let waiting = sides.into_iter().flatten().chain([reference]).collect();
+        let (tracker, guess, held) = (Tracker::new(model), Matrix::IDENTITY, Vec::new());
+        let (template, home, from_reference) = (None, None, None);
+        Ok(Self { waiting, reference, tracker, steps: [1.0; 2], template, home, guess, held, from_reference })
+    }
+
+    /// The index of the frame to push next, until all have been.
+    pub fn wanted(&self) -> Option<usize> {
+        self.waiting.last().copied()
+    }
+
+    /// Takes the wanted frame, or `None` if it could not be read. Gives the outcomes that have become final.
+    pub fn push(&mut self, source: Option<&dyn Raster>) -> Vec<Outcome> {
+        let Some(index) = self.waiting.pop() else { return Vec::new() };
+        if index.abs_diff(self.reference) == 1 {
+            self.return_to_reference();
+        }
+        if let (Some(source), None) = (source, &self.template) {
+            self.steps = steps_for(source.layout());
+        }
+        let mut outcomes = Vec::new();
+        match source.and_then(|source| Frame::new(source, self.steps[0], self.steps[1])) {
+            None => outcomes.push((index, Alignment::BLANK)),
+            Some(frame) => {
+                let found = self.follow(&frame);
+                match self.from_reference {
+                    Some(from_reference) => outcomes.push(self.outcome(index, found, &from_reference)),
+                    None => self.held.push(Held { index, frame, found }),
+                }
+            }
+        }
+        let pixels: usize = self.held.iter().map(|held| held.frame.fine.data().len()).sum();
+        let is_full = self.held.len() >= MOST_HELD[0] || pixels >= MOST_HELD[1];
+        if is_full || self.waiting.is_empty() && !self.held.is_empty() {
+            outcomes.extend(self.release());
+        }
+        outcomes
+    }
+
+    fn return_to_reference(&mut self) {
+        self.guess = Matrix::IDENTITY;
+        if self.template.as_ref().is_some_and(|template| template.has_changed) {
+            self.template = self.home.clone();
+            self.template.iter_mut().for_each(|template| template.has_changed = true);
+        }
+    }
+
+    /// Aligns a frame to the mean, and adds it to that. The match is from the first frame's pixels.
+    fn follow(&mut self, frame: &Frame) -> Option<Match> {
+        let Some(template) = &mut self.template else {
+            self.template.insert(Template::new(&frame.fine)).follow(&frame.fine);
+            self.home = self.template.clone();
+            return Some(self.tracker.unmoved(frame));
+        };
+        let [x, y] = template.origin;
+        let guess = Matrix::translation([x, y]).then(&self.guess);
+        let found = self.tracker.find(&template.frame(self.steps[1]), frame, &guess)?;
+        let matrix = Matrix::translation([-x, -y]).then(&found.matrix);
+        if let Some(aligned) = &found.aligned {
+            self.guess = matrix;
+            template.follow(aligned);
+            if !template.has_changed && self.from_reference.is_none() {
+                self.home = Some(template.clone());
+            }
+            let (centre, seen) = (aligned.centre(), found.matrix.inverse()?.apply(frame.fine.centre()));
+            let away = [seen[0] - centre[0], seen[1] - centre[1]];
+            if centre == frame.fine.centre() && (0..2).any(|axis| away[axis].abs() > FAR * 2.0 * centre[axis])
+            {
+                template.pan(away);
+            }
+        }
+        Some(Match { matrix, ..found })
+    }
+
+    /// Ends the start of the stack, and gives the outcomes of its frames.
+    fn release(&mut self) -> Vec<Outcome> {
+        let is_exact = |held: &Held| held.found.as_ref().is_some_and(|found| found.error < EXACT);
+        let is_steady = self.template.as_ref().is_some_and(|template| !template.has_changed);
+        if is_steady && self.held.len() > 2 && !self.held.iter().all(is_exact) {
+            self.align_held_again();
+        }
+        let held = std::mem::take(&mut self.held);
+        // If the reference itself could not be aligned, the nearest frame that could stands in for it.
+        let anchor = held
+            .iter()
+            .filter(|held| held.found.is_some())
+            .min_by_key(|held| held.index.abs_diff(self.reference));
+        let anchor_index = anchor.map(|held| held.index);
+        let inverse = anchor.and_then(|held| held.found.as_ref()?.matrix.inverse());
+        let from_reference = *self.from_reference.insert(inverse.unwrap_or(Matrix::IDENTITY));
+        let outcome = |Held { index, found, .. }| match Some(index) == anchor_index {
+            // A product with the inverse would leave rounding errors, and the reference's pixels must stay exact.
+            true => self.outcome(
+                index,
+                found.map(|found| Match { matrix: Matrix::IDENTITY, ..found }),
+                &Matrix::IDENTITY,
+            ),
+            false => self.outcome(index, found, &from_reference),
+        };
+        held.into_iter().map(outcome).collect()
+    }
+
+    /// Aligns each held frame to the mean of the others. A frame is never compared with its own noise.
+    fn align_held_again(&mut self) {
+        let canvas = self.held[0].frame.fine.clone();
+        // Frames that are too noisy to match one another can still match the mean of all, as they lie.
+        let is_lost = 2 * self.held.iter().filter(|held| held.found.is_some()).count() <= self.held.len();
+        let mut guess = Matrix::IDENTITY;
+        let lay = |held: &Held| match &held.found {
+            Some(found) => {
+                guess = found.matrix;
+                found.aligned.clone()
+            }
+            None => is_lost.then(|| resampled(&held.frame.fine, &guess, &canvas)),
+        };
+        let mut laid: Vec<Option<Image>> = self.held.iter().map(lay).collect();
+        let mut template = Template::new(&canvas);
+        laid.iter().flatten().for_each(|image| template.add(image, 1.0));
+        let mut again: Vec<Option<Match>> = self.held.iter().map(|held| held.found.clone()).collect();
+        for _ in 0..if is_lost { ROUNDS } else { 1 } {
+            let mut guess = Matrix::IDENTITY;
+            for ((held, laid), found) in self.held.iter().zip(&mut laid).zip(&mut again) {
+                if found.as_ref().is_some_and(|found| found.aligned.is_none()) {
+                    continue;
+                }
+                laid.iter().for_each(|image| template.add(image, -1.0));
+                guess = found.as_ref().map_or(guess, |found| found.matrix);
+                let tracked = self.tracker.find_again(&template.frame(self.steps[1]), &held.frame, &guess);
+                if tracked.is_some() || is_lost {
+                    *found = tracked;
+                }
+                *laid = found.as_ref().map_or(laid.take(), |found| found.aligned.clone());
+                laid.iter().for_each(|image| template.add(image, 1.0));
+            }
+        }
+        // If the frames do not match one another, the reference stays, and the others are flagged.
+        if again.iter().flatten().count() < 2 {
+            return;
+        }
+        let mut template = Template::new(&canvas);
+        for (held, found) in self.held.iter_mut().zip(again) {
+            if let Some(Match { matrix, aligned: Some(aligned), .. }) = &found {
+                template.add(aligned, 1.0);
+                self.guess = *matrix;
+            }
+            held.found = found;
+        }
+        (self.home, self.template) = (Some(template.clone()), Some(template));
+    }
+
+    fn outcome(&self, index: usize, found: Option<Match>, from_reference: &Matrix) -> Outcome {
+        let Some(Match { matrix, model, confidence, error, .. }) = found else {
+            return (index, Alignment { reason: Some(Reason::Unrelated), ..Alignment::BLANK });
+        };
+        let Matrix(rows) = rescaled(&from_reference.then(&matrix), self.steps[0]);
+        let best = Some(Matrix(rows.map(|row| row.map(|entry| entry / rows[2][2] + 0.0))).into());
+        let (model, residual) = (Some(model), Some(error * self.steps[0]));
+        (index, Alignment { reason: None, best, model, residual, confidence, ..Alignment::BLANK })
+    }
+}
+
+fn steps_for(Layout { width, height, .. }: Layout) -> [f64; 2] {
+    let (side, narrowest) = (((width * height) as f64).sqrt(), width.min(height) as f64);
+    let fine = (side / MOST_FINE_PIXELS.sqrt()).ceil();
+    let coarse = (side / fine / COARSE_SIDES[0]).ceil().min((narrowest / fine / COARSE_SIDES[1]).floor());
+    [fine, coarse.max(1.0)]
+}

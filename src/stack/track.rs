@@ -1,0 +1,172 @@
+//! Finds one frame's motion against the mean of others.
+
+use super::frame::{Frame, resampled, rescaled};
+use super::shift::best_shift;
+use super::step::{Step, step};
+use crate::align::{self, Options};
+use crate::imaging::Image;
+use crate::registration::{Matrix, Model};
+
+/// The correlation peak of unrelated frames is the highest of a few thousand normal values, and so about 4
+/// standard deviations high. A match must reach this.
+const BEYOND_CHANCE: f64 = 6.0;
+/// Frames that are too small or too plain to have a high peak also match if their detail correlates this well.
+const ALIKE: f64 = 0.9;
+/// A frame that correlates under this share as well as the last may match only in part, so the search checks it.
+const USUAL_SHARE: f64 = 0.6;
+/// A full search costs as much as a hundred tracked frames, and seldom succeeds on noisy ones. So of the noisy
+/// frames that are lost, only one in this many gets a search, until one succeeds.
+const SEARCH_EVERY: usize = 32;
+const MOST_STEPS: usize = 12;
+/// Steps end once one is shorter than this many pixels. Each leaves about a tenth of the error.
+const SETTLED: f64 = 0.05;
+
+/// A frame's motion, and how sure it is.
+#[derive(Clone)]
+pub struct Match {
+    /// Takes a pixel of the mean to its place in the frame.
+    pub matrix: Matrix,
+    pub model: Model,
+    /// From 0 to 1, and at least a half if the frame is aligned.
+    pub confidence: f64,
+    /// The standard error, in pixels.
+    pub error: f64,
+    /// The frame on the mean's pixels. `None` if it looks too unlike the mean to be added to it.
+    pub aligned: Option<Image>,
+    /// How well its detail correlates with the mean's.
+    pub correlation: f64,
+}
+
+/// What one frame's alignment hands on to the next.
+pub struct Tracker {
+    /// The model that was asked for, if any.
+    asked: Option<Model>,
+    /// The freest model that a frame has needed. A frame starts from the last one's motion, so it needs that too.
+    model: Model,
+    /// How well the last aligned frame correlated.
+    usual: f64,
+    /// The noisy frames that were lost since a search last succeeded.
+    noisy_losses: usize,
+}
+
+impl Tracker {
+    pub fn new(asked: Option<Model>) -> Self {
+        Self { asked, model: asked.unwrap_or(Model::Translation), usual: 1.0, noisy_losses: 0 }
+    }
+
+    /// The motion of `frame`, which is likely to be near `guess`. `None` if it does not match.
+    pub fn find(&mut self, mean: &Frame, frame: &Frame, guess: &Matrix) -> Option<Match> {
+        let tracked = self.track(mean, frame, guess, self.model);
+        let is_usual = tracked.as_ref().is_some_and(|found| found.correlation >= USUAL_SHARE * self.usual);
+        let found = if is_usual { tracked } else { self.second_opinion(mean, frame, tracked) }?;
+        if found.aligned.is_some() {
+            self.usual = found.correlation;
+            self.model = found.model;
+        }
+        Some(found)
+    }
+
+    /// The motion of a frame that has been seen before. There is no search, and the model stays as it is, so
+    /// that all the frames that are aligned again get the same one.
+    pub fn find_again(&mut self, mean: &Frame, frame: &Frame, guess: &Matrix) -> Option<Match> {
+        let found = Self { asked: Some(self.model), ..*self }.track(mean, frame, guess, self.model)?;
+        self.usual = found.correlation;
+        Some(found)
+    }
+
+    /// The match of the first frame with itself.
+    pub fn unmoved(&self, frame: &Frame) -> Match {
+        let (matrix, aligned) = (Matrix::IDENTITY, Some(frame.fine.clone()));
+        Match { matrix, model: self.model, confidence: 1.0, error: 0.0, aligned, correlation: 1.0 }
+    }
+
+    /// For a frame that was lost or matched poorly: it may have turned or zoomed too far to be tracked.
+    fn second_opinion(&mut self, mean: &Frame, frame: &Frame, tracked: Option<Match>) -> Option<Match> {
+        let may_search =
+            !frame.is_noisy() || tracked.is_none() && self.noisy_losses.is_multiple_of(SEARCH_EVERY);
+        self.noisy_losses += usize::from(frame.is_noisy() && tracked.is_none());
+        let options = Options { model: self.asked, ..Options::default() };
+        let searched =
+            may_search.then(|| align::register(&mean.fine, &frame.fine, None, &options, &mut |_| {}));
+        let Some((searched, matrix)) =
+            searched.as_ref().and_then(|found| Some((found, found.transform()?.matrix)))
+        else {
+            // With no match yet to compare it with, a weak one is what noise gives. Otherwise it must be plain.
+            return tracked
+                .filter(|found| self.usual == 1.0 || found.confidence >= confidence(2.0 * BEYOND_CHANCE));
+        };
+        self.noisy_losses = 0;
+        let model = freer(self.model, searched.model.unwrap_or(self.model));
+        let polished = self.track(mean, frame, &matrix, model);
+        // Tracking assumes that the shades agree. Where they do not, the search's own answer stands.
+        let is_alike = |found: &Match| {
+            found.correlation >= USUAL_SHARE * self.usual || agree(&found.matrix, &matrix, mean)
+        };
+        let (confidence, error) = (searched.confidence, searched.residual.unwrap_or(0.0));
+        polished.filter(is_alike).or(Some(Match {
+            matrix,
+            model,
+            confidence,
+            error,
+            aligned: None,
+            correlation: 0.0,
+        }))
+    }
+
+    /// Cross-correlation finds the shift from `guess`, and then Gauss-Newton refines the whole motion.
+    fn track(&self, mean: &Frame, frame: &Frame, guess: &Matrix, model: Model) -> Option<Match> {
+        let guess = rescaled(guess, mean.step.recip());
+        let (shift, peak) = best_shift(&mean.coarse, &resampled(&frame.coarse, &guess, &mean.coarse))?;
+        let start = Matrix::translation(shift).then(&guess);
+        let (coarse, _) = self.descend(&mean.coarse, &frame.coarse, start, model)?;
+        let evidence = if coarse.correlation >= ALIKE { peak.max(BEYOND_CHANCE) } else { peak };
+        if evidence < BEYOND_CHANCE {
+            return None;
+        }
+        let (rough, rough_error) = (rescaled(&coarse.matrix, mean.step), coarse.error * mean.step);
+        // The fine image of a blurred scene adds only noise, and then the coarse answer is the better.
+        let fine = self.descend(&mean.fine, &frame.fine, rough, coarse.model);
+        let (matrix, model, error, aligned) = match fine.filter(|(fine, _)| fine.error < rough_error) {
+            Some((fine, aligned)) => (fine.matrix, fine.model, fine.error, aligned),
+            None => (rough, coarse.model, rough_error, resampled(&frame.fine, &rough, &mean.fine)),
+        };
+        let (confidence, correlation) = (confidence(evidence), coarse.correlation);
+        Some(Match { matrix, model, confidence, error, aligned: Some(aligned), correlation })
+    }
+
+    /// The last step, with the whole motion as its matrix, and the frame as it lay before that step.
+    fn descend(
+        &self,
+        mean: &Image,
+        frame: &Image,
+        mut matrix: Matrix,
+        mut model: Model,
+    ) -> Option<(Step, Image)> {
+        let mut count = 0;
+        loop {
+            let aligned = resampled(frame, &matrix, mean);
+            let last = step(mean, &aligned, model, self.asked.is_none())?;
+            (matrix, model, count) = (last.matrix.then(&matrix), last.model, count + 1);
+            if last.length < SETTLED || count == MOST_STEPS {
+                return Some((Step { matrix, ..last }, aligned));
+            }
+        }
+    }
+}
+
+fn confidence(evidence: f64) -> f64 {
+    evidence / (evidence + BEYOND_CHANCE)
+}
+
+fn freer(a: Model, b: Model) -> Model {
+    if a.names().len() >= b.names().len() { a } else { b }
+}
+
+/// Whether two motions put the corners of `mean` within a pixel of each other.
+fn agree(a: &Matrix, b: &Matrix, mean: &Frame) -> bool {
+    let [right, bottom] = mean.fine.centre().map(|half| 2.0 * half);
+    [[0.0, 0.0], [right, 0.0], [0.0, bottom], [right, bottom]].into_iter().all(|corner| {
+        let (one, other) = (a.apply(corner), b.apply(corner));
+        (one[0] - other[0]).hypot(one[1] - other[1]) < 1.0
+    })
+}

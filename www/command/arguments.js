@@ -1,0 +1,110 @@
+// What the command is asked to do.
+
+import { parseArgs } from "node:util";
+
+export const HELP = `Usage:
+  descent-lab align FIXED MOVING... --out DIR
+  descent-lab align STACK --out DIR
+
+The first form moves each MOVING image, or each image in a MOVING folder, onto FIXED.
+The second aligns the pages of a TIFF, or the images in a folder, to one another.
+It reads PNG, TIFF and JPEG. A TIFF is saved as a TIFF, and the others as PNG.
+
+Options:
+  -o, --out DIR          The folder to write to. It is made if it is missing.
+  --overwrite            Replace files that are in DIR already. An input is never replaced.
+  --model NAME           auto (the default), translation, rigid, similarity, affine or projective.
+                         With FIXED, also deformable, which auto tries where no matrix will do.
+  --interpolation NAME   auto (the default: nearest for masks, else cubic), nearest, linear or cubic.
+  --json                 Print the results as JSON.
+  -h, --help             Print this.
+  --version              Print the version.
+
+With FIXED:
+  --mask FILE            Match only where this image, of FIXED's size, is not 0.
+  --expand               Enlarge each canvas to hold both images.
+  --transform FORMAT     Save each motion as json (the default), itk, or a map for OpenCV's remap.
+
+With STACK:
+  --reference N          The frame that stays fixed, counted from 0 (the default).
+  --channel N            The channel that the motion is found on, counted from 0 (the default).
+
+The exit status is 0 if all was aligned, 1 if any file or frame was not, and 2 for a wrong command.`;
+
+/** The command was not given rightly, so nothing is done. */
+export class UsageError extends Error {}
+
+const OPTIONS = /** @type {const} */ ({
+  out: { type: "string", short: "o" },
+  overwrite: { type: "boolean" },
+  model: { type: "string" },
+  interpolation: { type: "string" },
+  json: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean" },
+  mask: { type: "string" },
+  expand: { type: "boolean" },
+  transform: { type: "string" },
+  reference: { type: "string" },
+  channel: { type: "string" },
+});
+const MATRIX_MODELS = /** @type {const} */ ([
+  "auto",
+  "translation",
+  "rigid",
+  "similarity",
+  "affine",
+  "projective",
+]);
+
+/** @typedef {Exclude<ReturnType<typeof readArguments>, string>["options"]} Options */
+
+/**
+ * The paths and the options, or else a text to print.
+ * @param {string[]} args
+ */
+export function readArguments(args) {
+  const { values, positionals } = parse(args);
+  const [command, ...paths] = positionals;
+  if (values.help || args.length === 0) return HELP;
+  if (values.version) return DESCENT_LAB_VERSION;
+  if (command !== "align") throw new UsageError(`The only command is "align".`);
+  if (paths.length === 0) throw new UsageError("Name the images to align.");
+  if (!values.out) throw new UsageError("Name a folder for the results, with --out.");
+  const isStack = paths.length === 1;
+  const misplaced = (isStack ? ["mask", "expand", "transform"] : ["reference", "channel"]).find(
+    (key) => key in values,
+  );
+  if (misplaced)
+    throw new UsageError(`--${misplaced} is only for ${isStack ? "FIXED and MOVING images" : "a STACK"}.`);
+
+  /** @type {<Key extends string>(name: "model" | "interpolation" | "transform", keys: readonly Key[]) => Key} */
+  const oneOf = (name, keys) => {
+    const found = keys.find((key) => key === (values[name] ?? keys[0]));
+    if (found) return found;
+    throw new UsageError(`--${name} is "${values[name]}", but must be one of ${keys.join(", ")}.`);
+  };
+  const index = (/** @type {"reference" | "channel"} */ name) => {
+    if (/^\d+$/.test(values[name] ?? "0")) return Number(values[name] ?? 0);
+    throw new UsageError(`--${name} is "${values[name]}", but must be a whole number, 0 or more.`);
+  };
+  const { out, mask, overwrite = false, json = false, expand = false } = values;
+  const options = {
+    ...{ out, mask, overwrite, json, expand },
+    model: oneOf("model", isStack ? MATRIX_MODELS : [...MATRIX_MODELS, "deformable"]),
+    interpolation: oneOf("interpolation", ["auto", "nearest", "linear", "cubic"]),
+    transform: oneOf("transform", ["json", "itk", "map"]),
+    reference: index("reference"),
+    channel: index("channel"),
+  };
+  return { paths, options };
+}
+
+/** @param {string[]} args */
+function parse(args) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError(/** @type {Error} */ (error).message);
+  }
+}

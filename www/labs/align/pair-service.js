@@ -1,0 +1,248 @@
+// In a worker: the user's two images at full size. It aligns them, draws any part of them, and saves the result.
+
+import { mapPoints } from "../../api/align.js";
+import { streamOf } from "../../api/images/bytes.js";
+import { alphaOf } from "../../api/images/image.js";
+import { encodeOne } from "../../api/images/write.js";
+import { bindings } from "../../api/init.js";
+import { createRace } from "../../api/race.js";
+import { registerOrBend } from "../../api/register-any.js";
+import { aligned, deeper, encodeAligned, openWhole } from "../../api/stack-files.js";
+import { TRANSFORM_NAMES, matrixJson, writeTransform } from "../../api/write-transform.js";
+import { stemOf } from "../../formats/names.js";
+import { isTable, movePoints } from "./points.js";
+
+/** @import { Alignment, Matrix, Motion } from "../../api/align.js" */
+/** @import { Image } from "../../api/images/image.js" */
+/** @import { Named } from "./link.js" */
+/** @import { Region, State } from "./state.js" */
+
+/** @typedef {(Named | null)[]} Files The fixed image's, then the moving one's. */
+/** @typedef {{ id: number, name: string, image: Image, pageCount?: number, preview: import("#wasm").PreviewHandle }} Held */
+/** @typedef {Awaited<ReturnType<PairService["describe"]>>} Facts */
+
+/**
+ * @typedef {object} Found
+ * @property {Alignment} result
+ * @property {{ matrix: Matrix, motion: Motion }[]} guesses With no match: the motions to choose from, or the best.
+ * @property {number[][][]} grid With a bend: the lines of a square grid, as the bend leaves them in the fixed image.
+ */
+
+/** Correlation can align a pair whose 1 − r is under this at the answer. Others need mutual information. */
+const CORRELATES = 0.6;
+/** The cells along the longer side of the bent grid, and the points along each cell. */
+const [GRID_CELLS, GRID_POINTS] = [16, 6];
+
+export class PairService {
+  /** @type {(Held | undefined)[]} */
+  #held = [];
+
+  /**
+   * Reads a file, and keeps it for one side.
+   * @param {Named} file
+   * @param {number} side
+   */
+  async describe(file, side) {
+    const { name, image, pageCount, preview } = await this.#load(file, side);
+    const { width, height, channels, bitDepth, metadata } = image;
+    const bands = channels - Number(alphaOf(image) !== null);
+    const isColour = bands === 3 && metadata?.isRgb !== false;
+    const isMap = Boolean(metadata?.placement?.geoTags);
+    return {
+      name,
+      width,
+      height,
+      bands,
+      isColour,
+      isMap,
+      bitDepth,
+      pageCount,
+      thumbnail: preview.thumbnail(240).picture,
+    };
+  }
+
+  /**
+   * @param {Files} files
+   * @param {Pick<State, "model" | "start" | "isForced"> & { region: Region | null }} options
+   * @param {(done: number) => void} report
+   * @returns {Promise<Found>}
+   */
+  async align(files, { model, start, isForced, region }, report) {
+    const [{ image: fixed }, { image: moving }] = await this.#both(files);
+    const { width, height, metadata } = fixed;
+    const unchecked = (/** @type {Matrix} */ matrix) =>
+      /** @type {Alignment} */ (bindings().resultOfMatrix(matrix, width, height));
+    const onProgress = (/** @type {number} */ done) => void report(done);
+    const result =
+      start && isForced
+        ? { ...unchecked(start), placement: metadata?.placement }
+        : registerOrBend(fixed, moving, {
+            model,
+            start,
+            onProgress,
+            ...(region && { mask: maskOf(region, fixed) }),
+          });
+    const matrices = result.candidates.length > 1 ? result.candidates : result.best ? [result.best] : [];
+    const guesses = result.matrix
+      ? []
+      : matrices.map((matrix) => ({ matrix, motion: /** @type {Motion} */ (unchecked(matrix).motion) }));
+    return { result, guesses, grid: result.bend ? bentGrid(result) : [] };
+  }
+
+  /**
+   * @param {Files} files
+   * @param {number[]} placement The moving image's shift from the fixed one's centre, its turn and its scale.
+   * @returns {Promise<Matrix>}
+   */
+  async placed(files, [x, y, degrees, scale]) {
+    const [fixed, moving] = await this.#both(files);
+    return fixed.preview.placed(moving.preview, x, y, degrees, scale);
+  }
+
+  /**
+   * @param {Files} files
+   * @param {Alignment | Matrix | { byHand: number[] }} motion
+   * @param {number[]} window See `PreviewHandle.compare`.
+   */
+  async compare(files, motion, window) {
+    const [fixed, moving] = await this.#both(files);
+    const shown = "byHand" in motion ? await this.placed(files, motion.byHand) : motion;
+    return fixed.preview.compare(moving.preview, shown, Float64Array.from(window));
+  }
+
+  /**
+   * The moving image on the fixed one's pixels, with all that its file held.
+   * @param {Files} files
+   * @param {Alignment} result
+   * @param {boolean} expand
+   */
+  async alignedImage(files, result, expand) {
+    const [, { name, image }] = await this.#both(files);
+    return fileOf(`${stemOf(name)}-aligned`, encodeOne(aligned(image, result, { expand })));
+  }
+
+  /**
+   * Moves a table of the moving image's points, or every page of another file of its size, such as a mask.
+   * @param {Files} files
+   * @param {Alignment} result
+   * @param {boolean} expand
+   * @param {File} file
+   */
+  async carryOver(files, result, expand, file) {
+    if (isTable(file)) return movePoints(file, [result]);
+    const [[, { image: moving }], pages] = [await this.#both(files), await openWhole(file)];
+    const [first, stem] = [await pages.read(0), `${stemOf(file.name)}-aligned`];
+    if (first.width !== moving.width || first.height !== moving.height) {
+      const [its, wanted] = [first, moving].map(({ width, height }) => `${width} × ${height}`);
+      throw new Error(
+        `${file.name} is ${its} pixels, but must have the size of the moving image, ${wanted}.`,
+      );
+    }
+    if (pages.count === 1) return fileOf(stem, encodeOne(aligned(first, result, { expand })));
+    const all = [{ pages: Array.from({ length: pages.count }, (_, index) => index), result }];
+    return fileOf(stem, encodeAligned(pages, all, deeper(undefined, first), { expand }));
+  }
+
+  /**
+   * @param {Files} files
+   * @param {Alignment} result
+   * @param {"json" | "itk" | "map"} format
+   */
+  async transformFile(files, result, format) {
+    const [fixed, moving] = (await this.#both(files)).map(({ name, image: { width, height } }) => ({
+      name,
+      width,
+      height,
+    }));
+    const { bytes, type, extension } = await writeTransform(result, { format });
+    const blob = new Blob([format === "json" ? matrixJson(result, { fixed, moving }) : bytes], { type });
+    return { name: `${stemOf(moving.name)}-${TRANSFORM_NAMES[format]}.${extension}`, blob };
+  }
+
+  /**
+   * The pair as a problem to race on, which starts a few pixels from `matrix`.
+   * @param {Files} files
+   * @param {Matrix} matrix
+   * @returns {Promise<import("#config").Problem>}
+   */
+  async problem(files, matrix) {
+    const [first, second] = await this.#both(files);
+    const { fixed, moving, model, found, start } = first.preview.forRace(second.preview, matrix);
+    const problem = /** @type {const} */ ({ kind: "registration", images: { fixed, moving }, model });
+    const trial = createRace({ problem: { ...problem, start: found }, optimizers: [{ kind: "sgd" }] });
+    const [{ value }] = trial.measure();
+    trial.free();
+    return { ...problem, start, measure: value < CORRELATES ? "correlation" : "mutualInformation" };
+  }
+
+  free() {
+    for (const held of this.#held.splice(0)) held?.preview.free();
+  }
+
+  /** @param {Files} files */
+  async #both([fixed, moving]) {
+    if (!fixed || !moving) throw new Error("Give two images first.");
+    return [await this.#load(fixed, 0), await this.#load(moving, 1)];
+  }
+
+  /**
+   * At most two images are held, so the one on that side goes before another is read.
+   * @param {Named} file
+   * @param {number} side
+   */
+  async #load({ id, file }, side) {
+    if (this.#held[1 - side]?.id === id) this.#held = [this.#held[1], this.#held[0]];
+    const known = this.#held[side];
+    if (known?.id === id) return known;
+    known?.preview.free();
+    this.#held[side] = undefined;
+    const { count, read } = await openWhole(file);
+    const image = await read(0);
+    const preview = new (bindings().PreviewHandle)(image);
+    return (this.#held[side] = {
+      id,
+      name: file.name,
+      image,
+      pageCount: count > 1 ? count : undefined,
+      preview,
+    });
+  }
+}
+
+/**
+ * @param {string} stem
+ * @param {import("../../api/images/write.js").Encoding} encoding
+ */
+export async function fileOf(stem, { pieces, type, extension }) {
+  const blob = await new Response(streamOf(pieces), { headers: { "content-type": type } }).blob();
+  return { name: `${stem}.${extension}`, blob };
+}
+
+/**
+ * @param {Region} region
+ * @param {{ width: number, height: number }} image
+ */
+function maskOf({ box, isIgnored }, { width, height }) {
+  const [left, top, right, bottom] = box.map((share, at) => Math.round(share * (at % 2 ? height : width)));
+  const data = new Uint8Array(width * height).fill(Number(isIgnored));
+  for (let y = top; y < bottom; y++) data.fill(Number(!isIgnored), y * width + left, y * width + right);
+  return { width, height, data };
+}
+
+/** @param {Alignment} result */
+function bentGrid(result) {
+  const sides = [result.width, result.height];
+  const spacing = Math.max(...sides) / GRID_CELLS;
+  const ticks = (/** @type {number} */ axis, /** @type {number} */ step) =>
+    Array.from({ length: Math.floor(sides[axis] / step) + 1 }, (_, k) => k * step - 0.5);
+  // prettier-ignore
+  const bendAlone = /** @type {Alignment} */ ({ ...result, matrix: [[1, 0, 0], [0, 1, 0], [0, 0, 1]] });
+  return [0, 1].flatMap((axis) =>
+    ticks(axis, spacing).map((at) => {
+      const line = ticks(1 - axis, spacing / GRID_POINTS).map((along) =>
+        axis === 0 ? [at, along] : [along, at],
+      );
+      return mapPoints(bendAlone, line, { inverse: true });
+    }),
+  );
+}

@@ -1,0 +1,44 @@
+// In a worker: carries a table of points from the moving image, or from the frames of a stack, to the fixed one.
+
+import { dsvFormat } from "d3-dsv";
+import { mapPoints } from "../../api/align.js";
+import { csvFile } from "../../formats/csv.js";
+import { stemOf } from "../../formats/names.js";
+
+/** @param {File} file */
+export const isTable = (file) => /\.(csv|tsv|txt)$/i.test(file.name);
+
+/**
+ * The table with two more columns, which are empty where a point has no place.
+ * @param {File} file It has columns x and y. For a stack it also has frame, from 0, or ImageJ's slice, from 1.
+ * @param {import("../../api/align.js").Alignment[]} results One for a pair, or one for each frame.
+ */
+export async function movePoints(file, results) {
+  const [columns = [], ...cells] = dsvFormat(/\.csv$/i.test(file.name) ? "," : "\t").parseRows(
+    await file.text(),
+  );
+  const rows = cells.map((row) =>
+    row.map((cell) => (cell.trim() && Number.isFinite(Number(cell)) ? Number(cell) : cell)),
+  );
+  const find = (/** @type {string} */ name) =>
+    columns.findIndex((column) => column.trim().toLowerCase() === name);
+  const [x, y] = [find("x"), find("y")];
+  const [time, first] = find("frame") >= 0 ? [find("frame"), 0] : [find("slice"), 1];
+  if (x < 0 || y < 0 || (results.length > 1 && time < 0)) {
+    const wanted = results.length > 1 ? "x, y, and frame (from 0) or slice (from 1)" : "x and y";
+    throw new Error(
+      `${file.name} must have columns named ${wanted}. It has ${columns.slice(0, 12).join(", ")}.`,
+    );
+  }
+  const moved = rows.map((row) => {
+    const result = results.length > 1 ? results[Number(row[time] ?? NaN) - first] : results[0];
+    const point = [row[x], row[y]].filter((cell) => typeof cell === "number");
+    const [place] =
+      result?.matrix && point.length === 2 ? mapPoints(result, [point], { inverse: true }) : [[NaN, NaN]];
+    return [...row, ...place.map((at) => (Number.isFinite(at) ? Number(at.toFixed(4)) : null))];
+  });
+  return {
+    name: `${stemOf(file.name)}-aligned.csv`,
+    blob: csvFile([[...columns, "x_aligned", "y_aligned"], ...moved]),
+  };
+}

@@ -1,0 +1,227 @@
+// The aligner with a stack: its frames before and after, their means, and the drift.
+
+import { html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import { chart } from "../../ui/draw/chart.js";
+import { lookOf } from "../../ui/draw/palette.js";
+import { numberBox } from "../../ui/views/field.js";
+import { choices, filePicker, iconButton, pictureCanvas, select } from "../../ui/views/parts.js";
+import { Movie } from "./movie.js";
+import { carryOver, modelList, saved, status } from "./parts.js";
+import { set, setStack } from "./state.js";
+
+/** @import { FrameReport } from "../../api/stack-files.js" */
+/** @import { Theme } from "../../ui/draw/palette.js" */
+/** @import { Aligner } from "./aligner.js" */
+
+/** No more flagged frames than this are listed. The CSV has all. */
+const MOST_LISTED = 8;
+const VIEWS = [
+  ["frames", "Frames"],
+  ["means", "Mean of all"],
+];
+
+/** @param {FrameReport} report */
+const trouble = ({ error, result }) =>
+  error ??
+  (result.reason === "blank" ? "It is blank." : result.reason ? "It does not match the others." : "");
+
+/**
+ * @param {Aligner} aligner
+ * @param {File[]} files
+ * @param {import("./stack-service.js").Motions} motions
+ */
+function verdict(aligner, files, motions) {
+  const [{ frames }, movie, { reference }] = [motions, aligner.app.part(Movie), aligner.state];
+  const flagged = frames.filter(({ result }) => !result.matrix);
+  const farthest = frames.reduce(
+    (most, { result: { motion } }) => Math.max(most, Math.hypot(motion?.shiftX ?? 0, motion?.shiftY ?? 0)),
+    0,
+  );
+  const saveStack = (/** @type {File} */ other = /** @type {any} */ (undefined)) =>
+    aligner.save("Saving at full size", (service, report) =>
+      service.stack("alignedStack", files, motions, report, other),
+    );
+  const names = files.map(({ name }) => name);
+  const listed = flagged.slice(0, MOST_LISTED).map(
+    (report) =>
+      html`<li>
+        <button
+          class="quiet"
+          @click=${() => movie.choose({ frame: report.frame, isPlaying: false, showsMeans: false })}
+        >
+          Frame ${report.frame}${files.length > 1 ? `, ${names[report.frame]}` : ""}
+        </button>
+        ${trouble(report)}
+      </li>`,
+  );
+  const partial = frames.filter(({ pageCount }) => pageCount).length;
+  const notes = [
+    flagged.length > 0 && "The rest are flagged, and saved as they are.",
+    !frames[reference].result.matrix &&
+      "The reference is one of them, so the nearest aligned frame stays fixed.",
+    partial > 0 && `${partial} of the files have more pages, and only the first of each is used.`,
+  ];
+  return html`<p class="verdict" role="status">
+      <b class=${flagged.length > 0 ? "warning" : ""}
+        >Aligned ${flagged.length > 0 ? `${frames.length - flagged.length} of` : "all"} ${frames.length}
+        frames.</b
+      >
+      ${notes.filter(Boolean).join(" ")} The largest drift is ${Number(farthest.toFixed(1))} px.
+    </p>
+    ${
+      listed.length > 0
+        ? html`<ul class="flagged">
+            ${listed}${flagged.length > MOST_LISTED ? html`<li>The CSV lists the others.</li>` : nothing}
+          </ul>`
+        : nothing
+    }
+    <div class="row">
+      <button class="primary" @click=${() => saveStack()}>Save aligned stack</button>
+      <button @click=${() => aligner.save("Saving", (service) => service.stack("motionFile", names, frames))}>
+        Save motions
+      </button>
+    </div>
+    ${saved(aligner)}
+    <details>
+      <summary>Use these motions elsewhere</summary>
+      <div class="stack">
+        ${carryOver(saveStack, "Pick a stack of masks or of another channel, or a CSV of points with columns x, y and frame.")}
+      </div>
+    </details>`;
+}
+
+/**
+ * @param {Aligner} aligner
+ * @param {number} count Of frames, or 0 while that is not known.
+ * @param {number} channels
+ */
+function settings(aligner, count, channels) {
+  const { app, state } = aligner;
+  const setReference = (/** @type {any} */ reference) =>
+    app.edit((document) => {
+      if (Number.isInteger(reference) && reference >= 0 && reference < (count || Infinity))
+        return set({ reference })(document);
+      throw new Error(
+        `The reference frame is ${reference}, but must be a whole number from 0${count ? ` to ${count - 1}` : ""}.`,
+      );
+    });
+  const all = Array.from({ length: channels }, (_, at) => [at, `Find it on channel ${at}`]);
+  return html`<details>
+    <summary>Guide the search</summary>
+    <div class="row">
+      ${modelList(aligner)}
+      ${channels > 1 ? select("Channel", all, state.channel, (channel) => app.edit(set({ channel: Number(channel) }))) : nothing}
+      <label class="inline"
+        >Reference frame ${numberBox("Reference frame", state.reference, setReference)}</label
+      >
+    </div>
+  </details>`;
+}
+
+/**
+ * @param {Movie} movie
+ * @param {FrameReport[]} frames
+ * @param {number} count
+ * @param {Theme} theme
+ */
+function drift(movie, frames, count, theme) {
+  const { frame, showsMeans } = movie;
+  const describe = () => {
+    const done = frames.filter(({ result }) => result.motion);
+    const series = (
+      /** @type {string} */ label,
+      /** @type {"shiftX" | "shiftY" | "degreesClockwise"} */ term,
+      /** @type {number} */ index,
+    ) => ({
+      label,
+      look: lookOf(theme, index),
+      x: done.map(({ frame }) => frame),
+      y: done.map(({ result }) => result.motion?.[term] ?? NaN),
+      markerAt: showsMeans
+        ? undefined
+        : Math.max(
+            0,
+            done.findLastIndex((report) => report.frame <= frame),
+          ),
+    });
+    const all = [
+      series("right, px", "shiftX", 0),
+      series("down, px", "shiftY", 1),
+      series("turn, degrees", "degreesClockwise", 2),
+    ];
+    return {
+      series: all[2].y.some((turn) => turn !== 0) ? all : all.slice(0, 2),
+      theme,
+      xLabel: "Frame",
+      xRange: /** @type {[number, number]} */ ([0, Math.max(1, count - 1)]),
+      isLinear: true,
+      onPick: (/** @type {number} */ at) =>
+        movie.choose({ frame: Math.max(0, Math.min(count - 1, Math.round(at))), showsMeans: false }),
+    };
+  };
+  return chart("Drift from the reference", [frames, frame, showsMeans, theme], describe, {
+    className: "drift",
+  });
+}
+
+/**
+ * The side card, and then the main one.
+ * @param {Aligner} aligner
+ * @param {File[]} files
+ * @param {Theme} theme
+ */
+export function stackCards(aligner, files, theme) {
+  const [{ app }, movie] = [aligner, aligner.app.part(Movie)];
+  const tracking = movie.tracking();
+  const { frames = [], count = 0, means, motions } = tracking;
+  const finished = frames.filter(Boolean);
+  const [{ pages = [], result = undefined } = {}] = finished;
+  const size = result
+    ? `${count} frames of ${result.width} × ${result.height}${pages.length > 1 ? `, in ${pages.length} channels` : ""}`
+    : "";
+  const side = html`<p class="source">
+      <b>${files[0].name}</b>${files.length > 1 ? ` and ${files.length - 1} more` : ""}<br /><small
+        >${size}</small
+      >
+    </p>
+    <div class="row">
+      ${filePicker("Pick other images", (files) => aligner.take(files), { multiple: true })}
+      <button @click=${() => app.edit(setStack(null))}>Close the stack</button>
+    </div>
+    ${status(aligner, { ...tracking, done: count ? finished.length / count : undefined }, Boolean(motions))}
+    ${motions ? verdict(aligner, files, motions) : nothing}${settings(aligner, count, pages.length)}`;
+  if (finished.length === 0) {
+    return [
+      side,
+      html`<div class="empty welcome">
+        <p>${tracking.isRunning ? "Looking for the motions…" : "The frames are not aligned."}</p>
+      </div>`,
+    ];
+  }
+
+  const { frame, isPlaying, showsMeans } = movie;
+  const shown = movie.pictures(frames[frame]);
+  movie.advance(frames[frame] ? shown?.frame : frame, count);
+  const pictures = showsMeans ? means : shown?.pictures;
+  const subject = showsMeans ? "the mean of the aligned frames" : `frame ${shown?.frame ?? frame}`;
+  const figure = (/** @type {"before" | "after"} */ key, /** @type {string} */ caption) =>
+    html`<figure>
+      <figcaption>${caption}</figcaption>
+      ${pictures ? pictureCanvas(pictures[key], `${caption}: ${subject}`) : html`<p class="square empty">No picture</p>`}
+    </figure>`;
+  const seek = (/** @type {Event} */ { target }) =>
+    movie.choose({ frame: /** @type {HTMLInputElement} */ (target).valueAsNumber, showsMeans: false });
+  const main = html`<div class="row playback">
+      ${choices("What to show", VIEWS, showsMeans ? "means" : "frames", (key) => movie.choose({ showsMeans: key === "means", isPlaying: false }))}
+      ${iconButton(isPlaying ? "pause" : "play", isPlaying ? "Pause" : "Play", () => movie.choose({ isPlaying: !isPlaying, showsMeans: false }))}
+      <input type="range" aria-label="Frame" max=${count - 1} .value=${live(String(frame))} @input=${seek} />
+      <span class="value">Frame ${frame}</span>
+    </div>
+    <div class="before-after">${figure("before", "Before")}${figure("after", "After")}</div>
+    <small class="reading"
+      >${showsMeans ? "Drift blurs the mean, so it is sharper after alignment." : frames[frame] ? trouble(frames[frame]) : "This frame is not aligned yet."}</small
+    >
+    ${drift(movie, frames, count, theme)}`;
+  return [side, main];
+}
