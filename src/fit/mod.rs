@@ -17,11 +17,13 @@ mod network;
 mod objective;
 mod points;
 mod problem;
+mod settings;
 mod steps;
 mod table;
 mod view;
 
 pub use network::Activation;
 pub use points::DataSet;
-pub use problem::{FitModel, FitProblem};
+pub use problem::FitProblem;
+pub use settings::FitModel;
 pub use view::{FitAxis, FitLayout, FitPoints, FitScene, FitView, LossSurface};

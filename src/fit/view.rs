@@ -1,6 +1,6 @@
 //! What the page draws of a fit.
 
-use super::problem::{read, usual_model};
+use super::settings::{read, usual_model};
 use super::{DataSet, FitModel, FitProblem};
 use crate::lab::{Edit, Float64Array, Lab, Uint8Array};
 use crate::optim::minimize;

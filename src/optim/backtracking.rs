@@ -1,9 +1,9 @@
 //! Gradient descent with a backtracking line search (Armijo 1966).
 
-use super::stopping::Stopping;
 use super::vector::dot;
+use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::ROUNDING;
-use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+use super::{Family, Kind, Needs, Place, Status, Term};
 use crate::Result;
 use crate::settings::Form;
 
@@ -13,7 +13,7 @@ pub const KIND: Kind = Kind {
     help: "Goes straight down the full gradient, and shortens each step until it gains enough.",
     family: Family::Searched,
     needs: Needs::SMOOTH,
-    new: |_| Box::new(Backtracking::default()),
+    new: |_| Backtracking::default().into_rule(),
 };
 
 /// Halving this often takes any double to zero, so only a very gentle `shrink` can run out of trials.
@@ -33,9 +33,7 @@ impl Armijo {
     /// Returns `None` once the step is too short to change the point or the value.
     pub fn search(
         self,
-        evaluator: &mut dyn Evaluator,
-        stopping: &Stopping,
-        here: &Place,
+        Iteration { here, evaluator, stopping, .. }: &mut Iteration,
         direction: &[f64],
         mut step: f64,
     ) -> Option<(f64, Place)> {
@@ -61,11 +59,10 @@ impl Armijo {
 struct Backtracking {
     armijo: Armijo,
     growth: f64,
-    stopping: Stopping,
     step: f64,
 }
 
-impl Rule for Backtracking {
+impl SearchMethod for Backtracking {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         self.armijo.shrink = form
             .field("shrink", "Shrink by", "What a step that gains too little is multiplied by.")
@@ -90,29 +87,12 @@ impl Rule for Backtracking {
         Ok(())
     }
 
-    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
-        Batch::All
-    }
-
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
-        self.stopping.visit(&here);
-        let downhill: Vec<f64> = here.gradient.iter().map(|g| -g).collect();
+    fn advance(&mut self, x: &mut [f64], mut now: Iteration) -> Status {
+        let downhill: Vec<f64> = now.here.gradient.iter().map(|g| -g).collect();
         let grown = self.growth * std::mem::take(&mut self.step);
-        let first = if grown > 0.0 { grown } else { turn.step_size };
-        let Some((step, next)) = self.armijo.search(evaluator, &self.stopping, &here, &downhill, first)
-        else {
-            return self.stopping.at_rest(&here, evaluator);
+        let first = if grown > 0.0 { grown } else { now.step_size };
+        let Some((step, next)) = self.armijo.search(&mut now, &downhill, first) else {
+            return now.at_rest();
         };
         self.step = step;
         x.copy_from_slice(&next.x);

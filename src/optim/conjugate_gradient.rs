@@ -1,9 +1,9 @@
 //! Nonlinear conjugate gradient (Polak and Ribière 1969), restarted whenever β would be negative.
 
-use super::stopping::Stopping;
 use super::vector::{difference, dot};
+use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::search_line;
-use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+use super::{Family, Kind, Needs, Status, Term};
 
 pub const KIND: Kind = Kind {
     key: "conjugateGradient",
@@ -12,13 +12,12 @@ pub const KIND: Kind = Kind {
     family: Family::Searched,
     needs: Needs::SMOOTH,
     new: |size| {
-        Box::new(ConjugateGradient { direction: vec![0.0; size.dimension], ..ConjugateGradient::default() })
+        ConjugateGradient { direction: vec![0.0; size.dimension], ..ConjugateGradient::default() }.into_rule()
     },
 };
 
 #[derive(Clone, Default)]
 struct ConjugateGradient {
-    stopping: Stopping,
     /// The gradient before the last step, unless the next direction is to be straight downhill.
     last_gradient: Option<Vec<f64>>,
     /// What the last successful search gained, to first order. The next first trial promises as much.
@@ -28,25 +27,9 @@ struct ConjugateGradient {
     step: f64,
 }
 
-impl Rule for ConjugateGradient {
-    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
-        Batch::All
-    }
-
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
-        self.stopping.visit(&here);
-        let g = &here.gradient;
+impl SearchMethod for ConjugateGradient {
+    fn advance(&mut self, x: &mut [f64], now: Iteration) -> Status {
+        let g = &now.here.gradient;
         self.beta =
             self.last_gradient.take().map_or(0.0, |last| dot(g, &difference(g, &last)) / dot(&last, &last));
         let leads_downhill = self.beta * dot(g, &self.direction) < dot(g, g);
@@ -56,13 +39,13 @@ impl Rule for ConjugateGradient {
         self.direction.iter_mut().zip(g).for_each(|(d, g)| *d = self.beta * *d - g);
         let first = match self.last_promise {
             Some(promise) => promise / -dot(g, &self.direction),
-            None => turn.step_size / g.iter().map(|g| g.abs()).sum::<f64>(),
+            None => now.step_size / g.iter().map(|g| g.abs()).sum::<f64>(),
         };
         self.step = 0.0;
-        if let Some((step, next)) = search_line(evaluator, &here, &self.direction, first) {
+        if let Some((step, next)) = search_line(now.evaluator, now.here, &self.direction, first) {
             x.copy_from_slice(&next.x);
             self.step = step;
-            if !self.stopping.is_negligible(&here, &next, 0.0) {
+            if !now.stopping.is_negligible(now.here, &next, 0.0) {
                 (self.last_promise, self.last_gradient) =
                     (Some(-step * dot(g, &self.direction)), Some(g.clone()));
                 return Status::Running;
@@ -71,7 +54,7 @@ impl Rule for ConjugateGradient {
         // A search that fails is followed by one more, straight downhill and with a fresh first trial.
         match self.last_promise.take() {
             Some(_) => Status::Running,
-            None => self.stopping.at_rest(&here, evaluator),
+            None => now.at_rest(),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Cyclic coordinate descent, with a nearly exact search along each axis.
 
-use super::stopping::Stopping;
+use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::search_line;
-use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+use super::{Family, Kind, Needs, Status, Term};
 
 pub const KIND: Kind = Kind {
     key: "coordinate",
@@ -12,13 +12,12 @@ pub const KIND: Kind = Kind {
     needs: Needs::SMOOTH,
     new: |size| {
         let zeros = vec![0.0; size.dimension];
-        Box::new(Coordinate { direction: zeros.clone(), last_steps: zeros, ..Coordinate::default() })
+        Coordinate { direction: zeros.clone(), last_steps: zeros, ..Coordinate::default() }.into_rule()
     },
 };
 
 #[derive(Clone, Default)]
 struct Coordinate {
-    stopping: Stopping,
     /// The parameter whose turn it is.
     next: usize,
     /// How many parameters in a row could not be improved.
@@ -29,43 +28,23 @@ struct Coordinate {
     step: f64,
 }
 
-impl Rule for Coordinate {
-    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
-        Batch::All
-    }
-
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
-        self.stopping.visit(&here);
-        let (axis, slope) = (self.next, here.gradient[self.next]);
+impl SearchMethod for Coordinate {
+    fn advance(&mut self, x: &mut [f64], now: Iteration) -> Status {
+        let (axis, slope) = (self.next, now.here.gradient[self.next]);
         self.next = (axis + 1) % x.len();
         self.direction.fill(0.0);
         self.direction[axis] = -slope;
         let first =
-            if self.last_steps[axis] > 0.0 { self.last_steps[axis] } else { turn.step_size / slope.abs() };
+            if self.last_steps[axis] > 0.0 { self.last_steps[axis] } else { now.step_size / slope.abs() };
         (self.step, self.idle) = (0.0, self.idle + 1);
-        if let Some((step, next)) = search_line(evaluator, &here, &self.direction, first) {
+        if let Some((step, next)) = search_line(now.evaluator, now.here, &self.direction, first) {
             x.copy_from_slice(&next.x);
             self.step = step;
-            if !self.stopping.is_negligible(&here, &next, 0.0) {
+            if !now.stopping.is_negligible(now.here, &next, 0.0) {
                 (self.last_steps[axis], self.idle) = (step, 0);
             }
         }
-        if self.idle >= x.len() { self.stopping.at_rest(&here, evaluator) } else { Status::Running }
-    }
-
-    fn formula(&self) -> &'static [&'static str] {
-        &["{x'} = {x} + {α'} · {d'}"]
+        if self.idle >= x.len() { now.at_rest() } else { Status::Running }
     }
 
     fn terms(&self) -> Vec<Term> {

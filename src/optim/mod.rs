@@ -31,6 +31,7 @@ mod smd;
 mod stopping;
 mod svrg;
 pub mod vector;
+mod whole_search;
 mod wolfe;
 
 pub use evaluator::{Evaluator, Place};

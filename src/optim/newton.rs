@@ -5,10 +5,10 @@
 
 use super::backtracking::Armijo;
 use super::eigen::eigenpairs;
-use super::stopping::Stopping;
 use super::vector::{add_scaled, dot, is_finite};
+use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::SUFFICIENT_DECREASE;
-use super::{Answer, Batch, Evaluator, Family, Kind, Needs, Place, Rule, Status, Term, Turn};
+use super::{Family, Kind, Needs, Status, Term};
 
 pub const KIND: Kind = Kind {
     key: "newton",
@@ -16,7 +16,7 @@ pub const KIND: Kind = Kind {
     help: "Fits a quadratic with the second derivatives, and goes to its bottom.",
     family: Family::Searched,
     needs: Needs { hessian: true, ..Needs::SMOOTH },
-    new: |size| Box::new(Newton { direction: vec![0.0; size.dimension], ..Newton::default() }),
+    new: |size| Newton { direction: vec![0.0; size.dimension], ..Newton::default() }.into_rule(),
 };
 
 /// An objective offers its Hessian up to this many parameters. A step takes time as their cube.
@@ -30,7 +30,6 @@ const HALVING: Armijo = Armijo { shrink: 0.5, sufficient: SUFFICIENT_DECREASE };
 
 #[derive(Clone, Default)]
 struct Newton {
-    stopping: Stopping,
     direction: Vec<f64>,
     step: f64,
 }
@@ -57,32 +56,16 @@ fn directions(mut hessian: Vec<f64>, gradient: &[f64]) -> (Vec<f64>, Option<Vec<
     (direction, escape)
 }
 
-impl Rule for Newton {
-    fn ask(&self, _point: &mut [f64], _turn: &Turn) -> Batch {
-        Batch::All
-    }
-
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        let Some(here) = Place::of(x, answer) else { return Status::Diverged };
-        self.stopping.visit(&here);
+impl SearchMethod for Newton {
+    fn advance(&mut self, x: &mut [f64], mut now: Iteration) -> Status {
         // Where the second derivatives are not finite, as at a crease, the step is one of gradient descent.
-        let hessian = evaluator.hessian(x).filter(|hessian| is_finite(hessian));
+        let hessian = now.evaluator.hessian(x).filter(|hessian| is_finite(hessian));
         let (newton, escape) =
-            directions(hessian.unwrap_or_else(|| vec![0.0; x.len() * x.len()]), &here.gradient);
-        let is_saddle = escape.is_some();
+            directions(hessian.unwrap_or_else(|| vec![0.0; x.len() * x.len()]), &now.here.gradient);
+        let (is_saddle, first) = (escape.is_some(), now.step_size);
         self.step = 0.0;
         for direction in [newton].into_iter().chain(escape).filter(|direction| is_finite(direction)) {
-            let found = HALVING.search(evaluator, &self.stopping, &here, &direction, turn.step_size);
+            let found = HALVING.search(&mut now, &direction, first);
             self.direction = direction;
             if let Some((step, next)) = found {
                 self.step = step;
@@ -90,11 +73,7 @@ impl Rule for Newton {
                 return Status::Running;
             }
         }
-        if is_saddle { Status::Stalled } else { self.stopping.at_rest(&here, evaluator) }
-    }
-
-    fn formula(&self) -> &'static [&'static str] {
-        &["{x'} = {x} + {α'} · {d'}"]
+        if is_saddle { Status::Stalled } else { now.at_rest() }
     }
 
     fn terms(&self) -> Vec<Term> {

@@ -56,9 +56,11 @@ impl Dual {
     }
 }
 
+type Function = dyn Fn(&[Dual]) -> Dual;
+
 #[derive(Clone)]
 struct Written {
-    function: Rc<dyn Fn(&[Dual]) -> Dual>,
+    function: Rc<Function>,
     start: Vec<f64>,
 }
 

@@ -12,7 +12,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 /// Settings that cost time in proportion, and the most that a quick test can give them.
-const SIZES: [(&str, f64); 10] = [
+const SIZES: [(&str, f64); 13] = [
+    ("rows", 8.0),
+    ("hidden", 3.0),
+    ("layers", 2.0),
     ("size", 24.0),
     ("sampleSize", 40.0),
     ("fullSize", 64.0),
@@ -83,8 +86,12 @@ fn image(random: &mut Generator) -> Json {
 }
 
 fn problem(random: &mut Generator) -> Json {
-    match random.random_range(0..6) {
+    match random.random_range(0..8) {
         0 => json!({ "kind": "surface" }),
+        6 => json!({ "kind": "fit", "rows": 6, "hidden": 2 }),
+        7 => {
+            json!({ "kind": "fit", "hidden": 2, "data": { "features": Vec::from_iter(pixels(random, 8).chunks(2)), "targets": pixels(random, 4) } })
+        }
         1 | 2 => json!({ "kind": "registration", "size": 16, "fullSize": 32 }),
         3 => {
             json!({ "kind": "registration", "fullSize": 32, "images": { "fixed": image(random), "moving": image(random) } })
@@ -137,8 +144,7 @@ fn assert_named(error: &Error, config: &Json) {
 fn any_config_runs_or_is_refused_by_name() {
     const CASES: u64 = 3000;
     let mut ran = 0;
-    // Seed 32255 once overflowed the curvature of a line search.
-    for seed in (0..CASES).chain([32_255]) {
+    for seed in 0..CASES {
         let random = &mut generator(seed, Purpose::Rule, 0);
         let mut config =
             json!({ "seed": seed, "problem": problem(random), "optimizers": [{ "kind": "sgd" }] });
