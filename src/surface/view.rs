@@ -5,6 +5,7 @@ use super::theory::{LinearRule, StabilityMap};
 use super::{QuadraticModel, Shape, SurfaceMap, SurfaceProblem};
 use crate::formula::Formula;
 use crate::lab::{Edit, Float64Array, Lab};
+use crate::optim::Status;
 use crate::race::{ProblemKind, Trace};
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
@@ -136,7 +137,7 @@ impl Lab for SurfaceProblem {
         })
     }
 
-    /// The option `convergence` asks for that, and `model` for the quadratic model of the first Newton racer.
+    /// The option `convergence` asks for that, and `model` for the quadratic model of the first Newton racer, while it runs.
     /// `window` gives the ends of x and then of y, and counts only while `windowOf` is the scene's formula.
     fn view(&self, race: &Race, options: &mut Form) -> Result<SurfaceView> {
         let (config, mut convergence) = (race.config().full(), Vec::new());
@@ -158,9 +159,15 @@ impl Lab for SurfaceProblem {
         let racers = config.get("optimizers").and_then(Value::as_list).unwrap_or_default();
         let newton = racers.iter().position(|racer| racer.get("kind") == Some(&"newton".into()));
         let wants_model = options.field("model", "", "").flag(false)?;
-        let model = newton.filter(|_| wants_model).map(|racer| {
-            self.quadratic_model(racer, &race.runs()[racer].params, chosen.unwrap_or_else(|| self.window()))
-        });
+        let model = newton.filter(|&racer| wants_model && race.runs()[racer].status == Status::Running).map(
+            |racer| {
+                self.quadratic_model(
+                    racer,
+                    &race.runs()[racer].params,
+                    chosen.unwrap_or_else(|| self.window()),
+                )
+            },
+        );
         Ok(SurfaceView { convergence, map: chosen.map(|ranges| self.map(ranges)), model })
     }
 

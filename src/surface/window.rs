@@ -40,14 +40,14 @@ fn curve([low, high]: [f64; 2], height: impl Fn([f64; 2]) -> f64) -> Float64Arra
 }
 
 /// A range that shows a curve and the height of the start. A pole or an exponential would flatten all the rest,
-/// so the range reaches at most as far again beyond the middle four fifths of the heights.
+/// so the range reaches only so far beyond the bulk of the heights.
 fn height_range(heights: &[f64], start: f64) -> [f64; 2] {
     let mut sorted: Vec<f64> = heights.iter().copied().filter(|height| height.is_finite()).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let at = |share: f64| sorted.get((share * (sorted.len() as f64 - 1.0)) as usize).copied().unwrap_or(0.0);
-    let bulk = at(0.9) - at(0.1);
-    let (low, high) = match bulk > 0.01 * (at(0.99) - at(0.01)) {
-        true => (at(0.0).max(at(0.1) - bulk), at(1.0).min(at(0.9) + bulk)),
+    let bulk = at(0.6) - at(0.1);
+    let (low, high) = match bulk > 0.001 * (at(0.99) - at(0.01)) {
+        true => (at(0.0).max(at(0.1) - 10.0 * bulk), at(1.0).min(at(0.6) + 2.0 * bulk)),
         false => (at(0.0), at(1.0)),
     };
     let (low, high) = (low.min(start), high.max(start));

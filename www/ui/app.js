@@ -113,7 +113,8 @@ export class App {
   get isOnSubject() {
     const { lesson, lab, runner } = this;
     if (!lesson || lesson.config.problem.kind !== lab?.key) return false;
-    const entries = runner.setup?.problemSheet.filter(({ key }) => lab.subject?.includes(key)) ?? [];
+    const subject = typeof lab.subject === "function" ? lab.subject(lesson) : lab.subject;
+    const entries = runner.setup?.problemSheet.filter(({ key }) => subject?.includes(key)) ?? [];
     const now = /** @type {Settings} */ (runner.config?.problem);
     return [undefined, ...(lesson.setups ?? [])].some((setUp) => {
       const meant = /** @type {Settings} */ (raceOf(lesson, setUp).config.problem);

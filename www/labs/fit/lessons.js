@@ -32,7 +32,7 @@ Each _row_ of the data has a _feature_ $x$ and a _target_ $y$. The model predict
 
 $$f(w, b) = \frac{1}{n} \sum_{i=1}^{n} \tfrac{1}{2} (w x_i + b - y_i)^2$$
 
-Each point of the right-hand map is one line in the left-hand plot.
+Each point of the contour map stands for one line through the data.
 
 ${SGD}
 

@@ -5,7 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { keep, setExperiment } from "../../ui/state/document.js";
 import { checkbox, filePicker, select, table as tableOf } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
-import { contentOf, firstChoice, settingsOf } from "./table.js";
+import { contentOf, firstChoice, racersFor, settingsOf } from "./table.js";
 
 /** @import { App, Race } from "../../ui/app.js" */
 /** @import { Action } from "../../ui/state/document.js" */
@@ -19,7 +19,7 @@ const DECIMAL_MARKS = [
 ];
 
 /**
- * Races on new data. Batch sizes and steps that were chosen for the old data would not suit it, so they go.
+ * Races on new data. Steps that were chosen for the old data would not suit it, so they go.
  * @param {App} app
  * @param {Chosen} chosen
  * @returns {Action}
@@ -30,8 +30,15 @@ const fitTo = (app, chosen) => async (document) => {
     chosen,
     /** @type {{ model?: string }} */ ((app.runner.config ?? old).problem).model,
   );
-  const { problem } = await app.runner.withProblemSettings(old, set);
-  const optimizers = old.optimizers.map((racer) => ({ ...racer, stepSize: undefined, batchSize: undefined }));
+  // A share of held-out rows carries over, and a count does not.
+  const { heldOut: asked = 0 } = /** @type {{ heldOut?: number }} */ (old.problem);
+  const heldOut = asked < 1 ? asked : 0;
+  const { problem } = await app.runner.withProblemSettings(old, { ...set, heldOut });
+  const complete = set.data.features.filter(
+    (row, at) => !row.includes(null) && set.data.targets[at] !== null,
+  );
+  const racers = racersFor(old.optimizers, Math.floor((1 - heldOut) * complete.length));
+  const optimizers = racers.map((racer) => ({ ...racer, stepSize: undefined }));
   const config = { ...old, problem, optimizers, changes: undefined };
   return keep("fit", { chosen, data: set.data })(setExperiment({ config, length: undefined })(document));
 };

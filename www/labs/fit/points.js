@@ -5,6 +5,7 @@ import { ARROWS, pointerShare } from "../../ui/draw/pointer.js";
 import { editConfig } from "../../ui/state/document.js";
 import { choices } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
+import { racersFor } from "./table.js";
 
 /** @import { FitScene, FitView } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
@@ -63,11 +64,8 @@ function changeRows({ app, setup, frame, config: full }, change) {
       targetName: classes.length > 0 ? "class" : axes[1].label,
       window: axes.flatMap(({ range }) => range),
     };
-    // A batch may hold no more rows than there are.
     const isFewer = rows.length < shown.length;
-    const optimizers = config.optimizers.map((racer) =>
-      isFewer ? { ...racer, batchSize: undefined } : racer,
-    );
+    const optimizers = isFewer ? racersFor(config.optimizers, rows.length) : config.optimizers;
     const problem = /** @type {any} */ ({
       ...config.problem,
       model,

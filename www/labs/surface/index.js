@@ -15,6 +15,7 @@ export const surfaceLab = {
   stage,
   fields: { formula: formulaField, shape: shapeField },
   controls: ["shape", "formula", "condition", "angle", "gradientNoise"],
-  subject: ["shape", "formula"],
+  // A lesson that invites a formula is about the methods, whatever is typed.
+  subject: ({ controls }) => (controls?.includes("formula") ? [] : ["shape", "formula"]),
   panels: { theory: { name: "Theory", render: convergence, view: { convergence: true } } },
 };
