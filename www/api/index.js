@@ -21,7 +21,7 @@ export { readTable } from "./table.js";
 /** @typedef {import("./crf.js").CrfData} CrfData */
 /** @typedef {import("./table.js").Table} Table */
 /** @typedef {import("./types.js").Run} Run */
-/** @typedef {import("./race.js").Trace} Trace */
+/** @typedef {import("./traces.js").Trace} Trace */
 /** @typedef {import("./study.js").StudyResult} StudyResult */
 /** @typedef {import("./types.js").Refusal} Refusal */
 /** @typedef {import("./study.js").TuneResult} TuneResult */

@@ -1,15 +1,12 @@
 import { bindings } from "./init.js";
 import { withOwnData, withPlainImages } from "./own-data.js";
+import { plainTraces } from "./traces.js";
 
 /** @import { Config, FullConfig, Run, StepReport } from "./types.js" */
 
 /** @typedef {Record<string, number>} Scores A racer's scores by key, such as `mismatch`, `nll` or `value`. */
 
-/**
- * One racer's curve, with an entry in each list for each point. Each score has a list under its key.
- * `batchSize` is there only for a rule that chooses its own.
- * @typedef {{ iteration: number[], cost: number[], params: number[][], batchSize?: number[] } & Record<string, number[]>} Trace
- */
+/** @import { Trace } from "./traces.js" */
 
 /** Several optimizers on one problem. Its state is a pure function of its config and its iteration. */
 export class Race {
@@ -127,23 +124,4 @@ export class Race {
  */
 export function createRace(config) {
   return new Race(config);
-}
-
-/**
- * The engine's curves, as plain lists under the names of their scores.
- * @internal
- * @param {import("#wasm").Columns[]} columns
- * @param {import("#wasm").About} about
- */
-export function plainTraces(columns, { scores: names }) {
-  return columns.map(
-    ({ iteration, cost, batchSize, params, scores }) =>
-      /** @type {Trace} */ ({
-        iteration: [...iteration],
-        cost: [...cost],
-        params: Array.from(iteration, (_, point) => params.map((column) => column[point])),
-        ...(batchSize.length > 0 && { batchSize: [...batchSize] }),
-        ...Object.fromEntries(names.map(({ key }, index) => [key, [...scores[index]]])),
-      }),
-  );
 }

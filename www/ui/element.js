@@ -1,7 +1,7 @@
 // <descent-lab>: the whole app as one element.
 
 import { render } from "lit";
-import { plainTraces } from "../api/race.js";
+import { plainTraces } from "../api/traces.js";
 import { checkExperiment } from "../formats/experiment.js";
 import { LABS } from "../labs/index.js";
 import { App } from "./app.js";

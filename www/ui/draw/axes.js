@@ -71,3 +71,21 @@ export function rangeOf(curves, goal, isLinear = false) {
     isLog: true,
   };
 }
+
+/** @typedef {((value: number) => number) & { invert: (pixel: number) => number, domain: () => number[] }} Scale */
+
+/**
+ * The mapping from an axis's values to pixels.
+ * @param {{ range: [number, number], isLog?: boolean }} axis
+ * @param {number[]} pixels Those of the ends of its range.
+ * @returns {Scale}
+ */
+export function scaleOf({ range, isLog }, [first, last]) {
+  const [warp, unwarp] = isLog ? [Math.log, Math.exp] : [Number, Number];
+  const [low, high] = range.map((end) => warp(end));
+  const perUnit = (last - first) / (high - low || 1);
+  return Object.assign((/** @type {number} */ value) => first + (warp(value) - low) * perUnit, {
+    invert: (/** @type {number} */ pixel) => unwarp(low + (pixel - first) / perUnit),
+    domain: () => range,
+  });
+}

@@ -1,12 +1,14 @@
 // A plot in SVG: two axes, and whatever its owner draws between them. Its colours and sizes are attributes, so
 // that it can be saved as it is.
 
-import { scaleLinear, scaleLog } from "d3-scale";
+import { ticks } from "d3-array";
 import { html, noChange, nothing, render, svg } from "lit";
 import { AsyncDirective, directive } from "lit/async-directive.js";
+import { Directive } from "lit/directive.js";
 import { number } from "../words.js";
-import { logTicks } from "./axes.js";
+import { logTicks, scaleOf } from "./axes.js";
 
+/** @import { Scale } from "./axes.js" */
 /** @import { Theme } from "./palette.js" */
 /** @typedef {[number, number]} Point */
 /** @typedef {{ width: number, height: number }} Size */
@@ -21,8 +23,8 @@ import { logTicks } from "./axes.js";
 
 /**
  * @typedef {object} Area The part of a plot between its axes. Its origin is its top left corner.
- * @property {import("d3-scale").ScaleContinuousNumeric<number, number>} x
- * @property {import("d3-scale").ScaleContinuousNumeric<number, number>} y
+ * @property {Scale} x
+ * @property {Scale} y
  * @property {number} width
  * @property {number} height
  * @property {(share: Point) => Point} valuesAt The values at shares of its width and height.
@@ -59,16 +61,13 @@ export function widthOf(all, { scale }) {
   return scale * Math.max(0, ...all.map((words) => ruler?.measureText(words).width ?? 0));
 }
 
-/** @type {(axis: Axis, pixels: number[]) => Area["x"]} */
-const scaleOf = ({ range, isLog }, pixels) => (isLog ? scaleLog(range, pixels) : scaleLinear(range, pixels));
-
 /**
  * The ticks that fit along an axis.
  * @param {Axis} axis
  * @param {number} most
  */
 function ticksOf({ range, isLog }, most) {
-  if (!isLog) return scaleLinear().domain(range).ticks(Math.max(most, 2));
+  if (!isLog) return ticks(...range, Math.max(most, 2));
   const all = logTicks(...range);
   return all.filter((_, index) => index % Math.ceil(all.length / Math.max(most + 1, 3)) === 0);
 }
@@ -130,15 +129,15 @@ function drawPlot(spec, description, size) {
 }
 
 /** Sets an element's style by its properties, which a content security policy allows where it forbids the attribute. */
-export const styled = directive(
-  class extends AsyncDirective {
-    /** @type {(style: Record<string, string>) => typeof noChange} */
-    render = () => noChange;
+class Styled extends Directive {
+  /** @type {(style: Record<string, string>) => typeof noChange} */
+  render = () => noChange;
 
-    /** @type {(part: any, values: [Record<string, string>]) => typeof noChange} */
-    update = (part, [style]) => (Object.assign(part.element.style, style), noChange);
-  },
-);
+  /** @type {(part: any, values: [Record<string, string>]) => typeof noChange} */
+  update = (part, [style]) => (Object.assign(part.element.style, style), noChange);
+}
+
+export const styled = directive(Styled);
 
 /** Draws a template in a box whose size CSS sets, and again when the box is resized or an input changes. */
 class Sized extends AsyncDirective {

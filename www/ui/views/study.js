@@ -1,8 +1,7 @@
 // Many runs of the race.
 
-import { scaleLinear, scaleLog } from "d3-scale";
 import { html, nothing } from "lit";
-import { rangeOf } from "../draw/axes.js";
+import { rangeOf, scaleOf } from "../draw/axes.js";
 import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
 import { number, scored } from "../words.js";
@@ -33,7 +32,9 @@ function distributions({ setup, theme }, { racers }) {
     runs.slice(0, MOST_DOTS).map((run) => run.scores[setup.primaryScore]),
   );
   const { range, isLog } = rangeOf(finals, null);
-  const place = (isLog ? scaleLog(range, [0, 100]) : scaleLinear(range, [0, 100])).clamp(true).unknown(100);
+  const scale = scaleOf({ range, isLog }, [0, 100]);
+  const place = (/** @type {number} */ score) =>
+    score < range[0] ? 0 : score < range[1] ? scale(score) : 100;
   const strips = finals.map((scores, racer) => {
     const dots = scores.map((score, run) => `M${place(score).toFixed(1)} ${3 + ((run * 7) % 11)}h0`).join("");
     return html`<svg class="strip" viewBox="-2 0 104 16" aria-hidden="true">
