@@ -67,7 +67,7 @@ fn read_column<'a>(
     cell_at: &dyn Fn(usize) -> Cell<'a>,
 ) -> Result<(Vec<f64>, Vec<&'a str>)> {
     let refusal = |reason: String| Err(Error::refused(format!("{path} has {reason}")));
-    let (mut numbers, mut categories, mut first_text) = (Vec::new(), Vec::new(), None);
+    let (mut numbers, mut categories, mut first_text) = (Vec::with_capacity(rows.len()), Vec::new(), None);
     for &row in rows {
         match cell_at(row) {
             Cell::Number(number) if number.abs() <= LARGEST => numbers.push(number),
@@ -135,7 +135,8 @@ impl Table {
             )));
         }
         let mut table = Self { left_out: rows.len() - kept.len(), ..Self::default() };
-        let mut columns = Vec::new();
+        // The columns lie end to end, so that the memory grows in one piece.
+        let mut columns = Vec::with_capacity(kept.len() * width);
         for column in 0..width {
             let name = match names.as_list().and_then(|names| names.get(column)) {
                 Some(Value::Text(name)) => name.clone(),
@@ -144,17 +145,16 @@ impl Table {
             let (values, categories) = read_column(path, &name, &kept, &|row| cell(&rows[row], column))?;
             for (index, category) in categories.iter().enumerate().skip(usize::from(categories.len() > 1)) {
                 table.names.push(format!("{name} is {category}"));
-                columns.push(values.iter().map(|&value| f64::from(value == index as f64)).collect());
+                columns.extend(values.iter().map(|&value| f64::from(value == index as f64)));
             }
             if categories.is_empty() {
                 table.names.push(name);
-                columns.push(values);
+                columns.extend(values);
             }
-            check_cells(path, kept.len(), columns.len())?;
+            check_cells(path, kept.len(), table.names.len())?;
         }
-        table.features = (0..kept.len())
-            .flat_map(|row| columns.iter().map(move |column: &Vec<f64>| column[row]))
-            .collect();
+        let count = table.names.len();
+        table.features = (0..columns.len()).map(|at| columns[at % count * kept.len() + at / count]).collect();
         let (targets, classes) = read_column(path, &target_name, &kept, &|row| cell(targets, row))?;
         let window =
             (ends[0] < ends[1] && ends[2] < ends[3]).then(|| [[ends[0], ends[1]], [ends[2], ends[3]]]);

@@ -100,6 +100,11 @@ pub trait Objective: DynClone + Any {
         Ok(hessian)
     }
 
+    /// Whether [`Objective::why_undefined`] is to be asked after each step.
+    fn has_undefined_places(&self) -> bool {
+        false
+    }
+
     /// Why the objective has no value at `x`, for one that can tell cheaply. A racer that steps there stops.
     fn why_undefined(&self, _x: &[f64]) -> Option<String> {
         None

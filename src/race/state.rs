@@ -32,9 +32,12 @@ pub struct RacerState {
     known: Option<Evaluated>,
     /// The cost after the next iteration, once that has been tried, for a rule that evaluates by itself.
     cost_after_next: Option<u64>,
-    /// The last draw that was asked for, and the part of a pass that stood for it.
-    last_draw: Option<(Batch, Batch)>,
+    /// The number of the last draw, and the part of a pass that stood for it.
+    last_draw: Option<(u64, Batch)>,
     items: usize,
+    /// What [`Rule::evaluates`] and [`Objective::has_undefined_places`] say. They are needed at every step.
+    evaluates: bool,
+    has_undefined_places: bool,
     pace: Pace,
     bound: f64,
     changes_made: usize,
@@ -46,9 +49,10 @@ pub struct RacerState {
 #[derive(Clone, Copy)]
 pub struct Question {
     pub turn: Turn,
-    asked: Batch,
+    /// The number of the draw that the batch stands for, if it is part of a pass.
+    draw: Option<u64>,
     pub batch: Batch,
-    is_known: bool,
+    /// It is 0 only if the answer is known already.
     pub cost: u64,
 }
 
@@ -70,6 +74,8 @@ impl RacerState {
             known: None,
             cost_after_next: None,
             last_draw: None,
+            evaluates: racer_config.rule.evaluates(),
+            has_undefined_places: first.objective.has_undefined_places(),
             items: first.size.items,
             pace: first.pace,
             bound,
@@ -88,42 +94,54 @@ impl RacerState {
 
     /// Makes one iteration, unless the racer has stopped or that would take it past `limit` on `clock`.
     /// If the objective fails, nothing has changed.
-    #[inline]
     pub fn step_within(&mut self, racer_config: &RacerConfig, clock: Clock, limit: u64) -> Result<bool> {
         if self.status != Status::Running || self.time(clock) >= limit {
             return Ok(false);
         }
-        let question = self.ask(racer_config)?;
-        let fits = |cost: u64| clock == Clock::Iteration || cost <= limit;
-        if !fits(self.cost_after_next.unwrap_or(self.cost + question.cost)) {
+        let question = self.ask_inline(racer_config)?;
+        if self.evaluates {
+            return self.try_step(question, if clock == Clock::Cost { limit } else { u64::MAX });
+        }
+        if clock == Clock::Cost && self.cost + question.cost > limit {
             return Ok(false);
         }
-        if !self.rule.evaluates() {
-            self.exchange(question)?;
-            return Ok(true);
+        self.exchange_inline(question)?;
+        Ok(true)
+    }
+
+    /// Makes the iteration of a rule whose cost is known only afterwards, on a copy that is kept if it is affordable.
+    #[cold]
+    fn try_step(&mut self, question: Question, most_cost: u64) -> Result<bool> {
+        if self.cost_after_next.unwrap_or(self.cost + question.cost) > most_cost {
+            return Ok(false);
         }
         let next = self.after(question)?;
-        let (cost, has_room) = (next.cost, fits(next.cost));
-        if has_room {
-            *self = next;
-        } else {
-            self.cost_after_next = Some(cost);
+        if next.cost > most_cost {
+            self.cost_after_next = Some(next.cost);
+            return Ok(false);
         }
-        Ok(has_room)
+        *self = Self { cost_after_next: None, ..next };
+        Ok(true)
     }
 
     /// The cost once the next iteration is made.
     pub fn next_cost(&mut self, racer_config: &RacerConfig) -> Result<u64> {
         let question = self.ask(racer_config)?;
-        if self.rule.evaluates() && self.cost_after_next.is_none() {
+        if self.evaluates && self.cost_after_next.is_none() {
             self.cost_after_next = Some(self.after(question)?.cost);
         }
         Ok(self.cost_after_next.unwrap_or(self.cost + question.cost))
     }
 
     /// Makes the changes that are due, and gets the rule's question. Asking twice changes nothing.
-    #[inline]
+    #[inline(never)]
     pub fn ask(&mut self, racer_config: &RacerConfig) -> Result<Question> {
+        self.ask_inline(racer_config)
+    }
+
+    /// The loop of a race is faster with this and [`Self::exchange_inline`] inside it.
+    #[inline(always)]
+    fn ask_inline(&mut self, racer_config: &RacerConfig) -> Result<Question> {
         while racer_config
             .changes
             .get(self.changes_made)
@@ -138,28 +156,26 @@ impl RacerState {
             batch_size,
         };
         self.point.copy_from_slice(&self.x);
-        let asked = self.rule.ask(&mut self.point, &turn);
-        let batch = self.sampled(asked);
+        let mut batch = self.rule.ask(&mut self.point, &turn);
+        let mut draw = None;
+        if let (Batch::Draw { number, size }, false) = (batch, self.pace.sampling == Sampling::Random) {
+            (batch, draw) = (self.part_of_pass(number, size), Some(number));
+        }
         self.objective.project(&mut self.point);
-        let is_known =
-            self.known.as_ref().is_some_and(|known| known.batch == batch && known.point == self.point);
-        Ok(Question {
-            turn,
-            asked,
-            batch,
-            is_known,
-            cost: if is_known { 0 } else { self.objective.cost(batch) },
-        })
+        let cost = if self.evaluates && self.is_known(batch) { 0 } else { self.objective.cost(batch) };
+        Ok(Question { turn, draw, batch, cost })
     }
 
-    /// The batch that stands for the one asked for. Without replacement, each new draw takes the next items.
-    #[inline]
-    fn sampled(&self, asked: Batch) -> Batch {
-        let (Batch::Draw { size, .. }, false) = (asked, self.pace.sampling == Sampling::Random) else {
-            return asked;
-        };
+    #[cold]
+    fn is_known(&self, batch: Batch) -> bool {
+        self.known.as_ref().is_some_and(|known| known.batch == batch && known.point == self.point)
+    }
+
+    /// The batch that stands for a draw without replacement. Each new draw takes the next items.
+    #[inline(never)]
+    fn part_of_pass(&self, number: u64, size: usize) -> Batch {
         let taken = match self.last_draw {
-            Some((last, batch)) if last == asked => return batch,
+            Some((last, batch)) if last == number => return batch,
             Some((_, Batch::Epoch { taken, size, .. })) => taken + size as u64,
             _ => 0,
         };
@@ -167,6 +183,7 @@ impl RacerState {
         Batch::Epoch { taken, size: size.min(left), shuffled: self.pace.sampling == Sampling::Shuffled }
     }
 
+    #[cold]
     fn after(&self, question: Question) -> Result<Self> {
         let mut next = self.clone();
         next.exchange(question)?;
@@ -174,15 +191,20 @@ impl RacerState {
     }
 
     /// Answers the question and lets the rule move.
-    #[inline]
+    #[inline(never)]
     pub fn exchange(&mut self, question: Question) -> Result<Outcome> {
+        self.exchange_inline(question)
+    }
+
+    #[inline(always)]
+    fn exchange_inline(&mut self, question: Question) -> Result<Outcome> {
         let blown_up = !self.is_in_bounds(&self.point);
         let outcome = if blown_up { Outcome::Outside } else { self.fetch_answer(question)? };
-        if matches!(question.batch, Batch::Epoch { .. }) {
-            self.last_draw = Some((question.asked, question.batch));
+        if let Some(number) = question.draw {
+            self.last_draw = Some((number, question.batch));
         }
         self.iteration += 1;
-        (self.cost, self.cost_after_next) = (self.cost + question.cost, None);
+        self.cost += question.cost;
         self.has_had_answer |= outcome == Outcome::Answered;
         self.outside = if outcome == Outcome::Outside { self.outside + 1 } else { 0 };
         self.uninformative = if outcome == Outcome::Uninformative { self.uninformative + 1 } else { 0 };
@@ -193,7 +215,7 @@ impl RacerState {
         // The point has been answered, so its buffer is free to hold the old parameters.
         self.point.copy_from_slice(&self.x);
         self.status = match outcome {
-            Outcome::Answered if self.rule.evaluates() => self.tell_with_meter(question)?,
+            Outcome::Answered if self.evaluates => self.tell_with_meter(question)?,
             Outcome::Answered => self.rule.tell(&mut self.x, &self.answer, &question.turn),
             _ if self.outside >= MOST_OUTSIDE && blown_up => Status::Diverged,
             _ if self.outside >= MOST_OUTSIDE => Status::Lost,
@@ -203,19 +225,25 @@ impl RacerState {
         if !self.is_in_bounds(&self.x) {
             self.x.copy_from_slice(&self.point);
             self.status = Status::Diverged;
-        } else if let Some(reason) = self.objective.why_undefined(&self.x) {
-            self.x.copy_from_slice(&self.point);
-            (self.status, self.stop_reason) = (Status::Lost, Some(reason));
-        } else {
+        } else if !(self.has_undefined_places && self.stops_as_undefined()) {
             self.objective.project(&mut self.x);
         }
         Ok(outcome)
     }
 
-    #[inline]
-    fn fetch_answer(&mut self, Question { batch, is_known, .. }: Question) -> Result<Outcome> {
-        if let Some(known) = self.known.take().filter(|_| is_known) {
-            self.answer = known.answer;
+    /// Takes the racer back and stops it, if it has stepped to where the objective is not defined.
+    #[inline(never)]
+    fn stops_as_undefined(&mut self) -> bool {
+        let Some(reason) = self.objective.why_undefined(&self.x) else { return false };
+        self.x.copy_from_slice(&self.point);
+        (self.status, self.stop_reason) = (Status::Lost, Some(reason));
+        true
+    }
+
+    #[inline(always)]
+    fn fetch_answer(&mut self, Question { batch, cost, .. }: Question) -> Result<Outcome> {
+        if let (0, Some(known)) = (cost, &self.known) {
+            self.answer = known.answer.clone();
             return Ok(Outcome::Answered);
         }
         self.answer.value = None;
@@ -224,6 +252,7 @@ impl RacerState {
         self.objective.evaluate(&self.point, batch, &mut self.answer)
     }
 
+    #[cold]
     fn tell_with_meter(&mut self, Question { turn, batch, .. }: Question) -> Result<Status> {
         let objective = &mut *self.objective;
         let mut meter = Meter { objective, batch, bound: self.bound, cost: 0, last: None, error: None };

@@ -105,6 +105,7 @@ impl SurfaceProblem {
     }
 
     /// The height and the gradient at a point.
+    #[inline]
     pub fn slope(&self, [x, y]: [f64; 2]) -> (f64, [f64; 2]) {
         let typed = || {
             let at = self.formula.derivatives([x, y]);
@@ -182,8 +183,12 @@ impl Objective for Rc<SurfaceProblem> {
         Ok(self.formula.derivatives(in_plane(point)).hessian.as_flattened()[..point.len().pow(2)].to_vec())
     }
 
+    fn has_undefined_places(&self) -> bool {
+        self.built_in.is_none()
+    }
+
     fn why_undefined(&self, x: &[f64]) -> Option<String> {
-        (self.built_in.is_none() && self.height(in_plane(x)).is_nan()).then(|| {
+        self.height(in_plane(x)).is_nan().then(|| {
             let place = ["x", "y"]
                 .iter()
                 .zip(x)

@@ -127,6 +127,15 @@ pub fn message_of(thrown: &JsValue) -> String {
         .unwrap_or_else(|| format!("{thrown:?}"))
 }
 
+/// Grows the memory once for a list of long lists. Each growth may set off JavaScript's garbage collector, so a
+/// thousand small ones would make the time to read a large table grow as the square of its size.
+fn make_room_for_rows(rows: &Array) {
+    let first = rows.get(0);
+    let width = if first.is_object() { member(&first, "length").as_f64().unwrap_or(0.0) } else { 0.0 };
+    let numbers = (width * f64::from(rows.length())) as usize;
+    std::hint::black_box(Vec::<f64>::with_capacity(numbers.min(MOST_NUMBERS)));
+}
+
 /// Counts what it reads, so that a huge input is refused before it is copied.
 struct Reader {
     numbers: usize,
@@ -158,6 +167,7 @@ impl Reader {
             match pack_numbers(items) {
                 Some(numbers) => Value::Numbers(numbers.into()),
                 None => {
+                    make_room_for_rows(items);
                     Value::List(items.iter().map(|item| self.read(&item, depth + 1)).collect::<Result<_>>()?)
                 }
             }
