@@ -76,7 +76,11 @@ export class Session {
       const setup = { ...race.info(), scene: options && race.scene(options) };
       if (options) race.view({ ...options, racer: 0 });
       this.free();
-      [this.#handle, this.#info, this.#time, this.#furthest, this.#stride] = [race, setup, 0, 0, 1];
+      this.#handle = race;
+      this.#info = setup;
+      this.#time = 0;
+      this.#furthest = 0;
+      this.#stride = 1;
       return setup;
     } catch (error) {
       race.free();
@@ -114,7 +118,8 @@ export class Session {
     const deadline = performance.now() + slice;
     this.#seek(Math.min(time, this.#furthest));
     while (this.#time < time && performance.now() < deadline) {
-      const [began, stride] = [performance.now(), Math.min(this.#stride, time - this.#time)];
+      const began = performance.now();
+      const stride = Math.min(this.#stride, time - this.#time);
       this.#seek(this.#time + stride);
       const isQuick = performance.now() - began < SLICE / 4;
       this.#stride = isQuick
@@ -130,7 +135,8 @@ export class Session {
    * @returns {Frame}
    */
   advance({ time, isPlaying, view: { racer: chosen, withStep, options } }, slice = SLICE) {
-    const [race, deadline] = [this.#race, performance.now() + slice + SLICE];
+    const race = this.#race;
+    const deadline = performance.now() + slice + SLICE;
     const isThere = this.runTowards(time, slice);
     const pointsPerCall = this.#info?.about.costlyScore ? 1 : 256;
     let isScored = race.scoreTraces(pointsPerCall);
@@ -165,7 +171,8 @@ export class Session {
     if (this.#info?.config.clock !== "cost") return time + count;
     if (count === 0) return time;
     this.#seek(time);
-    const [first, costs] = [this.#race.nextCost(), this.#race.runs().map((run) => run.cost)];
+    const first = this.#race.nextCost();
+    const costs = this.#race.runs().map((run) => run.cost);
     if (first === undefined) return time;
     const each = first - Math.max(...costs.filter((cost) => cost < first));
     return first + (count - 1) * each;
@@ -213,7 +220,8 @@ export class Session {
    */
   describe(config) {
     const race = new (bindings().RaceHandle)(withCode(config, () => "const step = ({ x }) => ({ x });"));
-    const [info, sheets] = [race.info(), race.racerSheets()];
+    const info = race.info();
+    const sheets = race.racerSheets();
     race.free();
     return { info, sheets, full: withOwnDataAndCode(info.config, config) };
   }
@@ -248,7 +256,8 @@ export class Session {
    * @param {number} row
    */
   landscapeRows({ racer, window, isOneSample, size }, row) {
-    const [rows, deadline] = [/** @type {Float32Array[]} */ ([]), performance.now() + SLICE];
+    const rows = /** @type {Float32Array[]} */ ([]);
+    const deadline = performance.now() + SLICE;
     do rows.push(this.#race.landscapeRow(racer, window, isOneSample, row + rows.length, size));
     while (row + rows.length < size && performance.now() < deadline);
     return rows;

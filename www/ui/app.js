@@ -72,7 +72,8 @@ export class App {
       prepare: (next, how) => this.#prepare(next, how),
       time: () => this.player.time,
       onTaken: (left, how) => {
-        const [before, now] = [left?.document.experiment, this.experiment];
+        const before = left?.document.experiment;
+        const now = this.experiment;
         if (before?.config !== now.config || before.length !== now.length || how.isOpening)
           announce("configchange");
         this.studies.cancelStale();
@@ -201,7 +202,8 @@ export class App {
 
   /** @param {import("./draw/palette.js").Theme} theme */
   race(theme) {
-    const [{ setup, config }, { frame }] = [this.runner, this.player];
+    const { setup, config } = this.runner;
+    const { frame } = this.player;
     if (!setup || !config || !frame) return undefined;
     const { player, choices, experiment } = this;
     return {
@@ -244,7 +246,8 @@ export class App {
    */
   edit(action, how = {}) {
     return this.store.dispatch(async (document) => {
-      const [next, before] = [await action(document), document.experiment];
+      const next = await action(document);
+      const before = document.experiment;
       const changesRace =
         next.experiment.config !== before.config || next.experiment.length !== before.length;
       if (this.lesson?.homework && changesRace && !how.isAllowed)
@@ -405,7 +408,8 @@ export class App {
    * @param {typeof FRESH_CHOICES} choices
    */
   #viewRequest({ config, lesson: named }, { racer, panel: chosen, view }) {
-    const [lab, lesson] = [this.course.lab(config.problem?.kind), this.course.find(named)];
+    const lab = this.course.lab(config.problem?.kind);
+    const lesson = this.course.find(named);
     const panel = chosen || lesson?.panel || "curves";
     const options = { ...lab?.view, ...lesson?.view, ...lab?.panels?.[panel]?.view, ...view };
     return { racer, withStep: panel === "step", options: /** @type {Settings} */ (options) };
@@ -418,7 +422,9 @@ export class App {
    * @returns {Promise<() => Document>}
    */
   async #prepare(next, { time, isOpening, followsDefaults }) {
-    const [now, { experiment }, { player }] = [this.store.document, next, this];
+    const now = this.store.document;
+    const { experiment } = next;
+    const { player } = this;
     const { config, length } = experiment;
     const isAnother = isOpening || now?.experiment.lesson !== experiment.lesson;
     if (isAnother || next.page !== now?.page) player.pause();

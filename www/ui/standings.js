@@ -9,7 +9,8 @@
  * @returns {number | undefined}
  */
 export function arrival({ setup, config, frame }, racer) {
-  const [{ goal }, trace] = [setup.about, frame.traces[racer]];
+  const { goal } = setup.about;
+  const trace = frame.traces[racer];
   return goal === null
     ? undefined
     : trace[config.clock][trace.scores[setup.primaryScore].findIndex((score) => score < goal)];

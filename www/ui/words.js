@@ -55,7 +55,9 @@ export function timeScale(about, clock) {
  * @param {Score} score
  */
 export function trouble({ trouble, first, level }, { iteration, error }, score) {
-  const [from, now, at] = [scored(first, score), scored(level, score), `at iteration ${number(iteration)}`];
+  const from = scored(first, score);
+  const now = scored(level, score);
+  const at = `at iteration ${number(iteration)}`;
   return {
     codeFailed: `Your code stopped ${at}: ${error}`,
     undefined: `It stopped ${at}: ${error}`,

@@ -184,10 +184,8 @@ export class Marker {
       if (hasCode && !(await bridge.hasWorker()))
         throw new Error("This page forbids workers, so its code cannot run here.");
       await runWatched(bridge, config, length, AbortSignal.timeout(LONGEST_REPLAY));
-      const [[run], [scores]] = [
-        await bridge.call((session) => session.runs(), TIME_LIMIT),
-        await bridge.call((session) => session.measure(), TIME_LIMIT),
-      ];
+      const [run] = await bridge.call((session) => session.runs(), TIME_LIMIT);
+      const [scores] = await bridge.call((session) => session.measure(), TIME_LIMIT);
       return [scores[key], run.error];
     } finally {
       this.#untrusted.stop();

@@ -33,10 +33,8 @@ class Checking extends Job {}
  */
 export function receive(app, files) {
   return app.edit((document) => {
-    const [lessons, { assignment, handIns = [] }] = [
-      files.filter(isLessonFile),
-      /** @type {Kept} */ (document.kept.check ?? {}),
-    ];
+    const lessons = files.filter(isLessonFile);
+    const { assignment, handIns = [] } = /** @type {Kept} */ (document.kept.check ?? {});
     if (lessons.length > 1)
       throw new Error(`That is ${lessons.length} lesson files. Check one assignment at a time.`);
     // Students' files often share a name, so only a file that is the same in all else is taken for a repeat.
@@ -137,7 +135,8 @@ function marksView(app, { title, score, marks }) {
 /** @param {App} app */
 export function page(app) {
   const { assignment, handIns = [] } = /** @type {Kept} */ (app.document.kept.check ?? {});
-  const [job, inputs] = [app.job(Checking), [assignment, handIns]];
+  const job = app.job(Checking);
+  const inputs = [assignment, handIns];
   const work = assignment && handIns.length > 0 && check(app, assignment, handIns);
   const state = work ? job.ensure(inputs, work) : job.stateFor(inputs);
   const actions = { start: () => work && job.start(inputs, work), cancel: () => job.cancel() };

@@ -22,7 +22,8 @@ export function measure(race) {
   const { measure: key, truth } = /** @type {{ measure: string, truth?: number[] | null }} */ (
     config.problem
   );
-  const [name, [shift]] = [NAMES[key], frame.runs[racer].params];
+  const name = NAMES[key];
+  const [shift] = frame.runs[racer].params;
   const { x, y } = view.profile;
   const nearest = x.map((at) => Math.abs(at - shift));
   /** @type {(area: import("../../ui/draw/plot.js").Area) => unknown} */
@@ -59,10 +60,8 @@ export function measure(race) {
   /** @type {import("../../ui/draw/canvas.js").Draw} */
   const drawHistogram = (context, width, height) => {
     const place = drawPicture(context, view.histogram, width, height);
-    const [[left, top], [right, bottom]] = [
-      place([-0.5, -0.5]),
-      place([view.histogram.width - 0.5, view.histogram.height - 0.5]),
-    ];
+    const [left, top] = place([-0.5, -0.5]);
+    const [right, bottom] = place([view.histogram.width - 0.5, view.histogram.height - 0.5]);
     Object.assign(context, { strokeStyle: theme.edge }).strokeRect(
       left + 0.5,
       top + 0.5,

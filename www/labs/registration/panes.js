@@ -36,7 +36,8 @@ const drawPane =
     const { fixed, moving } = /** @type {RegistrationScene} */ (setup.scene);
     const { poses, samples } = /** @type {RegistrationView} */ (frame.view);
     const zoom = Math.min(width, height) / (ROOM * moving.width);
-    const [look, pixel] = [lookOf(theme, racer), theme.scale / zoom];
+    const look = lookOf(theme, racer);
+    const pixel = theme.scale / zoom;
     const boxOf = (/** @type {ImageData} */ { width, height }) =>
       /** @type {[number, number, number, number]} */ ([-width / 2, -height / 2, width, height]);
     const paint = (/** @type {ImageData} */ picture) =>

@@ -9,7 +9,8 @@ const WIDEST = 1e10;
  * @param {number} high
  */
 function roundNumbers(low, high, digits = [1, 2, 5]) {
-  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  const first = Math.floor(Math.log10(low));
+  const last = Math.ceil(Math.log10(high));
   return Array.from({ length: last - first + 1 }, (_, k) =>
     digits.map((digit) => Number(`${digit}e${first + k}`)),
   ).flat();
@@ -36,7 +37,8 @@ export function closeUpOf(curves) {
   const late = curves.flatMap(({ x, y }) =>
     Array.from(y).filter((value, at) => Number.isFinite(value) && x[at] >= x[x.length - 1] / 2),
   );
-  const [low, high] = [Math.min(...late), Math.max(...late)];
+  const low = Math.min(...late);
+  const high = Math.max(...late);
   const span = high - low;
   return span > 1e-9 * Math.abs(high) && span > 1e-100 && span < 1e100
     ? [low - 0.1 * span, high + 0.6 * span]
@@ -51,7 +53,9 @@ export function closeUpOf(curves) {
  * @returns {{ range: [number, number], isLog: boolean }}
  */
 export function rangeOf(curves, goal, isLinear = false) {
-  let [low, high, start] = [goal ?? Infinity, goal ?? -Infinity, 0];
+  let low = goal ?? Infinity;
+  let high = goal ?? -Infinity;
+  let start = 0;
   for (const curve of curves) {
     start = Math.max(start, Number.isFinite(curve[0]) ? Math.abs(curve[0]) : 0);
     for (let i = 0; i < curve.length; i++) {

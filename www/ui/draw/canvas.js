@@ -29,7 +29,8 @@ class Drawing extends AsyncDirective {
    */
   update(part, [inputs, draw]) {
     const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
-    [this.#inputs, this.#draw] = [inputs, draw];
+    this.#inputs = inputs;
+    this.#draw = draw;
     if (!this.#canvas && this.isConnected) this.#observer.observe(part.element);
     this.#canvas = part.element;
     if (hasChanged) this.#paint();
@@ -45,7 +46,8 @@ class Drawing extends AsyncDirective {
   }
 
   #paint() {
-    const [canvas, { width, height }] = [this.#canvas, this.#size];
+    const canvas = this.#canvas;
+    const { width, height } = this.#size;
     const context = canvas?.getContext("2d");
     if (!canvas || !context || width === 0 || height === 0) return;
     const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));

@@ -117,10 +117,8 @@ function drawEnds({ series, theme, goal }, area) {
 
   // The names stand in a column after the furthest end. Each is pushed clear of the one above, and then all are
   // pushed back from the bottom.
-  const [gap, left] = [
-    1.15 * FONT_SIZE * theme.scale,
-    Math.max(...shown.map((each) => at(each)[0])) + 9 * theme.scale,
-  ];
+  const gap = 1.15 * FONT_SIZE * theme.scale;
+  const left = Math.max(...shown.map((each) => at(each)[0])) + 9 * theme.scale;
   const names = shown.map((each) => ({ each, top: at(each)[1] || 0 })).sort((a, b) => a.top - b.top);
   if (names.length * gap > area.height + gap) return marks;
   names.forEach((name, index) => (name.top = Math.max(name.top, (names[index - 1]?.top ?? -gap) + gap)));
@@ -136,11 +134,9 @@ function drawEnds({ series, theme, goal }, area) {
 function tip({ series, xLabel, formatY = number, onPick }, area) {
   const xOf = (/** @type {MouseEvent} */ event) => area.valuesAt(pointerShare(event))[0];
   const show = (/** @type {PointerEvent} */ event) => {
-    const [box, x, [share]] = [
-      /** @type {HTMLElement} */ (event.currentTarget),
-      xOf(event),
-      pointerShare(event),
-    ];
+    const box = /** @type {HTMLElement} */ (event.currentTarget);
+    const x = xOf(event);
+    const [share] = pointerShare(event);
     const row = (/** @type {Series} */ each) =>
       html`<p>${swatch(each.look)}<span>${each.label}</span>${formatY(each.y[indexAt(each, x)])}</p>`;
     const rows = series.filter((each) => indexAt(each, x) >= 0).slice(0, MOST_IN_TIP);

@@ -49,10 +49,12 @@ export function line(points, { colour, dash }, thickness, plotSize) {
  * @param {number} size
  */
 export function dots(points, colour, size) {
-  let [path, last] = ["", [Infinity, Infinity]];
+  let path = "";
+  let last = [Infinity, Infinity];
   for (const point of points) {
     if (!(Math.hypot(point[0] - last[0], point[1] - last[1]) > size / 2)) continue;
-    [path, last] = [`${path}M${near(point[0])} ${near(point[1])}h0`, point];
+    path = `${path}M${near(point[0])} ${near(point[1])}h0`;
+    last = point;
   }
   return svg`<path d=${path} stroke=${colour} stroke-width=${size} stroke-linecap="round" />`;
 }

@@ -163,7 +163,9 @@ class Sized extends AsyncDirective {
   update(part, [inputs, template]) {
     if (!this.#box && this.isConnected) this.#observer.observe(part.element);
     const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
-    [this.#box, this.#inputs, this.#template] = [part.element, inputs, template];
+    this.#box = part.element;
+    this.#inputs = inputs;
+    this.#template = template;
     if (hasChanged) this.#draw();
     return noChange;
   }

@@ -23,11 +23,9 @@ export function pointerShare({ clientX, clientY, currentTarget }) {
 export function dragging(begin) {
   return (/** @type {PointerEvent} */ down) => {
     if (!down.isPrimary || down.button !== 0) return;
-    const [element, stopper, start] = [
-      /** @type {HTMLElement} */ (down.currentTarget),
-      new AbortController(),
-      pointerShare(down),
-    ];
+    const element = /** @type {HTMLElement} */ (down.currentTarget);
+    const stopper = new AbortController();
+    const start = pointerShare(down);
     const { move, end } = begin(start, {});
     const follow = (/** @type {PointerEvent} */ event) => {
       if (event.pointerId !== down.pointerId) return;
@@ -55,7 +53,8 @@ const nudges = new WeakMap();
  */
 export function nudging(shown, move, commit) {
   return async (/** @type {KeyboardEvent} */ event) => {
-    const [arrow, element] = [ARROWS[event.key], /** @type {Element} */ (event.currentTarget)];
+    const arrow = ARROWS[event.key];
+    const element = /** @type {Element} */ (event.currentTarget);
     if (!arrow) return;
     event.preventDefault();
     if (!nudges.has(element)) element.addEventListener("blur", () => nudges.delete(element), { once: true });

@@ -67,7 +67,8 @@ function partsOf(node) {
   if (node instanceof SVGSVGElement) return [{ box, copy: create("svg", place, node.cloneNode(true)) }];
   if (node.localName !== "msqrt" && node.localName !== "mfrac") return [...node.childNodes].flatMap(partsOf);
   // A root's sign and a fraction's bar are not text.
-  const [inner, stroke] = [node.children[0].getBoundingClientRect(), getComputedStyle(node).color];
+  const inner = node.children[0].getBoundingClientRect();
+  const stroke = getComputedStyle(node).color;
   const root = `M${box.left} ${box.top + 0.6 * box.height}L${(box.left + inner.left) / 2} ${box.bottom}L${inner.left} ${box.top}H${box.right}`;
   const d = node.localName === "msqrt" ? root : `M${box.left} ${inner.bottom + 2}H${box.right}`;
   return [

@@ -109,7 +109,8 @@ export class Address extends Recovery {
 
   /** Puts the open experiment in the address, or as much of it as a link can carry. */
   async #write() {
-    const [write, { app }] = [++this.#writes, this];
+    const write = ++this.#writes;
+    const { app } = this;
     const { document, whole } = app;
     const { lesson } = document.experiment;
     const asOpened = typeof lesson === "string" &&

@@ -32,7 +32,10 @@ export function experimentIn(element, course, given) {
     text(name)
       ?.split(/[\s,]+/)
       .filter(Boolean);
-  const [json, length, time, panels] = [text("config"), text("length"), text("time"), list("panels")];
+  const json = text("config");
+  const length = text("length");
+  const time = text("time");
+  const panels = list("panels");
   try {
     const scripts = [...element.querySelectorAll(`:scope > script[type="${LESSON_TYPE}"]`)];
     const lessons = [

@@ -42,7 +42,8 @@ export class Recovery {
 
   /** Notes that the document or the time may have changed. */
   changed() {
-    const [{ document }, { time, isPlaying }] = [this.app.store, this.app.player];
+    const { document } = this.app.store;
+    const { time, isPlaying } = this.app.player;
     // The time moves all through a play, and is saved when that stops or the page is left.
     const isSent = document === this.#sent?.document && (isPlaying || time === this.#sent?.time);
     if (!document || isSent || (isPlaying && this.#timer)) return;

@@ -55,7 +55,8 @@ function database() {
     sessionStorage.setItem(name, secret);
     const bytes = Uint8Array.from(secret.split(","), Number);
     const key = await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
-    const [store, used] = [createStore("descent-lab", "parts"), allText()];
+    const store = createStore("descent-lab", "parts");
+    const used = allText();
     const isAbandoned = (/** @type {string} */ piece) =>
       Date.now() - parseInt(piece) > KEPT_FOR && !used.includes(piece.split("/")[0]);
     await delMany((await keys(store)).map(String).filter(isAbandoned), store);
@@ -85,10 +86,8 @@ function partOf(value) {
     const { key, store } = await database();
     written.set(reference.part, value);
     for (const [at, id] of pieceKeys(reference).entries()) {
-      const [iv, piece] = [
-        crypto.getRandomValues(new Uint8Array(12)),
-        blob.slice(at * PIECE, (at + 1) * PIECE),
-      ];
+      const iv = crypto.getRandomValues(new Uint8Array(12));
+      const piece = blob.slice(at * PIECE, (at + 1) * PIECE);
       await set(
         id,
         { iv, data: await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, await piece.arrayBuffer()) },
@@ -103,16 +102,15 @@ function partOf(value) {
 
 /** @param {Reference} reference */
 async function readPart(reference) {
-  const [{ key, store }, { form, name = "", type, lastModified }] = [await database(), reference];
+  const { key, store } = await database();
+  const { form, name = "", type, lastModified } = reference;
   const pieces = [];
   for (const id of pieceKeys(reference)) {
     const { iv, data } = await get(id, store);
     pieces.push(new Blob([await crypto.subtle.decrypt({ name: "AES-GCM", iv }, key, data)]));
   }
-  const [file, Typed] = [
-    new File(pieces, name, { type, lastModified }),
-    ARRAYS.find((Typed) => Typed.name === form),
-  ];
+  const file = new File(pieces, name, { type, lastModified });
+  const Typed = ARRAYS.find((Typed) => Typed.name === form);
   const value = Typed
     ? new Typed(await file.arrayBuffer())
     : form === "Array"

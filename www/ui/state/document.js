@@ -139,11 +139,13 @@ export const raceDraft = (racer) => (document) => {
  * @returns {Action}
  */
 export const applySetUp = (lesson, setUp) => (document) => {
-  const [{ seed, optimizers: now }, { config, length }] = [document.experiment.config, raceOf(lesson, setUp)];
+  const { seed, optimizers: now } = document.experiment.config;
+  const { config, length } = raceOf(lesson, setUp);
   const customIn = (/** @type {Config["optimizers"]} */ racers) =>
     [...racers.keys()].filter((index) => racers[index].kind === "custom");
   // The user's code takes the place of the code that the set-up comes with, and any more goes at the end.
-  const [optimizers, places] = [[...config.optimizers], customIn(config.optimizers)];
+  const optimizers = [...config.optimizers];
+  const places = customIn(config.optimizers);
   /** @type {Document["drafts"]} */
   const drafts = optimizers.map(() => null);
   for (const racer of customIn(now)) {

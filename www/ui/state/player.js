@@ -137,7 +137,8 @@ export class Player {
 
   /** @param {number} time */
   #goTo(time) {
-    [this.#wanted, this.#isStale] = [time, true];
+    this.#wanted = time;
+    this.#isStale = true;
     this.#host.changed();
     return (this.#catchingUp ??= this.#catchUp());
   }

@@ -72,21 +72,19 @@ export class Runner {
     if (codeIn(config).length > 0 && !(await this.#bridge.hasWorker()))
       throw new Error("This page forbids workers, so your own code cannot run here: nothing could stop it.");
     try {
-      const [request, runnable] = [
-        { time, isPlaying: this.player.isPlaying, view },
-        this.endless.runnable(config),
-      ];
+      const request = { time, isPlaying: this.player.isPlaying, view };
+      const runnable = this.endless.runnable(config);
       const { setup, frame } = await this.call(
         (session) => session.load(runnable, request, { length, isPlain }),
         this.endless.watched(config).length > 0,
       );
       // The engine ran a stub in place of any disabled code, and does not send the user's data back.
-      const [full, lean] = [
-        withOwnDataAndCode(setup.config, config),
-        withOwnDataAndCode(setup.leanConfig, config),
-      ];
+      const full = withOwnDataAndCode(setup.config, config);
+      const lean = withOwnDataAndCode(setup.leanConfig, config);
       const show = () => {
-        [this.setup, this.config, this.#plan] = [setup, full, { config: full, length }];
+        this.setup = setup;
+        this.config = full;
+        this.#plan = { config: full, length };
         this.player.length = length ?? setup.usualLength;
         this.player.restart(frame, Math.min(time, this.player.length));
       };

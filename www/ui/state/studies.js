@@ -37,7 +37,8 @@ const repeatRace =
   (name, { config: given, endless, player: { length } }, options) =>
   async (signal, report) => {
     const config = endless.runnable(/** @type {FullConfig} */ (given));
-    const [api, stopper] = [await startedApi(), new AbortController()];
+    const api = await startedApi();
+    const stopper = new AbortController();
     signal.throwIfAborted();
     signal.addEventListener("abort", () => stopper.abort());
     let timer = 0;
@@ -78,7 +79,8 @@ export class Studies {
    */
   constructor(runner, changed) {
     this.#runner = runner;
-    [this.#study, this.#tuning] = [new Job(changed), new Job(changed)];
+    this.#study = new Job(changed);
+    this.#tuning = new Job(changed);
   }
 
   get #inputs() {

@@ -30,10 +30,8 @@ const goTo = (app, lesson, setUp) => app.edit(applySetUp(lesson, setUp), { isAll
 function setUps({ app, config }, lesson) {
   const { setups = [] } = lesson;
   if (setups.length === 0) return nothing;
-  const [labels, chosen] = [
-    setups.map(({ label }, index) => [String(index), label]),
-    setUpOf(lesson, config),
-  ];
+  const labels = setups.map(({ label }, index) => [String(index), label]);
+  const chosen = setUpOf(lesson, config);
   return choices("Set-ups to try", labels, chosen && String(setups.indexOf(chosen)), (index) =>
     goTo(app, lesson, setups[Number(index)]),
   );
@@ -77,7 +75,8 @@ function prediction(race, lesson) {
 /** @param {Race} race */
 export function brief(race) {
   const { app } = race;
-  const [{ lesson }, guide] = [app, guideOf(app)];
+  const { lesson } = app;
+  const guide = guideOf(app);
   const {
     heading = lesson && !guide && app.experiment.text === undefined ? "Your own race" : lesson?.title,
     text,

@@ -75,7 +75,8 @@ function outputs(race, experiment, { isStandalone }) {
   const { app } = race;
   const { exporter } = app;
   const { folder = releaseFolder(isStandalone) } = app.document.kept.builder ?? {};
-  const [release, page] = [releaseIn(folder), playground(isStandalone)];
+  const release = releaseIn(folder);
+  const page = playground(isStandalone);
   const { carried, warning } = forLink(experiment, app.hasOwnImages(experiment));
   const title = app.course.find(experiment.lesson)?.title || "Descent Lab";
   const frame = async (/** @type {Experiment} */ carried) => {

@@ -27,7 +27,8 @@ class CodeEditor extends Directive {
    * @param {[string, OnEdit]} values
    */
   update(part, [code, onEdit]) {
-    [this.#code, this.#onEdit] = [code, onEdit];
+    this.#code = code;
+    this.#onEdit = onEdit;
     if (!this.#editor) {
       // It leaves Tab alone, so that the keyboard is never trapped.
       this.#editor = createEditor(

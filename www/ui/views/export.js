@@ -10,7 +10,8 @@ import { curvesTable, standingsTable, studyTables, tuningTable } from "../tables
 /** @param {import("../app.js").Race} race */
 export function exportButtons(race) {
   const { app, theme } = race;
-  const [study, tuning] = [app.studies.study.result, app.studies.tuning.result];
+  const study = app.studies.study.result;
+  const tuning = app.studies.tuning.result;
   /** @type {(label: string, name: string, table: () => Table | Promise<Table>) => unknown} */
   const csv = (label, name, table) =>
     html`<button

@@ -59,7 +59,9 @@ function pages(app) {
  * @param {import("../host/home.js").Setting} setting
  */
 export function header({ app }, { isStandalone }) {
-  const [hasMenu, hasShare, { isPresenting, drawer }] = [app.shows("menu"), app.shows("share"), app.choices];
+  const hasMenu = app.shows("menu");
+  const hasShare = app.shows("share");
+  const { isPresenting, drawer } = app.choices;
   if (!hasMenu && !hasShare && !app.experiment.course)
     return isStandalone ? html`<h1 class="unseen">Descent Lab</h1>` : nothing;
   const present = html`<button

@@ -104,7 +104,8 @@ function directions({ setup, frame, theme }, gradients, axes) {
 export function inside(race) {
   const { app, setup, frame, labels, racer } = race;
   const names = setup.shownParams.map((index) => setup.about.params[index]);
-  const [{ step }, parameter] = [frame, Math.min(app.choices.parameter, names.length - 1)];
+  const { step } = frame;
+  const parameter = Math.min(app.choices.parameter, names.length - 1);
   const pickers = html`<div class="row">
     ${select("Racer", [...labels.entries()], racer, (racer) => app.choose({ racer: Number(racer) }))}
     <label class="inline"

@@ -39,10 +39,8 @@ const survey =
   async (signal) => {
     const { isOneSample } = choices;
     const size = SIDES[setup.about.costlyObjective ? "costly" : "cheap"][isOneSample ? "one" : "full"];
-    const [heights, window] = [
-      new Float32Array(size * size),
-      await runner.call((session) => session.window(axes)),
-    ];
+    const heights = new Float32Array(size * size);
+    const window = await runner.call((session) => session.window(axes));
     for (let row = 0; row < size; signal.throwIfAborted()) {
       const rows = await runner.call((session) =>
         session.landscapeRows({ racer, window, isOneSample, size }, row),

@@ -121,10 +121,8 @@ function homework({ app, setup, labels, score, latest, clock }, { homework, leng
 /** @param {Race} race */
 export function lessonForm(race) {
   const { app } = race;
-  const [lesson, { finished = [], lesson: typed = {} }] = [
-    lessonOfDraft(app),
-    app.document.kept.builder ?? {},
-  ];
+  const lesson = lessonOfDraft(app);
+  const { finished = [], lesson: typed = {} } = app.document.kept.builder ?? {};
   /** @type {Write} */
   const write = (members, how) => app.edit(editLesson(members), how);
   /** @type {(label: string, key: "title" | "question" | "try" | "text" | "answer", rows: number, longest?: number) => unknown} */

@@ -77,7 +77,8 @@ function stage(race) {
  * @param {Race} race
  */
 function lesson(race) {
-  const [controls, shown] = [namedControls(race), chosenPanel(race)];
+  const controls = namedControls(race);
+  const shown = chosenPanel(race);
   return html`<div class="screen">
       ${brief(race)}
       <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">

@@ -32,7 +32,9 @@ export function key({ labels, theme }) {
  */
 function standing(race, racer) {
   const { setup, config, frame, clock, latest, labels } = race;
-  const [run, time, { goal }] = [frame.runs[racer], arrival(race, racer), setup.about];
+  const run = frame.runs[racer];
+  const time = arrival(race, racer);
+  const { goal } = setup.about;
   const isFirst = labels.length > 1 && firstToGoal(race).includes(racer);
   const isShort = goal !== null && !(Number(latest(racer)) < goal);
   const words = [
@@ -114,7 +116,8 @@ async function pytorch({ app }, racer) {
  */
 function settings(race, racer) {
   const { app, player, setup, config, labels } = race;
-  const [sheet, { kind }] = [player.racerSheets[racer], config.optimizers[racer]];
+  const sheet = player.racerSheets[racer];
+  const { kind } = config.optimizers[racer];
   const entries = sheet.filter(({ key }) => !["kind", "stepSize", "code"].includes(key));
   return html`<div class="sheet">
     <p class="wide">${setup.rules.find(({ key }) => key === kind)?.help}</p>
@@ -130,7 +133,9 @@ function settings(race, racer) {
  */
 function row(race, racer) {
   const { app, player, setup, labels, theme, latest } = race;
-  const [label, isOpen, canEdit] = [labels[racer], app.choices.openRacer === racer, app.shows("edit")];
+  const label = labels[racer];
+  const isOpen = app.choices.openRacer === racer;
+  const canEdit = app.shows("edit");
   const step = player.racerSheets[racer].find(({ key, active }) => key === "stepSize" && active);
   const remove = () => {
     app.choose({ openRacer: -1 });

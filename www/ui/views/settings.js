@@ -72,7 +72,8 @@ function racerFields(race, control, style) {
   if (new Set(having.map(({ entry }) => JSON.stringify(entry.value))).size > 1) split.keys.add(control);
   const groups = split.keys.has(control) || having.length === 0 ? having.map((one) => [one]) : [having];
   return groups.map((group) => {
-    const [{ racer, entry }, racers] = [group[0], group.map(({ racer }) => racer)];
+    const { racer, entry } = group[0];
+    const racers = group.map(({ racer }) => racer);
     const owner = group.length === 1 && labels.length > 1 ? labels[racer] : undefined;
     const label =
       owner === undefined
@@ -91,7 +92,8 @@ function racerFields(race, control, style) {
  */
 export function namedControls(race) {
   const { app, isLesson } = race;
-  const [entries, style] = [entriesOf(race), { isBrief: isLesson && !app.lesson?.homework }];
+  const entries = entriesOf(race);
+  const style = { isBrief: isLesson && !app.lesson?.homework };
   // In the workbench, each racer's row has its own settings.
   const hasRows = !isLesson && app.shows("racers") && app.shows("edit") && !app.experiment.controls;
   /** @type {[string, unknown][]} */
@@ -115,7 +117,8 @@ export function namedControls(race) {
 /** @param {Race} race */
 export function settings(race) {
   const { app, setup, theme } = race;
-  const [few, hasAll] = [namedControls(race), app.shows("settings")];
+  const few = namedControls(race);
+  const hasAll = app.shows("settings");
   if (!few && !hasAll) return nothing;
   const rest = () => {
     const entries = entriesOf(race).filter(({ key }) => !allows(app.controls, key));

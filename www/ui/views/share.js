@@ -16,7 +16,8 @@ import { filePicker } from "./parts.js";
 export function shareDrawer(race, { isStandalone }) {
   const { app } = race;
   const { whole, exporter } = app;
-  const [page, { carried, warning }] = [playground(isStandalone), forLink(whole, app.hasOwnImages(whole))];
+  const page = playground(isStandalone);
+  const { carried, warning } = forLink(whole, app.hasOwnImages(whole));
   const copy = () => page && carried && exporter.copy(writeLink(carried).then((hash) => page.href + hash));
   const save = () => {
     app.saved = app.experiment;
