@@ -113,7 +113,10 @@ export class DescentLabElement extends HTMLElement {
     return Math.max(0, ...(this.#app.player.frame?.runs.map((run) => run.iteration) ?? []));
   }
 
-  /** Where each racer stands, as the `progress` event gives it. */
+  /**
+   * Where each racer stands, as the `progress` event gives it.
+   * @returns {Standings["runs"]}
+   */
   get runs() {
     const race = this.#app.race(THEMES.light);
     return race ? scoredRuns(race) : [];
