@@ -152,8 +152,14 @@ impl StackAligner {
     /// Ends the start of the stack, and gives the outcomes of its frames.
     fn release(&mut self) -> Vec<Outcome> {
         let is_exact = |held: &Held| held.found.as_ref().is_some_and(|found| found.error < EXACT);
-        let is_steady = self.template.as_ref().is_some_and(|template| !template.has_changed);
-        if is_steady && self.held.len() > 2 && !self.held.iter().all(is_exact) {
+        // Noise calls for the mean of all, even if the scene changes a little, as living cells do.
+        let is_noisy = self.held.iter().all(|held| held.frame.is_noisy());
+        let is_steady =
+            |template: &Template| !template.has_changed || is_noisy && template.origin == [0.0; 2];
+        if self.template.as_ref().is_some_and(is_steady)
+            && self.held.len() > 2
+            && !self.held.iter().all(is_exact)
+        {
             self.align_held_again();
         }
         let held = std::mem::take(&mut self.held);

@@ -14,8 +14,20 @@ const TILE: usize = 12;
 const SIGNIFICANT: f64 = 20.0;
 /// It must also move the image by this many pixels, as a root mean square. Less is not worth its noise.
 const VISIBLE: f64 = 0.1;
+/// Noisy frames are given a stretch, a shear or a tilt only from this many pixels. A scanning microscope shears
+/// each frame slightly and differently, and fitting that in every later frame would add more error than it removes.
+const VISIBLE_IN_NOISE: f64 = 1.0;
 const MODELS: [Model; 5] =
     [Model::Translation, Model::Rigid, Model::Similarity, Model::Affine, Model::Projective];
+
+/// Whether a step may be of a freer model than it was given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Growth {
+    None,
+    /// For noisy frames.
+    Cautious,
+    Free,
+}
 
 /// The outcome of [`step`].
 pub struct Step {
@@ -81,9 +93,9 @@ impl Tile {
     }
 }
 
-/// The step that brings `frame` nearer to `mean`, on whose pixels it lies. It is of `model`, or with `may_grow`
+/// The step that brings `frame` nearer to `mean`, on whose pixels it lies. It is of `model`, or by `growth`
 /// of a freer one that fits clearly better. `None` if the images share too little detail.
-pub fn step(mean: &Image, frame: &Image, model: Model, may_grow: bool) -> Option<Step> {
+pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option<Step> {
     let starts = |length: usize| (1..length.saturating_sub(4)).step_by(TILE);
     let corners = starts(mean.height()).flat_map(|top| starts(mean.width()).map(move |left| [left, top]));
     let tiles: Vec<Tile> = corners.filter_map(|corner| Tile::new(mean, frame, corner)).collect();
@@ -130,7 +142,8 @@ pub fn step(mean: &Image, frame: &Image, model: Model, may_grow: bool) -> Option
     };
 
     let (mut model, mut params) = (model, system.solve(model.names().len())?);
-    for [below, freer] in MODELS.windows(2).map(|pair| [pair[0], pair[1]]).filter(|_| may_grow) {
+    for [below, freer] in MODELS.windows(2).map(|pair| [pair[0], pair[1]]).filter(|_| growth != Growth::None)
+    {
         let (count, more) = (model.names().len(), freer.names().len());
         // With few tiles to a parameter, the scatter after a fit says nothing.
         let Some(fit) = system.solve(more).filter(|_| more > count && tiles.len() >= 2 * more) else {
@@ -139,7 +152,9 @@ pub fn step(mean: &Image, frame: &Image, model: Model, may_grow: bool) -> Option
         let own = &system.whitened[below.names().len()..more];
         let is_significant =
             own.iter().map(|part| part * part).sum::<f64>() > SIGNIFICANT * own.len() as f64 * scatter(&fit);
-        if is_significant && length(&std::array::from_fn(|k| fit[k] - params[k])) > VISIBLE {
+        let distorts = more > Model::Similarity.names().len();
+        let visible = if distorts && growth == Growth::Cautious { VISIBLE_IN_NOISE } else { VISIBLE };
+        if is_significant && length(&std::array::from_fn(|k| fit[k] - params[k])) > visible {
             (model, params) = (freer, fit);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, resampled, rescaled};
 use super::shift::best_shift;
-use super::step::{Step, step};
+use super::step::{Growth, Step, step};
 use crate::align::{self, Options};
 use crate::imaging::Image;
 use crate::registration::{Matrix, Model};
@@ -115,17 +115,22 @@ impl Tracker {
 
     /// Cross-correlation finds the shift from `guess`, and then Gauss-Newton refines the whole motion.
     fn track(&self, mean: &Frame, frame: &Frame, guess: &Matrix, model: Model) -> Option<Match> {
+        let growth = match self.asked {
+            Some(_) => Growth::None,
+            None if frame.is_noisy() => Growth::Cautious,
+            None => Growth::Free,
+        };
         let guess = rescaled(guess, mean.step.recip());
         let (shift, peak) = best_shift(&mean.coarse, &resampled(&frame.coarse, &guess, &mean.coarse))?;
         let start = Matrix::translation(shift).then(&guess);
-        let (coarse, _) = self.descend(&mean.coarse, &frame.coarse, start, model)?;
+        let (coarse, _) = descend(&mean.coarse, &frame.coarse, start, model, growth)?;
         let evidence = if coarse.correlation >= ALIKE { peak.max(BEYOND_CHANCE) } else { peak };
         if evidence < BEYOND_CHANCE {
             return None;
         }
         let (rough, rough_error) = (rescaled(&coarse.matrix, mean.step), coarse.error * mean.step);
         // The fine image of a blurred scene adds only noise, and then the coarse answer is the better.
-        let fine = self.descend(&mean.fine, &frame.fine, rough, coarse.model);
+        let fine = descend(&mean.fine, &frame.fine, rough, coarse.model, growth);
         let (matrix, model, error, aligned) = match fine.filter(|(fine, _)| fine.error < rough_error) {
             Some((fine, aligned)) => (fine.matrix, fine.model, fine.error, aligned),
             None => (rough, coarse.model, rough_error, resampled(&frame.fine, &rough, &mean.fine)),
@@ -133,23 +138,23 @@ impl Tracker {
         let (confidence, correlation) = (confidence(evidence), coarse.correlation);
         Some(Match { matrix, model, confidence, error, aligned: Some(aligned), correlation })
     }
+}
 
-    /// The last step, with the whole motion as its matrix, and the frame as it lay before that step.
-    fn descend(
-        &self,
-        mean: &Image,
-        frame: &Image,
-        mut matrix: Matrix,
-        mut model: Model,
-    ) -> Option<(Step, Image)> {
-        let mut count = 0;
-        loop {
-            let aligned = resampled(frame, &matrix, mean);
-            let last = step(mean, &aligned, model, self.asked.is_none())?;
-            (matrix, model, count) = (last.matrix.then(&matrix), last.model, count + 1);
-            if last.length < SETTLED || count == MOST_STEPS {
-                return Some((Step { matrix, ..last }, aligned));
-            }
+/// The last step, with the whole motion as its matrix, and the frame as it lay before that step.
+fn descend(
+    mean: &Image,
+    frame: &Image,
+    mut matrix: Matrix,
+    mut model: Model,
+    growth: Growth,
+) -> Option<(Step, Image)> {
+    let mut count = 0;
+    loop {
+        let aligned = resampled(frame, &matrix, mean);
+        let last = step(mean, &aligned, model, growth)?;
+        (matrix, model, count) = (last.matrix.then(&matrix), last.model, count + 1);
+        if last.length < SETTLED || count == MOST_STEPS {
+            return Some((Step { matrix, ..last }, aligned));
         }
     }
 }

@@ -8,6 +8,8 @@ import { Refusal } from "./refusal.js";
 /**
  * @typedef {object} Contents
  * @property {Bytes} [plain] The file to decode, if that is not the file as it is.
+ * @property {number} [width]
+ * @property {number} [height]
  * @property {Bytes} [exif]
  * @property {Bytes} [profile]
  * @property {import("./image.js").Placement} [placement]
@@ -20,7 +22,7 @@ import { Refusal } from "./refusal.js";
  */
 export function inspectJpeg(bytes) {
   const [FRAMES, NOT_FRAMES, SCAN] = [0xc0, [0xc4, 0xc8, 0xcc], 0xda];
-  /** @type {Contents & { width?: number, height?: number, isRgb?: boolean }} */
+  /** @type {Contents & { isRgb?: boolean }} */
   const contents = {};
   const profile = [];
   for (let at = 2; at < bytes.length && !(bytes[at] === 0xff && bytes[at + 1] === SCAN);) {

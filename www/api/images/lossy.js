@@ -24,9 +24,9 @@ const hasDecoders = typeof createImageBitmap !== "undefined";
  * @param {string} format
  */
 export async function decodeLossy(bytes, format) {
-  const { width = 0, height = 0 } = imageMeta(bytes);
-  checkSize(width, height);
   const contents = INSPECTORS[format]?.(bytes) ?? {};
+  const { width = 0, height = 0 } = contents.width ? contents : imageMeta(bytes);
+  checkSize(width, height);
   const { plain = bytes, exif, profile, placement, frames = 1 } = contents;
   let image = withMetadata(await decode(plain, format), { profile, placement });
   // Browsers turn a JPEG upright themselves.

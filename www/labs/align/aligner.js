@@ -3,7 +3,7 @@
 import { proxy } from "comlink";
 import { byName } from "../../formats/names.js";
 import { Job } from "../../ui/state/job.js";
-import { WorkerLink, named } from "./link.js";
+import { WorkerLink, named } from "./worker-link.js";
 import { set, setImages, setStack, stateOf } from "./state.js";
 
 /** @import { Facts, Found } from "./pair-service.js" */

@@ -14,7 +14,7 @@ import { isTable, movePoints } from "./points.js";
 
 /** @import { Alignment, Matrix, Motion } from "../../api/align.js" */
 /** @import { Image } from "../../api/images/image.js" */
-/** @import { Named } from "./link.js" */
+/** @import { Named } from "./worker-link.js" */
 /** @import { Region, State } from "./state.js" */
 
 /** @typedef {(Named | null)[]} Files The fixed image's, then the moving one's. */

@@ -1,7 +1,7 @@
 // In a worker: carries a table of points from the moving image, or from the frames of a stack, to the fixed one.
 
-import { dsvFormat } from "d3-dsv";
 import { mapPoints } from "../../api/align.js";
+import { readTable } from "../../api/table.js";
 import { csvFile } from "../../formats/csv.js";
 import { stemOf } from "../../formats/names.js";
 
@@ -14,12 +14,7 @@ export const isTable = (file) => /\.(csv|tsv|txt)$/i.test(file.name);
  * @param {import("../../api/align.js").Alignment[]} results One for a pair, or one for each frame.
  */
 export async function movePoints(file, results) {
-  const [columns = [], ...cells] = dsvFormat(/\.csv$/i.test(file.name) ? "," : "\t").parseRows(
-    await file.text(),
-  );
-  const rows = cells.map((row) =>
-    row.map((cell) => (cell.trim() && Number.isFinite(Number(cell)) ? Number(cell) : cell)),
-  );
+  const { columns, rows } = await readTable(file);
   const find = (/** @type {string} */ name) =>
     columns.findIndex((column) => column.trim().toLowerCase() === name);
   const [x, y] = [find("x"), find("y")];

@@ -56,6 +56,7 @@ function verdict(aligner, files, motions) {
       </li>`,
   );
   const partial = frames.filter(({ pageCount }) => pageCount).length;
+  const heading = `Aligned ${flagged.length > 0 ? `${frames.length - flagged.length} of` : "all"} ${frames.length} frames.`;
   const notes = [
     flagged.length > 0 && "The rest are flagged, and saved as they are.",
     !frames[reference].result.matrix &&
@@ -63,10 +64,7 @@ function verdict(aligner, files, motions) {
     partial > 0 && `${partial} of the files have more pages, and only the first of each is used.`,
   ];
   return html`<p class="verdict" role="status">
-      <b class=${flagged.length > 0 ? "warning" : ""}
-        >Aligned ${flagged.length > 0 ? `${frames.length - flagged.length} of` : "all"} ${frames.length}
-        frames.</b
-      >
+      <b class=${flagged.length > 0 ? "warning" : ""}>${heading}</b>
       ${notes.filter(Boolean).join(" ")} The largest drift is ${Number(farthest.toFixed(1))} px.
     </p>
     ${
@@ -176,7 +174,7 @@ export function stackCards(aligner, files, theme) {
   const tracking = movie.tracking();
   const { frames = [], count = 0, means, motions } = tracking;
   const finished = frames.filter(Boolean);
-  const [{ pages = [], result = undefined } = {}] = finished;
+  const { pages = [], result } = finished.find(({ error }) => !error) ?? {};
   const size = result
     ? `${count} frames of ${result.width} × ${result.height}${pages.length > 1 ? `, in ${pages.length} channels` : ""}`
     : "";

@@ -90,12 +90,13 @@ function match(aligner, result) {
       ? "Aligned by bending the moving image"
       : "Aligned";
   const check = state.isForced ? "and not checked" : `with confidence ${confidence.toFixed(2)}`;
-  const words = html`<b class=${state.isForced ? "warning" : ""}>${heading}</b>, ${check}.
-    ${motionInWords(motion)}`;
+  const words = `, ${check}. ${motionInWords(motion)} `;
   const rows = matrix.map((row) =>
     row.map((entry) => String(Number(entry.toPrecision(6))).padStart(13)).join(""),
   );
-  return html`<p class="verdict" role="status">${words} <small>${finePrint(result)}</small></p>
+  return html`<p class="verdict" role="status">
+      <b class=${state.isForced ? "warning" : ""}>${heading}</b>${words}<small>${finePrint(result)}</small>
+    </p>
     <div class="row">
       <button class="primary" @click=${saveImage}>Save aligned image</button>
       <button @click=${saveAs("json")}>Save matrix</button>${raceButton(aligner, matrix)}

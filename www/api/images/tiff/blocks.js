@@ -44,7 +44,13 @@ export async function readSamples(source, page, missing) {
     const plane = Math.floor(index / (across * down));
     const [left, top] = [(index % across) * blockWidth, (Math.floor(index / across) % down) * blockHeight];
     const [columns, rows] = [Math.min(blockWidth, width - left), Math.min(blockHeight, height - top)];
-    const block = { width: blockWidth, rows, channels: interleaved, length: rows * rowBytes };
+    const block = {
+      width: blockWidth,
+      rows,
+      channels: interleaved,
+      length: rows * rowBytes,
+      capacity: blockHeight * rowBytes,
+    };
     // Some writers give a wrong length, or none, for a block that is not compressed.
     const packed = await source.read(offsets[index], isCompressed ? lengths[index] : block.length);
     const bytes = await decompress(packed, block);
@@ -106,7 +112,7 @@ function blockGrid(page, bits) {
     : [page.list("stripOffsets"), page.list("stripByteCounts")];
   const blocks = planes * across * down;
   if (offsets.length < blocks) throw new Error("the file lists too few blocks");
-  const bytes = across * blockWidth * height * channels * Math.ceil(bits / 8);
+  const bytes = across * blockWidth * down * blockHeight * channels * Math.ceil(bits / 8);
   if (blocks > MOST_BLOCKS || bytes > MOST_PAGE_BYTES || channels > MOST_BANDS) {
     throw new Refusal(
       `it is too large: ${channels} bands in ${blocks} blocks of ${bytes} bytes in all, ` +

@@ -10,7 +10,14 @@ import { PHOTOMETRIC } from "./tags.js";
 /** @import { Bytes } from "../bytes.js" */
 /** @import { Directory } from "./directory.js" */
 
-/** @typedef {{ width: number, rows: number, channels: number, length: number }} Block `length` is in bytes. */
+/**
+ * @typedef {object} Block
+ * @property {number} width
+ * @property {number} rows Those that lie in the image.
+ * @property {number} channels
+ * @property {number} length The bytes of those rows.
+ * @property {number} capacity The bytes of all its rows, since a block at the bottom may be padded.
+ */
 
 export const [UNCOMPRESSED, JPEG] = [1, 7];
 
@@ -52,9 +59,9 @@ export function decompressor(page) {
     );
   }
   const isReversed = page.number("fillOrder") === 2;
-  return async (stored, { length }) => {
+  return async (stored, { length, capacity }) => {
     const packed = isReversed ? Uint8Array.from(stored, reverseBits) : stored;
-    const bytes = method === UNCOMPRESSED ? packed : LOSSLESS[method](packed, new Uint8Array(length));
+    const bytes = method === UNCOMPRESSED ? packed : LOSSLESS[method](packed, new Uint8Array(capacity));
     if (bytes.length < length) throw new Error("a block holds too few pixels");
     return bytes;
   };
@@ -75,11 +82,7 @@ function inflate(packed, out) {
 /** @type {(typeof LOSSLESS)[number]} */
 function unpackZstd(packed, out) {
   let length = 0;
-  new ZstdStream((piece) => {
-    // The last strip may be padded to the height of the others.
-    out.set(piece.subarray(0, out.length - length), length);
-    length = Math.min(out.length, length + piece.length);
-  }).push(packed, true);
+  new ZstdStream((piece) => (out.set(piece, length), (length += piece.length))).push(packed, true);
   return out.subarray(0, length);
 }
 

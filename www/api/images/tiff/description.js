@@ -86,7 +86,7 @@ export function axesOfPages(axes = [], count) {
  */
 export function writeDescription(first, count, unit) {
   const { width, height, channels, metadata } = first;
-  if (count === 1 && !unit) return undefined;
+  if (count === 1 && !unit && !metadata?.imageJ) return undefined;
   if (metadata?.ome && axesOfPages(metadata.axes, count)) return updatedOme(metadata.ome, first);
   const axes = axesOfPages(metadata?.axes, count) ?? (count > 1 ? [["T", count]] : []);
   const order = axes.map(([axis]) => axis).join("");
