@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createRace } from "../../dist/index.js";
 import { App } from "../../www/ui/app.js";
 import {
@@ -184,4 +185,15 @@ test("a homework refuses every edit of the race but those of its controls", asyn
   ];
   assert.deepEqual(await Promise.all(locked), [false, false, false, false, false]);
   assert.ok(await app.set({ stepSize: 1 }, { racers: [0] }));
+});
+
+test("work that was cancelled for other inputs is done again if its own come back", async () => {
+  const job = new Job(() => {});
+  const work = async (signal) => (await null, signal.throwIfAborted(), "whole");
+  const first = job.start(["a"], work);
+  job.ensure(["b"], work);
+  await first;
+  job.ensure(["a"], work);
+  await sleep(0);
+  assert.equal(job.stateFor(["a"]).result, "whole");
 });

@@ -19,7 +19,7 @@ export class Job {
   newest;
 
   #changed;
-  /** @type {(JobState<Result> & { inputs: unknown[], stopper: AbortController }) | undefined} */
+  /** @type {(JobState<Result> & { inputs?: unknown[], stopper: AbortController }) | undefined} */
   #run;
 
   /** @param {() => void} changed */
@@ -68,10 +68,13 @@ export class Job {
    * @param {Work<Result>} work
    */
   ensure(inputs, work) {
-    if (!areSame(this.#run?.inputs, inputs)) {
-      if (this.#run?.isRunning) this.cancel();
-      else this.start(inputs, work);
-    }
+    const run = this.#run;
+    if (areSame(run?.inputs, inputs)) return this.stateFor(inputs);
+    if (run?.isRunning) {
+      // It will end unfinished, so it must not count as the work on its inputs if those come back.
+      run.inputs = undefined;
+      this.cancel();
+    } else this.start(inputs, work);
     return this.stateFor(inputs);
   }
 
