@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRace } from "../../dist/index.js";
+import { WorkerEnded } from "../../www/api/threads.js";
 import { App } from "../../www/ui/app.js";
 import {
   addRacer,
@@ -196,4 +197,12 @@ test("work that was cancelled for other inputs is done again if its own come bac
   job.ensure(["a"], work);
   await sleep(0);
   assert.equal(job.stateFor(["a"]).result, "whole");
+});
+
+test("the race goes on after its worker has died in a call that is no step", async (t) => {
+  const app = await openApp(t, "valley");
+  await assert.rejects(app.runner.call(() => Promise.reject(new WorkerEnded("Out of memory"))));
+  await app.player.seek(7);
+  await assertShowsWhatRuns(app);
+  assert.deepEqual([app.store.refusal, app.player.frame.time], ["", 7]);
 });

@@ -36,6 +36,8 @@ export class Runner {
   /** @type {Plan | undefined} */
   #plan;
   #isClosed = false;
+  /** Whether the worker that held the race has ended. Any call may end it, and the next frame then recovers. */
+  #isRaceLost = false;
   #lastCrash = -Infinity;
 
   /** @param {Host} host */
@@ -43,8 +45,10 @@ export class Runner {
     this.#host = host;
     this.player = new Player({
       ...host,
-      advance: (time, isPlaying) =>
-        this.call((session) => session.advance({ time, isPlaying, view: host.view() })),
+      advance: async (time, isPlaying) => {
+        if (this.#isRaceLost) throw new WorkerEnded("The race's worker has ended");
+        return this.call((session) => session.advance({ time, isPlaying, view: host.view() }));
+      },
       fail: (error, time) => host.inTurn(() => this.#recover(error, time)),
     });
   }
@@ -56,7 +60,12 @@ export class Runner {
    */
   async call(work, isWatched = this.endless.watched(this.#plan?.config).length > 0) {
     if (this.#isClosed) throw new WorkerEnded("The race was closed");
-    return this.#bridge.call(work, isWatched ? TIME_LIMIT : undefined);
+    try {
+      return await this.#bridge.call(work, isWatched ? TIME_LIMIT : undefined);
+    } catch (error) {
+      if (error instanceof WorkerEnded || error instanceof TookTooLong) this.#isRaceLost = true;
+      throw error;
+    }
   }
 
   /**
@@ -82,13 +91,14 @@ export class Runner {
       const full = withOwnDataAndCode(setup.config, config);
       const lean = withOwnDataAndCode(setup.leanConfig, config);
       const show = () => {
+        this.#isRaceLost = false;
         this.setup = setup;
         this.config = full;
         this.#plan = { config: full, length };
         this.player.length = length ?? setup.usualLength;
         this.player.restart(frame, Math.min(time, this.player.length));
       };
-      return { full: full, lean, show };
+      return { full, lean, show };
     } catch (error) {
       if (error instanceof TookTooLong)
         await this.endless.disableCulprits(config, Math.min(time, length ?? time));
