@@ -206,3 +206,14 @@ test("the race goes on after its worker has died in a call that is no step", asy
   await assertShowsWhatRuns(app);
   assert.deepEqual([app.store.refusal, app.player.frame.time], ["", 7]);
 });
+
+test("a tuning outlasts a change of step, and goes when other strokes are painted", async (t) => {
+  const app = await openApp(t, "strokes");
+  const { strokes } = app.runner.setup.scene;
+  await app.set({ strokes });
+  app.studies.runTuning();
+  assert.ok(await app.set({ stepSize: 0.1 }, { racers: [0] }), app.store.refusal);
+  assert.ok(app.studies.tuning.isRunning || app.studies.tuning.result);
+  await app.set({ strokes: [...strokes, { label: 1, radius: 7, points: [500, 300] }] });
+  assert.deepEqual(app.studies.tuning, { error: "", isRunning: false });
+});

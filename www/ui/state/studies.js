@@ -93,9 +93,10 @@ export class Studies {
     const withoutSteps = JSON.stringify(setup?.config, (key, value) =>
       key === "stepSize" ? undefined : value,
     );
-    const ownData = Object.values(config?.problem ?? {}).filter(
-      (part) => part instanceof Object && !Array.isArray(part),
-    );
+    // The engine's copy of the config leaves out the user's own data, which is compared by identity.
+    const ownData = Object.entries(config?.problem ?? {})
+      .filter(([key, part]) => part !== Reflect.get(setup?.config.problem ?? {}, key))
+      .map(([, part]) => part);
     return [withoutSteps, player.length, ...ownData];
   }
 
