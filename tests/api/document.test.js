@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRace } from "../../dist/index.js";
 import { WorkerEnded } from "../../www/api/threads.js";
+import { Marker } from "../../www/labs/check/marking.js";
 import { App } from "../../www/ui/app.js";
 import {
   addRacer,
@@ -14,6 +15,7 @@ import {
   keep,
   raceDraft,
   removeRacer,
+  respond,
   setDraft,
 } from "../../www/ui/state/document.js";
 import { Job } from "../../www/ui/state/job.js";
@@ -216,4 +218,43 @@ test("a tuning outlasts a change of step, and goes when other strokes are painte
   assert.ok(app.studies.tuning.isRunning || app.studies.tuning.result);
   await app.set({ strokes: [...strokes, { label: 1, radius: 7, points: [500, 300] }] });
   assert.deepEqual(app.studies.tuning, { error: "", isRunning: false });
+});
+
+const homeworkOn = (controls) => ({
+  title: "Set",
+  config: COURSE.find("valley").config,
+  length: 50,
+  controls,
+  homework: { goal: 0.1 },
+});
+
+test("a student who goes to another lesson and back finds their homework as they left it", async (t) => {
+  const homework = homeworkOn(["stepSize"]);
+  const app = await openApp(t, homework);
+  await app.set({ stepSize: 1.25 }, { racers: [0] });
+  await app.edit(respond({ answer: "It overshoots." }));
+  const { config, response } = app.experiment;
+  for (const lesson of ["valley", "step-size"]) await app.openLesson(lesson);
+  assert.equal(app.experiment.response, undefined);
+  await app.openLesson(structuredClone(homework));
+  assert.deepEqual([app.experiment.config, app.experiment.response], [config, response]);
+  await assertShowsWhatRuns(app);
+});
+
+test("stepping past the end of a homework leaves its budget alone in a link or a file", async (t) => {
+  const app = await openApp(t, homeworkOn([]));
+  await app.runner.step(60);
+  assert.deepEqual([app.player.length, app.whole.length], [60, 50]);
+});
+
+test("where a homework lets the length change, a hand-in is replayed for its own", async (t) => {
+  const homework = homeworkOn(["length"]);
+  const marker = new Marker(homework);
+  t.after(() => marker.close());
+  await marker.prepare();
+  const { score } = await marker.mark({ config: homework.config, length: 80 }, false);
+  const race = createRace(homework.config);
+  race.step(80);
+  assert.equal(score, race.measure()[0].value);
+  race.free();
 });

@@ -1,6 +1,6 @@
 // A lesson, as data. The built-in lessons and an instructor's have this one format.
 
-import { RUN_LENGTH, checkConfig } from "./config.js";
+import { RUN_LENGTH, checkConfig, toJson } from "./config.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
 
 /** @import { Config } from "../api/types.js" */
@@ -107,6 +107,16 @@ export function checkLesson(given) {
   if ((homework.racer ?? 1) > config.optimizers?.length)
     throw new Error(`the homework's racer must be at most ${config.optimizers.length}`);
   return given;
+}
+
+/**
+ * Whether two lessons, or ids of lessons, are one. After a link or a reload, one lesson may be two equal objects.
+ * @param {string | Lesson | undefined} a
+ * @param {string | Lesson | undefined} b
+ */
+export function isSameLesson(a, b) {
+  if (a === b) return true;
+  return typeof a === "object" && typeof b === "object" && a.title === b.title && toJson(a) === toJson(b);
 }
 
 /**

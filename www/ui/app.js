@@ -5,7 +5,14 @@ import { allCode, configsIn } from "../formats/experiment.js";
 import { isLessonFile, readFile, readLessonFile } from "../formats/file.js";
 import { allows, raceOf } from "../formats/lesson.js";
 import { Course, includes } from "./course.js";
-import { changeMidRun, documentOf, editConfig, setExperiment, withRacerSettings } from "./state/document.js";
+import {
+  changeMidRun,
+  documentOf,
+  editConfig,
+  goToLesson,
+  setExperiment,
+  withRacerSettings,
+} from "./state/document.js";
 import { Exporter } from "./state/exporter.js";
 import { Runner } from "./state/runner.js";
 import { Store } from "./state/store.js";
@@ -151,7 +158,8 @@ export class App {
     return {
       ...experiment,
       config: runner.config ?? experiment.config,
-      length: player.length,
+      // Stepping past the end lengthens the timeline, but never a homework's budget.
+      length: this.lesson?.homework ? experiment.length : player.length,
       time: player.time,
     };
   }
@@ -316,13 +324,15 @@ export class App {
   openLesson(lesson) {
     const { panels, course, layout, response } = this.experiment;
     const isInCourse = course?.includes(lesson) || undefined;
-    return this.open({
+    const fresh = {
       ...this.course.experimentOf(lesson),
       panels,
       course: isInCourse && course,
       response: response?.name ? { name: response.name } : undefined,
       ...(!this.shows("workbench") && { layout }),
-    });
+    };
+    this.consent?.answer(undefined);
+    return this.store.dispatch(goToLesson(fresh), { time: fresh.time, isOpening: true });
   }
 
   /** @param {string} page The key of a lab with a page of its own, or "" for the race. */

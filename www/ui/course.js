@@ -1,7 +1,7 @@
 // The labs, and their lessons in teaching order.
 
-import { LONGEST_RUN, toJson } from "../formats/config.js";
-import { raceOf } from "../formats/lesson.js";
+import { LONGEST_RUN } from "../formats/config.js";
+import { isSameLesson, raceOf } from "../formats/lesson.js";
 
 /** @import { Config } from "../api/types.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
@@ -70,7 +70,7 @@ export class Course {
     const entries = course ?? (typeof lesson === "object" ? [lesson] : this.lessons.map(({ id = "" }) => id));
     const index = entries.includes(lesson ?? "")
       ? entries.indexOf(lesson ?? "")
-      : entries.findIndex((entry) => typeof entry === "object" && toJson(entry) === toJson(lesson));
+      : entries.findIndex((entry) => isSameLesson(entry, lesson));
     return { entries, index };
   }
 

@@ -134,6 +134,7 @@ export class Marker {
   }
 
   /**
+   * What was changed in a hand-in, and the length that it is replayed for.
    * An allowed edit may reset other settings, as it did on the student's page. Those are no breach.
    * @param {{ assigned: Described, length: number }} race
    * @param {Described["full"]} given
@@ -167,7 +168,7 @@ export class Marker {
           unexplained.some((other) => other.owner === owner && other.key === key && other.racer === racer),
       );
     }
-    return { assigned, length, changed, breaches };
+    return { assigned, length: allows(controls, "length") ? givenLength : length, changed, breaches };
   }
 
   /**

@@ -1,7 +1,7 @@
 // All that the user has made, as one immutable value, and the actions that return a changed one.
 
 import { withoutRacers } from "../../formats/config.js";
-import { raceOf } from "../../formats/lesson.js";
+import { isSameLesson, raceOf } from "../../formats/lesson.js";
 
 /** @import { Config } from "../../api/types.js" */
 /** @import { Experiment } from "../../formats/experiment.js" */
@@ -155,4 +155,21 @@ export const applySetUp = (lesson, setUp) => (document) => {
     drafts[place] = document.drafts[racer] ?? null;
   }
   return { ...setExperiment({ config: { ...config, seed, optimizers }, length })(document), drafts };
+};
+
+/**
+ * Goes to another lesson. The work on a homework that is left is kept, and is there again on coming back.
+ * @param {Experiment} fresh The lesson as it first opens.
+ * @returns {Action}
+ */
+export const goToLesson = (fresh) => (document) => {
+  const { lesson, config, length, response } = document.experiment;
+  /** @type {{ work: Experiment, drafts: Document["drafts"] }[]} */
+  const left = document.kept.homework?.left ?? [];
+  const others = left.filter(({ work }) => !isSameLesson(work.lesson, lesson));
+  const present = { work: { lesson, config, length, response }, drafts: document.drafts };
+  const isHomework = typeof lesson === "object" && lesson.homework;
+  const { kept } = isHomework ? keep("homework", { left: [...others, present] })(document) : document;
+  const { work, drafts = [] } = others.find(({ work }) => isSameLesson(work.lesson, fresh.lesson)) ?? {};
+  return { ...documentOf({ ...fresh, ...work, lesson: fresh.lesson }, kept), drafts };
 };

@@ -48,7 +48,7 @@ export function handIn({ app }) {
       throw new Error("Write your name first, so that your work can be told from the others'.");
     if (app.document.drafts.some(Boolean))
       throw new Error("Press “Race this code” first, so that the hand-in has what you typed.");
-    const file = new Blob([writeFile({ ...app.whole, length: app.experiment.length, course: undefined })], {
+    const file = new Blob([writeFile({ ...app.whole, course: undefined })], {
       type: "application/json",
     });
     app.saved = app.experiment;
