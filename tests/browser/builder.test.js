@@ -170,3 +170,15 @@ $\href{javascript:alert(1)}{x}$ $\includegraphics{http://127.0.0.1:9/c}$ $\frac{
   await show({ config, heading: "$5 *or* $6", text: "It costs $5 *or* $6." });
   assert.equal(await lab.element.locator(".brief").innerText(), "$5 *or* $6\n\nIt costs $5 *or* $6.");
 });
+
+test("text that is pasted with a picture of itself, as from a word processor, stays in its box", async (t) => {
+  const { own } = await openBuilder(t);
+  const isLeftToTheBox = await own("Explanation").evaluate((box) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "Some words");
+    clipboardData.items.add(new File(["x"], "image.png"));
+    const options = { bubbles: true, cancelable: true, composed: true, clipboardData };
+    return box.dispatchEvent(new ClipboardEvent("paste", options));
+  });
+  assert.ok(isLeftToTheBox);
+});

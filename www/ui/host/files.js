@@ -1,6 +1,7 @@
 // Files that are dropped or pasted go to what is open, if it takes files.
 
 import { isLessonFile } from "../../formats/file.js";
+import { isInTextBox } from "./keys.js";
 
 /**
  * @param {import("../app.js").App} app
@@ -27,6 +28,8 @@ export function takeFiles(target, app, signal) {
     const { dataTransfer, clipboardData } = /** @type {DragEvent & ClipboardEvent} */ (event);
     const files = [...((dataTransfer ?? clipboardData)?.files ?? [])];
     if (files.length === 0 || event.defaultPrevented || !app.store.document) return;
+    // A word processor copies a picture of the text too. In a box for text, it is the text that is meant.
+    if (clipboardData?.getData("text/plain") && isInTextBox(event)) return;
     event.preventDefault();
     app.attempt(() => receive(app, files));
   };

@@ -16,6 +16,12 @@ export function keepOwnKeys(root) {
   }
 }
 
+/** @param {Event} event */
+export function isInTextBox(event) {
+  const [target] = event.composedPath();
+  return target instanceof Element && target.matches("textarea, input:not([type])");
+}
+
 /**
  * Ctrl+Z undoes, and with Shift redoes. A box for text keeps those keys for its own typing.
  * @param {EventTarget} target
@@ -25,10 +31,7 @@ export function keepOwnKeys(root) {
 export function undoByKeys(target, store, signal) {
   const press = (/** @type {Event} */ event) => {
     const { key, ctrlKey, metaKey, shiftKey, defaultPrevented } = /** @type {KeyboardEvent} */ (event);
-    const isTyping = /** @type {Element} */ (event.composedPath()[0]).matches?.(
-      "textarea, input:not([type])",
-    );
-    if (key?.toLowerCase() !== "z" || !(ctrlKey || metaKey) || isTyping || defaultPrevented) return;
+    if (key?.toLowerCase() !== "z" || !(ctrlKey || metaKey) || isInTextBox(event) || defaultPrevented) return;
     event.preventDefault();
     if (shiftKey) store.redo();
     else store.undo();
