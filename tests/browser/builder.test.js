@@ -74,6 +74,7 @@ test("every output holds the whole sequence", async (t) => {
   const file = await lab.download("Save lesson file");
   await lab.press("Keep it, and write a next lesson");
   await own("Title").fill("Second");
+  assert.equal(String(await lab.download(`Save file of ${TITLE}`)), String(file));
   await preview.getByText("1 of 2").waitFor();
 
   await lab.text("Students cannot reach this address");

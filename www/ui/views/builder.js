@@ -3,8 +3,8 @@
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { PANELS, allCode } from "../../formats/experiment.js";
-import { writeLesson } from "../../formats/lesson-file.js";
 import { forLink, writeLink } from "../../formats/link.js";
+import { stemFrom } from "../../formats/names.js";
 import {
   elementSnippet,
   iframeSnippet,
@@ -16,7 +16,7 @@ import {
 import { playground, releaseFolder } from "../host/home.js";
 import { editDraft, experimentOfDraft, lessonOfDraft } from "../state/lesson-draft.js";
 import { exported } from "./exported.js";
-import { lessonForm, tickList } from "./lesson-form.js";
+import { lessonForm, saveLesson, tickList } from "./lesson-form.js";
 import { choices, textField } from "./parts.js";
 
 /** @import { Experiment } from "../../formats/experiment.js" */
@@ -84,10 +84,11 @@ function outputs(race, experiment, { isStandalone }) {
     await element.ready;
     return iframeSnippet(await writeLink(carried), release, title, element.offsetHeight);
   };
-  const save = (/** @type {string} */ name, /** @type {string} */ type, /** @type {string} */ text) =>
-    exporter.save(name, new Blob([text], { type }));
-  const stem = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
-  /** @type {[string, unknown, () => unknown][]} */
+  const savePage = () => {
+    const text = offlinePage(experiment, title, `(${descentLabScript})()`);
+    return exporter.save(`${stemFrom(title.toLowerCase())}.html`, new Blob([text], { type: "text/html" }));
+  };
+  /** @type {[label: string, isPossible: unknown, work: () => unknown][]} */
   const buttons = [
     ["Copy iframe", carried, () => carried && exporter.copy(frame(carried), true)],
     ["Copy element", true, () => exporter.copy(elementSnippet(experiment, release), true)],
@@ -97,12 +98,8 @@ function outputs(race, experiment, { isStandalone }) {
       carried && page,
       () => carried && exporter.copy(writeLink(carried).then((hash) => page + hash)),
     ],
-    [
-      "Download page",
-      true,
-      () => save(`${stem}.html`, "text/html", offlinePage(experiment, title, `(${descentLabScript})()`)),
-    ],
-    ["Save lesson file", true, () => save(`${stem}.md`, "text/markdown", writeLesson(lessonOfDraft(app)))],
+    ["Download page", true, savePage],
+    ["Save lesson file", true, () => saveLesson(app, lessonOfDraft(app))],
   ];
   const asks = allCode(experiment).length > 0 ? ", and ask each student before they run code" : "";
   // The buttons stand above all that comes and goes, so that none moves under the pointer.

@@ -4,6 +4,7 @@ import { html, nothing } from "lit";
 import { LONGEST_ANSWER } from "../../formats/experiment.js";
 import { writeFile } from "../../formats/file.js";
 import { judged } from "../../formats/homework.js";
+import { stemFrom } from "../../formats/names.js";
 import { markdown } from "../markdown.js";
 import { respond } from "../state/document.js";
 import { scored } from "../words.js";
@@ -52,7 +53,7 @@ export function handIn({ app }) {
       type: "application/json",
     });
     app.saved = app.experiment;
-    await app.exporter.save(`${name.replace(/[^\p{L}\p{N}]+/gu, "-")}.hand-in.json`, file);
+    await app.exporter.save(`${stemFrom(name)}.hand-in.json`, file);
   };
   return html`<div class="card stack hand-in" role="group" aria-label="Hand-in">
     ${textField("Your name", name, (name, how) => app.edit(respond({ name }), how))}

@@ -1,7 +1,9 @@
 // The builder's form: a lesson's words, set-ups, controls, prediction and homework.
 
 import { html, nothing } from "lit";
+import { writeLesson } from "../../formats/lesson-file.js";
 import { parseControl } from "../../formats/lesson.js";
+import { stemFrom } from "../../formats/names.js";
 import {
   addSetUp,
   copyLesson,
@@ -118,6 +120,12 @@ function homework({ app, setup, labels, score, latest, clock }, { homework, leng
     >`;
 }
 
+/** @type {(app: Race["app"], lesson: Lesson) => Promise<void>} */
+export function saveLesson({ exporter }, lesson) {
+  const file = new Blob([writeLesson(lesson)], { type: "text/markdown" });
+  return exporter.save(`${stemFrom(lesson.title.toLowerCase())}.md`, file);
+}
+
 /** @param {Race} race */
 export function lessonForm(race) {
   const { app } = race;
@@ -128,10 +136,11 @@ export function lessonForm(race) {
   /** @type {(label: string, key: "title" | "question" | "try" | "text" | "answer", rows: number, longest?: number) => unknown} */
   const words = (label, key, rows, longest = 5000) =>
     textField(label, typed[key], (text, how) => write({ [key]: text || undefined }, how), { rows, longest });
-  const earlier = (/** @type {Lesson} */ { title }, /** @type {number} */ index) =>
+  const earlier = (/** @type {Lesson} */ kept, /** @type {number} */ index) =>
     html`<li>
-      ${title}
-      ${iconButton("close", `Remove ${title} from the sequence`, () => app.edit(editDraft({ finished: finished.toSpliced(index, 1) })))}
+      ${kept.title}
+      <button aria-label="Save file of ${kept.title}" @click=${() => saveLesson(app, kept)}>Save file</button>
+      ${iconButton("close", `Remove ${kept.title} from the sequence`, () => app.edit(editDraft({ finished: finished.toSpliced(index, 1) })))}
     </li>`;
   const open = app.lesson;
   return html`<div class="row">
