@@ -194,6 +194,13 @@ test("no text in a lesson can end the script that holds it in a snippet", () => 
   assert.deepEqual(readInlineLesson(snippet.match(/markdown">(.*)<\/script>/s)[1]), lesson);
 });
 
+test("a snippet of an instructor's lesson holds the edits that were made to its race", () => {
+  const lesson = { title: "Mine", config };
+  const attributeOf = (config) => elementSnippet({ config, lesson }, "/").match(/config='(.*?)'/)?.[1];
+  assert.equal(attributeOf(config), undefined);
+  assert.equal(JSON.parse(attributeOf({ ...config, seed: 77 })).seed, 77);
+});
+
 test("the folder of a release is the same however it is typed", () => {
   for (const end of ["", "/", "/index.html", "/index.html#lesson=grab", "/descent-lab.js", "/?x=1", "/ "])
     assert.equal(releaseIn(`https://site.example/v0.2.0${end}`), "https://site.example/v0.2.0/");

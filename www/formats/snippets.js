@@ -28,7 +28,12 @@ export function readInlineLesson(text) {
  */
 function partsOf({ config, lesson, course, length, time, layout, heading, text, panels, controls }) {
   const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object").map(writeLesson);
-  const race = lessons.length > 0 ? {} : { lesson, length, time, config: toJson(config) };
+  const isOwn = typeof lesson === "object";
+  // An instructor's lesson holds its race, so that is repeated only if it has been edited since.
+  const isRaceInLesson = isOwn && lesson.config === config;
+  const race = isRaceInLesson
+    ? {}
+    : { lesson: isOwn ? undefined : lesson, length, time, config: toJson(config) };
   const given = Object.entries({ layout, heading, text, panels, controls, ...race }).filter(
     ([, value]) => value !== undefined,
   );
