@@ -88,7 +88,8 @@ const drawPane =
     }
     context.restore();
 
-    const [xs, ys] = (setup.preview ?? frame.traces)[racer].params;
+    const traces = app.awaitsPrediction ? frame.traces : (setup.preview ?? frame.traces);
+    const [xs, ys] = traces[racer].params;
     const path = Array.from(xs, (x, at) => /** @type {Point} */ ([x, ys[at]]));
     drawLine(context, path, { colour: theme.card }, 5 * pixel);
     drawLine(context, path, { colour: look.colour }, 2.5 * pixel);

@@ -64,7 +64,7 @@ export function editor({ app, config, player }, racer) {
     app.runner.endless.enable(app.document.drafts[racer] ?? raced);
     // Before the start there would be nothing to see, so the race is played.
     const isTaken = await app.edit(raceDraft(racer), { isAllowed: app.canSet("code", racer) });
-    if (isTaken && player.time === 0) player.play();
+    if (isTaken && player.time === 0 && !app.awaitsPrediction) player.play();
   };
   /** @type {OnEdit} */
   const type = (typed, gesture) => app.edit(setDraft(racer, typed === raced ? null : typed), { gesture });
