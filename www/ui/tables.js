@@ -32,8 +32,18 @@ export function standingsTable({ setup: { about }, frame, labels, latest }) {
 export function studyTables({ racers, times, clock, score, done }, { setup }) {
   return {
     summary: [
-      ["racer", "runs", "failed", "medianIterations", "medianCost", "finalMedian", "finalMean", "finalSd"],
-      ...racers.map(({ label, failed, medianIterations, medianCost, finalScore }) => [
+      [
+        "racer",
+        "runs",
+        "failed",
+        "medianIterations",
+        "medianCost",
+        "finalMedian",
+        "finalMean",
+        "finalSd",
+        "medianReached",
+      ],
+      ...racers.map(({ label, failed, medianIterations, medianCost, finalScore, medianReached }) => [
         label,
         done,
         failed,
@@ -42,6 +52,7 @@ export function studyTables({ racers, times, clock, score, done }, { setup }) {
         finalScore?.median,
         finalScore?.mean,
         finalScore?.sd,
+        medianReached,
       ]),
     ],
     curves: [
@@ -58,7 +69,7 @@ export function studyTables({ racers, times, clock, score, done }, { setup }) {
       ),
     ],
     runs: [
-      ["racer", "realization", "status", "failed", "iterationsToGoal", score],
+      ["racer", "realization", "status", "failed", "iterationsToGoal", score, "reached"],
       ...racers.flatMap(({ label, runs }) =>
         runs.map((run) => [
           label,
@@ -67,6 +78,7 @@ export function studyTables({ racers, times, clock, score, done }, { setup }) {
           run.failed,
           run.iterations,
           run.scores[setup.primaryScore],
+          run.reached,
         ]),
       ),
     ],
@@ -75,14 +87,14 @@ export function studyTables({ racers, times, clock, score, done }, { setup }) {
 
 /** @type {(result: TuneResult, race: Race) => Table} */
 export function tuningTable({ racers }, { setup }) {
-  const rows = racers.flatMap(({ label, steps, stepSize: best }) =>
+  const rows = racers.flatMap(({ label, steps, stepSize: best, outcome }) =>
     steps.map(({ stepSize, time, scores, failed }) => [
       label,
       stepSize,
       time,
       scores[setup.primaryScore],
       failed,
-      stepSize === best,
+      outcome === "found" && stepSize === best,
     ]),
   );
   return [["racer", "stepSize", "timeToGoal", "finalScore", "failed", "isBest"], ...rows];
