@@ -163,6 +163,8 @@ export class Runner {
    */
   async #recover(error, time) {
     if (this.#isClosed || !this.#plan) return;
+    // An edit that was waiting its turn may have set up the race on a new worker already.
+    if (error instanceof WorkerEnded && !this.#isRaceLost) return;
     if (error instanceof TookTooLong) await this.endless.disableCulprits(this.#plan.config, time);
     else if (!(error instanceof WorkerEnded)) throw error;
     else if (performance.now() - this.#lastCrash < CRASH_GAP)
