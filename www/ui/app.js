@@ -1,20 +1,14 @@
 // One element's document, what its reader has chosen to look at, and the race that runs. It touches no DOM.
 
-import { LONGEST_RUN, withoutRacers } from "../formats/config.js";
-import { allCode, configsIn } from "../formats/experiment.js";
-import { isLessonFile, readFile, readLessonFile } from "../formats/file.js";
-import { allows, raceOf } from "../formats/lesson.js";
-import { Course, includes } from "./course.js";
-import {
-  changeMidRun,
-  documentOf,
-  editConfig,
-  goToLesson,
-  setExperiment,
-  withRacerSettings,
-} from "./state/document.js";
+import { LONGEST_RUN } from "../formats/config.js";
+import { configsIn } from "../formats/experiment.js";
+import { allows } from "../formats/lesson.js";
+import { Course } from "./course.js";
+import { FRESH_CHOICES, viewRequest } from "./state/choices.js";
+import { changeMidRun, documentOf, goToLesson, setExperiment } from "./state/document.js";
 import { Exporter } from "./state/exporter.js";
 import { Runner } from "./state/runner.js";
+import { setRace, setRacers } from "./state/settings.js";
 import { Store } from "./state/store.js";
 import { Studies } from "./state/studies.js";
 import { timeScale } from "./words.js";
@@ -32,26 +26,6 @@ import { timeScale } from "./words.js";
  * @property {(type: "progress" | "finish" | "configchange") => void} announce
  * @property {(left: Moment | undefined, how: How) => void} [onTaken]
  */
-
-/** What the reader has chosen to look at. It is no part of their work, and starts afresh with each experiment. */
-const FRESH_CHOICES = {
-  /** The panel beside the picture, or "" for the lesson's. */
-  panel: "",
-  /** The racer that the pictures show. */
-  racer: 0,
-  /** The racer whose settings are open, or -1. */
-  openRacer: -1,
-  /** @type {Settings} Options of the lab's picture. */
-  view: {},
-  /** @type {number | undefined} */
-  realizations: undefined,
-  isCloseUp: false,
-  /** The parameter whose numbers are put into the formula. */
-  parameter: 0,
-  /** @type {number[] | undefined} The two parameters that the landscape spans. */
-  axes: undefined,
-  isOneSample: false,
-};
 
 export class App {
   choices = { ...FRESH_CHOICES, drawer: "", isPresenting: false, centre: "median", newRule: "sgd" };
@@ -91,7 +65,7 @@ export class App {
     this.runner = new Runner({
       changed,
       announce,
-      view: () => this.#viewRequest(this.experiment, this.choices),
+      view: () => viewRequest(this.course, this.experiment, this.choices),
       inTurn: (task) => this.store.inTurn(task),
     });
     this.player = this.runner.player;
@@ -117,21 +91,6 @@ export class App {
     return this.course.lab(this.experiment.config.problem.kind);
   }
 
-  /** Whether the race is still on data that the lesson's words are about. */
-  get isOnSubject() {
-    const { lesson, lab, runner } = this;
-    if (!lesson || lesson.config.problem.kind !== lab?.key) return false;
-    const subject = typeof lab.subject === "function" ? lab.subject(lesson) : lab.subject;
-    const entries = runner.setup?.problemSheet.filter(({ key }) => subject?.includes(key)) ?? [];
-    const now = /** @type {Settings} */ (runner.config?.problem);
-    return [undefined, ...(lesson.setups ?? [])].some((setUp) => {
-      const meant = /** @type {Settings} */ (raceOf(lesson, setUp).config.problem);
-      const isAsMeant = (/** @type {typeof entries[0]} */ { key, active, default: usual }) =>
-        !active || includes(now[key], meant[key] ?? usual);
-      return entries.every(isAsMeant);
-    });
-  }
-
   get panels() {
     return { ...this.#panels, ...this.lab?.panels };
   }
@@ -146,6 +105,7 @@ export class App {
     return this.lesson?.prediction !== undefined && this.experiment.response?.prediction === undefined;
   }
 
+  /** The settings that have live controls. Nothing can add to a homework's own. */
   get controls() {
     return this.lesson?.homework
       ? (this.lesson.controls ?? [])
@@ -171,7 +131,10 @@ export class App {
     );
   }
 
-  /** @param {string} panel */
+  /**
+   * Whether a part of the page may show. A homework hides those that edit what it locks.
+   * @param {string} panel
+   */
   shows(panel) {
     if (this.lesson?.homework && ["edit", "settings", "data"].includes(panel)) return false;
     return this.experiment.panels?.includes(panel) ?? true;
@@ -208,7 +171,10 @@ export class App {
     return this.#parts.get(Class);
   }
 
-  /** @param {import("./draw/palette.js").Theme} theme */
+  /**
+   * What the views of the race draw from, once it has a frame.
+   * @param {import("./draw/palette.js").Theme} theme
+   */
   race(theme) {
     const { setup, config } = this.runner;
     const { frame } = this.player;
@@ -224,7 +190,7 @@ export class App {
       labels: config.optimizers.map(({ label }) => label ?? ""),
       /** The racer that the pictures show. */
       racer: Math.min(choices.racer, frame.runs.length - 1),
-      view: this.#viewRequest(experiment, choices).options,
+      view: viewRequest(this.course, experiment, choices).options,
       isLesson: choices.isPresenting || experiment.layout === "lesson",
       latest: (/** @type {number} */ racer, score = setup.primaryScore) =>
         frame.traces[racer].scores[score].at(-1),
@@ -272,22 +238,12 @@ export class App {
    */
   set(set, { racers, ...how } = {}) {
     const keys = Object.keys(set);
-    const isAllowed = (racers ?? [undefined]).every((racer) => keys.every((key) => this.canSet(key, racer)));
+    const isAllowed = keys.every(
+      (key) => racers?.every((racer) => this.canSet(key, racer)) ?? this.canSet(key),
+    );
     const showsAll =
       how.gesture !== undefined && this.player.time === 0 && !this.player.isPlaying && !this.awaitsPrediction;
-    /** @type {Action} */
-    const action = async (document) => {
-      if (racers)
-        return editConfig((all) =>
-          racers.reduce((config, racer) => withRacerSettings(config, racer, set), all),
-        )(document);
-      if ("length" in set) return setExperiment({ length: checkedLength(set.length) })(document);
-      if ("seed" in set) return editConfig((config) => ({ ...config, ...set }))(document);
-      const { config } = document.experiment;
-      if ("clock" in set)
-        return setExperiment({ config: { ...config, ...set }, length: undefined })(document);
-      return setExperiment({ config: await this.runner.withProblemSettings(config, set) })(document);
-    };
+    const action = racers ? setRacers(racers, set) : setRace(this.runner, set);
     return this.edit(action, { isAllowed, ...(showsAll && { time: LONGEST_RUN }), ...how });
   }
 
@@ -359,34 +315,6 @@ export class App {
   }
 
   /**
-   * Opens an experiment that someone else may have written. Its code runs only once the reader has agreed.
-   * @param {Experiment} experiment
-   */
-  async openForeign(experiment) {
-    const code = allCode(experiment);
-    const agrees = code.length === 0 || (await this.askConsent(code));
-    if (agrees) return this.open(experiment, { followsDefaults: true });
-    if (agrees === undefined) return false;
-    const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
-    if (allCode({ ...experiment, config }).length > 0)
-      throw new Error("This experiment cannot be opened without its code.");
-    return this.open({ ...experiment, config });
-  }
-
-  /** @param {File[]} files A saved experiment, or lessons, which make a course in the order of their names. */
-  openFiles(files) {
-    return this.attempt(async () => {
-      if (!files.every(isLessonFile)) return this.openForeign(await readFile(files[0]));
-      const sorted = files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-      const course = await Promise.all(sorted.map(readLessonFile));
-      return this.openForeign({
-        ...this.course.experimentOf(course[0]),
-        ...(course.length > 1 && { course }),
-      });
-    });
-  }
-
-  /**
    * Runs something that the reader asked for, and shows what it throws.
    * @template Result
    * @param {() => Result} work
@@ -414,18 +342,6 @@ export class App {
   }
 
   /**
-   * @param {Experiment} experiment
-   * @param {typeof FRESH_CHOICES} choices
-   */
-  #viewRequest({ config, lesson: named }, { racer, panel: chosen, view }) {
-    const lab = this.course.lab(config.problem?.kind);
-    const lesson = this.course.find(named);
-    const panel = chosen || lesson?.panel || "curves";
-    const options = { ...lab?.view, ...lesson?.view, ...lab?.panels?.[panel]?.view, ...view };
-    return { racer, withStep: panel === "step", options: /** @type {Settings} */ (options) };
-  }
-
-  /**
    * Sets up the race of a document, unless it is the one that runs.
    * @param {Document} next
    * @param {How} how
@@ -446,7 +362,7 @@ export class App {
     }
 
     const lesson = this.course.find(experiment.lesson);
-    const view = this.#viewRequest(experiment, isAnother ? FRESH_CHOICES : this.choices);
+    const view = viewRequest(this.course, experiment, isAnother ? FRESH_CHOICES : this.choices);
     // A reader who has seen the end wants to see how an edit changes it.
     time ??= player.time >= player.length ? LONGEST_RUN : player.time;
     const { full, lean, show } = await this.runner.load(
@@ -468,10 +384,4 @@ export class App {
       return shown;
     };
   }
-}
-
-/** @param {unknown} length */
-function checkedLength(length) {
-  if (Number.isInteger(length) && Number(length) >= 1 && Number(length) <= LONGEST_RUN) return Number(length);
-  throw new Error(`Length of the run is ${length}, but must be a whole number from 1 to ${LONGEST_RUN}.`);
 }

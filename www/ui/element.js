@@ -15,6 +15,7 @@ import { talkToFrameHost } from "./host/frame.js";
 import { keepOwnKeys, undoByKeys } from "./host/keys.js";
 import { Recovery, digest } from "./host/recovery.js";
 import { setExperiment } from "./state/document.js";
+import { openForeign } from "./state/opening.js";
 import { styleSheet } from "./styles/index.js";
 import { PANELS } from "./views/panels.js";
 import { page, placeholder } from "./views/page.js";
@@ -266,7 +267,7 @@ export class DescentLabElement extends HTMLElement {
     // What a script has put in place of the first source must not come back as that source's work.
     if (app.store.document && this.#recovery && !(this.#recovery instanceof Address))
       this.#recovery.slot = "replaced";
-    const isOpen = await (given || this.#givenConfig ? app.open(experiment) : app.openForeign(experiment));
+    const isOpen = await (given || this.#givenConfig ? app.open(experiment) : openForeign(app, experiment));
     if (isOpen) checkControls(app);
     return isOpen;
   }

@@ -1,6 +1,7 @@
 // Files that are dropped or pasted go to what is open, if it takes files.
 
 import { isLessonFile } from "../../formats/file.js";
+import { openFiles } from "../state/opening.js";
 import { isInTextBox } from "./keys.js";
 
 /**
@@ -11,7 +12,7 @@ async function receive(app, files) {
   const page = app.course.lab(app.document.page);
   const isExperiment = files.every((file) => /\.json$/i.test(file.name) || isLessonFile(file));
   if (page?.receivesExperiments) return page.receive?.(app, files);
-  if (isExperiment) return app.shows("share") && app.openFiles(files);
+  if (isExperiment) return app.shows("share") && openFiles(app, files);
   const open = page ?? (app.shows("data") ? app.lab : undefined);
   if (open?.receive) return open.receive(app, files);
   const other = app.course.labs.find((lab) => lab.receivesStrays);

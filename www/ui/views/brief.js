@@ -14,11 +14,27 @@ import { choices } from "./parts.js";
 /** @import { App, Race } from "../app.js" */
 
 /**
- * The lesson whose words show. An instructor's plain text stands in their place, and they are not about other data.
+ * Whether the race is still on the data of the lesson, or of one of its set-ups.
+ * @param {App} app
+ */
+function isOnSubject({ lesson, lab, runner }) {
+  if (!lesson || lesson.config.problem.kind !== lab?.key) return false;
+  const subject = typeof lab.subject === "function" ? lab.subject(lesson) : lab.subject;
+  const entries =
+    runner.setup?.problemSheet.filter(({ key, active }) => active && subject?.includes(key)) ?? [];
+  const now = /** @type {Record<string, unknown>} */ (runner.config?.problem);
+  return [undefined, ...(lesson.setups ?? [])].some((setUp) => {
+    const meant = /** @type {typeof now} */ (raceOf(lesson, setUp).config.problem);
+    return entries.every((entry) => includes(now[entry.key], meant[entry.key] ?? entry.default));
+  });
+}
+
+/**
+ * The lesson whose words show. There is none if an instructor's plain text replaces them, or the data are others.
  * @param {App} app
  */
 const guideOf = (app) =>
-  app.shows("intro") && app.experiment.text === undefined && app.isOnSubject ? app.lesson : undefined;
+  app.shows("intro") && app.experiment.text === undefined && isOnSubject(app) ? app.lesson : undefined;
 
 /** @type {(app: App, lesson: Lesson, setUp?: SetUp) => unknown} */
 const goTo = (app, lesson, setUp) => app.edit(applySetUp(lesson, setUp), { isAllowed: true });
@@ -44,10 +60,8 @@ function setUps({ app, config }, lesson) {
  */
 function prediction(race, lesson) {
   const { app, labels, player, config } = race;
-  const [{ question, winner: by } = { question: "" }, said] = [
-    lesson.prediction,
-    app.experiment.response?.prediction,
-  ];
+  const { question, winner: by } = lesson.prediction ?? {};
+  const said = app.experiment.response?.prediction;
   if (!question) return nothing;
   if (said === undefined) {
     const button = (/** @type {string} */ label, /** @type {number} */ prediction) =>
@@ -77,24 +91,22 @@ export function brief(race) {
   const { app } = race;
   const { lesson } = app;
   const guide = guideOf(app);
-  const {
-    heading = lesson && !guide && app.experiment.text === undefined ? "Your own race" : lesson?.title,
-    text,
-  } = app.experiment;
+  const { text } = app.experiment;
+  const hasLeftLesson = lesson && !guide && text === undefined;
+  const heading = app.experiment.heading ?? (hasLeftLesson ? "Your own race" : lesson?.title);
   if (!app.shows("intro") || !(heading || text))
     return html`<h2 class="unseen">The race</h2>
       ${lesson ? prediction(race, lesson) : nothing}${homeworkStatus(race)}`;
-  const left =
-    lesson && !guide && text === undefined
-      ? html`<div class="row">
-          <p>The lesson “${lesson.title}” is about other data than these.</p>
-          <button @click=${() => goTo(app, lesson)}>Back to its data</button>
-        </div>`
-      : nothing;
+  const wayBack = hasLeftLesson
+    ? html`<div class="row">
+        <p>The lesson “${lesson.title}” is about other data than these.</p>
+        <button @click=${() => goTo(app, lesson)}>Back to its data</button>
+      </div>`
+    : nothing;
   const isAsking = app.awaitsPrediction;
   return html`<div class="brief ${guide?.question ? "asks" : ""}">
     <h2>${heading}</h2>
-    ${text === undefined ? nothing : html`<p class="plain">${text}</p>`}${left}
+    ${text === undefined ? nothing : html`<p class="plain">${text}</p>`}${wayBack}
     ${guide?.question ? html`<div class="question">${markdown(guide.question)}</div>` : nothing}
     ${guide && !isAsking ? html`<div class="row try">${guide.try ? markdown(guide.try) : nothing}${setUps(race, guide)}</div>` : nothing}
     ${lesson ? prediction(race, lesson) : nothing}${homeworkStatus(race)}

@@ -5,6 +5,7 @@ import { writeFile } from "../../formats/file.js";
 import { forLink, writeLink } from "../../formats/link.js";
 import { isPrivate } from "../../formats/snippets.js";
 import { playground } from "../host/home.js";
+import { openFiles } from "../state/opening.js";
 import { exportButtons } from "./export.js";
 import { exported } from "./exported.js";
 import { filePicker } from "./parts.js";
@@ -42,7 +43,7 @@ export function shareDrawer(race, { isStandalone }) {
       <div class="stack">
         <div class="row">
           <button @click=${() => app.attempt(save)}>Save experiment</button>
-          ${filePicker("Open experiment", (files) => app.openFiles(files), { accept: ".json,.md,.markdown", multiple: true })}
+          ${filePicker("Open experiment", (files) => openFiles(app, files), { accept: ".json,.md,.markdown", multiple: true })}
         </div>
         <small>One file holds it all, your own images and code too. Lesson files open here as well.</small>
         ${caution(app.document.drafts.some(Boolean) && "Press “Race this code” first, to save what you have typed.")}
