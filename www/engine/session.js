@@ -41,6 +41,8 @@ const SLICE = 10;
 const FIRST_SLICE = "document" in globalThis ? SLICE : 80;
 /** A lesson that asks for a preview of its curves waits up to this long for it. */
 const PREVIEW_SLICE = "document" in globalThis ? SLICE : 1000;
+/** A cheap score is taken at this many points of the curves between looks at the clock. A costly one is taken at one. */
+const POINTS_PER_CALL = 256;
 /** One seek covers at most this much time, so that a slice never overruns by much. */
 const LONGEST_STRIDE = 1e5;
 
@@ -138,10 +140,10 @@ export class Session {
     const race = this.#race;
     const deadline = performance.now() + slice + SLICE;
     const isThere = this.runTowards(time, slice);
-    const pointsPerCall = this.#info?.about.costlyScore ? 1 : 256;
+    const pointsPerCall = this.#info?.about.costlyScore ? 1 : POINTS_PER_CALL;
     let isScored = race.scoreTraces(pointsPerCall);
     while (!isScored && performance.now() < deadline) isScored = race.scoreTraces(pointsPerCall);
-    // While it plays, a costly score is taken only on its grid.
+    // A curve has a costly score only at intervals. Once the race rests, the present point is scored too.
     if (isScored && isThere && !isPlaying) race.measure();
 
     const runs = race.runs();

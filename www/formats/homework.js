@@ -39,14 +39,15 @@ export function differences(assigned, given, controls) {
   const compare = (owner, before, after, racer) =>
     [...new Set([...Object.keys(before), ...Object.keys(after)])]
       .filter((key) => toJson(before[key]) !== toJson(after[key]))
-      // A key that the problem has is the problem's control, and not a racer's of the same name.
       .map((key) => ({
         owner,
         key,
         racer,
         from: before[key],
         to: after[key],
-        isAllowed: allows(controls, key, racer) && !(owner === "racer" && key in assigned.problem),
+        // A control with a key that the problem has is the problem's, and frees no racer's setting of that name.
+        isAllowed:
+          key !== "kind" && allows(controls, key, racer) && !(owner === "racer" && key in assigned.problem),
       }));
   const ofRace = (/** @type {FullConfig} */ { seed, clock, changes, optimizers }) => ({
     seed,
@@ -63,5 +64,5 @@ export function differences(assigned, given, controls) {
     ...compare("race", ofRace(assigned), ofRace(given)),
     ...compare("problem", assigned.problem, given.problem),
     ...assigned.optimizers.flatMap(ofRacer),
-  ].map((difference) => ({ ...difference, isAllowed: difference.isAllowed && difference.key !== "kind" }));
+  ];
 }

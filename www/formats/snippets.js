@@ -127,7 +127,11 @@ export function releaseIn(typed) {
  * @param {URL} address
  */
 export function isPrivate({ protocol, hostname }) {
-  const local =
-    /^(127|10|0|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^\[(::1?|f[cde].*)\]$|^[^.[]*$|\.(localhost|local|lan|internal|test|example)$/;
-  return !protocol.startsWith("http") || local.test(hostname);
+  const privateHosts = {
+    ipv4: /^(127|10|0|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$/,
+    ipv6: /^\[(::1?|f[cde].*)\]$/,
+    withNoDomain: /^[^.[]*$/,
+    inReservedDomain: /\.(localhost|local|lan|internal|test|example)$/,
+  };
+  return !protocol.startsWith("http") || Object.values(privateHosts).some((host) => host.test(hostname));
 }

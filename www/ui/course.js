@@ -15,7 +15,7 @@ import { isSameLesson, raceOf } from "../formats/lesson.js";
  */
 
 /**
- * Whether a value has all that another has. Large data are the same object or different, and are not compared.
+ * Whether a value has every member of another, at every depth. Lists must match in length too.
  * @param {any} value
  * @param {unknown} wanted
  * @returns {boolean}

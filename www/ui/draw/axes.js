@@ -2,6 +2,8 @@
 
 /** A logarithmic axis shows at most this ratio between its ends. */
 const WIDEST = 1e10;
+/** An axis reaches at most this many times the largest value that a curve starts at. */
+const MOST_GROWTH = 100;
 
 /**
  * The round numbers around a range: 1, 2 and 5 times the powers of ten.
@@ -62,7 +64,8 @@ export function rangeOf(curves, goal, isLinear = false) {
       if (Number.isFinite(curve[i])) [low, high] = [Math.min(low, curve[i]), Math.max(high, curve[i])];
     }
   }
-  if (start > 0 && !isLinear) [low, high] = [Math.max(low, -100 * start), Math.min(high, 100 * start)];
+  if (start > 0 && !isLinear)
+    [low, high] = [Math.max(low, -MOST_GROWTH * start), Math.min(high, MOST_GROWTH * start)];
   if (!(high > 1e-100 && high < 1e100) && low >= 0) return { range: [0.1, 10], isLog: true };
   if (low < 0 || isLinear) {
     const margin = 0.05 * (high - low) || 1;

@@ -10,6 +10,7 @@ const FURTHEST = 3000;
 /** A line that is this many times longer than its plot is wide and high together is too tangled for dashes to show. */
 const TANGLED = 1.6;
 
+/** A coordinate within that reach, to a tenth of a pixel. */
 const near = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at))) / 10;
 
 /** @param {Point[]} points A point that is not a number breaks the line. */

@@ -74,6 +74,7 @@ export function stepArrows({ frame: { step }, theme }, from, toPixels) {
   const isPlain = step.formula.some((line) => line.endsWith("{x} − {λ} · {g}"));
   const [stepSize = 1] = term("λ") ?? [];
   const move = toPixels(step.change);
+  // Any other arrow shows only a direction, and is drawn a little shorter than the move so that both can be seen.
   const direction = (/** @type {number[] | undefined} */ vector) =>
     vector && downhill(vector, Math.hypot(...move) / Math.hypot(...toPixels(vector)) / 1.4);
   const momentum = term("m")?.length === step.change.length ? term("m") : undefined;

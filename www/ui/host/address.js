@@ -13,7 +13,7 @@ const isFramed = parent !== window;
 export class Address extends Recovery {
   /** @type {Map<string, Moment>} The entries that were left, so that Back works where storage is forbidden too. */
   #left = new Map();
-  /** Counts the writes, so that a slow one does not land on a later one. */
+  /** Counts the writes, so that a slow one does not overwrite a later one. */
   #writes = 0;
   /** @type {unknown} The document that showed when the address was refused. Until it changes, the address stays to be mended. */
   #shownAtRefusal;
@@ -113,8 +113,8 @@ export class Address extends Recovery {
     const { app } = this;
     const { document, whole } = app;
     const { lesson } = document.experiment;
-    const asOpened = typeof lesson === "string" &&
-      app.lesson && { ...app.course.experimentOf(lesson), time: undefined };
+    const isBuiltIn = typeof lesson === "string" && app.lesson;
+    const asOpened = isBuiltIn ? { ...app.course.experimentOf(lesson), time: undefined } : undefined;
     const isUntouched =
       asOpened &&
       asOpened.config.problem === document.experiment.config.problem &&

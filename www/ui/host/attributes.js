@@ -43,16 +43,14 @@ export function experimentIn(element, course, given) {
       ...scripts.map((script) => readInlineLesson(script.textContent ?? "")),
     ];
     const config = given ?? (json === undefined ? undefined : JSON.parse(json));
-    const opened =
-      config === undefined
-        ? (lessons.map((lesson) => course.experimentOf(lesson))[0] ?? course.experimentOf())
-        : { config, lesson: lessons[0] };
+    // Every id is looked up now, so that a wrong one is refused before a student reaches it.
+    if (config === undefined) lessons.forEach((lesson) => course.experimentOf(lesson));
+    const opened = config === undefined ? course.experimentOf(lessons[0]) : { config, lesson: lessons[0] };
     // A page's script counts steps from the start, so a built-in lesson opens there even if it usually opens finished.
     const isFromStart = typeof lessons[0] === "string";
-    // The panels that a page names are those of the workbench.
-    const layout =
-      text("layout") ??
-      (panels && scripts.length === 0 ? undefined : "layout" in opened ? "lesson" : undefined);
+    // A page that gives a config, or names the panels of a built-in lesson, means the workbench.
+    const isWorkbench = config !== undefined || (panels && scripts.length === 0);
+    const layout = text("layout") ?? (isWorkbench ? undefined : "lesson");
     return checkExperiment({
       ...opened,
       ...(lessons.length > 1 && { course: lessons }),

@@ -42,8 +42,8 @@ export function keepFocus(root) {
     );
     const all = [...root.querySelectorAll(CONTROLS)];
     const distance = (/** @type {Element} */ other) => Math.abs(all.indexOf(other) - index);
-    const [heir] =
+    const [nearest] =
       near.find((controls) => controls.length > 0)?.sort((a, b) => distance(a) - distance(b)) ?? [];
-    /** @type {HTMLElement | undefined} */ (heir)?.focus({ preventScroll: true });
+    /** @type {HTMLElement | undefined} */ (nearest)?.focus({ preventScroll: true });
   };
 }

@@ -32,7 +32,7 @@ const ARRAYS = [
 const parts = new WeakMap();
 /** @type {Map<string, object>} The parts that this page has written, by their ids. */
 const written = new Map();
-/** @type {Map<string, number>} Counts the saves to each slot, so that a slow one does not land on a later one. */
+/** @type {Map<string, number>} Counts the saves to each slot, so that a slow one does not overwrite a later one. */
 const saves = new Map();
 /** @type {Promise<{ key: CryptoKey, store: import("idb-keyval").UseStore }> | undefined} */
 let opened;
@@ -111,11 +111,11 @@ async function readPart(reference) {
   }
   const file = new File(pieces, name, { type, lastModified });
   const Typed = ARRAYS.find((Typed) => Typed.name === form);
-  const value = Typed
-    ? new Typed(await file.arrayBuffer())
-    : form === "Array"
-      ? JSON.parse(await file.text(), (_, entry) => entry ?? NaN)
-      : file;
+  /** @type {object} */
+  let value = file;
+  if (Typed) value = new Typed(await file.arrayBuffer());
+  // JSON writes NaN, a pixel with no data, as null.
+  else if (form === "Array") value = JSON.parse(await file.text(), (_, entry) => entry ?? NaN);
   parts.set(value, { reference, isWritten: true });
   return value;
 }

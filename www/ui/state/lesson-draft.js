@@ -40,10 +40,16 @@ const draftOf = (app) => app.document.kept.builder ?? {};
  * @returns {Lesson}
  */
 export function lessonOfDraft(app) {
-  const { lesson: { config: first, length: firstLength, ...written } = {} } = draftOf(app);
-  const [{ config, length }, { panel, view, speed, realizations } = {}] = [app.whole, app.lesson];
-  const base = {
-    title: "Untitled lesson",
+  const {
+    config: first,
+    length: firstLength,
+    title = "Untitled lesson",
+    ...written
+  } = draftOf(app).lesson ?? {};
+  const { config, length } = app.whole;
+  const { panel, view, speed, realizations } = app.lesson ?? {};
+  const lesson = {
+    title,
     controls: app.controls,
     panel,
     view,
@@ -53,7 +59,6 @@ export function lessonOfDraft(app) {
     length,
     ...written,
   };
-  const lesson = { ...base, title: written.title ?? base.title };
   const [setUp] = written.setups ?? [];
   if (!setUp || !first) return lesson;
   return { ...lesson, ...raceOf({ ...lesson, config: first, length: firstLength ?? length }, setUp) };

@@ -5,7 +5,7 @@
 /** How long a whole race takes to watch at normal speed, in milliseconds. */
 const WATCH_TIME = 10_000;
 /** For a reader who prefers reduced motion, this many milliseconds pass between frames. */
-const CALM_FRAME = 500;
+const REDUCED_MOTION_GAP = 500;
 
 /**
  * @typedef {object} Host
@@ -117,17 +117,18 @@ export class Player {
 
   #animate() {
     cancelAnimationFrame(this.#animation);
-    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const isMotionReduced = matchMedia("(prefers-reduced-motion: reduce)").matches;
     let last = performance.now();
     const tick = () => {
       if (!this.isPlaying || this.#isResting) return;
       this.#animation = requestAnimationFrame(tick);
       const elapsed = performance.now() - last;
-      if (this.#catchingUp || (isCalm && elapsed < CALM_FRAME)) return;
+      if (this.#catchingUp || (isMotionReduced && elapsed < REDUCED_MOTION_GAP)) return;
       last += elapsed;
       // Most happens early in a race, so the clock starts slowly: time grows as the square of the wait.
       const share =
-        Math.sqrt(this.#wanted / this.length) + (this.speed * Math.min(elapsed, CALM_FRAME)) / WATCH_TIME;
+        Math.sqrt(this.#wanted / this.length) +
+        (this.speed * Math.min(elapsed, REDUCED_MOTION_GAP)) / WATCH_TIME;
       const time = Math.min(share * share, 1) * this.length;
       if (Math.floor(time) === this.time) this.#wanted = time;
       else this.#goTo(time);

@@ -114,13 +114,13 @@ export class Runner {
    * @returns {Promise<Config>}
    */
   async withProblemSettings(config, set) {
-    // The user's data would come back as a copy, so it stays on this side.
+    // The user's data would come back from the worker as a copy, so an empty object is sent in its place.
     const isOwn = (/** @type {[string, unknown]} */ [, value]) =>
       value instanceof Object && !Array.isArray(value);
-    const hollow = (/** @type {object} */ settings) =>
+    const withoutOwnData = (/** @type {object} */ settings) =>
       Object.fromEntries(Object.entries(settings).map((entry) => (isOwn(entry) ? [entry[0], {}] : entry)));
-    const problem = /** @type {Config["problem"]} */ (hollow(config.problem));
-    const edited = await this.call((session) => session.editProblem(problem, hollow(set)));
+    const problem = /** @type {Config["problem"]} */ (withoutOwnData(config.problem));
+    const edited = await this.call((session) => session.editProblem(problem, withoutOwnData(set)));
     const own = Object.entries({ ...config.problem, ...set }).filter(
       (entry) => isOwn(entry) && entry[0] in edited,
     );

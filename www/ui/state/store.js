@@ -67,6 +67,7 @@ export class Store {
    * @param {How} [how]
    */
   dispatch(action, how = {}) {
+    // The action takes the place of one of the same gesture that is still waiting.
     if (how.gesture !== undefined && how.gesture === this.#waiting?.how.gesture)
       return Object.assign(this.#waiting, { action, how }).isTaken;
     /** @type {{ action: Action, how: How, isTaken: Promise<boolean> }} */
@@ -118,6 +119,7 @@ export class Store {
   }
 
   /**
+   * Goes to the last moment of one list, and puts the present one on the other.
    * @param {Moment[]} from
    * @param {Moment[]} to
    */

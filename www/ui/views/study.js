@@ -20,7 +20,7 @@ const CENTRES = [
 /** More dots than this would only cover each other. */
 const MOST_DOTS = 200;
 /** How many runs a study has by default, where a run is quick and where it is slow. */
-const [USUAL_RUNS, USUAL_COSTLY_RUNS] = [50, 4];
+const USUAL_RUNS = { quick: 50, slow: 4 };
 
 /**
  * Every run's final score as a dot, on an axis that all racers share.
@@ -94,7 +94,7 @@ export function study(race) {
   const realizations =
     app.choices.realizations ??
     lesson?.realizations ??
-    (setup.about.costlyScore ? USUAL_COSTLY_RUNS : USUAL_RUNS);
+    USUAL_RUNS[setup.about.costlyScore ? "slow" : "quick"];
   // A lesson about a study runs it by itself, and a quick study that is on show follows each edit.
   const { newestStudy } = studies;
   const isWanted = isLesson

@@ -8,8 +8,10 @@ import { number } from "../words.js";
 import { launcher } from "./launcher.js";
 import { alert, swatch, table } from "./parts.js";
 
-/** A step is about as good as the best if it takes at most twice as long, or with no goal, ends within 5%. */
-const [TIME_SLACK, SCORE_SLACK] = [1, 0.05];
+/** A step is about as good as the best if it takes at most this share longer, which is twice as long. */
+const TIME_SLACK = 1;
+/** With no goal, it is about as good if its last score is within this share of the best. */
+const SCORE_SLACK = 0.05;
 
 /** @type {Record<string, string>} Why a racer has no best step. */
 const OUTCOMES = {
