@@ -14,7 +14,10 @@ export function buildPackageTypes() {
   const needed = new Set(["api/index.d.ts", "ui/entry.d.ts"]);
   let all = "";
   for (const file of needed) {
-    const text = readFileSync(join(declared, file), "utf8");
+    // Where tsc infers a generated type, it writes the path of its file in place of the package's name for it.
+    const text = readFileSync(join(declared, file), "utf8")
+      .replace(/"[./]+\/build\/wasm\/\w+\.js"/g, '"#wasm"')
+      .replace(/"[./]+\/dist\/config\.js"/g, '"#config"');
     for (const [, path] of text.matchAll(/"(\.\.?\/[^"]+)\.js"/g))
       needed.add(posix.join(posix.dirname(file), `${path}.d.ts`));
     const target = join(root, "dist/types", file);
