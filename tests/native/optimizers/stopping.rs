@@ -27,7 +27,7 @@ fn lbfgs_does_as_well_as_scipy_from_near_and_far_and_at_any_scale() {
                 "{case} × {scale:e}: {value}, {run:?}"
             );
         } else {
-            // From these starts an exponential has died away, and leaves a plateau on which SciPy ends too.
+            // From these five starts SciPy stops short, on the all but level floor that a dying exponential leaves.
             assert!(value / scale < 1.001 * scipy, "{case} × {scale:e}: {value}");
         }
     }

@@ -50,11 +50,12 @@ const fitTo = (app, chosen) => async (document) => {
 export async function openTable(app, source) {
   const name = typeof source === "string" ? "The pasted table" : source.name;
   const options = { decimal: app.choices.view.decimal || undefined };
-  app.choose({ drawer: "data" });
+  app.choose({ drawer: "data", view: { reading: name } });
   await app.edit(async (document) => {
     const table = await app.runner.call((session) => session.ask("fit", "readTable", source, options), false);
     return fitTo(app, firstChoice(name, table))(document);
   });
+  app.choose({ view: { reading: undefined } });
 }
 
 /**
@@ -114,6 +115,7 @@ export function ownData({ app, config, view }) {
         >Decimal mark
         ${select("Decimal mark", DECIMAL_MARKS, view.decimal ?? "", (decimal) => app.choose({ view: { decimal } }))}</label
       >
+      <span role="status">${view.reading ? `Reading ${view.reading}…` : nothing}</span>
       ${chosen && !isInUse ? again() : nothing}
     </div>
     ${isInUse ? guard([chosen], () => columnChoices(app, chosen)) : nothing}`;

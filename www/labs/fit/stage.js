@@ -26,7 +26,7 @@ const MOST_TERMS = 12;
  */
 function marks(points, { x, y }, { theme, setup }, isHollow = false) {
   const { classes, training } = /** @type {FitScene} */ (setup.scene);
-  const size = theme.scale * (training > 400 ? 0.55 : 0.85);
+  const size = theme.scale * (training > 400 ? 0.55 : training > 50 ? 0.85 : 1.2);
   return (classes.length > 0 ? classes : [""]).map((_, index) => {
     const { shape, colour: own } = lookOf(theme, index);
     const colour = classes.length > 0 ? own : theme.muted;
@@ -92,6 +92,8 @@ function rowsFigure(race) {
       svg`<path d=${lit && `${lit}h0`} stroke="#ffcf33" stroke-opacity="0.85" stroke-width=${16 * theme.scale} stroke-linecap="round" />`,
       marks(view.heldOut, area, race, true),
       marks(view.training, area, race),
+      // Of many rows only some are drawn, and the batch may hold others.
+      scene.training > view.training.x.length ? marks(view.batch, area, race) : nothing,
       curves,
       isAdding && options.cursor
         ? svg`<path d="M${across * width - 10} ${down * height}h20m-10-10v20" stroke=${theme.ink} stroke-width="2" />`

@@ -37,7 +37,7 @@ export function formulaField({ app, setup }, { label, help }) {
     isLive: true,
     commit: (text, how) => app.edit(type(text), { ...how, isAllowed: app.canSet("formula") }),
   };
-  return html`<div class="field formula" title=${help}>
+  return html`<div class="field formula-box" title=${help}>
     <span>${label}</span>
     <input
       class="text"
