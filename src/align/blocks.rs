@@ -6,7 +6,7 @@
 use super::edges::Edges;
 use super::fit::Constraint;
 use super::geometry::Point;
-use super::plane::{combine, square_sums};
+use super::plane::{combine, larger, square_sums};
 use crate::imaging::spline::four;
 use std::f32::consts::TAU;
 use wide::{f32x4, i16x8, i32x4};
@@ -158,7 +158,7 @@ impl Block {
             sums = std::array::from_fn(|n| sums[n] + terms[n]);
         }
         let [mass, x, y, xx, xy, yy] = sums.map(f32x4::reduce_add);
-        let ratio = (1.0 + mass).max(0.02);
+        let ratio = larger(1.0 + mass, 0.02);
 
         // The mean and the covariance of the posterior give the gradient and the curvature of the log ratio.
         let (x, y) = (x / ratio, y / ratio);
@@ -183,13 +183,13 @@ impl Block {
         let ratio = |x: i32, y: i32| {
             1.0 + self.excess.get(y as usize).and_then(|row| row.get(x as usize)).copied().unwrap_or(0.0)
         };
-        WAYS.iter().map(|[dx, dy]| ratio(x + dx, y + dy).min(ratio(x - dx, y - dy))).fold(0.0, f32::max)
+        WAYS.iter().map(|[dx, dy]| -larger(-ratio(x + dx, y + dy), -ratio(x - dx, y - dy))).fold(0.0, larger)
     }
 
     /// The best correlation at the four whole shifts around `shift`.
     pub fn correlation(&self, shift: [f32; 2]) -> f32 {
         let [x, y] = shift.map(|shift| ((shift + REACH as f32) as usize).min(SHIFTS - 2));
-        (0..4).map(|k| self.correlations[y + k / 2][x + k % 2]).fold(-1.0, f32::max)
+        (0..4).map(|k| self.correlations[y + k / 2][x + k % 2]).fold(-1.0, larger)
     }
 }
 

@@ -56,6 +56,11 @@ pub fn deform(pair: &Pair, matrix: Matrix, progress: &mut dyn FnMut(f64)) -> Opt
     Some(Bent { support: survey.support(&transform.matrix), transform, residual })
 }
 
+/// The bend that moves nothing.
+pub fn no_bend(pair: &Pair) -> Bend {
+    Bend::flat(pair.fixed.size(), pair.fixed.whole.size()[0].max(pair.fixed.whole.size()[1]).max(1.0))
+}
+
 /// A flat bend over the fixed image, with about this many `cells` along a side of the overlap.
 fn grid(pair: &Pair, overlap: &Overlap, cells: f64) -> Bend {
     /// These bound the size of the linear system, for a small overlap and for a long strip.

@@ -1,11 +1,11 @@
 //! Makes one candidate exact, chooses its model, and puts it to the tests of chance, fit and precision.
 
 use super::blocks::REACH;
-use super::fit::{freedom, nearest};
+use super::fit::{Fit, freedom, nearest};
 use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
 use super::pair::{Candidate, Pair};
 use super::plane::quantile;
-use super::polish::Polished;
+use super::polish::{Polished, TILES, Tiles, firmness};
 use super::survey::{Landmark, Survey};
 use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, PLENTY, Verdict};
 use super::{Reason, Transform};
@@ -21,17 +21,13 @@ const NEARLY_ALL: f64 = 0.85;
 
 /// Makes `candidate` exact within `model`, or the simplest model that fits, and tests all but its rivals.
 pub fn judge(pair: &Pair, candidate: Candidate, model: Option<Model>) -> Verdict {
-    let free = free_fit(pair, candidate);
+    let Some((free, survey)) = free_fit(pair, candidate) else { return Verdict::UNRELATED };
     let rough =
         Answer { matrix: free.matrix, model: Model::Projective, residual: f64::NAN, level: free.level };
     let mut verdict = Verdict::by_chance(rough, &free.support);
-    let (Some(overlap), Some(survey)) = (pair.overlap(&free.matrix), pair.survey(&free.matrix, free.level))
-    else {
-        return Verdict::UNRELATED;
-    };
-    if verdict.reason().is_some() {
+    let Some(overlap) = pair.overlap(&free.matrix).filter(|_| verdict.reason().is_none()) else {
         return verdict;
-    }
+    };
     verdict.extent = extent_of(&survey, &free);
     let tolerance = pair.tolerance(&overlap);
     let (Polished { matrix, scatter, .. }, chosen) = make_exact(pair, &survey, &free, model);
@@ -41,7 +37,8 @@ pub fn judge(pair: &Pair, candidate: Candidate, model: Option<Model>) -> Verdict
         false => misfit(pair, &free.matrix.into(), &survey, &matrix),
     };
     let residual = survey.residual(by_blocks, scatter);
-    verdict.best = Some(Answer { matrix, model: chosen, residual, ..rough });
+    let answer = Answer { matrix, model: chosen, residual, ..rough };
+    verdict.best = Some(answer);
     verdict.test(residual / tolerance, Reason::Model);
     // Without a model, the images might also have turned.
     let doubted = if model.is_none() && freedom(chosen) < freedom(Model::Similarity) {
@@ -49,7 +46,11 @@ pub fn judge(pair: &Pair, candidate: Candidate, model: Option<Model>) -> Verdict
     } else {
         chosen
     };
-    verdict.test(risk_of_imprecision(&survey, doubted, tolerance), Reason::Ambiguous);
+    let risk = match free.support.corner_evidence < PLENTY && free.support.agreement > NEARLY_ALL {
+        true => risk_for_plain_shapes(pair, &survey, &answer, doubted, tolerance),
+        false => risk_of_imprecision(&survey, doubted, tolerance),
+    };
+    verdict.test(risk, Reason::Ambiguous);
     verdict
 }
 
@@ -67,20 +68,22 @@ fn extent_of(survey: &Survey, candidate: &Candidate) -> Extent {
 }
 
 /// Frees `candidate` up to a perspective, and takes a faint match to a finer level, where there are more blocks.
-fn free_fit(pair: &Pair, candidate: Candidate) -> Candidate {
+fn free_fit(pair: &Pair, candidate: Candidate) -> Option<(Candidate, Survey)> {
     const FINEST_SIDE: f64 = 450.0;
-    let settled = pair.settle(candidate, Model::Projective);
-    if settled.support.corner_evidence > PLENTY {
-        return settled;
+    let (mut best, mut survey) = pair.settle(candidate.matrix, candidate.level)?;
+    if best.support.corner_evidence > PLENTY {
+        return Some((best, survey));
     }
-    let finer = pair.sharpen(settled, Model::Projective, FINEST_SIDE);
-    let best = if finer.support.evidence > settled.support.evidence { finer } else { settled };
-    // Smooth blocks favour the longest shifts that they try, so the evidence is measured afresh from the middle.
-    let mut best = pair.over_octaves(pair.stay(&best.matrix, best.level).unwrap_or(best), FINEST_SIDE);
+    let finer = pair.sharpen(best, Model::Projective, FINEST_SIDE);
+    if finer.support.evidence > best.support.evidence {
+        survey = pair.survey(&finer.matrix, finer.level)?;
+        best = Candidate { support: survey.support(&finer.matrix), ..finer };
+    }
+    best = pair.over_octaves(best, FINEST_SIDE);
     if (BEYOND_CHANCE..3.0 * BEYOND_CHANCE).contains(&best.support.corner_evidence) {
         best.support.corner_evidence -= pair.evidence_beside(&best);
     }
-    best
+    Some((best, survey))
 }
 
 /// Polishes the surveyed `candidate` within `model`, or else within the simplest model that does as well as any.
@@ -182,6 +185,20 @@ fn risk_of_imprecision(survey: &Survey, model: Model, tolerance: f64) -> f64 {
         equations.least_certain(&survey.matrix, &thin(survey.detailed()), tolerance.max(survey.step));
     let [left, right] = neighbours.map(|other| survey.support(&other).evidence);
     CLEAR_LOSS / (survey.support(&survey.matrix).evidence - left.midpoint(right)).max(0.0)
+}
+
+/// The same test for a few plain shapes, by tiles. Blocks cannot turn, so to them a round shape seems to fix a turn.
+fn risk_for_plain_shapes(pair: &Pair, survey: &Survey, answer: &Answer, model: Model, tolerance: f64) -> f64 {
+    /// The share of their firmness that the tiles must lose.
+    const CLEAR_SHARE: f64 = 0.05;
+    let Some(overlap) = pair.overlap(&answer.matrix) else { return f64::INFINITY };
+    let tiles = Tiles::new(pair, &overlap, answer.level, TILES);
+    let own = tiles.constraints(&answer.matrix.into());
+    let Some(equations) = Fit::new(&own, model, &survey.rect) else { return f64::INFINITY };
+    let neighbours =
+        equations.least_certain(&answer.matrix, &thin(survey.detailed()), tolerance.max(survey.step));
+    let [left, right] = neighbours.map(|other| firmness(&tiles.constraints(&other.into())));
+    CLEAR_SHARE / (1.0 - left.max(right) / firmness(&own)).max(0.0)
 }
 
 /// Up to about 60 places that match under `matrix`. If few do, places that have clear detail.

@@ -61,7 +61,7 @@ impl<'a> Nearest<'a> {
 /// Gives the links as the images are, and the links with one image mirrored. The surest come first.
 pub fn link(fixed: &[&Keypoint], moving: &[&Keypoint]) -> [Vec<Link>; 2] {
     /// This bounds the time: with more, only some keypoints of the smaller set are linked.
-    const MOST_COMPARISONS: usize = 16_000_000;
+    const MOST_COMPARISONS: usize = 10_000_000;
     const MOST_LINKS: usize = 400;
     const CLEAR_RATIO: f32 = 0.85;
     let is_swapped = moving.len() < fixed.len();

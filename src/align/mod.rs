@@ -109,23 +109,25 @@ pub fn register_prepared(
         let is_mirrored = verdict.best.is_some_and(|best| geometry::is_mirrored(&best.matrix));
         verdict.test(if is_mirrored { f64::INFINITY } else { 0.0 }, Reason::Model);
     }
-    let mut bend = None;
-    if let Some(best) = verdict
-        .best
-        .filter(|_| options.deformable && (verdict.rivals.is_empty() || is_loose(&pair, &verdict)))
-    {
+    let mut bend = options.deformable.then(|| deform::no_bend(&pair));
+    // Rivals may be the parts of one bent scene, if the matrix fits loosely.
+    if options.deformable && (verdict.rivals.is_empty() || is_loose(&pair, &verdict)) {
         let pair = filtered.as_ref().map_or(pair, Filtered::pair);
-        if let Some(bent) =
-            deform::deform(&pair, best.matrix, &mut |done| progress(share + (1.0 - share) * done))
+        let bending = &mut |done| progress(share + (1.0 - share) * done);
+        if let Some(bent) = verdict.best.and_then(|best| deform::deform(&pair, best.matrix, bending))
+            && let Some(after) = verdict.after_bending(&pair, &bent)
         {
-            verdict = verdict.after_bending(&pair, &bent);
-            bend = bent.transform.bend;
+            (verdict, bend) = (after, bent.transform.bend);
         }
     }
     // Filtering adds to the residual, so then only a refusal calls for a bend.
     let needs_bend =
         is_loose(&pair, &verdict) && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
-    report(&verdict, bend, needs_bend && options.model.is_none() && !options.deformable)
+    report(
+        &verdict,
+        bend,
+        needs_bend && verdict.is_far_beyond_chance() && options.model.is_none() && !options.deformable,
+    )
 }
 
 /// The verdict on the best matrix, and the images without their fixed pattern if they have one.

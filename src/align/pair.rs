@@ -90,14 +90,7 @@ impl<'a> Pair<'a> {
     /// Improves `matrix` by changes within `model`, at `level`.
     pub fn improve_at(&self, matrix: &Matrix, model: Model, level: usize) -> Option<Candidate> {
         let survey = self.survey(matrix, level)?;
-        let from = |spreads| {
-            let matrix = survey.fit(*matrix, model, spreads);
-            Candidate { matrix, support: survey.support(&matrix), level }
-        };
-        // The wide rounds may leave a motion that was right for a mixture of two.
-        let wide = from(WIDE_TO_TIGHT);
-        let is_better = wide.support.evidence > survey.support(matrix).evidence;
-        Some(if is_better { wide } else { from(NEAR_TO_TIGHT) })
+        Some(fit(&survey, survey.support(matrix), model, level))
     }
 
     /// `matrix` as a candidate, just as it is.
@@ -150,22 +143,40 @@ impl<'a> Pair<'a> {
             .unwrap_or(candidate)
     }
 
-    /// Improves `candidate` at its own level until it rests. A match in one part so spreads over the rest.
-    pub fn settle(&self, mut candidate: Candidate, model: Model) -> Candidate {
+    /// Improves `matrix` at `level` until it rests, so that a match in one part spreads over the rest.
+    ///
+    /// Gives the survey around the result. Its support is measured at no shift, since smooth blocks favour the
+    /// longest shifts that they try.
+    pub fn settle(&self, mut matrix: Matrix, level: usize) -> Option<(Candidate, Survey)> {
         const MOST_ROUNDS: usize = 5;
         /// The share by which the evidence varies when the same motion is resampled afresh.
-        const JITTER: f64 = 0.08;
+        const JITTER: f64 = 0.06;
+        let mut best: Option<(Candidate, Survey)> = None;
         for _ in 0..MOST_ROUNDS {
-            let Some(next) = self.improve_at(&candidate.matrix, model, candidate.level) else { break };
-            let gain =
-                (next.support.evidence - candidate.support.evidence) / candidate.support.evidence.abs();
-            if gain > -JITTER {
-                candidate = next;
+            let Some(survey) = self.survey(&matrix, level) else { break };
+            let own = Candidate { matrix, support: survey.support(&matrix), level };
+            if best.as_ref().is_some_and(|(best, _)| best.support.evidence > own.support.evidence) {
+                break;
             }
-            if gain < JITTER {
+            let fitted = fit(&survey, own.support, Model::Projective, level);
+            (matrix, best) = (fitted.matrix, Some((own, survey)));
+            if fitted.support.evidence - own.support.evidence < JITTER * own.support.evidence.abs() {
                 break;
             }
         }
-        candidate
+        best
     }
+}
+
+/// The motion that the blocks of `survey` favour. `support` is that of the surveyed one.
+fn fit(survey: &Survey, support: Support, model: Model, level: usize) -> Candidate {
+    let from = |spreads| {
+        let matrix = survey.fit(survey.matrix, model, spreads);
+        Candidate { matrix, support: survey.support(&matrix), level }
+    };
+    /// From this agreement, the motion is within about a pixel already.
+    const NEAR: f64 = 0.6;
+    // The wide rounds may leave a motion that was right for a mixture of two.
+    let wide = (support.agreement < NEAR).then(|| from(WIDE_TO_TIGHT));
+    wide.filter(|wide| wide.support.evidence > support.evidence).unwrap_or_else(|| from(NEAR_TO_TIGHT))
 }

@@ -42,6 +42,19 @@ pub fn smooth(mut plane: Vec<f32>, width: usize, gaps: &[usize]) -> Vec<f32> {
     plane
 }
 
+/// Gives each pixel with no data the mean of those nearby that have some, out to about seven pixels.
+pub fn fill_gaps(image: &mut Image) {
+    let width = image.width();
+    for gaps in [&[1][..], &[1, 1], &[1, 2], &[1, 2]] {
+        let sums = smooth(image.data().iter().map(|&shade| or_zero(shade)).collect(), width, gaps);
+        let weights =
+            smooth(image.data().iter().map(|shade| f32::from(!shade.is_nan())).collect(), width, gaps);
+        for ((shade, sum), weight) in image.data_mut().iter_mut().zip(sums).zip(weights) {
+            *shade = if shade.is_nan() && weight > 0.05 { sum / weight } else { *shade };
+        }
+    }
+}
+
 /// `term` of each pair of numbers.
 pub fn combine(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> Vec<f32> {
     a.iter().zip(b).map(|(&a, &b)| term(a, b)).collect()
@@ -51,6 +64,12 @@ pub fn combine(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> Vec<f32>
 #[inline]
 pub fn or_zero(number: f32) -> f32 {
     if number.is_nan() { 0.0 } else { number }
+}
+
+/// The larger of two numbers that are not NaN. `f32::max` is a slow call in WebAssembly.
+#[inline]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// The bilinear interpolant at four points. It is NaN outside the image, which is at least 2 × 2.

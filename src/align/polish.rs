@@ -12,7 +12,7 @@ use crate::registration::{Matrix, Model};
 const LEFT_BY_FILTER: f32 = 0.4;
 
 /// The count of tiles that polish a matrix. More would take longer, and gain little.
-const TILES: usize = 900;
+pub const TILES: usize = 900;
 
 /// A motion that the tiles have settled on.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub struct Polished {
     pub error: f64,
     /// See [`scatter`].
     pub scatter: f64,
-    /// The mean stiffness of the tiles, which rises steeply as they match better.
+    /// See [`firmness`].
     pub firmness: f64,
 }
 
@@ -126,7 +126,7 @@ impl<'a> Tiles<'a> {
             matrix = fit.improve(&matrix, gain.min(LONGEST_STEP / length));
             if gain * length < SHORT_STEP || iteration == MOST_ITERATIONS {
                 let error = fit.standard_error(&constraints, points) * self.depth.sqrt();
-                let firmness = total_stiffness(&constraints) / constraints.len() as f64;
+                let firmness = firmness(&constraints);
                 return Some(Polished {
                     matrix,
                     level: self.level,
@@ -145,6 +145,11 @@ pub fn scatter(constraints: &[Constraint]) -> f64 {
     let pulls: f64 =
         constraints.iter().map(|tile| (tile.pull[0].powi(2) + tile.pull[1].powi(2)).sqrt()).sum();
     2.0 * pulls / total_stiffness(constraints)
+}
+
+/// The mean stiffness of the tiles, which rises steeply as they match better.
+pub fn firmness(constraints: &[Constraint]) -> f64 {
+    total_stiffness(constraints) / constraints.len() as f64
 }
 
 fn total_stiffness(constraints: &[Constraint]) -> f64 {

@@ -5,8 +5,8 @@ use super::field::Field;
 use super::geometry::Rect;
 use super::keypoints::{Keypoint, detect};
 use super::margins::{remove_frame, remove_surround};
-use super::plane::quantile;
-use crate::imaging::{Grey, Image, Level, Pyramid, Raster, blur, shrink};
+use super::plane::{fill_gaps, quantile, smooth};
+use crate::imaging::{Grey, Image, Level, Pyramid, Raster, shrink};
 use crate::registration::Matrix;
 use std::cell::OnceCell;
 
@@ -70,22 +70,25 @@ impl Prepared {
     /// The rims of scattered clouds are the strongest edges of an image, and at a coarse level the only ones.
     pub(super) fn without_clouds(&self) -> Option<Self> {
         const BRIGHT: f32 = 0.85;
+        /// A pixel with this share of cloud around it may be mixed with some.
+        const NEAR: f32 = 0.03;
         let Level { image, step } = &self.pyramid.levels[0];
-        let bright = image.data().iter().filter(|&&shade| shade > BRIGHT).count();
-        if !(0.1..0.7).contains(&(bright as f64 / image.data().len() as f64)) {
+        let clouds: Vec<f32> = image.data().iter().map(|&shade| f32::from(shade > BRIGHT)).collect();
+        let share = |plane: &[f32], least: f32| {
+            plane.iter().filter(|&&value| value > least).count() as f64 / plane.len() as f64
+        };
+        let (cover, near_clouds) = (share(&clouds, 0.0), smooth(clouds, image.width(), &[1, 1]));
+        // Scattered clouds have long rims. A bright sky has not, and a white background covers more.
+        if !(0.1..0.6).contains(&cover) || share(&near_clouds, NEAR) < cover + 0.08 {
             return None;
         }
-        let size = [image.width(), image.height()];
-        let clouds = Image::from_fn(size[0], size[1], |x, y| f32::from(image.at(x, y) > BRIGHT));
-        let (near_clouds, mut clear) = (blur(&clouds, 1.0), image.clone());
-        for (shade, _) in
-            clear.data_mut().iter_mut().zip(near_clouds.data()).filter(|(_, near)| **near > 0.03)
-        {
+        let mut clear = image.clone();
+        for (shade, _) in clear.data_mut().iter_mut().zip(near_clouds).filter(|(_, near)| *near > NEAR) {
             *shade = f32::NAN;
         }
         normalize(&mut clear)?;
-        // Each pass fills one pixel further in, so that a tile which a cloud touches still counts.
-        (0..12).for_each(|_| fill_pinholes(&mut clear));
+        // Filled in, a tile that a cloud touches still counts.
+        fill_gaps(&mut clear);
         Some(Self::from_level(Level { image: clear, step: *step }, self.whole))
     }
 
@@ -127,7 +130,7 @@ impl Prepared {
     /// The keypoints of all levels of up to `pixels`.
     pub(super) fn keypoints(&self, pixels: usize) -> Vec<&Keypoint> {
         /// The faintest blobs of a large level are mostly noise.
-        const MOST_A_LEVEL: usize = 2000;
+        const MOST_A_LEVEL: usize = 1300;
         let levels = self.pyramid.levels.iter().zip(&self.features).rev();
         let small = levels.filter(|(level, _)| level.image.data().len() <= pixels);
         small
@@ -207,7 +210,7 @@ fn tame_spikes(image: &mut Image) {
 }
 
 /// Fills lone missing pixels and thin lines of them, each of which would spoil a whole tile.
-pub fn fill_pinholes(image: &mut Image) {
+fn fill_pinholes(image: &mut Image) {
     let holes = (0..image.data().len()).filter(|&index| image.data()[index].is_nan());
     let mean = |index: usize| {
         let (count, sum) =

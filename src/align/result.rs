@@ -83,7 +83,8 @@ impl Alignment {
                  with a mask."
             }
             Reason::Model => {
-                "The scene is the same, but this model cannot follow its motion. Use the automatic model."
+                "The scene is the same, but this model cannot follow its motion. Use the automatic model if you \
+                 chose another, or mark one part with a mask."
             }
         })
     }

@@ -26,7 +26,7 @@ const NEARBY: Sweep =
     Sweep { side: 80.0, cells: 128 * 128, turn_range: 20.0, scale_range: 1.2, ..EVERYWHERE };
 
 /// The sides, in pixels, at which guesses are improved in turn, and how many of the best go into each round.
-const ROUNDS: [(f64, usize); 3] = [(64.0, 40), (128.0, 8), (256.0, 3)];
+const ROUNDS: [(f64, usize); 3] = [(64.0, 30), (128.0, 6), (256.0, 3)];
 
 /// The most pixels of the levels in which keypoints are looked for, at three stages of the search.
 const COARSE: usize = 20_000;
@@ -165,7 +165,7 @@ impl<'a> Search<'a> {
                 let is_clear = ballot.is_clear();
                 (ballot.0, 1, Model::Projective, is_clear)
             }
-            Method::Tilted => (votes::tilted(&self.pair, FINE * 2 / 3).0, 1, Model::Projective, true),
+            Method::Tilted => (votes::tilted(&self.pair, FINE / 2).0, 1, Model::Projective, true),
             Method::Sweep(sweep) => {
                 let model = self.model.unwrap_or(Model::Projective);
                 (sweep.within(model).run(&self.pair), 0, model, true)
@@ -189,6 +189,9 @@ impl<'a> Search<'a> {
         for (round, &(side, count)) in ROUNDS.iter().enumerate().skip(first_round) {
             // A few coarse blocks cannot tell a perspective.
             let model = if round < 2 { simpler(model, Model::Affine) } else { model };
+            if matches!(candidates[..], [only] if verdict::is_obvious(&only)) {
+                break;
+            }
             candidates = if round == first_round {
                 let guesses = guesses.iter().map(|&(score, matrix)| (score, (matrix, ()))).collect();
                 let improve = |(matrix, ())| self.pair.improve(&matrix, model, side);

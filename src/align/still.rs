@@ -2,7 +2,7 @@
 //! or a watermark. What is left is what has changed.
 
 use super::pair::Pair;
-use super::plane::{combine, or_zero, quantile, resample, smooth};
+use super::plane::{combine, fill_gaps, or_zero, quantile, resample, smooth};
 use super::prepared::Prepared;
 use crate::imaging::{Image, Level, Pyramid};
 use crate::registration::Matrix;
@@ -100,19 +100,6 @@ fn fill_shared_mask(images: &mut [Image; 2]) {
                     .for_each(|(shade, _)| *shade = f32::NAN);
                 fill_gaps(image);
             }
-        }
-    }
-}
-
-/// Gives each pixel with no data the mean of those nearby that have some, out to about seven pixels.
-fn fill_gaps(image: &mut Image) {
-    let width = image.width();
-    for gaps in [&[1][..], &[1, 1], &[1, 2], &[1, 2]] {
-        let sums = smooth(image.data().iter().map(|&shade| or_zero(shade)).collect(), width, gaps);
-        let weights =
-            smooth(image.data().iter().map(|shade| f32::from(!shade.is_nan())).collect(), width, gaps);
-        for ((shade, sum), weight) in image.data_mut().iter_mut().zip(sums).zip(weights) {
-            *shade = if shade.is_nan() && weight > 0.05 { sum / weight } else { *shade };
         }
     }
 }

@@ -91,22 +91,26 @@ impl Verdict {
 
     /// The verdict once the motion has a bend, which is tested for its fit afresh.
     ///
-    /// A bend finds some agreement in anything, so it proves the images related only if nearly all agrees.
-    pub fn after_bending(&self, pair: &Pair, bent: &Bent) -> Self {
-        let Some((best, overlap)) = self.best.zip(pair.overlap(&bent.transform.matrix)) else {
-            return Self::UNRELATED;
-        };
-        let by_bend = ((1.0 - bent.support.agreement) / (2.0 * LITTLE_DISAGREEMENT))
-            .max(PLENTY / bent.support.corner_evidence.max(0.0));
+    /// A bend finds some agreement in anything. So it is `None`, and the bend is not to be trusted, unless the
+    /// matrix alone is far beyond chance or the bend makes most of the detail agree.
+    pub fn after_bending(&self, pair: &Pair, bent: &Bent) -> Option<Self> {
+        let (best, overlap) = self.best.zip(pair.overlap(&bent.transform.matrix))?;
+        let disagreement = (1.0 - bent.support.agreement) / (2.0 * LITTLE_DISAGREEMENT);
+        let by_bend = disagreement.max(PLENTY / bent.support.corner_evidence.max(0.0));
         let best = Some(Answer { matrix: bent.transform.matrix, residual: bent.residual, ..best });
         let mut verdict =
             Self { best, risk: 0.0, chance: self.chance.min(by_bend), doubt: None, ..Self::UNRELATED };
         verdict.test(verdict.chance, Reason::Unrelated);
-        verdict.test(bent.residual.max(0.0) / pair.tolerance(&overlap), Reason::Model);
+        verdict.test(bent.residual / pair.tolerance(&overlap), Reason::Model);
         if self.doubt == Some(Reason::Ambiguous) && self.rivals.is_empty() {
             verdict.test(self.risk, Reason::Ambiguous);
         }
-        verdict
+        (self.is_far_beyond_chance() || by_bend < 1.0).then_some(verdict)
+    }
+
+    /// Whether the images are surely related.
+    pub fn is_far_beyond_chance(&self) -> bool {
+        self.chance < 1.0 / DECISIVE
     }
 
     /// Why the motion is refused, if it is.
@@ -121,7 +125,7 @@ impl Verdict {
 
     /// Whether the images are surely related as found, so that no more searching would change the verdict.
     pub fn is_beyond_doubt(&self) -> bool {
-        self.chance < 1.0 / DECISIVE && self.doubt != Some(Reason::Ambiguous)
+        self.is_far_beyond_chance() && self.doubt != Some(Reason::Ambiguous)
     }
 
     /// Applies one more test, which is passed if `risk` is at most 1.
@@ -171,6 +175,12 @@ pub fn risk_of_chance(support: &Support) -> f64 {
 /// Whether a candidate is worth judging before the search is over.
 pub fn is_promising(candidate: &Candidate) -> bool {
     risk_of_chance(&candidate.support) < 1.0
+}
+
+/// Whether a candidate matches so well that a finer look could add nothing.
+pub fn is_obvious(candidate: &Candidate) -> bool {
+    candidate.support.corner_evidence > PLENTY
+        && candidate.support.agreement > 1.0 - 1.5 * LITTLE_DISAGREEMENT
 }
 
 /// What candidates are ranked by. A mirror must do clearly better, as a symmetric scene matches both ways.

@@ -67,7 +67,7 @@ struct TiltedView {
 fn views_of(image: &Prepared, pixels: usize) -> Vec<TiltedView> {
     const DIRECTIONS: usize = 5;
     /// The pairs of views are many, so only the strongest keypoints take part.
-    const MOST_A_LEVEL: usize = 180;
+    const MOST_A_LEVEL: usize = 140;
     let step = (image.whole.area() / pixels as f64).sqrt().max(image.finest_step());
     let view = |direction: usize| {
         let tilt = if direction == 0 { 1.0 } else { TILT };
@@ -79,13 +79,15 @@ fn views_of(image: &Prepared, pixels: usize) -> Vec<TiltedView> {
         let from_view = to_view.inverse().filter(|_| around.area() < 2.0 * pixels as f64)?;
         let (source, size) =
             (image.level_near(step * tilt.sqrt()), around.size().map(|length| length as usize + 1));
-        let image = resample(
+        let mut image = resample(
             &source.image,
             size,
             &Matrix::IDENTITY,
             None,
             &from_view.then(&Matrix(source.to_level())),
         );
+        // A straight edge makes no keypoint, and a pyramid with no missing data is much quicker to build.
+        image.data_mut().iter_mut().for_each(|shade| *shade = if shade.is_nan() { 0.5 } else { *shade });
         let levels = Pyramid::new(Level { image, step: 1.0 }).levels;
         let keypoints = levels.iter().flat_map(|level| detect(level, MOST_A_LEVEL)).collect();
         Some(TiltedView { keypoints, rect: Rect { low: [0.0; 2], high: around.size() }, to_view, from_view })
