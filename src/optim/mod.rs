@@ -8,6 +8,7 @@ mod adadelta;
 mod adagrad;
 mod adam;
 mod adamw;
+mod adaptive_sgd;
 mod amsgrad;
 mod backtracking;
 mod conjugate_gradient;
@@ -56,6 +57,7 @@ pub const KINDS: &[Kind] = &[
     adam::KIND,
     adamw::KIND,
     amsgrad::KIND,
+    adaptive_sgd::KIND,
     smd::KIND,
     sag::KIND,
     svrg::KIND,

@@ -1,5 +1,6 @@
 //! Image registration: motions, measures of likeness, and the paper's problem.
 
+mod mapping;
 mod matrix;
 mod measure;
 mod model;
@@ -7,6 +8,8 @@ mod objective;
 mod pair;
 mod problem;
 mod profile;
+mod spline;
+mod steps;
 mod view;
 
 pub use matrix::Matrix;

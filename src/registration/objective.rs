@@ -1,6 +1,7 @@
 //! The measure and its gradient on a random sample of pixels.
 
-use super::{Measure, Motion, RegistrationProblem};
+use super::mapping::{Mapping, Spot};
+use super::{Measure, RegistrationProblem};
 use crate::Result;
 use crate::imaging::{Reading, bilinear};
 use crate::optim::{Answer, Batch, Family, Needs};
@@ -14,6 +15,8 @@ const TRIES: usize = 20;
 /// The fixed set of points keeps this share of each side from the edges. The measure jumps whenever a point
 /// leaves the overlap, which stalls a line search, and inner points seldom do.
 const MARGIN: f64 = 0.125;
+/// A spline moves the sides little, and each of its control points needs pixels of its own.
+const SPLINE_MARGIN: f64 = 0.02;
 /// Stepping by these shares of the sides covers an image far more evenly than random points do. They are
 /// the inverse of the plastic number and its square (Roberts 2018).
 const EVEN_STRIDES: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
@@ -34,13 +37,6 @@ struct Sample {
     spots: Vec<Spot>,
 }
 
-/// Where a pixel is in each image, from that image's centre, and the moving image's slope there.
-struct Spot {
-    from: [f64; 2],
-    to: [f64; 2],
-    slope: [f64; 2],
-}
-
 impl Clone for SampledMeasure {
     fn clone(&self) -> Self {
         Self::new(self.problem.clone())
@@ -53,7 +49,7 @@ impl Sample {
     fn take(
         &mut self,
         problem: &RegistrationProblem,
-        motion: &Motion,
+        motion: &impl Mapping,
         points: impl Iterator<Item = ([f64; 2], f64)>,
         wanted: usize,
         read: impl Fn([f64; 2]) -> Option<Reading>,
@@ -65,7 +61,7 @@ impl Sample {
         self.spots.clear();
         for ([x, y], a) in points {
             let from = [x - origin[0], y - origin[1]];
-            let to = motion.centred.apply(from);
+            let to = motion.apply(from);
             if let (false, Some([b, across, down])) =
                 (a.is_nan(), read([to[0] + target[0], to[1] + target[1]]))
             {
@@ -84,13 +80,14 @@ impl Sample {
     ///
     /// The points lie between pixels. Interpolation averages noise away most at half a pixel, so under a shift,
     /// whole pixels would all gain together, and the measure would have a false minimum in every cell of the grid.
-    fn draw_full(&mut self, problem: &RegistrationProblem, motion: &Motion) -> bool {
+    fn draw_full(&mut self, problem: &RegistrationProblem, motion: &impl Mapping) -> bool {
         let ([fixed, moving], mut random) =
             (problem.full_images(), generator(problem.seed, Purpose::Shuffle, 0));
+        let margin = if problem.spline.is_some() { SPLINE_MARGIN } else { MARGIN };
         let offsets: [f64; 2] = [random.random(), random.random()];
         let place = |k: usize, axis: usize, side: usize| {
             let share = (offsets[axis] + k as f64 * EVEN_STRIDES[axis]).fract();
-            (MARGIN + (1.0 - 2.0 * MARGIN) * share) * (side - 1) as f64
+            (margin + (1.0 - 2.0 * margin) * share) * (side - 1) as f64
         };
         let points =
             (0..problem.full_size).map(|k| [place(k, 0, fixed.width()), place(k, 1, fixed.height())]);
@@ -102,7 +99,12 @@ impl Sample {
 
     /// Takes the next μ pixels of a draw, and says whether it found them.
     #[inline]
-    fn draw_next(&mut self, problem: &RegistrationProblem, motion: &Motion, random: &mut Generator) -> bool {
+    fn draw_next(
+        &mut self,
+        problem: &RegistrationProblem,
+        motion: &impl Mapping,
+        random: &mut Generator,
+    ) -> bool {
         let ([fixed, moving], wanted) = (problem.images(), problem.sample_size);
         let pixels = (0..TRIES * wanted).map(|_| {
             let (bits, pick) =
@@ -117,19 +119,32 @@ impl Sample {
         self.a.len() == problem.sample_size
     }
 
-    /// Returns the measure, and adds its gradient in the entries of the motion's matrix to `by_entry`.
+    /// The mean measure over a batch, and the count of samples that it is the mean of. The sum of their gradients
+    /// is added to `sums`.
     #[inline]
-    fn accumulate(&mut self, measure: Measure, motion: &Motion, by_entry: &mut [[f64; 3]; 3]) -> Option<f64> {
-        let value = measure.evaluate(&self.a, &self.b, &mut self.slopes)?;
-        let [tilt_x, tilt_y, _] = motion.centred.0[2];
-        for (&Spot { from: [x, y], to, slope }, pull) in self.spots.iter().zip(&self.slopes) {
-            let weight = pull / (1.0 + tilt_x * x + tilt_y * y);
-            let (across, down) = (weight * slope[0], weight * slope[1]);
-            for (row, force) in by_entry.iter_mut().zip([across, down, -across * to[0] - down * to[1]]) {
-                *row = [row[0] + force * x, row[1] + force * y, row[2] + force];
+    fn measure(
+        &mut self,
+        problem: &RegistrationProblem,
+        motion: &impl Mapping,
+        batch: Batch,
+        sums: &mut [f64],
+    ) -> std::result::Result<(f64, f64), Outcome> {
+        let (mut total, mut count) = (0.0, 0.0_f64);
+        let overlaps = self.for_each(problem, motion, batch, |sample| {
+            if let Some(value) = problem.measure.evaluate(&sample.a, &sample.b, &mut sample.slopes) {
+                sample
+                    .spots
+                    .iter()
+                    .zip(&sample.slopes)
+                    .for_each(|(spot, &pull)| motion.add_gradient(spot, pull, sums));
+                (total, count) = (total + value, count + 1.0);
             }
+        });
+        match (count > 0.0, overlaps) {
+            (true, _) => Ok((count.recip() * total, count)),
+            (false, true) => Err(Outcome::Uninformative),
+            (false, false) => Err(Outcome::Outside),
         }
-        Some(value)
     }
 }
 
@@ -141,7 +156,10 @@ impl SampledMeasure {
     /// The measure on the fixed set of pixels. Where it has none, it is that of two unrelated images.
     pub fn full_value(problem: &RegistrationProblem, x: &[f64]) -> f64 {
         let mut sample = Sample::default();
-        let overlaps = sample.draw_full(problem, &problem.motion(x));
+        let overlaps = match &problem.spline {
+            Some(spline) => sample.draw_full(problem, &problem.bend(spline, x)),
+            None => sample.draw_full(problem, &problem.motion(x)),
+        };
         let value = problem.measure.evaluate(&sample.a, &sample.b, &mut sample.slopes).filter(|_| overlaps);
         value.unwrap_or(match problem.measure {
             Measure::Correlation => 1.0,
@@ -153,9 +171,13 @@ impl SampledMeasure {
     /// The pixels of the fixed image that a batch uses.
     pub fn pixels(problem: &RegistrationProblem, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
         let (mut pixels, [cx, cy]) = (Vec::new(), problem.pair.fixed.centre());
-        Sample::default().for_each(problem, &problem.motion(x), batch, |sample| {
+        let keep = |sample: &mut Sample| {
             pixels.extend(sample.spots.iter().map(|spot| [spot.from[0] + cx, spot.from[1] + cy]));
-        });
+        };
+        match &problem.spline {
+            Some(spline) => Sample::default().for_each(problem, &problem.bend(spline, x), batch, keep),
+            None => Sample::default().for_each(problem, &problem.motion(x), batch, keep),
+        };
         pixels
     }
 }
@@ -166,7 +188,7 @@ impl Sample {
     fn for_each(
         &mut self,
         problem: &RegistrationProblem,
-        motion: &Motion,
+        motion: &impl Mapping,
         batch: Batch,
         mut visit: impl FnMut(&mut Sample),
     ) -> bool {
@@ -206,23 +228,26 @@ impl Objective for SampledMeasure {
     }
 
     fn evaluate(&mut self, point: &[f64], batch: Batch, answer: &mut Answer) -> Result<Outcome> {
-        let (motion, measure) = (self.problem.motion(point), self.problem.measure);
-        let (mut by_entry, mut sum, mut count) = ([[0.0; 3]; 3], 0.0, 0.0_f64);
-        let overlaps = self.sample.for_each(&self.problem, &motion, batch, |sample| {
-            if let Some(value) = sample.accumulate(measure, &motion, &mut by_entry) {
-                (sum, count) = (sum + value, count + 1.0);
-            }
-        });
-        if count == 0.0 {
-            return Ok(if overlaps { Outcome::Uninformative } else { Outcome::Outside });
-        }
-        let (share, by_param) = (count.recip(), motion.pull_back(&by_entry));
-        for ((slope, by_param), factor) in
-            answer.gradient.iter_mut().zip(by_param).zip(&self.problem.per_coordinate)
-        {
-            *slope = share * by_param * factor;
-        }
-        answer.value = Some(share * sum);
-        Ok(Outcome::Answered)
+        let (problem, gradient) = (&*self.problem, &mut answer.gradient);
+        let value = if let Some(spline) = &problem.spline {
+            let measured = self.sample.measure(problem, &problem.bend(spline, point), batch, gradient);
+            measured.map(|(value, count)| {
+                gradient.iter_mut().for_each(|slope| *slope /= count);
+                value + spline.penalty(point, gradient)
+            })
+        } else {
+            let (motion, mut by_entry) = (problem.motion(point), [[0.0; 3]; 3]);
+            self.sample.measure(problem, &motion, batch, by_entry.as_flattened_mut()).map(|(value, count)| {
+                let (share, by_param) = (count.recip(), motion.pull_back(&by_entry));
+                for ((slope, by_param), factor) in
+                    gradient.iter_mut().zip(by_param).zip(&problem.per_coordinate)
+                {
+                    *slope = share * by_param * factor;
+                }
+                value
+            })
+        };
+        answer.value = value.ok();
+        Ok(value.err().unwrap_or(Outcome::Answered))
     }
 }

@@ -67,8 +67,16 @@ impl Source {
 }
 
 impl Pair {
-    /// Reads the settings of the images, and makes them.
-    pub(super) fn read(form: &mut Form, source: Source, model: Model, seed: u64) -> Result<Self> {
+    /// Reads the settings of the images, and makes them. With no `model`, no matrix moves them apart.
+    ///
+    /// `bend` may replace the fixed image, before any noise is added.
+    pub(super) fn read(
+        form: &mut Form,
+        source: Source,
+        model: Option<Model>,
+        seed: u64,
+        bend: impl FnOnce(&Image) -> Option<Image>,
+    ) -> Result<Self> {
         let is_wave = source == Source::Wave;
         let size = form
             .field("size", "Image size N", "The side of the wave images, in pixels.")
@@ -93,9 +101,9 @@ impl Pair {
 
         let centre = [(size - 1) as f64 / 2.0; 2];
         // Takes a pixel of the moving image to its place in the scene, whose origin is the fixed image's centre.
-        let back =
-            truth.and_then(|truth| truth.between([0.0; 2], centre).inverse()).unwrap_or(Matrix::IDENTITY);
-        let views = [Matrix::translation(centre.map(|c| -c)), back];
+        let unmoved = Matrix::translation(centre.map(|c| -c));
+        let back = truth.and_then(|truth| truth.between([0.0; 2], centre).inverse()).unwrap_or(unmoved);
+        let views = [unmoved, back];
         let least_radius = widest_side(&back, size) / MOST_RADII;
         if is_wave && radius < least_radius {
             let allowed = format!("at least {} at this size and true motion", least_radius.ceil());
@@ -110,6 +118,9 @@ impl Pair {
             Source::Portrait => sample_views(&samples::portrait(), 2.0, views),
             Source::Own => own_images(form)?,
         };
+        if let Some(bent) = bend(&images[0]) {
+            images[0] = bent;
+        }
         for (number, image) in images.iter_mut().enumerate() {
             if !is_wave {
                 standardize(image);
@@ -123,7 +134,13 @@ impl Pair {
     }
 }
 
-fn read_truth(form: &mut Form, source: Source, model: Model, size: usize) -> Result<Option<Motion>> {
+fn read_truth(form: &mut Form, source: Source, model: Option<Model>, size: usize) -> Result<Option<Motion>> {
+    let Some(model) = model else {
+        return match form.raw("truth", "number[] | null") {
+            None | Some(Value::Null) => Ok(None),
+            Some(given) => Err(Error::invalid(form.path("truth"), given, "left out for a spline")),
+        };
+    };
     if source == Source::Own && matches!(form.given("truth"), None | Some(Value::Null)) {
         form.raw("truth", "number[] | null");
         return Ok(None);

@@ -1,16 +1,20 @@
 //! The paper's problem: find the motion between two images from a few pixels at a time.
 
+use super::mapping::CentredBend;
 use super::objective::SampledMeasure;
 use super::pair::{Pair, Source};
+use super::spline::{Spline, SplineSettings, bent};
 use super::{Matrix, Measure, Model, Motion};
 use crate::Result;
 use crate::imaging::{Image, Sloped, bilinear, blur};
-use crate::optim::{Batch, Family};
+use crate::optim::Batch;
 use crate::race::{About, Objective, Problem, Score};
 use crate::settings::{Choice, Form};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+/// The `model` that names a B-spline.
+pub(super) const SPLINE: &str = "bspline";
 /// The most pixels behind one value of the measure.
 const MOST_SAMPLED: usize = 100_000;
 /// The most pixels of an image times the smoothing, which bounds the time to blur it.
@@ -47,22 +51,31 @@ pub struct RegistrationProblem {
     pub(super) seed: u64,
     /// One over each unit: what a coordinate is multiplied by to give its parameter.
     pub(super) per_coordinate: Vec<f64>,
-    model: Model,
-    balance: f64,
-    stiffness: f64,
-    start: Vec<f64>,
+    /// The grid, if the motion is a spline. The `model` is then not used.
+    pub(super) spline: Option<Spline>,
+    pub(super) model: Model,
+    pub(super) balance: f64,
+    pub(super) stiffness: f64,
+    pub(super) start: Vec<f64>,
     goal: f64,
 }
 
 pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let source = Source::read(form)?;
-    let model = form
-        .field("model", "Motion", "The kind of motion that is searched for.")
-        .choice(Model::Similarity)?;
+    let mut motions: Vec<_> = Model::ALL.iter().map(|&(_, key, label)| (key, label)).collect();
+    motions.push((SPLINE, "B-spline: a smooth bend"));
+    let field = form.field("model", "Motion", "The kind of motion that is searched for.");
+    let matrix_model =
+        Model::ALL.get(field.one_of(motions, Some(Model::Similarity.key()))?).map(|choice| choice.0);
+    let (model, is_spline) = (matrix_model.unwrap_or(Model::Translation), matrix_model.is_none());
+    let settings = SplineSettings::read(form, is_spline, source != Source::Own)?;
+    let stiffness = read_stiffness(form, source, matrix_model)?;
     let usual_measure =
         if source == Source::Brain { Measure::MutualInformation } else { Measure::Correlation };
     let measure = form.field("measure", "Measure", "How likeness is scored.").choice(usual_measure)?;
     let usual_size = match (measure, source) {
+        (Measure::MutualInformation, _) if is_spline => 500,
+        _ if is_spline => 100,
         (Measure::MutualInformation, _) => 200,
         (_, Source::Wave) => 5,
         _ => 25,
@@ -71,15 +84,22 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         .field("sampleSize", "Sample size μ", "How many random pixels one gradient is made from.")
         .log_slider(3.0, 500.0)
         .whole(if measure == Measure::MeanSquares { 1 } else { 3 }..=MOST_SAMPLED, usual_size)?;
-    let pair = Pair::read(form, source, model, seed)?;
+    let mut spline = None;
+    let pair = Pair::read(form, source, matrix_model, seed, |fixed| {
+        let true_seed = (source != Source::Own).then_some(seed);
+        spline =
+            is_spline.then(|| Spline::new(settings, [fixed.width(), fixed.height()], stiffness, true_seed));
+        spline.as_ref()?.truth.as_ref().map(|truth| bent(fixed, truth))
+    })?;
     let names = model.names();
-    let start = form.field("start", "Start", "The motion that every racer begins from.").numbers(
-        names,
-        -1e6..=1e6,
-        &Motion::IDENTITY[..names.len()],
-    )?;
+    let start = form
+        .field("start", "Start", "The motion that every racer begins from.")
+        .when(!is_spline)
+        .numbers(names, -1e6..=1e6, &Motion::IDENTITY[..names.len()])?;
     let (usual_smoothing, usual_reach) = match source {
         Source::Wave => (0.0, 8),
+        // A control point has only the detail of its own cells to go by.
+        _ if is_spline => (2.0, 3),
         // The land changed between these dates. Blurred more, the two match nearly as well 20 pixels from the
         // truth, at a place that a motion with stretch and shear slides into.
         Source::TwoDates if matches!(model, Model::Affine | Model::Projective) => (1.0, 2),
@@ -108,13 +128,9 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
             "Unit balance k",
             "At 1, a unit of any parameter moves the image about a pixel. This is the gain matrix Λ.",
         )
+        .when(!is_spline)
         .log_slider(0.01, 10.0)
         .number(1e-4..=1e4, 1.0)?;
-    let stiffness = form
-        .field("stiffness", "Stiffness", "Stretch and shear move this many times more slowly, and tilt as many again, so the rest is found first.")
-        .when(model.names().len() > Model::Similarity.names().len())
-        .log_slider(1.0, 10.0)
-        .number(1e-2..=1e2, if source == Source::TwoDates { 8.0 } else { 1.0 })?;
     let usual_full_size = if measure == Measure::MutualInformation { 8192 } else { 2048 };
     let full_size = form
         .field(
@@ -128,11 +144,18 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let smoothed = (smoothing > 0.0).then(|| [&pair.fixed, &pair.moving].map(|image| blur(image, smoothing)));
     let moving = smoothed.as_ref().map_or(&pair.moving, |[_, moving]| moving);
     let sloped = (derivative == Derivative::Wide).then(|| Sloped::new(moving, reach));
-    let per_coordinate =
-        units(&pair.fixed, balance, stiffness)[..names.len()].iter().map(|unit| unit.recip()).collect();
+    let (start, per_coordinate) = match spline.as_ref().map(|spline| spline.names().len()) {
+        Some(count) => (vec![0.0; count], vec![1.0; count]),
+        None => (
+            start,
+            units(&pair.fixed, balance, stiffness)[..names.len()].iter().map(|unit| unit.recip()).collect(),
+        ),
+    };
     let goal = match source {
         // These two scenes are themselves about half a Landsat pixel apart, and the land has changed.
         Source::TwoDates => 6.0,
+        // A bend starts only a few pixels off.
+        _ if is_spline => 1.0,
         // Heavy noise leaves every rule a wider floor.
         _ if pair.snr.is_some_and(|snr| snr < 10.0) => 4.0,
         _ => 2.0,
@@ -148,6 +171,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         full_size,
         seed,
         per_coordinate,
+        spline,
         model,
         balance,
         stiffness,
@@ -155,6 +179,18 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         goal,
     };
     Ok(Rc::new(problem))
+}
+
+/// Reads `stiffness` for a matrix of `model`, or else for a spline.
+fn read_stiffness(form: &mut Form, source: Source, model: Option<Model>) -> Result<f64> {
+    let Some(model) = model else {
+        let help = "The weight of the penalty on the grid's curvature.";
+        return form.field("stiffness", "Stiffness", help).log_slider(0.01, 1000.0).number(0.0..=1e6, 1.0);
+    };
+    form.field("stiffness", "Stiffness", "Stretch and shear move this many times more slowly, and tilt as many again, so the rest is found first.")
+        .when(model.names().len() > Model::Similarity.names().len())
+        .log_slider(1.0, 10.0)
+        .number(1e-2..=1e2, if source == Source::TwoDates { 8.0 } else { 1.0 })
 }
 
 /// The paper's diagonal gain matrix: with a balance of 1, one unit of each coordinate moves the pixels by about one.
@@ -204,55 +240,39 @@ impl RegistrationProblem {
         self.denoised.as_ref().map_or_else(|| self.images(), |images| images.get_or_init(denoise).each_ref())
     }
 
+    pub(super) fn bend(&self, spline: &Spline, x: &[f64]) -> CentredBend {
+        CentredBend { bend: spline.bend(x), centre: self.pair.fixed.centre() }
+    }
+
+    fn has_truth(&self) -> bool {
+        self.spline.as_ref().map_or(self.pair.truth.is_some(), |spline| spline.truth.is_some())
+    }
+
     #[inline]
     pub(super) fn motion(&self, x: &[f64]) -> Motion {
         Motion::new(x.iter().zip(&self.per_coordinate).map(|(x, factor)| x * factor))
-    }
-
-    /// A step that works. On the paper's set-up it is within a factor of two of the best; elsewhere it follows how
-    /// the best steps move with the sample, the noise, the images and the measure.
-    pub(super) fn default_step(&self, family: Family, batch_size: usize) -> f64 {
-        let pixels = (self.sample_size * batch_size) as f64;
-        let noise = (self.pair.snr.unwrap_or(50.0) / 50.0).min(1.0);
-        let gain = match (self.pair.radius, self.measure) {
-            (_, Measure::MutualInformation) => 40.0 * (pixels / 200.0).min(2.0),
-            (Some(radius), _) => 22.6 * (pixels / 5.0).min(4.0) * noise.powf(0.43) * (radius / 32.0).min(1.0),
-            (None, _) => 22.6 * (pixels / 25.0).min(2.0) * noise.powf(0.43),
-        };
-        let gain = if self.measure == Measure::MeanSquares { gain / 2.0 } else { gain };
-        // Each further parameter adds its own noise to the mismatch, unless it is stiff.
-        let further = (self.start.len() as f64 - 4.0).max(0.0) / self.stiffness.max(1.0).powi(2);
-        // Under a balance k below 1, a unit of turn or scale moves the image by 1/k, and the step must suit those.
-        let balance = if self.model == Model::Translation { 1.0 } else { self.balance.min(1.0) };
-        let gain = gain * (4.0 / (4.0 + further)) * balance * balance;
-        match family {
-            Family::Momentum => gain * 2.0 / 22.6,
-            Family::Accumulated if self.measure == Measure::MutualInformation => 2.0 * balance,
-            Family::Accumulated => 4.0 * balance,
-            Family::Normalized => 0.25 * balance,
-            _ => gain,
-        }
     }
 }
 
 impl Problem for RegistrationProblem {
     fn about(&self) -> About {
-        let score = match (self.pair.truth, self.measure) {
-            (Some(_), _) => Score { unit: "px", ..Score::primary("mismatch", "Mismatch E") },
-            (None, Measure::Correlation) => Score::primary("value", "1 − correlation"),
-            (None, Measure::MeanSquares) => Score::primary("value", "Mean squared difference"),
-            (None, Measure::MutualInformation) => Score::primary("value", "− mutual information"),
+        let score = match (self.has_truth(), self.measure) {
+            (true, _) => Score { unit: "px", ..Score::primary("mismatch", "Mismatch E") },
+            (false, Measure::Correlation) => Score::primary("value", "1 − correlation"),
+            (false, Measure::MeanSquares) => Score::primary("value", "Mean squared difference"),
+            (false, Measure::MutualInformation) => Score::primary("value", "− mutual information"),
         };
+        let matrix_names = || self.model.names().iter().map(|&name| name.into()).collect();
         About {
             cost_unit: "pixels sampled",
             draw_cost: self.sample_size as u64,
             length: 2000,
-            costly_score: self.pair.truth.is_none(),
+            costly_score: !self.has_truth(),
             weight_decay: 0.0,
             map_reach: 30.0,
-            goal: self.pair.truth.map(|_| self.goal),
+            goal: self.has_truth().then_some(self.goal),
             bound: 1e15,
-            ..About::new(self.model.names().iter().map(|&name| name.into()).collect(), vec![score])
+            ..About::new(self.spline.as_ref().map_or_else(matrix_names, Spline::names), vec![score])
         }
     }
 
@@ -270,10 +290,11 @@ impl Problem for RegistrationProblem {
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
         let Pair { fixed, truth, .. } = &self.pair;
-        Ok(match truth {
-            Some(truth) => self.motion(x).mismatch(truth, fixed.width(), fixed.height()),
-            None => SampledMeasure::full_value(self, x),
-        })
+        let mismatch = match &self.spline {
+            Some(spline) => spline.truth.as_ref().map(|truth| spline.distance(&spline.bend(x), truth)),
+            None => truth.as_ref().map(|truth| self.motion(x).mismatch(truth, fixed.width(), fixed.height())),
+        };
+        Ok(mismatch.unwrap_or_else(|| SampledMeasure::full_value(self, x)))
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {

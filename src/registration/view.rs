@@ -1,7 +1,9 @@
 //! What the page draws of a registration.
 
-use super::problem::read;
+use super::problem::{SPLINE, read};
+use super::spline::Spline;
 use super::{MeasureView, Model, Motion, Pair, RegistrationProblem};
+use crate::align::Bend;
 use crate::imaging::autocorrelation;
 use crate::imaging::paint::{self, Overlay, Picture};
 use crate::lab::{Edit, Lab};
@@ -16,6 +18,7 @@ const MOST_DOTS: usize = 2048;
 /// The two images, and what is known of them.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct RegistrationScene {
     /// The fixed image.
     pub fixed: Picture,
@@ -23,6 +26,10 @@ pub struct RegistrationScene {
     pub moving: Picture,
     /// The corners of the frame under the true motion, if that is known.
     pub truth: Option<[[f64; 2]; 4]>,
+    /// For a spline, the lines of its grid in the fixed image.
+    pub grid: Option<Vec<Vec<[f64; 2]>>>,
+    /// Where the true bend puts them in the moving image, if that is known.
+    pub true_grid: Option<Vec<Vec<[f64; 2]>>>,
     /// For wave images, how correlation falls with distance.
     pub correlations: Option<Vec<Correlation>>,
 }
@@ -39,20 +46,33 @@ pub struct Correlation {
     pub theory: f64,
 }
 
-/// Where the racers have put the moving image.
-#[derive(Serialize)]
+/// Where the racers have put the moving image. A race between splines has only the `grids`.
+#[derive(Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct RegistrationView {
     /// The two images in one, under the chosen racer's motion.
-    pub overlay: Picture,
+    pub overlay: Option<Picture>,
     /// The corners of each racer's frame, unless one of them has no place.
     pub frames: Vec<Option<[[f64; 2]; 4]>>,
     /// Each racer's motion between the images' centres, less any tilt, in the order that a canvas takes it.
     pub poses: Vec<[f64; 6]>,
+    /// For a spline, where each racer puts the lines of its grid in the moving image.
+    pub grids: Vec<Vec<Vec<[f64; 2]>>>,
     /// The pixels of each racer's next step, if they were asked for and it is running.
     pub samples: Vec<Vec<[f64; 2]>>,
     /// What the measure sees, if that was asked for.
     pub measure: Option<MeasureView>,
+}
+
+impl RegistrationProblem {
+    /// Where `bend` puts the lines of the grid in the moving image.
+    fn grid_under(&self, spline: &Spline, bend: &Bend) -> Vec<Vec<[f64; 2]>> {
+        let (from, to) = (self.pair.fixed.centre(), self.pair.moving.centre());
+        spline.lines(|point| {
+            let shift = bend.at(point);
+            [0, 1].map(|axis| point[axis] + shift[axis] + to[axis] - from[axis])
+        })
+    }
 }
 
 impl Lab for RegistrationProblem {
@@ -72,12 +92,25 @@ impl Lab for RegistrationProblem {
                 .collect()
         });
         let truth = truth.and_then(|truth| self.frame(&truth));
-        Ok(RegistrationScene { fixed: paint::grey(fixed), moving: paint::grey(moving), truth, correlations })
+        let spline = self.spline.as_ref();
+        Ok(RegistrationScene {
+            fixed: paint::grey(fixed),
+            moving: paint::grey(moving),
+            truth,
+            grid: spline.map(|spline| spline.lines(|point| point)),
+            true_grid: spline.and_then(|spline| Some(self.grid_under(spline, spline.truth.as_ref()?))),
+            correlations,
+        })
     }
 
     /// The options are `racer`, `overlay`, `sampled` and `measure`.
     fn view(&self, race: &Race, options: &mut Form) -> Result<RegistrationView> {
-        let motions: Vec<_> = race.runs().into_iter().map(|run| Motion::new(run.params)).collect();
+        let runs = race.runs();
+        if let Some(spline) = &self.spline {
+            let grids = runs.iter().map(|run| self.grid_under(spline, &spline.bend(&run.params))).collect();
+            return Ok(RegistrationView { grids, ..RegistrationView::default() });
+        }
+        let motions: Vec<_> = runs.into_iter().map(|run| Motion::new(run.params)).collect();
         let racer = options.field("racer", "", "").whole(0..=motions.len() - 1, 0)?;
         let overlay = options.field("overlay", "", "").choice(Overlay::Blend)?;
         let is_sampled = options.field("sampled", "", "").flag(false)?;
@@ -95,7 +128,8 @@ impl Lab for RegistrationProblem {
         let Pair { fixed, moving, .. } = &self.pair;
         let ranges = [fixed, moving].map(paint::display_range);
         Ok(RegistrationView {
-            overlay: paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay),
+            overlay: Some(paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay)),
+            grids: Vec::new(),
             frames: motions.iter().map(|motion| self.frame(motion)).collect(),
             poses: motions.iter().map(pose).collect(),
             samples: (0..motions.len()).map(sample).collect::<Result<_>>()?,
@@ -104,6 +138,10 @@ impl Lab for RegistrationProblem {
     }
 
     fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
+        // A spline has no start, and its stiffness is another thing than a matrix's.
+        if [problem, set].iter().any(|settings| settings.get("model") == Some(&SPLINE.into())) {
+            return Edit::reset(set, &["model"], &["start", "truth", "stiffness", "sampleSize"]);
+        }
         if !matches!(problem.get("images"), Some(Value::Object(_))) {
             return Edit::reset(set, &["model"], &["start", "truth"]);
         }

@@ -26,6 +26,18 @@ testClaims("registration", {
     each(run(setUp("grab", "", { start: [0, 0, 180] })).scores, ({ mismatch }) => mismatch > 50);
   },
 
+  bend() {
+    const ends = (label, problem) =>
+      column(run(setUp("bend", label, problem), 1000, { withTraces: false }).scores, "mismatch");
+    const [some, none, stiff] = ["Some stiffness", "None", "Too much"].map((label) => ends(label));
+    assert.equal(run(setUp("bend"), 1).traces[0].params[0].length, 450);
+    each(some, (mismatch) => mismatch < 1);
+    assert.equal(lowest(some), 1, "adaptive SGD ends nearest");
+    each(none, (mismatch, racer) => mismatch > 1.3 * some[racer]);
+    each(stiff, (mismatch, racer) => mismatch > 2 * some[racer] && mismatch < 3);
+    assert.ok(ends("", { stiffness: 100 })[0] > 100);
+  },
+
   satellite() {
     const [smooth, raw] = [3, 0].map((smoothing) => run(setUp("satellite", "", { smoothing })));
     const arrivals = smooth.traces.map((trace) => firstUnder(trace, 2));

@@ -39,6 +39,12 @@ fn on_registration() {
 }
 
 #[test]
+fn on_a_spline() {
+    let problem = json!({ "kind": "registration", "model": "bspline", "images": "portrait", "cells": 4, "fullSize": 512 });
+    assert_all_descend(problem, 0.3);
+}
+
+#[test]
 fn on_a_crf() {
     assert_all_descend(json!({ "kind": "crf", "width": 16, "height": 16, "imageCount": 30 }), 0.4);
 }

@@ -77,6 +77,13 @@ fn meta_descent_follows_its_recurrence_on_a_bowl() {
 }
 
 #[test]
+fn adaptive_sgd_shortens_its_step_only_while_it_overshoots() {
+    // By hand, with g = x: it overshoots twice, and then the clock runs back. The steps are 1.5, 1.5, 0.75, 0.5, 0.6.
+    let racer = json!({ "kind": "adaptiveSgd", "stepSize": 1.5, "patience": 1, "recovery": 0.5 });
+    assert_close(&path(&bowl(), racer, 5), &[-0.5, 0.25, 0.0625, 0.03125, 0.0125], 1e-15, "recovering");
+}
+
+#[test]
 fn every_rule_nears_the_minimum_of_a_convex_sum() {
     // Exact inference on chains makes the likelihood convex, so a point with no gradient is the minimum.
     let problem = json!({ "kind": "crf", "data": "stripes", "width": 30, "height": 1, "imageCount": 8,

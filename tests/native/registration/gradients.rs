@@ -29,6 +29,34 @@ fn every_model_and_measure_has_the_gradient_of_its_value() {
 }
 
 #[test]
+fn a_spline_has_the_gradient_of_its_value_with_its_penalty() {
+    for (_, measure, _) in Measure::ALL {
+        let problem = json!({ "kind": "registration", "model": "bspline", "measure": measure, "size": 48, "cells": 2,
+            "radius": 10, "sampleSize": 30, "derivative": "exact", "stiffness": 3000, "fullSize": 200 });
+        let race = race(&config(&problem, racers(&["sgd"])));
+        let (objective, mut random) = (&mut *objective(&race), generator(1, Purpose::Rule, 0));
+        let x: Vec<f64> = race.config().problem.start().iter().map(|x| x + normal(&mut random)).collect();
+        for batch in [Batch::All, Batch::Draw { number: 6, size: 3 }] {
+            let expected = differences(&x, 1e-6, |x| answer(objective, x, batch).value.unwrap());
+            assert!(largest(&expected) > 1e-3);
+            assert_close(
+                &answer(objective, &x, batch).gradient,
+                &expected,
+                1e-8,
+                &format!("{measure}, {batch:?}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_spline_starts_as_far_off_as_the_true_bend_is_large() {
+    let problem = json!({ "kind": "registration", "model": "bspline", "size": 64, "bend": 2.5 });
+    let mut race = race(&config(&problem, racers(&["sgd"])));
+    assert_close(&race.measure().unwrap()[0], &[2.5], 1e-12, "the first mismatch");
+}
+
+#[test]
 fn the_wide_difference_points_where_the_exact_slope_does_on_smooth_images() {
     for (_, model, _) in Model::ALL {
         let gradient = |derivative| {

@@ -1,6 +1,7 @@
 // Registration: optimizers find the motion between two images from a few random pixels a step.
 
 import { html } from "lit";
+import { grids } from "./grids.js";
 import { CHAPTERS } from "./lessons.js";
 import { measure } from "./measure.js";
 import { panes } from "./panes.js";
@@ -8,18 +9,27 @@ import { frames } from "./stage.js";
 import style from "./style.css";
 import { waves } from "./waves.js";
 
+/** @type {(race: import("../../ui/app.js").Race) => boolean} */
+const isSpline = ({ setup }) => Boolean(/** @type {import("#wasm").RegistrationScene} */ (setup.scene).grid);
+
 /** @type {import("../../ui/lab.js").Lab} */
 export const registrationLab = {
   key: "registration",
   name: "Registration",
   chapters: CHAPTERS,
   style,
-  stage: (race) => (race.view.panes ? panes(race) : frames(race)),
+  stage: (race) => (isSpline(race) ? grids(race) : race.view.panes ? panes(race) : frames(race)),
   view: { overlay: "blend" },
   controls: ["images", "model", "measure", "sampleSize", "snr"],
   subject: ["images"],
   panels: {
-    measure: { name: "Measure", render: measure, view: { measure: true }, isTall: true },
+    measure: {
+      name: "Measure",
+      render: measure,
+      view: { measure: true },
+      isTall: true,
+      isOffered: (race) => !isSpline(race),
+    },
     correlation: {
       name: "Waves",
       render: waves,
@@ -27,7 +37,9 @@ export const registrationLab = {
         Boolean(/** @type {import("#wasm").RegistrationScene} */ (setup.scene).correlations),
     },
   },
-  inside: () =>
-    html`<small>All but the shifts are scaled, so that one unit moves the image about a pixel.</small>`,
+  inside: (race) =>
+    isSpline(race)
+      ? html`<small>Each parameter shifts one control point, in pixels.</small>`
+      : html`<small>All but the shifts are scaled, so that one unit moves the image about a pixel.</small>`,
   hasOwnImages: ({ images }) => typeof images === "object",
 };

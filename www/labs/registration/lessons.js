@@ -1,6 +1,7 @@
 // The lessons on image registration. The steps given here are tuned, each to within a factor of two.
 
 import { MOMENTUM, SGD, SIX_RULES_TEXT, STUDY, md } from "../rules.js";
+import { BEND } from "./bend-lesson.js";
 import { SIX_RULES, sixRules } from "./racers.js";
 
 /** @import { Lesson } from "../../formats/lesson.js" */
@@ -294,5 +295,5 @@ It was brought to registration by Viola and Wells, and by Collignon and others, 
 /** @type {import("../../ui/course.js").Chapter[]} */
 export const CHAPTERS = [
   { order: 1, title: "Start here", lessons: [GRAB] },
-  { order: 4, title: "Aligning images", lessons: LESSONS },
+  { order: 4, title: "Aligning images", lessons: [...LESSONS, BEND] },
 ];

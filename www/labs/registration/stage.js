@@ -135,7 +135,7 @@ export function frames(race) {
           <canvas
             role="img"
             aria-label="The two images overlaid. ${standing(racer)}"
-            ${drawing([view], withSample(view.overlay, sampled))}
+            ${drawing([view], withSample(/** @type {ImageData} */ (view.overlay), sampled))}
           ></canvas>
         </div>
         <small
