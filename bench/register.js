@@ -134,12 +134,11 @@ async function onFolder(folder, options) {
     besideMs: medianMs(related(others[k])),
     ratio: medianMs(related(others[k])) / rows[0].ms,
   }));
-  const kinds = [...Map.groupBy(related(own), ({ pair }) => pair.group ?? pair.kind)];
-  const byKind = kinds.map(([kind, members]) => ({
-    work: `  ${kind}`,
-    ms: medianMs(members),
-    check: summary(members),
-  }));
+  const kindOf = ({ pair }) => pair.group ?? pair.kind;
+  const byKind = [...new Set(related(own).map(kindOf))].map((kind) => {
+    const members = own.filter((attempt) => kindOf(attempt) === kind);
+    return { work: `register, ${kind}`, ms: medianMs(members), check: summary(members) };
+  });
   return [...rows, ...besidePeers, ...byKind];
 }
 

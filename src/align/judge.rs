@@ -3,6 +3,7 @@
 use super::blocks::REACH;
 use super::fit::{Fit, freedom, nearest};
 use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
+use super::layers::UNMOVED;
 use super::pair::{Candidate, Pair};
 use super::plane::quantile;
 use super::polish::{Polished, TILES, Tiles, firmness};
@@ -103,15 +104,12 @@ fn make_exact(
     let scale = Pose::of(&survey.matrix, centroid(&places)).scale;
     let block_reach = REACH as f64 * survey.step * scale;
     let polish = |matrix: Matrix, model, level| {
-        // Tiles that go far from where the blocks match have found something else, such as a fixed pattern.
-        let reach = if pair.originals.is_some() {
-            0.4 * gap(&places, &matrix, &Matrix::IDENTITY)
-        } else {
-            block_reach
+        // Tiles that go far from where the blocks match have found something else, such as the fixed pattern.
+        let is_astray = |polished: &Matrix| {
+            let is_still = gap(&places, polished, &Matrix::IDENTITY) < UNMOVED * pair.fixed.finest_step();
+            gap(&places, polished, &matrix) > block_reach || pair.originals.is_some() && is_still
         };
-        let polished = pair
-            .polish(&matrix, model, level, &places)
-            .filter(|one| gap(&places, &one.matrix, &matrix) < reach);
+        let polished = pair.polish(&matrix, model, level, &places).filter(|one| !is_astray(&one.matrix));
         // Blocks alone are good to about a fifth of their pixel.
         polished.unwrap_or(Polished {
             matrix,

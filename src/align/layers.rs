@@ -18,7 +18,7 @@ use crate::registration::{Matrix, Model};
 use std::ops::Range;
 
 /// A motion under this many pixels cannot be told apart from the still layer.
-const UNMOVED: f64 = 0.75;
+pub const UNMOVED: f64 = 0.75;
 /// The still layer is within this many pixels of no motion. A scene that has moved seldom is.
 const EXACTLY_STILL: f64 = 0.3;
 /// A moving layer that spreads over more than this share of the detail is the scene.
@@ -89,8 +89,10 @@ pub fn separate(
         return is_exact.then_some((still, None));
     };
     if !is_exact {
-        // A pattern has drawn the still layer's fit aside, or else the scene bends and is still only in part.
-        return moved.reason().is_none().then_some((moved, None));
+        // A pattern has drawn the first fit aside, or that fit is the scene's own, and the more exact of the two.
+        let is_same = pair.fixed.content.gap(&still.best?.matrix, &moved.best?.matrix)
+            < UNMOVED * pair.fixed.finest_step();
+        return (moved.reason().is_none() && !is_same).then_some((moved, None));
     }
     match if options.start.is_some() { Scene::Moves } else { layers.scene(&matched) } {
         Scene::IsStill => return Some((still, None)),

@@ -97,3 +97,42 @@ pub fn link(fixed: &[&Keypoint], moving: &[&Keypoint]) -> [Vec<Link>; 2] {
     }
     links.map(|links| best_first(links).take(MOST_LINKS).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::keypoints::detect;
+    use super::*;
+    use crate::imaging::{Image, Level, blur};
+
+    const LAST: usize = 56;
+
+    fn keypoints_of(shade: impl Fn(&Image, usize, usize) -> f32) -> Vec<Keypoint> {
+        let square = |shade: &dyn Fn(usize, usize) -> f32| Image::from_fn(LAST + 1, LAST + 1, shade);
+        let scene = blur(&square(&|x, y| ((x * x * 7 + y * y * y + x * y) as f32).sin()), 1.5);
+        detect(&Level { image: square(&|x, y| shade(&scene, x, y)), step: 1.0 }, usize::MAX)
+    }
+
+    /// Asserts that the links to `moved` are many, and that each one's own pose takes the origin to `origin`.
+    fn assert_links(moved: &[Keypoint], mirrored: bool, origin: [f64; 2]) {
+        let plain = keypoints_of(Image::at);
+        let links = link(&Vec::from_iter(&plain), &Vec::from_iter(moved));
+        assert!(links[usize::from(mirrored)].len() > 15);
+        for link in &links[usize::from(mirrored)] {
+            assert!(distance(link.pose.matrix().apply([0.0; 2]), origin) < 3.0);
+        }
+    }
+
+    #[test]
+    fn links_survive_a_quarter_turn_and_inverted_contrast() {
+        assert_links(
+            &keypoints_of(|scene, x, y| 1.0 - 3.0 * scene.at(y, LAST - x)),
+            false,
+            [LAST as f64, 0.0],
+        );
+    }
+
+    #[test]
+    fn links_survive_a_mirror() {
+        assert_links(&keypoints_of(|scene, x, y| scene.at(x, LAST - y)), true, [0.0, LAST as f64]);
+    }
+}

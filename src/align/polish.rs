@@ -2,7 +2,7 @@
 
 use super::Transform;
 use super::fit::{Constraint, Fit, dot};
-use super::geometry::{Point, Rect};
+use super::geometry::{Point, Rect, gap};
 use super::pair::{Overlap, Pair};
 use super::tile::{Patch, SIDE};
 use crate::imaging::{Image, Level};
@@ -167,12 +167,24 @@ impl Pair<'_> {
         while best.level > finest {
             let level = best.level.saturating_sub(2).max(finest);
             match polish_at(best.matrix, level) {
-                Some(finer) if finer.error < best.error => best = finer,
+                Some(finer) if finer.error < best.error && !is_drawn_to_rest(&best, &finer, points) => {
+                    best = finer
+                }
                 _ => break,
             }
         }
         Some(best)
     }
+}
+
+/// Whether the `finer` fit has given up much of the motion that the `coarser` one was sure of.
+///
+/// A sensor's own pattern is strongest at the finest levels, and draws a small motion towards none.
+fn is_drawn_to_rest(coarser: &Polished, finer: &Polished, points: &[Point]) -> bool {
+    const STANDARD_ERRORS: f64 = 4.0;
+    const SHARE_OF_MOTION: f64 = 0.1;
+    let [before, after] = [coarser, finer].map(|fit| gap(points, &fit.matrix, &Matrix::IDENTITY));
+    before - after > (STANDARD_ERRORS * coarser.error).max(SHARE_OF_MOTION * before)
 }
 
 /// A quick, rough measure of the detail on a tile. It is 0 where data is missing.

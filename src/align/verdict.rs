@@ -190,14 +190,14 @@ pub fn merit(candidate: &Candidate) -> f64 {
 
 /// Over 1 if `other` does nearly as well as `best`.
 pub fn rivalry(other: &Candidate, best: &Candidate) -> f64 {
-    /// Between two matches in which nearly all detail agrees, what is left over decides.
-    const NOISE: f64 = 0.03;
     let [own, others] = [best, other].map(|one| one.support);
     if is_mirrored(&other.matrix) && !is_mirrored(&best.matrix) {
         return 0.0;
     }
     let by_evidence = others.evidence / own.evidence / CLOSE_RIVAL;
-    let by_disagreement = (1.0 - own.agreement + NOISE) / (1.0 - others.agreement + NOISE) / CLOSE_RIVAL;
+    // Less disagreement than a little is only what resampling leaves, and favours neither.
+    let disagreement = |support: Support| (1.0 - support.agreement).max(LITTLE_DISAGREEMENT);
+    let by_disagreement = disagreement(own) / disagreement(others) / CLOSE_RIVAL;
     // A repeat of a pattern may overlap less than the best one, and yet agree as well where it does.
     let is_repeat = others.agreement > 0.5 && others.corner_evidence > DECISIVE * BEYOND_CHANCE;
     if is_repeat { by_disagreement } else { by_evidence.min(by_disagreement) }

@@ -26,8 +26,11 @@ impl<'a> Grey<'a> {
         }
         let mut row = vec![0.0; layout.row_length()];
         let (mut visible, mut changes, mut total, mut last) = (0_u32, 0_u32, 0.0, 0.0);
+        let mut opacity_changes = 0;
         for y in 0..layout.height {
             source.read(y * row.len(), &mut row);
+            let opacities = || row.iter().skip(layout.colours()).step_by(layout.channels);
+            opacity_changes += opacities().zip(opacities().skip(1)).filter(|(a, b)| a != b).count() as u32;
             for pixel in row.chunks_exact(layout.channels).filter(|pixel| pixel[layout.colours()] > 0.0) {
                 let shade = luma(pixel);
                 grey.opaque = grey.opaque.max(pixel[layout.colours()]);
@@ -35,7 +38,8 @@ impl<'a> Grey<'a> {
                 (total, last) = (total + f64::from(shade), shade);
             }
         }
-        if changes < visible / 10 {
+        // Smoothed edges mix a drawing's colours, but they change its opacity even more often.
+        if changes < (visible / 10).max(opacity_changes) {
             let is_pale = total / f64::from(visible) > 0.75 * f64::from(grey.opaque);
             grey.backdrop = Some(if is_pale { 0.0 } else { grey.opaque });
         }

@@ -1,8 +1,9 @@
 // `register`, on pictures drawn from formulas under known motions.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { init, mapPoints, register, warp } from "../../dist/index.js";
+import { init, mapPoints, readImage, register, warp } from "../../dist/index.js";
 import { draw, errorOf, landscape, pairOf, randoms, similarity } from "../support/pictures.js";
 
 await init();
@@ -334,4 +335,12 @@ test("names what is wrong with its input", () => {
     [[fixed, moving, { start: [1, 2, 3] }], /options\.start is \[1, 2, 3\], but must be three rows/],
   ];
   for (const [input, message] of refusals) assert.throws(() => register(...input), message);
+});
+
+test("a drawing on a transparent ground aligns to a copy with a word in another colour", async () => {
+  const read = (name) =>
+    readImage(readFileSync(new URL(`../fixtures/drawings/${name}.png`, import.meta.url)));
+  const found = register(await read("original"), await read("red-word"));
+  assert.equal(found.model, "rigid");
+  assert.ok(Math.abs(found.motion.degreesClockwise + 9) < 0.01);
 });
