@@ -81,8 +81,10 @@ async function command(frames, count, scratch) {
     join(scratch, "long.tif"),
     (await writeImage(Array.from({ length: count }, (_, at) => loop[at % loop.length]))).bytes,
   );
-  const report =
-    "data:text/javascript,process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))";
+  // The system's own peak would include this process's memory, which a child starts with.
+  const report = `data:text/javascript,let peak = 0;
+    setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 20).unref();
+    process.on("exit", () => console.log(JSON.stringify({ ...process.resourceUsage(), peak })));`;
   const args = [
     "--import",
     report,
@@ -101,7 +103,7 @@ async function command(frames, count, scratch) {
   return {
     work: `The command, ${count} frames of 512 × 512`,
     ms,
-    mb: used.maxRSS / 1024,
+    mb: used.peak / 1e6,
     check: "all aligned",
   };
 }

@@ -87,7 +87,15 @@ export class Movie {
       return { ...soFar, motions };
     };
     const { result, error, isRunning } = job.ensure(inputs, work);
-    return { ...result, error, isRunning, cancel: () => job.cancel(), again: () => job.start(inputs, work) };
+    // A reference that is typed before the frames are counted can only be refused by the engine.
+    const message = error.replace("options.reference", "The reference frame");
+    return {
+      ...result,
+      error: message,
+      isRunning,
+      cancel: () => job.cancel(),
+      again: () => job.start(inputs, work),
+    };
   }
 
   /**
