@@ -210,9 +210,10 @@ test("the race goes on after its worker has died in a call that is no step", asy
 });
 
 test("a tuning outlasts a change of step, and goes when other strokes are painted", async (t) => {
-  const app = await openApp(t, "strokes");
-  const { strokes } = app.runner.setup.scene;
-  await app.set({ strokes });
+  const image = { width: 8, height: 8, data: Array.from({ length: 64 }, (_, at) => at % 8) };
+  const strokes = [0, 1].map((label) => ({ label, radius: 100, points: [200 + 600 * label, 500] }));
+  const config = { problem: { kind: "strokes", image, strokes }, optimizers: [{ kind: "sgd" }] };
+  const app = await openApp(t, { title: "Paint", config });
   app.studies.runTuning();
   assert.ok(await app.set({ stepSize: 0.1 }, { racers: [0] }), app.store.refusal);
   assert.ok(app.studies.tuning.isRunning || app.studies.tuning.result);
