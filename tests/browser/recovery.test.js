@@ -111,3 +111,22 @@ test("where storage is forbidden, the page warns before work is left, and otherw
     assert.deepEqual(page.problems, []);
   }
 });
+
+test("a reload brings back a table that is too large for the tab's own storage, with its missing cells", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=line-fit");
+  const rows = Array.from({ length: 12_000 }, (_, row) =>
+    Array.from({ length: 8 }, (_, column) => Math.sin(row * (column + 1))).join(),
+  );
+  await lab.press("Your own data");
+  await lab.edit(() =>
+    lab.pick("Open a table", { "long.csv": ["a,b,c,d,e,f,g,h", ...rows, ",1,1,1,1,1,1,"].join("\n") }),
+  );
+  const lastTargets = (lab) => lab.element.evaluate((lab) => lab.config.problem.data.targets.slice(-2));
+  const before = await lastTargets(lab);
+  assert.equal(before[1], null);
+  await page.waitForFunction(() => Object.values(sessionStorage).some((text) => text.includes("long.csv")));
+  const again = await reloaded(page);
+  assert.deepEqual(await lastTargets(again), before);
+  await again.press("Your own data");
+  await again.field("Target column").waitFor();
+});

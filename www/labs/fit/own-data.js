@@ -2,6 +2,7 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
+import { includes } from "../../ui/course.js";
 import { keep, setExperiment } from "../../ui/state/document.js";
 import { checkbox, filePicker, select, table as tableOf } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
@@ -94,7 +95,8 @@ function columnChoices(app, chosen) {
 /** @param {Race} race */
 export function ownData({ app, config, view }) {
   const { chosen, data } = app.document.kept.fit ?? {};
-  const isInUse = chosen && data === /** @type {{ data?: unknown }} */ (config.problem).data;
+  // After a reload the two are equal, and no longer one object.
+  const isInUse = chosen && includes(/** @type {{ data?: unknown }} */ (config.problem).data, data);
   const paste = (/** @type {ClipboardEvent} */ event) => {
     const text = event.clipboardData?.getData("text/plain");
     if (!text) return;

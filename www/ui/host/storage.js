@@ -64,18 +64,35 @@ function database() {
   })());
 }
 
+/**
+ * Whether a value is a long list of plain values or of rows. A list of files or of typed arrays is not.
+ * @param {unknown} value
+ */
+function isLongList(value) {
+  if (!Array.isArray(value) || value.length <= LONGEST_INLINE) return false;
+  return Array.isArray(value[0]) || !(value[0] instanceof Object);
+}
+
+/**
+ * What a part is read back as. JSON writes NaN, a pixel with no data, as null, so a list that has one is told apart.
+ * @param {any} value
+ */
+function formOf(value) {
+  if (value instanceof Blob) return "File";
+  return Array.isArray(value) && value.includes(NaN) ? "ArrayWithNaN" : value.constructor.name;
+}
+
 /** @param {any} value A file, a typed array or a long list. */
 function partOf(value) {
   const known = parts.get(value);
   if (known) return known;
   const isFile = value instanceof Blob;
   const blob = isFile ? value : new Blob([Array.isArray(value) ? JSON.stringify(value) : value]);
-  const form = isFile ? "File" : value.constructor.name;
   const { name, lastModified } = /** @type {Partial<File>} */ (value);
   const reference = {
     part: newId(),
     pieces: Math.ceil(blob.size / PIECE),
-    form,
+    form: formOf(value),
     name,
     type: blob.type,
     lastModified,
@@ -114,8 +131,8 @@ async function readPart(reference) {
   /** @type {object} */
   let value = file;
   if (Typed) value = new Typed(await file.arrayBuffer());
-  // JSON writes NaN, a pixel with no data, as null.
-  else if (form === "Array") value = JSON.parse(await file.text(), (_, entry) => entry ?? NaN);
+  else if (form === "Array") value = JSON.parse(await file.text());
+  else if (form === "ArrayWithNaN") value = JSON.parse(await file.text(), (_, entry) => entry ?? NaN);
   parts.set(value, { reference, isWritten: true });
   return value;
 }
@@ -148,8 +165,7 @@ export async function saveForTab(slot, value) {
     /** @type {Promise<void>[]} */
     const writes = [];
     const text = JSON.stringify(value, (_, member) => {
-      const isLong = Array.isArray(member) && member.length > LONGEST_INLINE && typeof member[0] === "number";
-      if (!(member instanceof Blob || ArrayBuffer.isView(member) || isLong)) return member;
+      if (!(member instanceof Blob || ArrayBuffer.isView(member) || isLongList(member))) return member;
       const part = partOf(member);
       if (part.written && !part.isWritten) writes.push(part.written);
       return { [PREFIX]: part.reference };
