@@ -28,6 +28,8 @@ import { Pool } from "./pool.js";
 
 /** Results so far take time to summarize, so reports are at least this many milliseconds apart. */
 const REPORT_GAP = 80;
+/** After a slow report, the next waits this many times as long as it took, so that most time goes to the runs. */
+const REPORT_BACKOFF = 10;
 const MOST_WORKERS = 64;
 
 /**
@@ -45,7 +47,7 @@ async function supervise({ onProgress, signal }, resultSoFar, work) {
     const began = performance.now();
     if (!onProgress || began < due) return;
     onProgress(resultSoFar());
-    due = performance.now() + Math.max(REPORT_GAP, 10 * (performance.now() - began));
+    due = performance.now() + Math.max(REPORT_GAP, REPORT_BACKOFF * (performance.now() - began));
   };
   signal?.addEventListener("abort", stop);
   try {

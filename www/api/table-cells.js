@@ -6,11 +6,13 @@
 const MISSING = /^(|na|n\/a|nan|null|<na>|\\n|[-–—?.]|#(n\/a|div\/0!|value!|ref!|num!))$/i;
 /** Digits and marks, with any sign, currency, exponent and percent sign. */
 const NUMBER = /^([-+−–(]?)\s?[$€£¥]?\s?([-−]?)([.,]?\d[\d.,'’\s]*?)(e[-+−]?\d+)?\s?[$€£¥]?(%?)(\)?)$/i;
-/** Digits under each decimal mark. Thousands may be parted by the other mark, a space or an apostrophe. */
+/** Digits under each decimal mark. Thousands may be separated by the other mark, a space or an apostrophe. */
 const DIGITS = {
   ".": /^(\d*|[1-9]\d{0,2}([,'’\s]\d{3})+)(\.\d*)?$/,
   ",": /^(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?$/,
 };
+/** Once one decimal mark leads by this many numbers, the rest of a long table is not looked at. */
+const DECISIVE_LEAD = 100;
 const WHOLE = /^-?\d+$/;
 const WITH_POINT = /^-?\d+\.\d+$/;
 
@@ -22,7 +24,7 @@ const asNumber = (text) =>
     .match(NUMBER);
 
 /**
- * The table's decimal mark. Most numbers can be read under only one, and they decide for such as 1,234.
+ * The table's decimal mark. Most numbers can be read under only one mark, and they decide how 1,234 is read.
  * @param {string[][]} rows
  * @param {string} separator
  * @returns {"." | ","}
@@ -38,10 +40,10 @@ function decimalMark(rows, separator) {
       if (isPoint !== isComma) votes[isPoint ? "." : ","]++;
       else if (isPoint && /[.,]/.test(digits)) doubtful ||= cell.trim();
     }
-    if (Math.abs(votes["."] - votes[","]) > 100) break;
+    if (Math.abs(votes["."] - votes[","]) > DECISIVE_LEAD) break;
   }
   if (votes["."] !== votes[","]) return votes["."] > votes[","] ? "." : ",";
-  // Semicolons part cells where the comma is the decimal mark.
+  // Semicolons separate cells where the comma is the decimal mark.
   const usual = separator === ";" ? "," : ".";
   if (!doubtful || doubtful.includes(usual) || separator === ",") return usual;
   const fix = "Say which decimal mark it has, or save it with no marks between thousands";

@@ -31,7 +31,7 @@ function decode(bytes) {
 }
 
 /**
- * The first separator that parts most of the top rows, or "" if the table has one column.
+ * The first separator that splits most of the top rows, or "" if the table has one column.
  * @param {string} text
  */
 function separatorOf(text) {
@@ -152,7 +152,7 @@ function parse(text, decimal) {
 }
 
 /**
- * Reads a table whose cells are parted by commas, semicolons or tabs. A title above the header and empty rows are
+ * Reads a table whose cells are separated by commas, semicolons or tabs. A title above the header and empty rows are
  * skipped. Rejects with the cause if the table cannot be read, or if its numbers could be read in two ways.
  * @param {Blob | ArrayBuffer | Uint8Array | string} source A file, its bytes, or the text itself.
  * @param {{ decimal?: "." | "," }} [options] The decimal mark, for a table that does not show which it has.

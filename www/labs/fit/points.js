@@ -19,10 +19,8 @@ const NUDGE = 1 / 40;
  * @param {Race} race
  */
 export function canAddPoints({ app, setup, frame, config }) {
-  const [{ layout, features, classes, training }, view] = [
-    /** @type {FitScene} */ (setup.scene),
-    /** @type {FitView} */ (frame.view),
-  ];
+  const { layout, features, classes, training } = /** @type {FitScene} */ (setup.scene);
+  const view = /** @type {FitView} */ (frame.view);
   const isWhole = layout === "curve" ? classes.length === 0 : layout === "regions" && features.length === 2;
   const isTable = app.lab?.hasOwnImages?.(config.problem);
   return (
@@ -41,10 +39,8 @@ export function canAddPoints({ app, setup, frame, config }) {
  * @param {(rows: number[][]) => number[][]} change Each row holds its features, and then its target.
  */
 function changeRows({ app, setup, frame, config: full }, change) {
-  const [{ features: names, classes }, { axes, training, heldOut }] = [
-    /** @type {FitScene} */ (setup.scene),
-    /** @type {FitView} */ (frame.view),
-  ];
+  const { features: names, classes } = /** @type {FitScene} */ (setup.scene);
+  const { axes, training, heldOut } = /** @type {FitView} */ (frame.view);
   const shown = [training, heldOut].flatMap(({ x, y, classes: of }) =>
     Array.from(x, (x, at) => (classes.length > 0 ? [x, y[at], of[at]] : [x, y[at]])),
   );
@@ -84,10 +80,8 @@ const rounded = (value) => Number(value.toPrecision(4));
 /** @param {Race} race */
 export function pointButtons(race) {
   const { app, setup, frame, view } = race;
-  const [{ classes }, { axes }] = [
-    /** @type {FitScene} */ (setup.scene),
-    /** @type {FitView} */ (frame.view),
-  ];
+  const { classes } = /** @type {FitScene} */ (setup.scene);
+  const { axes } = /** @type {FitView} */ (frame.view);
   const toggle = html`<button
     aria-pressed=${Boolean(view.isAdding)}
     @click=${() => app.choose({ view: { isAdding: !view.isAdding } })}

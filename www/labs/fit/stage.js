@@ -44,10 +44,8 @@ function marks(points, { x, y }, { theme, setup }, isHollow = false) {
  * @param {Race} race
  */
 function equation({ setup, frame, labels, racer }) {
-  const [{ features, classes }, { coefficients, axes }] = [
-    /** @type {FitScene} */ (setup.scene),
-    /** @type {FitView} */ (frame.view),
-  ];
+  const { features, classes } = /** @type {FitScene} */ (setup.scene);
+  const { coefficients, axes } = /** @type {FitView} */ (frame.view);
   if (!coefficients || coefficients.length > MOST_TERMS) return nothing;
   const terms = coefficients.map(
     (value, at) =>
@@ -62,7 +60,8 @@ function equation({ setup, frame, labels, racer }) {
 /** @param {Race} race */
 function rowsFigure(race) {
   const { app, setup, frame, theme, labels, racer, view: options } = race;
-  const [scene, view] = [/** @type {FitScene} */ (setup.scene), /** @type {FitView} */ (frame.view)];
+  const scene = /** @type {FitScene} */ (setup.scene);
+  const view = /** @type {FitView} */ (frame.view);
   const isAdding = Boolean(options.isAdding) && canAddPoints(race);
   const draw = (/** @type {Area} */ area) => {
     const { x, y, width, height } = area;
@@ -129,7 +128,8 @@ function lossFigure(race, { ranges, contours: map }) {
   const start = /** @type {Point} */ (/** @type {{ start: unknown }} */ (config.problem).start);
   const canMove = app.canSet("start");
   const draw = (/** @type {Area} */ area) => {
-    const [{ x, y }, now] = [area, frame.runs[racer].params];
+    const { x, y } = area;
+    const now = frame.runs[racer].params;
     return [
       contours(map, area, theme),
       paths(race, area, [0, 1]),

@@ -10,6 +10,9 @@
  * @property {number[]} features
  */
 
+/** A column of text with more different values than this is taken for names, however many rows it has. */
+const MOST_USUAL_CLASSES = 10;
+
 /**
  * What a column holds. Text in which most rows differ is names, which predict nothing.
  * @param {Table} table
@@ -26,10 +29,9 @@ export function contentOf({ rows }, column) {
       column === 0 && rows.length > 2 && cells.every((cell, row) => cell === Number(cells[0]) + row);
     return isCounting ? "row numbers" : "numbers";
   }
-  const different = new Set(texts).size;
-  return different > Math.max(2, Math.min(texts.length / 2, Math.sqrt(texts.length) + 2, 10))
-    ? "names"
-    : "classes";
+  // Classes repeat, so a short table can show only a few.
+  const mostClasses = Math.min(texts.length / 2, Math.sqrt(texts.length) + 2, MOST_USUAL_CLASSES);
+  return new Set(texts).size > Math.max(2, mostClasses) ? "names" : "classes";
 }
 
 /**

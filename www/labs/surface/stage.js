@@ -47,7 +47,8 @@ function curveWithIterates({ frame, theme }, map, area) {
  * @param {Race["theme"]} theme
  */
 function quadraticModel({ racer, map, bottom }, area, theme) {
-  const [{ colour }, { x, y, width, height }] = [lookOf(theme, racer), area];
+  const { colour } = lookOf(theme, racer);
+  const { x, y, width, height } = area;
   return svg`<g stroke=${colour} stroke-width=${2 * theme.scale} stroke-dasharray="6 4">
       <path d=${curvePath(map, area)} />
       ${map.contours.levels.map(({ path }) => svg`<path d=${path} transform="matrix(${width} 0 0 ${-height} 0 ${height})" vector-effect="non-scaling-stroke" fill=${colour} fill-opacity=${bottom ? 0.08 : 0} />`)}
@@ -58,10 +59,8 @@ function quadraticModel({ racer, map, bottom }, area, theme) {
 /** @param {Race} race */
 function map(race) {
   const { app, setup, config, frame, labels, theme, racer, view, isLesson } = race;
-  const [scene, { map: chosen, model }] = [
-    /** @type {SurfaceScene} */ (setup.scene),
-    /** @type {SurfaceView} */ (frame.view),
-  ];
+  const scene = /** @type {SurfaceScene} */ (setup.scene);
+  const { map: chosen, model } = /** @type {SurfaceView} */ (frame.view);
   const map = chosen ?? scene.map;
   const isCurve = setup.about.params.length === 1;
   const given = /** @type {number[]} */ (/** @type {{ start: unknown }} */ (config.problem).start);
@@ -73,7 +72,8 @@ function map(race) {
     const size = 6 * theme.scale;
     const cross = (/** @type {Point} */ [u, v]) =>
       `M${x(u) - size} ${y(v) - size}l${2 * size} ${2 * size}m0 ${-2 * size}l${-2 * size} ${2 * size}`;
-    const [now, from] = [frame.runs[racer].params, /** @type {Point} */ ([x(start[0]), y(start[1])])];
+    const now = frame.runs[racer].params;
+    const from = /** @type {Point} */ ([x(start[0]), y(start[1])]);
     return [
       isCurve ? curveWithIterates(race, map, area) : contours(map.contours, area, theme),
       model ? quadraticModel(model, area, theme) : nothing,
