@@ -115,7 +115,7 @@ async function schedules(report) {
       fixed(racer.finalScore?.median ?? NaN, 2),
     ];
   });
-  report.table("schedules", ["Rule", "Schedule", "λ", "T", "Failed", "Median final E"], rows);
+  report.table("schedules", ["Rule", "Schedule", "η", "T", "Failed", "Median final E"], rows);
 }
 
 /** @param {Report} report @param {Setup[]} setups */
@@ -158,7 +158,7 @@ export async function registrationExperiments(report) {
   const unequal = [
     await runSetup("k = 3.3", configOf({ balance: 3.3 })),
     await runSetup("k = 0.2", configOf({ balance: 0.2 })),
-    await runSetup("One λ = 0.25", configOf({}, sharedStep), { isTuned: false }),
+    await runSetup("One η = 0.25", configOf({}, sharedStep), { isTuned: false }),
   ];
   const raw = await runSetup("Raw units", configOf({ balance: 1 / RADIUS }), { blocks: 2 });
   const paper = [five, twenty, noisy, ...real];
@@ -203,7 +203,7 @@ export async function registrationExperiments(report) {
   );
   await report.plot("tuning", ladders, {
     title: "How forgiving each rule is",
-    x: { title: "Step λ", log: true },
+    x: { title: "Step η", log: true },
     y: { title: "Mean T, a failure counting 4000", log: true },
   });
 }

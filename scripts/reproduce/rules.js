@@ -41,7 +41,7 @@ function descend(config) {
 /** @param {Report} report */
 async function lookAhead(report) {
   const panels = [0.02, 0.2, 1].map((stepSize) => ({
-    panel: `λ = ${stepSize}`,
+    panel: `η = ${stepSize}`,
     racers: descend({
       seed: 1,
       problem: { kind: "surface", condition: 20 },
@@ -92,7 +92,7 @@ async function longBowl(report) {
     );
     rows.push([
       `${angle}°`,
-      ...descend(config).map(({ time, stepSize }) => `${fixed(time)} at λ = ${stepSize}`),
+      ...descend(config).map(({ time, stepSize }) => `${fixed(time)} at η = ${stepSize}`),
     ]);
   }
   report.table("bowl", ["Turned by", "SGD", "Adagrad"], rows);
