@@ -4,7 +4,7 @@ import { expose, releaseProxy, wrap } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
 
 /** Node's worker threads, or undefined in a browser. An import would make bundlers look for them. */
-export const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
 
 /**
  * In a worker, answers the calls of the thread that started it.

@@ -80,7 +80,7 @@ const RESPONSE = { prediction: whole(0, 63), name: text(200), answer: text(LONGE
  * The lessons that an experiment holds itself. A built-in one is only named.
  * @param {Experiment} experiment
  */
-export function ownLessons({ lesson, course = [] }) {
+function ownLessons({ lesson, course = [] }) {
   return [...new Set([lesson, ...course])].filter((lesson) => typeof lesson === "object");
 }
 

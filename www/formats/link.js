@@ -6,7 +6,7 @@ import { VERSION, allCode, checkExperiment, checkVersion } from "./experiment.js
 
 /** @import { Experiment } from "./experiment.js" */
 
-export const LONGEST_LINK = 100_000;
+const LONGEST_LINK = 100_000;
 const LONGEST_UNPACKED = 2_000_000;
 
 /**

@@ -1,11 +1,9 @@
 // The lessons on fitting a model to data.
 
-import { SGD } from "../rules.js";
+import { SGD, md } from "../rules.js";
 
 /** @import { Optimizer } from "#config" */
 /** @import { Lesson } from "../../formats/lesson.js" */
-
-const md = String.raw;
 
 /** Each has about the step that gets it near the best line soonest. @type {Optimizer[]} */
 const BATCHES = [

@@ -60,7 +60,7 @@ const survey =
  * @param {Race} race
  * @param {number[]} axes
  */
-export function landscapeFigure(race, axes) {
+function landscapeFigure(race, axes) {
   const { app, player, setup, frame, theme, racer } = race;
   const job = app.job(Landscape);
   const inputs = [setup, ...axes, app.choices.isOneSample, racer, player.isPlaying || player.time];
