@@ -92,7 +92,7 @@ function match(aligner, result) {
   const check = state.isForced ? "and not checked" : `with confidence ${confidence.toFixed(2)}`;
   const words = `, ${check}. ${motionInWords(motion)} `;
   const rows = matrix.map((row) =>
-    row.map((entry) => String(Number(entry.toPrecision(6))).padStart(13)).join(""),
+    row.map((entry) => String(Number(entry.toPrecision(6))).padStart(14)).join(" "),
   );
   return html`<p class="verdict" role="status">
       <b class=${state.isForced ? "warning" : ""}>${heading}</b>${words}<small>${finePrint(result)}</small>
