@@ -99,18 +99,18 @@ export async function findMotions(pages, options, onReports) {
 }
 
 /**
+ * The depth that holds both the pages so far and one more.
  * @param {Depth | undefined} depth
  * @param {Image} page
  * @returns {Depth}
  */
 export function deeper(depth, page) {
-  const [type, channels] = [storedType(page), page.channels - Number(Boolean(page.metadata?.addedAlpha))];
+  const type = storedType(page);
+  const channels = page.channels - Number(Boolean(page.metadata?.addedAlpha));
   if (!depth) return { type, channels };
   // Grey with alpha, and colour, fit together only in four channels.
-  const both =
-    depth.channels * channels === 6 && depth.channels + channels === 5
-      ? 4
-      : Math.max(depth.channels, channels);
+  const counts = [depth.channels, channels];
+  const both = counts.includes(2) && counts.includes(3) ? 4 : Math.max(...counts);
   return { type: commonType([depth.type, type]), channels: both };
 }
 

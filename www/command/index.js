@@ -8,7 +8,9 @@ import { alignPairs } from "./pairs.js";
 import { Reporter } from "./reporter.js";
 import { alignStack } from "./stack.js";
 
-const [ALL_ALIGNED, SOME_FAILED, WRONG_USE] = [0, 1, 2];
+const ALL_ALIGNED = 0;
+const SOME_FAILED = 1;
+const WRONG_USE = 2;
 
 /** @param {string[]} args */
 async function main(args) {

@@ -38,7 +38,8 @@ export async function alignPairs(fixedPath, paths, job) {
   for (const [index, input] of paths.entries()) {
     reporter.progress("Aligning", index / paths.length);
     try {
-      const [stem, pages] = [out.stemFor(input), await openWhole(await openFile(input))];
+      const stem = out.stemFor(input);
+      const pages = await openWhole(await openFile(input));
       if (pages.count > 1) await alignPages(input, stem, pages, find, job);
       else await alignOne(input, stem, await pages.read(0), find, about, job);
     } catch (error) {

@@ -83,7 +83,8 @@ async function saveEach(files, frames, { options: { interpolation }, reporter, o
     reporter.progress("Saving", frame / frames.length);
     const input = files[frame];
     try {
-      const [stem, { count, read }] = [out.stemFor(input), await openWhole(await openFile(input))];
+      const stem = out.stemFor(input);
+      const { count, read } = await openWhole(await openFile(input));
       if (count > 1) reporter.warn(`${input} has ${count} pages, and only the first is aligned and saved.`);
       const { pieces, extension } = encodeOne(aligned(await read(0), result, { interpolation }));
       const outputs = [await out.write(`${stem}-aligned.${extension}`, pieces)];

@@ -21,7 +21,9 @@ import { Refusal } from "./refusal.js";
  * @param {Bytes} bytes
  */
 export function inspectJpeg(bytes) {
-  const [FRAMES, NOT_FRAMES, SCAN] = [0xc0, [0xc4, 0xc8, 0xcc], 0xda];
+  const FRAMES = 0xc0;
+  const NOT_FRAMES = [0xc4, 0xc8, 0xcc];
+  const SCAN = 0xda;
   /** @type {Contents & { isRgb?: boolean }} */
   const contents = {};
   const profile = [];
@@ -33,7 +35,8 @@ export function inspectJpeg(bytes) {
       continue;
     }
     const body = bytes.subarray(at + 4, (at += 2 + viewOf(bytes).getUint16(at + 2)));
-    const [name, view] = [lettersAt(body, 0, 12), viewOf(body)];
+    const name = lettersAt(body, 0, 12);
+    const view = viewOf(body);
     if ((marker & 0xf0) === FRAMES && !NOT_FRAMES.includes(marker)) {
       if (marker > FRAMES + 2 || body[0] !== 8) {
         throw new Refusal("it is a lossless, arithmetic or 12-bit JPEG, which is not supported");
@@ -61,7 +64,8 @@ export function inspectWebp(bytes) {
   const contents = {};
   for (let at = 12, length; at + 8 <= bytes.length; at += 8 + length + (length % 2)) {
     length = viewOf(bytes).getUint32(at + 4, true);
-    const [name, body] = [lettersAt(bytes, at, 4), bytes.subarray(at + 8, at + 8 + length)];
+    const name = lettersAt(bytes, at, 4);
+    const body = bytes.subarray(at + 8, at + 8 + length);
     if (name === "ICCP") contents.profile = new Uint8Array(body);
     if (name === "ANMF") contents.frames = (contents.frames ?? 0) + 1;
     if (name === "EXIF") {

@@ -11,7 +11,8 @@ import { ARRAYS, alphaOf, fileTypeOf, rangeOf, typeOf, withMetadata } from "./im
  * @param {Image} image
  */
 export function storedType(image) {
-  const [type, { data }] = [fileTypeOf(image), image];
+  const type = fileTypeOf(image);
+  const { data } = image;
   if (type === typeOf(data)) return type;
   const [least, most] = rangeOf(type);
   for (let at = 0; at < data.length; at++) {

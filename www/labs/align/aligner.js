@@ -17,7 +17,7 @@ import { set, setImages, setStack, stateOf } from "./state.js";
  * Something that the user has asked for, such as reading or saving.
  * @extends {Job<Progress>}
  */
-class Errand extends Job {}
+class Task extends Job {}
 /** @extends {Job<void>} */
 class Rereading extends Job {}
 /** @extends {Job<Searched>} */
@@ -34,7 +34,7 @@ export class Aligner {
   /** @type {unknown} What the document kept when a file was last saved. */
   #savedFrom;
   /** @type {Promise<unknown>} */
-  #errands = Promise.resolve();
+  #tasks = Promise.resolve();
   #cancels = 0;
 
   /** @param {import("../../ui/app.js").App} app */
@@ -64,8 +64,10 @@ export class Aligner {
 
   /** The search for the pair's motion. It starts by itself, and `again` starts it after a Cancel. */
   search() {
-    const [{ pair, regions, model, start, isForced }, job] = [this.state, this.app.job(Search)];
-    const [files, region] = [this.pair, regions[0]];
+    const { pair, regions, model, start, isForced } = this.state;
+    const job = this.app.job(Search);
+    const files = this.pair;
+    const region = regions[0];
     const inputs = [...pair, region, model, start, isForced];
     /** @type {Parameters<Search["start"]>[1]} */
     const work = async (signal, report) => {
@@ -80,8 +82,8 @@ export class Aligner {
   }
 
   /** What the user is waiting for, if anything. */
-  errand() {
-    const job = this.app.job(Errand);
+  task() {
+    const job = this.app.job(Task);
     const { result, isRunning } = job.stateFor([]);
     const cancel = () => (this.#cancels++, job.cancel());
     return isRunning && result ? { ...result, cancel } : undefined;
@@ -95,8 +97,8 @@ export class Aligner {
    */
   run(words, work) {
     const cancels = this.#cancels;
-    /** @type {Parameters<Errand["start"]>[1]} */
-    const errand = async (signal, report) => {
+    /** @type {Parameters<Task["start"]>[1]} */
+    const task = async (signal, report) => {
       report({ words });
       await work(
         signal,
@@ -107,8 +109,8 @@ export class Aligner {
       return { words };
     };
     this.app.refuse("");
-    const start = () => (cancels === this.#cancels ? this.app.job(Errand).start([], errand) : undefined);
-    return (this.#errands = this.#errands.then(start));
+    const start = () => (cancels === this.#cancels ? this.app.job(Task).start([], task) : undefined);
+    return (this.#tasks = this.#tasks.then(start));
   }
 
   /**

@@ -93,7 +93,8 @@ function regionFields(aligner) {
  */
 export function guidance(aligner, images, hasNoMatch) {
   const { app, state } = aligner;
-  const [viewport, [region]] = [app.part(Viewport), state.regions];
+  const viewport = app.part(Viewport);
+  const [region] = state.regions;
   const { tool } = viewport;
   const toolButton = (/** @type {"place" | "mark"} */ key, /** @type {string} */ label) =>
     html`<button

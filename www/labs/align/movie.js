@@ -43,10 +43,12 @@ export class Movie {
 
   /** The search for the stack's motions. It starts by itself, and `again` starts it after a Cancel. */
   tracking() {
-    const [{ link, helper, state }, job] = [this.#app.part(Aligner), this.#app.job(Tracking)];
+    const { link, helper, state } = this.#app.part(Aligner);
+    const job = this.#app.job(Tracking);
     const { stack, reference, channel } = state;
     const model = state.model === "deformable" ? "auto" : state.model;
-    const [files, inputs] = [stack ?? [], [stack, model, reference, channel]];
+    const files = stack ?? [];
+    const inputs = [stack, model, reference, channel];
     /** @type {Parameters<Tracking["start"]>[1]} */
     const work = async (signal, report) => {
       Object.assign(this, { frame: reference, isPlaying: false });
@@ -103,7 +105,8 @@ export class Movie {
    * @param {FrameReport | undefined} report
    */
   pictures(report) {
-    const [{ helper, state }, job] = [this.#app.part(Aligner), this.#app.job(FrameDrawing)];
+    const { helper, state } = this.#app.part(Aligner);
+    const job = this.#app.job(FrameDrawing);
     const { stack } = state;
     if (!report) return undefined;
     job.ensure([report], async () => {
@@ -134,6 +137,7 @@ export class Movie {
 
   close() {
     clearTimeout(this.#timer);
-    [this.#timer, this.isPlaying] = [0, false];
+    this.#timer = 0;
+    this.isPlaying = false;
   }
 }

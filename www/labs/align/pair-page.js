@@ -23,7 +23,8 @@ const ROLES = [
  * @param {Facts | undefined} facts
  */
 function slot(aligner, side, facts) {
-  const [[role, help], file] = [ROLES[side], aligner.state.pair[side]];
+  const [role, help] = ROLES[side];
+  const file = aligner.state.pair[side];
   const drop = (/** @type {DragEvent} */ event) => {
     const files = [...(event.dataTransfer?.files ?? [])];
     if (files.length === 0) return;

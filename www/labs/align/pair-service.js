@@ -30,6 +30,8 @@ import { isTable, movePoints } from "./points.js";
 
 /** Correlation can align a pair whose 1 − r is under this at the answer. Others need mutual information. */
 const CORRELATES = 0.6;
+/** The longer side of a thumbnail, in pixels. */
+const THUMBNAIL_SIDE = 240;
 /** The cells along the longer side of the bent grid, and the points along each cell. */
 const [GRID_CELLS, GRID_POINTS] = [16, 6];
 
@@ -57,7 +59,7 @@ export class PairService {
       isMap,
       bitDepth,
       pageCount,
-      thumbnail: preview.thumbnail(240).picture,
+      thumbnail: preview.thumbnail(THUMBNAIL_SIDE).picture,
     };
   }
 
@@ -130,8 +132,10 @@ export class PairService {
    */
   async carryOver(files, result, expand, file) {
     if (isTable(file)) return movePoints(file, [result]);
-    const [[, { image: moving }], pages] = [await this.#both(files), await openWhole(file)];
-    const [first, stem] = [await pages.read(0), `${stemOf(file.name)}-aligned`];
+    const [, { image: moving }] = await this.#both(files);
+    const pages = await openWhole(file);
+    const first = await pages.read(0);
+    const stem = `${stemOf(file.name)}-aligned`;
     if (first.width !== moving.width || first.height !== moving.height) {
       const [its, wanted] = [first, moving].map(({ width, height }) => `${width} × ${height}`);
       throw new Error(

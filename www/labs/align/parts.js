@@ -54,7 +54,7 @@ function progress({ words, done, cancel }) {
  * @param {boolean} [hasAnswer]
  */
 export function status(aligner, search, hasAnswer) {
-  const task = aligner.errand() ?? (search?.isRunning ? { ...search, words: "Aligning" } : undefined);
+  const task = aligner.task() ?? (search?.isRunning ? { ...search, words: "Aligning" } : undefined);
   if (task) return progress(task);
   if (!search || hasAnswer) return nothing;
   return html`${alert(search.error)}

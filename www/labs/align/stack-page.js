@@ -32,7 +32,9 @@ const trouble = ({ error, result }) =>
  * @param {import("./stack-service.js").Motions} motions
  */
 function verdict(aligner, files, motions) {
-  const [{ frames }, movie, { reference }] = [motions, aligner.app.part(Movie), aligner.state];
+  const { frames } = motions;
+  const movie = aligner.app.part(Movie);
+  const { reference } = aligner.state;
   const flagged = frames.filter(({ result }) => !result.matrix);
   const farthest = frames.reduce(
     (most, { result: { motion } }) => Math.max(most, Math.hypot(motion?.shiftX ?? 0, motion?.shiftY ?? 0)),
@@ -170,7 +172,8 @@ function drift(movie, frames, count, theme) {
  * @param {Theme} theme
  */
 export function stackCards(aligner, files, theme) {
-  const [{ app }, movie] = [aligner, aligner.app.part(Movie)];
+  const { app } = aligner;
+  const movie = aligner.app.part(Movie);
   const tracking = movie.tracking();
   const { frames = [], count = 0, means, motions } = tracking;
   const finished = frames.filter(Boolean);

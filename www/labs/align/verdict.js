@@ -6,7 +6,7 @@ import { SIX_RULES } from "../registration/racers.js";
 import { carryOver, saved } from "./parts.js";
 import { set } from "./state.js";
 import { Viewport } from "./viewport.js";
-import { finePrint, motionInWords, motionPhrases, refusalInWords } from "./words.js";
+import { residualInWords, motionInWords, motionPhrases, refusalInWords } from "./words.js";
 
 /** @import { Alignment, Matrix } from "../../api/align.js" */
 /** @import { Aligner } from "./aligner.js" */
@@ -95,7 +95,9 @@ function match(aligner, result) {
     row.map((entry) => String(Number(entry.toPrecision(6))).padStart(14)).join(" "),
   );
   return html`<p class="verdict" role="status">
-      <b class=${state.isForced ? "warning" : ""}>${heading}</b>${words}<small>${finePrint(result)}</small>
+      <b class=${state.isForced ? "warning" : ""}>${heading}</b>${words}<small
+        >${residualInWords(result)}</small
+      >
     </p>
     <div class="row">
       <button class="primary" @click=${saveImage}>Save aligned image</button>

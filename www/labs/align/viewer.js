@@ -27,11 +27,13 @@ const READING = {
     "The two take turns, and nothing jumps if they are aligned. With reduced motion, hover or focus to turn.",
   checkerboard: "Shapes run on across the squares if they are aligned.",
   difference: "It is dark where they agree. Images that differ in contrast stay bright.",
-  place: "The moving image lies half clear on the fixed one. Drag it, or use the arrow keys.",
+  place: "The moving image lies half transparent on the fixed one. Drag it, or use the arrow keys.",
   mark: "Drag a rectangle over the fixed image.",
 };
 /** A drag that marks less than this share of the image's side is taken for a slip. */
 const SMALLEST_REGION = 0.02;
+/** How many CSS pixels an arrow key moves the placed image, and the view. */
+const KEY_MOVE = { image: 4, view: 40 };
 /** @type {number[][][]} */
 const NO_GRID = [];
 
@@ -42,7 +44,8 @@ const NO_GRID = [];
  * @returns {Parameters<typeof dragging>[0]}
  */
 const dragIn = (app, mode) => (start, gesture) => {
-  const [viewport, { placement, regions }] = [app.part(Viewport), app.part(Aligner).state];
+  const viewport = app.part(Viewport);
+  const { placement, regions } = app.part(Aligner).state;
   const { centre, size, step, zoom } = viewport;
   const moved = (/** @type {number[]} */ share) => share.map((at, axis) => (at - start[axis]) * size[axis]);
   /** @param {number[]} share */
@@ -103,7 +106,7 @@ function slider(label, share, set) {
  * @param {Viewport} viewport
  * @param {Found | undefined} found
  */
-export function modeOf({ tool, mode, guess }, found) {
+function modeOf({ tool, mode, guess }, found) {
   const motion = found?.result.matrix ? found.result : (found?.guesses[guess] ?? found?.guesses[0])?.matrix;
   return { motion: tool === "place" ? undefined : motion, mode: tool || (motion ? mode : "place") };
 }
@@ -115,25 +118,27 @@ export function modeOf({ tool, mode, guess }, found) {
  * @param {import("../../ui/draw/palette.js").Theme} theme
  */
 export function viewer(app, fixed, found, theme) {
-  const [viewport, { placement, regions, expands }] = [app.part(Viewport), app.part(Aligner).state];
+  const viewport = app.part(Viewport);
+  const { placement, regions, expands } = app.part(Aligner).state;
   const { swipe, zoom, centre, showsGrid } = viewport;
   const { motion, mode } = modeOf(viewport, found);
   const drawn = viewport.drawn(motion, placement);
   const isComparing = mode === viewport.mode;
   const grid = isComparing && showsGrid && found ? found.grid : NO_GRID;
-  const [box, isIgnored] = [viewport.box ?? regions[0]?.box, regions[0]?.isIgnored];
+  const box = viewport.box ?? regions[0]?.box;
+  const isIgnored = regions[0]?.isIgnored;
   const corners = box && [0, 2].map((at) => [box[at] * fixed.width - 0.5, box[at + 1] * fixed.height - 0.5]);
 
   const press =
     mode === "place"
       ? nudging(
           placement,
-          (now, arrow) => shifted(now, arrow, 4 * viewport.step),
+          (now, arrow) => shifted(now, arrow, KEY_MOVE.image * viewport.step),
           (placement, gesture) => app.edit(set({ placement }), { gesture }),
         )
       : nudging(
           centre,
-          (now, arrow) => viewport.inShares(arrow).map((by, axis) => now[axis] + 40 * by),
+          (now, arrow) => viewport.inShares(arrow).map((by, axis) => now[axis] + KEY_MOVE.view * by),
           (centre) => viewport.choose({ centre }),
         );
   /** @type {import("../../ui/draw/canvas.js").Draw} */
@@ -141,7 +146,9 @@ export function viewer(app, fixed, found, theme) {
     if (width !== viewport.size[0] || height !== viewport.size[1]) viewport.choose({ size: [width, height] });
     if (drawn) stretchPicture(context, drawn.pictures.fixed, [0, 0, width, height]);
   };
-  const [pinch, drag, blank] = [pinching(viewport), dragging(dragIn(app, mode)), () => {}];
+  const pinch = pinching(viewport);
+  const drag = dragging(dragIn(app, mode));
+  const blank = () => {};
   const moving = drawn ? movingLayer(drawn, { mode, swipe, isClipped: !expands }, theme) : blank;
   const marks = drawn ? marksLayer(drawn, { grid, corners, isIgnored }) : blank;
   return html`<div class="row">

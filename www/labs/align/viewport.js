@@ -57,7 +57,8 @@ export class Viewport {
   /** Starts afresh if the pair is another. @param {unknown} pair @param {Facts} fixed */
   follow(pair, fixed) {
     if (pair !== this.#pair) Object.assign(this, { zoom: 1, centre: [0.5, 0.5], tool: "", guess: 0 });
-    [this.#pair, this.#image] = [pair, fixed];
+    this.#pair = pair;
+    this.#image = fixed;
   }
 
   /** @param {Partial<Pick<Viewport, "mode" | "swipe" | "zoom" | "centre" | "size" | "tool" | "guess" | "showsGrid" | "box">>} choices */
@@ -85,8 +86,11 @@ export class Viewport {
    * @param {number[]} byHand The placement, which shows if no motion is given.
    */
   drawn(found, byHand) {
-    const [{ link, pair: files }, job] = [this.#app.part(Aligner), this.#app.job(Drawing)];
-    const [[width, height], [x, y], pair] = [this.size, this.centre, this.#pair];
+    const { link, pair: files } = this.#app.part(Aligner);
+    const job = this.#app.job(Drawing);
+    const [width, height] = this.size;
+    const [x, y] = this.centre;
+    const pair = this.#pair;
     if (width === 0) return undefined;
     const density = Math.min(devicePixelRatio, WIDEST / width);
     const screen = this.size.map((side) => Math.ceil(side * density));

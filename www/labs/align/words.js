@@ -46,7 +46,7 @@ export function motionInWords(motion) {
  * Where the shift is measured, and how well the images now agree.
  * @param {Alignment} result
  */
-export function finePrint({ motion, residual }) {
+export function residualInWords({ motion, residual }) {
   const from = motion?.from.map((at) => rounded(at, 1)).join(", ");
   const rest =
     typeof residual === "number" ? `They still differ by about ${Number(residual.toPrecision(1))} px. ` : "";

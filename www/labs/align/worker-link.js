@@ -31,7 +31,8 @@ export class WorkerLink {
    * @returns {Promise<Awaited<Result>>}
    */
   async call(work, signal) {
-    const [closes, cancel] = [this.#closes, () => (this.#cancels++, this.#bridge.stop())];
+    const closes = this.#closes;
+    const cancel = () => (this.#cancels++, this.#bridge.stop());
     signal?.addEventListener("abort", cancel);
     try {
       for (;;) {

@@ -32,7 +32,8 @@ export function readChunks(bytes) {
   /** @type {Record<string, Bytes[] | undefined>} */
   const chunks = Object.create(null);
   for (let start = SIGNATURE.length; start + 8 <= bytes.length && !chunks.IEND;) {
-    const [name, end] = [lettersAt(bytes, start + 4, 4), start + 8 + view.getUint32(start)];
+    const name = lettersAt(bytes, start + 4, 4);
+    const end = start + 8 + view.getUint32(start);
     const isSound =
       end + 4 <= bytes.length && view.getInt32(end) === checksum(bytes.subarray(start + 4, end));
     if (isSound) (chunks[name] ??= []).push(bytes.subarray(start + 8, end));

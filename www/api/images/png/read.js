@@ -26,7 +26,9 @@ export async function decodePng(bytes) {
   const chunks = readChunks(bytes);
   const [[header] = [], [colours] = [], [transparency] = []] = [chunks.IHDR, chunks.PLTE, chunks.tRNS];
   const [width, height] = [viewOf(header).getUint32(0), viewOf(header).getUint32(4)];
-  const [bits, colourType, isInterlaced] = [header[8], header[9], header[12] === 1];
+  const bits = header[8];
+  const colourType = header[9];
+  const isInterlaced = header[12] === 1;
   checkSize(width, height);
   const channels = CHANNELS[colourType];
   if (!channels || ![1, 2, 4, 8, 16].includes(bits)) throw new Error("the header is not valid");
@@ -74,7 +76,8 @@ async function readRows(packed, { width, height, channels, data }, bits, passes)
         if (inflated.length === 0) inflated = (await reader.read()).value ?? tooFewPixels();
         const taken = inflated.subarray(0, row.length - filled);
         row.set(taken, filled);
-        [filled, inflated] = [filled + taken.length, inflated.subarray(taken.length)];
+        filled = filled + taken.length;
+        inflated = inflated.subarray(taken.length);
       }
       const bytes = row.subarray(1);
       unfilter(row[0], bytes, above.subarray(1), Math.ceil((channels * bits) / 8));
@@ -104,7 +107,10 @@ function tooFewPixels() {
  * @param {number} step
  */
 function unfilter(filter, row, above, step) {
-  const [SUB, UP, AVERAGE, PAETH] = [1, 2, 3, 4];
+  const SUB = 1;
+  const UP = 2;
+  const AVERAGE = 3;
+  const PAETH = 4;
   if (filter > PAETH) throw new Error("a row has an unknown filter");
   if (filter === SUB) for (let at = step; at < row.length; at++) row[at] += row[at - step];
   if (filter === UP) for (let at = 0; at < row.length; at++) row[at] += above[at];

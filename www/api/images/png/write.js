@@ -61,7 +61,8 @@ function deflated(pieces) {
  * @param {Image} image
  */
 function* filteredRows({ width, height, channels, data }) {
-  const [bytes, size] = [bytesOf(data), data.BYTES_PER_ELEMENT];
+  const bytes = bytesOf(data);
+  const size = data.BYTES_PER_ELEMENT;
   const rowBytes = width * channels * size;
   const count = Math.ceil(BATCH / rowBytes);
   for (let y = 0; y < height; y += count) {

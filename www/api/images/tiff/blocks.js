@@ -24,11 +24,9 @@ const [DIFFERENCES, FLOAT_DIFFERENCES] = [2, 3];
  * @returns {Promise<Image>}
  */
 export async function readSamples(source, page, missing) {
-  const [width, height, channels] = [
-    page.number("width"),
-    page.number("height"),
-    page.number("samplesPerPixel", 1),
-  ];
+  const width = page.number("width");
+  const height = page.number("height");
+  const channels = page.number("samplesPerPixel", 1);
   const { bits, format, type } = numberType(page);
   const decompress = decompressor(page);
   const { blockWidth, blockHeight, planes, across, down, offsets, lengths } = blockGrid(page, bits);
@@ -93,11 +91,9 @@ function numberType(page) {
  * @param {number} bits
  */
 function blockGrid(page, bits) {
-  const [width, height, channels] = [
-    page.number("width"),
-    page.number("height"),
-    page.number("samplesPerPixel", 1),
-  ];
+  const width = page.number("width");
+  const height = page.number("height");
+  const channels = page.number("samplesPerPixel", 1);
   const blockWidth = page.number("tileWidth", width);
   const blockHeight = page.number("tileHeight", Math.min(height, page.number("rowsPerStrip") || height));
   checkSize(width, height);
@@ -132,7 +128,8 @@ function blockGrid(page, bits) {
  */
 function rowDecoder(page, { bits, format, type }, count, stride) {
   const predictor = page.number("predictor", 1);
-  const [size, row] = [bits / 8, new ARRAYS[type](count)];
+  const size = bits / 8;
+  const row = new ARRAYS[type](count);
   if (predictor > FLOAT_DIFFERENCES || (predictor > 1 && !Number.isInteger(size))) {
     throw new Refusal(`its TIFF predictor (${predictor}, on ${bits} bits) is not supported`);
   }
@@ -188,7 +185,9 @@ function extendSign(row, bits) {
 
 /** @param {number} word A float of 16 bits: a sign, 5 bits of exponent and 10 of fraction. */
 function fromHalf(word) {
-  const [sign, exponent, fraction] = [word >> 15 ? -1 : 1, (word >> 10) & 31, (word & 1023) / 1024];
+  const sign = word >> 15 ? -1 : 1;
+  const exponent = (word >> 10) & 31;
+  const fraction = (word & 1023) / 1024;
   if (exponent === 31) return fraction ? NaN : sign * Infinity;
   return sign * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
 }

@@ -130,7 +130,8 @@ function divideByAlpha({ data, channels }, colours, alpha, opaque) {
 export function paletteOf(page) {
   const map = Array.from(page.list("colourMap"));
   // The map lists all reds, all greens and all blues, in 16 bits. Some old writers use only 8 of them.
-  const [length, shift] = [map.length / 3, map.some((value) => value > 255) ? 8 : 0];
+  const length = map.length / 3;
+  const shift = map.some((value) => value > 255) ? 8 : 0;
   return length > 0
     ? Uint8Array.from(map, (_, at) => map[(at % 3) * length + Math.floor(at / 3)] >> shift)
     : undefined;
@@ -161,7 +162,9 @@ function fromCmyk(image, full) {
 function fromYCbCr({ data, channels }) {
   const bytes = new Uint8ClampedArray(data.buffer);
   for (let at = 0; channels >= 3 && at < bytes.length; at += channels) {
-    const [luma, blue, red] = [bytes[at], bytes[at + 1] - 128, bytes[at + 2] - 128];
+    const luma = bytes[at];
+    const blue = bytes[at + 1] - 128;
+    const red = bytes[at + 2] - 128;
     bytes[at] = luma + 1.402 * red;
     bytes[at + 1] = luma - 0.344136 * blue - 0.714136 * red;
     bytes[at + 2] = luma + 1.772 * blue;

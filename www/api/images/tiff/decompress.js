@@ -106,10 +106,14 @@ function unpackRuns(packed, out) {
  * @type {(typeof LOSSLESS)[number]}
  */
 function unpackLzw(packed, out) {
-  const [CLEAR, END, FIRST, CODES] = [256, 257, 258, 4096];
+  const CLEAR = 256;
+  const END = 257;
+  const FIRST = 258;
+  const CODES = 4096;
   const isOld = packed[0] === 0 && (packed[1] & 1) === 1;
   const starts = new Uint32Array(CODES + 1);
-  let [next, length] = [FIRST, 0];
+  let next = FIRST;
+  let length = 0;
   for (let bit = 0; length < out.length;) {
     const width = Math.min(12, 32 - Math.clz32(isOld ? next - 1 : next));
     if (bit + width > 8 * packed.length) break;

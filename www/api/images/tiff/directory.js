@@ -94,7 +94,8 @@ export async function* readDirectories(source) {
     };
   }
 
-  const [waiting, seen] = [[get(header, offsetKind, offsetSize)], new Set([0])];
+  const waiting = [get(header, offsetKind, offsetSize)];
+  const seen = new Set([0]);
   for (let start; (start = waiting.pop()) !== undefined;) {
     if (seen.has(start)) continue;
     if (seen.add(start).size > MOST_PAGES + 1) {

@@ -64,7 +64,8 @@ const textEntry = (name, text) =>
  */
 function pageEntries(page, offset) {
   const { width, height, channels, data, metadata: { palette, isRgb } = {} } = page;
-  const [type, alpha] = [typeOf(data), alphaOf(page)];
+  const type = typeOf(data);
+  const alpha = alphaOf(page);
   const format = type.startsWith("Float")
     ? FORMAT.float
     : type.startsWith("Int")
@@ -138,12 +139,14 @@ function asRatio(value) {
  */
 function directory(entries, start, next) {
   const table = new Uint8Array(2 + 12 * entries.length + 4);
-  const [view, parts] = [viewOf(table), [table]];
+  const view = viewOf(table);
+  const parts = [table];
   view.setUint16(0, entries.length, true);
   view.setUint32(table.length - 4, next, true);
   let end = start + table.length;
   for (const [index, [tag, { type, values }]] of entries.toSorted(([a], [b]) => a - b).entries()) {
-    const [[kind, size, numbers], at] = [TYPE_LAYOUT[type], 2 + 12 * index];
+    const [kind, size, numbers] = TYPE_LAYOUT[type];
+    const at = 2 + 12 * index;
     const bytes = new Uint8Array(2 * Math.ceil((values.length * size) / 2));
     const target = /** @type {any} */ (viewOf(bytes));
     for (let k = 0; k < values.length; k++) target[`set${kind}`](k * size, values[k], true);
