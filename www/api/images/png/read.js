@@ -76,7 +76,7 @@ async function readRows(packed, { width, height, channels, data }, bits, passes)
         if (inflated.length === 0) inflated = (await reader.read()).value ?? tooFewPixels();
         const taken = inflated.subarray(0, row.length - filled);
         row.set(taken, filled);
-        filled = filled + taken.length;
+        filled += taken.length;
         inflated = inflated.subarray(taken.length);
       }
       const bytes = row.subarray(1);
