@@ -57,9 +57,7 @@ pub fn run(job: Job) -> Option<Readout> {
     let solve = match job.weights.label_count() {
         2 if single => Kernel::<f32x4, 1>::solve,
         2 if double => Kernel::<f64x4, 1>::solve,
-        2 if is_loose => Kernel::<Log, 1>::solve,
         3 if single => Kernel::<f32x4, 2>::solve,
-        3 if double => Kernel::<f64x4, 2>::solve,
         _ if double => Kernel::<f64x4, ANY>::solve,
         _ if is_loose => Kernel::<Log, ANY>::solve,
         _ => return None,

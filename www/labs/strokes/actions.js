@@ -48,20 +48,19 @@ export class Saving extends Job {}
  * @param {Race} race
  * @param {"mask" | "cut-out"} kind
  */
-export function save({ app, config, setup, frame, racer }, kind) {
-  const [{ image }, kept] = [/** @type {any} */ (config.problem), app.document.kept.strokes];
-  const file = kept && kept.id === image?.id ? kept.file : undefined;
-  const source =
-    file ?? (image instanceof Object ? image : /** @type {StrokesScene} */ (setup.scene).photograph);
-  const stem = file?.name.replace(/\.[^.]*$/, "") ?? "photograph";
-  return app.job(Saving).start([], () =>
-    app.attempt(async () => {
-      const { blob, extension } = await ask(app, "saveLabels", {
-        kind,
-        source,
-        weights: frame.runs[racer].params,
-      });
-      await app.exporter.save(`${stem}-${kind}.${extension}`, blob);
-    }),
-  );
+export function save({ app, racer }, kind) {
+  const work = async () => {
+    // The last strokes may still be on their way, and the racers on theirs to the time that is set.
+    await app.store.settled;
+    await app.player.seek(app.player.time);
+    const [{ image }, kept] = [/** @type {any} */ (app.experiment.config.problem), app.document.kept.strokes];
+    const file = kept && kept.id === image?.id ? kept.file : undefined;
+    const source = file ?? (image instanceof Object ? image : undefined);
+    const { blob, extension } = await ask(app, "saveLabels", { kind, source, racer });
+    await app.exporter.save(
+      `${file?.name.replace(/\.[^.]*$/, "") ?? "photograph"}-${kind}.${extension}`,
+      blob,
+    );
+  };
+  return app.job(Saving).start([], () => app.attempt(work));
 }

@@ -6,10 +6,10 @@ import { md } from "../rules.js";
 const STROKES = {
   id: "strokes",
   title: "Paint a few strokes",
-  question: "Can three short strokes teach a model to label a whole photograph?",
-  try: "Press Play to watch it learn. Paint the coffee with brush 3. Then drop in a photograph of your own.",
+  question: "Can a few strokes teach a model to label a whole photograph?",
+  try: "Press Play to watch it learn. Paint to correct it, or to add a label. Drop in a photograph of your own.",
   answer: md`
-At the start the weights are 0, so colour says nothing. The labels only spread from the strokes, and the saucer's takes the left of the table. Training teaches the model what wood looks like, and it finds the wood that nobody painted.
+At the start the weights are 0, so colour says nothing. The labels only spread from the strokes: on the photograph of the cup, the saucer's label takes the left of the table. Training teaches the model what wood looks like, and it finds the wood that nobody painted.
 
 SGD learns from one pixel at a time: after half a pass it gets over 90% of the painted pixels right, while L-BFGS has not yet moved. L-BFGS ends with the lower loss, but by then both give nearly the same labels.
 

@@ -123,7 +123,8 @@ export function strokesStage(race) {
     </button>`;
   const paint = (/** @type {number[]} */ colour, /** @type {number} */ label) =>
     button(label, nameOf(label), html`${chip(colour)}${label === 0 ? nameOf(0) : label}`);
-  const cannotSave = painted.length < 2 || app.job(Saving).stateFor([]).isRunning;
+  const isSaving = app.job(Saving).stateFor([]).isRunning;
+  const cannotSave = painted.length < 2 || isSaving;
   const saver = (/** @type {"mask" | "cut-out"} */ kind) =>
     html`<button aria-disabled=${cannotSave} @click=${() => cannotSave || save(race, kind)}>
       Save the ${kind}
@@ -138,7 +139,9 @@ export function strokesStage(race) {
     ${photograph(race, brush)}
     <div class="row">
       ${choices("What the picture shows", LAYERS, view.layer, (layer) => app.choose({ view: { layer } }))}
-      <span class="row end savers">${saver("mask")}${saver("cut-out")}</span>
+      <span class="row end savers"
+        >${isSaving ? html`<small role="status">Saving…</small>` : nothing}${saver("mask")}${saver("cut-out")}</span
+      >
     </div>
     ${app.choices.drawer ? nothing : exported(app.exporter)}`;
 }

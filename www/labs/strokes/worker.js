@@ -21,13 +21,19 @@ export async function readPhotograph(_race, file) {
 /**
  * The mask or the cut-out, as a file.
  * @param {import("#wasm").RaceHandle} race
- * @param {{ kind: "mask" | "cut-out", source: File | ImageInput, weights: number[] }} job
+ * @param {{ kind: "mask" | "cut-out", source?: File | ImageInput, racer: number }} job The sample needs no source.
  */
-export async function saveLabels(race, { kind, source, weights }) {
+export async function saveLabels(race, { kind, source, racer }) {
+  const {
+    labels: painted,
+    colours,
+    photograph,
+  } = /** @type {import("#wasm").StrokesScene} */ (race.scene({}));
   const image =
-    source instanceof Blob ? await readImage(source, { color: true }) : withTypedData("image", source);
-  const { width, height, labels } = race.segmentWith(Float64Array.from(weights), image);
-  const { labels: painted, colours } = /** @type {import("#wasm").StrokesScene} */ (race.scene({}));
+    source instanceof Blob
+      ? await readImage(source, { color: true })
+      : withTypedData("image", source ?? photograph);
+  const { width, height, labels } = race.segmentWith(Float64Array.from(race.runs()[racer].params), image);
   const isObject = (/** @type {number} */ label) => label !== painted[0];
   // Two labels give black and white. More keep their numbers, with a colour table to see them by.
   const mask =
