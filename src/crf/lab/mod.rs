@@ -14,7 +14,7 @@ pub use view::{CrfLabels, CrfScene, CrfTile, CrfView};
 use super::grid::labelled_count;
 use super::{GridCrf, Inference};
 use crate::Result;
-use crate::race::{About, Clock, ItemSampler, Objective, Problem, Score, ScoreRole};
+use crate::race::{About, Clock, ItemSampler, Objective, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::Form;
 use objective::CrfObjective;
 use settings::Training;
@@ -86,7 +86,12 @@ impl CrfProblem {
 impl Problem for CrfProblem {
     fn about(&self) -> About {
         let (count, held_out) = (self.crf.training().len(), self.crf.held_out().len());
+        let (names, nodes) = (self.crf.weight_names(), self.crf.node_weight_count());
+        let each = nodes / (self.crf.label_count() - 1);
+        let of_label = |start| ParamGroup { label: format!("Label {}", start / each), start, count: each };
+        let couplings = ParamGroup { label: "Coupling".into(), start: nodes, count: names.len() - nodes };
         About {
+            groups: (0..nodes).step_by(each).map(of_label).chain([couplings]).collect(),
             cost_unit: "images",
             pass_cost: Some(count as u64),
             items: count,
@@ -95,7 +100,7 @@ impl Problem for CrfProblem {
             costly_score: true,
             costly_objective: true,
             bound: BOUND,
-            ..About::new(self.crf.weight_names(), SCORES[..if held_out > 0 { 4 } else { 2 }].to_vec())
+            ..About::new(names, SCORES[..if held_out > 0 { 4 } else { 2 }].to_vec())
         }
     }
 

@@ -70,7 +70,14 @@ const LESSONS = [
     answer: md`
 After 3 passes over the data, SGD has made 300 rough steps and drawn the X, while L-BFGS has made 3 careful ones and has not. The images are so alike that one says nearly as much as all. Given time, L-BFGS catches up and ends lower, as Close-up shows.
     `,
-    text: md`${MODEL}${LIKELIHOOD}${SGD}${LBFGS}
+    text: md`${MODEL}
+
+${LIKELIHOOD}
+
+${SGD}
+
+${LBFGS}
+
 Sources: Lafferty, McCallum and Pereira, “Conditional random fields” (2001); ${DEMO_SOURCE}.`,
     config: { seed: 1, problem: { kind: "crf" }, optimizers: DEMO },
     length: 2000,
@@ -90,7 +97,11 @@ All three racers use stochastic gradient descent (SGD). They differ in their _ba
 $$w_{t+1} = w_t - \eta \, \frac{1}{|B_t|} \sum_{k \in B_t} \nabla f_k(w_t)$$
 
 A batch of 100 costs 100 times as much as one image, and has at most a tenth of the noise.
-${MODEL}${LIKELIHOOD}
+
+${MODEL}
+
+${LIKELIHOOD}
+
 Source: Bottou, Curtis and Nocedal, “Optimization methods for large-scale machine learning” (2018).`,
     config: { seed: 1, problem: { kind: "crf" }, optimizers: batches(1e-4) },
     controls: ["batchSize@2", "noise"],
@@ -110,9 +121,16 @@ Source: Bottou, Curtis and Nocedal, “Optimization methods for large-scale mach
     answer: md`
 L-BFGS makes about one step a pass, whatever the size, while SGD makes one an image. So the more images, the further SGD gets in each pass, and the later the curves cross: by pass 5 with 10 images, near 10 with 100, and later still with 300, where each pass is also 30 times the work.
     `,
-    text: md`${SGD}${LBFGS}
+    text: md`${SGD}
+
+${LBFGS}
+
 So a step of SGD costs the same however many images there are, and a step of L-BFGS costs more with each one.
-${MODEL}${LIKELIHOOD}
+
+${MODEL}
+
+${LIKELIHOOD}
+
 Sources: Bottou and Bousquet, “The tradeoffs of large scale learning” (2007); ${DEMO_SOURCE}.`,
     config: { seed: 1, problem: { kind: "crf", imageCount: 10 }, optimizers: DEMO },
     length: 200,
@@ -131,7 +149,10 @@ Sources: Bottou and Bousquet, “The tradeoffs of large scale learning” (2007)
     answer: md`
 After 4 passes the hybrid, SAG and meta-descent are all ahead of both SGD and L-BFGS. Each starts with cheap, rough steps, and then gets rid of their noise in its own way. The hybrid needed no step size to do it.
     `,
-    text: md`${SGD}${LBFGS}
+    text: md`${SGD}
+
+${LBFGS}
+
 The **hybrid** is L-BFGS on a _batch_ of $b$ images. It starts with one, and the batch grows after every step until it holds them all:
 
 $$b_{t+1} = \lceil 1.1 \, b_t + 1 \rceil$$
@@ -141,7 +162,11 @@ The **stochastic average gradient (SAG)** looks at one image a step, like SGD. B
 $$w_{t+1} = w_t - \frac{\eta}{n} \sum_{k=1}^n g^{(k)}$$
 
 **Meta-descent** gives each weight a step size of its own, which grows while its steps keep helping.
-${MODEL}${LIKELIHOOD}
+
+${MODEL}
+
+${LIKELIHOOD}
+
 Sources: Friedlander and Schmidt, “Hybrid deterministic-stochastic methods for data fitting” (2012); Le Roux, Schmidt and Bach (2012); Vishwanathan, Schraudolph, Schmidt and Murphy (2006).`,
     config: {
       seed: 1,
@@ -161,7 +186,11 @@ All four get under 6% of the pixels wrong, on the held-out images too, though on
     `,
     text: md`
 Every racer here uses stochastic gradient descent, each on another _loss_. The faint curves are for _held-out_ images, which nobody trains on.
-${MODEL}${LIKELIHOOD}
+
+${MODEL}
+
+${LIKELIHOOD}
+
 **Pseudo-likelihood** needs no $Z$. It asks only that each pixel's true label be probable when its neighbours' true labels are given:
 
 $$f(w) = -\sum_i \log p(y_i \mid \text{the labels of its neighbours})$$

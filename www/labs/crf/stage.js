@@ -33,9 +33,9 @@ function weights({ setup, frame, labels, theme }) {
           <path d="M-1 .5h2" stroke=${theme.line} stroke-width="1" />
           <path d="M0 .5h${weight / largest}" stroke=${look.colour} stroke-width="1" /></svg
       ></span>`;
-    return [html`${swatch(look)}${labels[racer]}`, ...params.map(cell)];
+    return [html`${swatch(look)}${labels[racer]}`, ...setup.shownParams.map((at) => cell(params[at]))];
   });
-  return table("Weights", ["Weights", ...setup.about.params], rows);
+  return table("Weights", ["Weights", ...setup.shownParams.map((at) => setup.about.params[at])], rows);
 }
 
 /** @param {import("../../ui/app.js").Race} race */
