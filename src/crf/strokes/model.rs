@@ -26,7 +26,7 @@ pub struct Priors {
 }
 
 impl Priors {
-    /// On photographs, halving or doubling any one of these changes the mean overlap by about 0.01.
+    /// They were chosen on the photographs of `bench/crf.js`, where the results change little around them.
     pub const USUAL: Self = Self { coupling: 14.0, nearness: 3.0, l2: 6e-5 };
 }
 
