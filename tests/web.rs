@@ -72,7 +72,7 @@ fn the_simd_kernel_matches_plain_belief_propagation() {
     let potentials = crf.model().potentials(&weights, &example).unwrap();
     let plain =
         Inference::Lbp.run(&potentials, Budget::PRECISE, &mut generator(0, Purpose::Chain, 0)).unwrap();
-    for (budget, tolerance) in [(Budget::SCORING, 1e-3), (Budget::PRECISE, 1e-7)] {
+    for (budget, tolerance) in [(Budget::for_scores(Inference::Lbp), 1e-3), (Budget::PRECISE, 1e-7)] {
         let tuned = crf.infer(&weights, &image, Inference::Lbp, budget).unwrap();
         assert!((tuned.log_z - plain.log_z).abs() < tolerance);
         assert!(tuned.values.iter().zip(&plain.marginals.node).all(|(a, b)| (a - b).abs() < tolerance));
