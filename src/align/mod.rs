@@ -191,28 +191,3 @@ fn report(verdict: &Verdict, bend: Option<Bend>, bendable: bool) -> Alignment {
         bendable,
     }
 }
-
-/// The answer of [`refine`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Refined {
-    /// The motion from the fixed image to the moving one.
-    pub matrix: Matrix,
-    /// How far above chance the images agree there, in standard deviations. Unrelated images stay under 5.
-    pub evidence: f64,
-    /// The standard error of the motion, in pixels.
-    pub error: f64,
-}
-
-/// Improves `start`, which is within about 2% of the image's side of the truth, with no search and no verdict.
-///
-/// `None` if the images do not overlap there, or have too little detail to determine a motion.
-pub fn refine(fixed: &Prepared, moving: &Prepared, start: &Matrix, model: Model) -> Option<Refined> {
-    let pair = Pair::of([fixed, moving]);
-    let start = geometry::confine(start, model, fixed.content.centre());
-    let rough = pair.improve(&start, model, 128.0)?;
-    let places: Vec<_> = pair.overlap(&rough.matrix)?.rect.lattice(4).collect();
-    let polished = pair.polish(&rough.matrix, model, rough.level, &places)?;
-    // A normal variable that is z standard deviations out has a log likelihood ratio of z² / 2.
-    let evidence = (2.0 * rough.support.evidence.max(0.0)).sqrt();
-    Some(Refined { matrix: polished.matrix, evidence, error: polished.error })
-}
