@@ -18,7 +18,7 @@ export class Brush {
   /** Whether the keyboard was used last, so that its cursor must show. */
   hasCursor = false;
   /** @type {Line[]} The lines that are not yet in the document. The list is replaced when one of them grows. */
-  wet = [];
+  pending = [];
 
   /** @type {Line | undefined} */
   #line;
@@ -45,7 +45,7 @@ export class Brush {
       this.#line = undefined;
       if (!line) return;
       await commit(line);
-      this.wet = this.wet.filter((other) => other !== line);
+      this.pending = this.pending.filter((other) => other !== line);
       this.#changed();
     };
     const pointerdown = dragging(() => {
@@ -73,10 +73,10 @@ export class Brush {
     const [x, y] = point.map((at) => Math.max(-0.1, Math.min(1.1, at)));
     const [lastX, lastY] = this.#line?.points.at(-1) ?? [Infinity, Infinity];
     if (Math.hypot(x - lastX, y - lastY) < LEAST_MOVE) return;
-    const others = this.wet.filter((line) => line !== this.#line);
+    const others = this.pending.filter((line) => line !== this.#line);
     this.#line ??= { label: this.label, points: [] };
     this.#line.points.push([x, y]);
-    this.wet = [...others, this.#line];
+    this.pending = [...others, this.#line];
     this.#changed();
   }
 }

@@ -3,6 +3,7 @@
 import { readImage } from "../../api/images/read.js";
 import { encodeImage } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
+import { byName, stemOf } from "../../formats/names.js";
 
 const MOST_FILES = 2000;
 /** The engine's limit on the pixels of a data set. Reading stops there. */
@@ -34,15 +35,9 @@ function pairUp(images, masks) {
   if (images.length > MOST_FILES)
     throw new Error(`${images.length} images are over the limit of ${MOST_FILES}.`);
   if (images.length === 1) return [[images[0], masks[0]]];
-  const sorted = images.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  const sorted = images.toSorted((a, b) => byName(a.name, b.name));
   const tries = KEYS.map((key) => {
-    const keyOf = (/** @type {File} */ file) =>
-      key(
-        file.name
-          .normalize()
-          .toLowerCase()
-          .replace(/\.[^.]*$/, ""),
-      );
+    const keyOf = (/** @type {File} */ file) => key(stemOf(file.name).normalize().toLowerCase());
     const waiting = new Map(masks.map((mask) => [keyOf(mask), mask]));
     return sorted.map((image) => {
       const mask = waiting.get(keyOf(image));
@@ -52,10 +47,10 @@ function pairUp(images, masks) {
   });
   const unpaired = (/** @type {File[][]} */ pairs) => pairs.filter((pair) => pair.length < 2);
   const [best] = tries.sort((a, b) => unpaired(a).length - unpaired(b).length);
-  const [[lonely] = []] = unpaired(best);
-  if (lonely)
+  const withoutMask = unpaired(best).at(0)?.[0];
+  if (withoutMask)
     throw new Error(
-      `No mask is named like ${lonely.name}. Name each after its image, as in cell1.png and cell1_mask.png.`,
+      `No mask is named like ${withoutMask.name}. Name each after its image, as in cell1.png and cell1_mask.png.`,
     );
   return best;
 }
@@ -99,10 +94,8 @@ export async function readTrainingData(images, masks) {
 export async function sortFiles(files) {
   if (files.length > 2 * MOST_FILES)
     throw new Error(`${files.length} files are over the limit of ${2 * MOST_FILES}.`);
-  const [readable, problems] = [
-    /** @type {{ file: File, hasFewValues: boolean }[]} */ ([]),
-    /** @type {string[]} */ ([]),
-  ];
+  const readable = /** @type {{ file: File, hasFewValues: boolean }[]} */ ([]);
+  const problems = /** @type {string[]} */ ([]);
   for (const file of files) {
     const image = await readNamed(file).catch((error) => void problems.push(error.message));
     if (image) readable.push({ file, hasFewValues: readsAsMask(image) });

@@ -1,6 +1,7 @@
 // The reader's own CRF data: paint a shape or load images with masks, then label a new image.
 
 import { html, nothing } from "lit";
+import { stemOf } from "../../formats/names.js";
 import { keep } from "../../ui/state/document.js";
 import { Job } from "../../ui/state/job.js";
 import { exported } from "../../ui/views/exported.js";
@@ -25,7 +26,8 @@ function loadedData({ config }) {
  * @param {number[][]} colours
  */
 function loader(race, colours) {
-  const [{ app }, data] = [race, loadedData(race)];
+  const { app } = race;
+  const data = loadedData(race);
   const picker = (/** @type {"images" | "masks"} */ role, /** @type {string} */ other) => {
     /** @type {File[] | undefined} */
     const files = app.document.kept.crf?.waiting?.[role];
@@ -74,8 +76,7 @@ function labelled(race, file) {
       ask(app, "labelFile", { racer, file, white, palette: loadedData(race)?.palette }),
     );
   if (!result) return error ? alert(error) : html`<progress class="thin" aria-label="Labelling"></progress>`;
-  const save = () =>
-    app.exporter.save(`${file.name.replace(/\.[^.]*$/, "")}-labels.${result.extension}`, result.blob);
+  const save = () => app.exporter.save(`${stemOf(file.name)}-labels.${result.extension}`, result.blob);
   return html`<div class="pair">
       ${pictureCanvas(result.observed, file.name)}${pictureCanvas(result.picture, `${file.name}, as ${race.labels[racer]} labels it`)}
     </div>

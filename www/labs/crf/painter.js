@@ -33,7 +33,8 @@ function shapeOf({ kept, experiment }) {
  * @param {import("./brush.js").Line} line
  */
 function withLine(shape, { label, points }) {
-  const [painted, within] = [[...shape], (/** @type {number} */ at) => Math.max(0, Math.min(SIDE - 1, at))];
+  const painted = [...shape];
+  const within = (/** @type {number} */ at) => Math.max(0, Math.min(SIDE - 1, at));
   points.forEach((to, index) => {
     const from = points[index - 1] ?? to;
     for (let part = 0; part <= SIDE; part++) {
@@ -50,8 +51,9 @@ function withLine(shape, { label, points }) {
  * @param {number[][]} colours
  */
 export function painter(app, colours) {
-  const [brush, dry] = [app.part(ShapeBrush), shapeOf(app.document)];
-  const shape = brush.wet.reduce(withLine, dry);
+  const brush = app.part(ShapeBrush);
+  const committed = shapeOf(app.document);
+  const shape = brush.pending.reduce(withLine, committed);
   const on = brush.listeners((line) =>
     app.edit((document) => keep("crf", { shape: withLine(shapeOf(document), line) })(document)),
   );
@@ -97,7 +99,7 @@ export function painter(app, colours) {
       @keydown=${on.keydown}
       @keyup=${on.keyup}
       @blur=${on.blur}
-      ${drawing([dry, brush.wet, brush.cursor, brush.hasCursor], draw)}
+      ${drawing([committed, brush.pending, brush.cursor, brush.hasCursor], draw)}
     ></canvas>
     <small>${HOW_TO_PAINT}</small>
     <div class="row">

@@ -31,7 +31,8 @@ function shown({ frame, racer, view }) {
  * @param {FieldNumbers} numbers
  */
 export function diagram(race, { evidence, exact }) {
-  const [{ app, setup }, { beliefs, messages, chosen }] = [race, shown(race)];
+  const { app, setup } = race;
+  const { beliefs, messages, chosen } = shown(race);
   const { fixed, colours, observed } = /** @type {InferenceScene} */ (setup.scene).image;
   const { width, height } = observed;
   /** Pixels stand in the odd rows and columns, and an edge midway between its two. @param {number[]} ends */
@@ -46,7 +47,8 @@ export function diagram(race, { evidence, exact }) {
         <path d="M0 0h${dark}v1H0z" fill="rgb(${colours[0]})" />
       </svg>`;
   const node = (/** @type {number[]} */ belief, /** @type {number} */ pixel) => {
-    const [label, isWrong] = [fixed[pixel], Math.abs(belief[0] - exact[pixel][0]) > VISIBLE_ERROR];
+    const label = fixed[pixel];
+    const isWrong = Math.abs(belief[0] - exact[pixel][0]) > VISIBLE_ERROR;
     const next = label === FREE ? 0 : label === 0 ? 1 : FREE;
     const state = label === FREE ? "free" : `fixed ${SHADES[label]}`;
     return html`<div class="node ${label === FREE ? "" : "fixed"}" .style=${place(pixel)}>

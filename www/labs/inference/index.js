@@ -21,7 +21,8 @@ const sceneOf = (/** @type {Race} */ { setup }) => /** @type {InferenceScene} */
 
 /** @param {Race} race */
 function marginals(race) {
-  const [{ app, frame, view }, { image, exact, exactLogZ }] = [race, sceneOf(race)];
+  const { app, frame, view } = race;
+  const { image, exact, exactLogZ } = sceneOf(race);
   const logZ = (/** @type {number | null} */ value) => `log Z = ${value?.toFixed(1).replace("-", "−")}`;
   const reference = exact
     ? { name: "Exact", picture: exact, note: logZ(exactLogZ) }

@@ -1,6 +1,7 @@
 // What the user does to a photograph: load it, paint on it, and save its labels.
 
 import { LONGEST_RUN } from "../../formats/config.js";
+import { stemOf } from "../../formats/names.js";
 import { editConfig, keep, setExperiment } from "../../ui/state/document.js";
 import { Job } from "../../ui/state/job.js";
 
@@ -53,14 +54,12 @@ export function save({ app, racer }, kind) {
     // The last strokes may still be on their way, and the racers on theirs to the time that is set.
     await app.store.settled;
     await app.player.seek(app.player.time);
-    const [{ image }, kept] = [/** @type {any} */ (app.experiment.config.problem), app.document.kept.strokes];
+    const { image } = /** @type {any} */ (app.experiment.config.problem);
+    const kept = app.document.kept.strokes;
     const file = kept && kept.id === image?.id ? kept.file : undefined;
     const source = file ?? (image instanceof Object ? image : undefined);
     const { blob, extension } = await ask(app, "saveLabels", { kind, source, racer });
-    await app.exporter.save(
-      `${file?.name.replace(/\.[^.]*$/, "") ?? "photograph"}-${kind}.${extension}`,
-      blob,
-    );
+    await app.exporter.save(`${file ? stemOf(file.name) : "photograph"}-${kind}.${extension}`, blob);
   };
   return app.job(Saving).start([], () => app.attempt(work));
 }

@@ -69,7 +69,7 @@ function photograph({ app, setup, frame, view, labels, racer }, brush) {
   /** @type {import("../../ui/draw/canvas.js").Draw} */
   const draw = (context, width, height) => {
     stretchPicture(context, picture ?? photograph, [0, 0, width, height]);
-    const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...brush.wet.map(strokeOf)];
+    const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...brush.pending.map(strokeOf)];
     context.drawImage(paintOf(shown, colours, context.canvas), 0, 0, width, height);
     if (!brush.hasCursor) return;
     const [x, y] = [brush.cursor[0] * width, brush.cursor[1] * height];
@@ -87,7 +87,7 @@ function photograph({ app, setup, frame, view, labels, racer }, brush) {
       @keydown=${on.keydown}
       @keyup=${on.keyup}
       @blur=${on.blur}
-      ${drawing([photograph, picture, brush.wet, brush.cursor, brush.hasCursor], draw)}
+      ${drawing([photograph, picture, brush.pending, brush.cursor, brush.hasCursor], draw)}
     ></canvas>
     ${painted.length < 2 ? html`<p role="status">${advice(painted)}</p>` : nothing}
   </div>`;
@@ -102,10 +102,8 @@ function advice([only]) {
 /** @param {Race} race */
 export function strokesStage(race) {
   const { app, setup, view } = race;
-  const [{ colours, labels: painted, strokes }, brush] = [
-    /** @type {StrokesScene} */ (setup.scene),
-    app.part(PhotoBrush),
-  ];
+  const { colours, labels: painted, strokes } = /** @type {StrokesScene} */ (setup.scene);
+  const brush = app.part(PhotoBrush);
   // There is always one more brush than has been used.
   const count = Math.max(
     2,

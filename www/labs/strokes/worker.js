@@ -55,7 +55,8 @@ function cutOut(image, isKept) {
   const pixels = image.width * image.height;
   const before = image.data.length / pixels;
   const alpha = alphaOf({ ...image, channels: before }) ?? before;
-  const [channels, most] = [Math.max(before, alpha + 1), rangeOf(fileTypeOf(image))[1]];
+  const channels = Math.max(before, alpha + 1);
+  const most = rangeOf(fileTypeOf(image))[1];
   const data = new /** @type {any} */ (image.data.constructor)(pixels * channels);
   for (let pixel = 0; pixel < pixels; pixel++) {
     if (!isKept(pixel)) continue;
