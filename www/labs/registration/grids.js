@@ -35,7 +35,8 @@ export function grids({ setup, frame, labels, latest, score, theme }) {
   const { fixed, moving, grid, trueGrid } = /** @type {RegistrationScene} */ (setup.scene);
   const view = /** @type {RegistrationView} */ (frame.view);
   const pane = (/** @type {string} */ label, /** @type {number} */ racer) => {
-    const [look, standing] = [lookOf(THEMES.dark, racer), scored(latest(racer), score)];
+    const look = lookOf(THEMES.dark, racer);
+    const standing = scored(latest(racer), score);
     const draw = withGrids(moving, [
       [trueGrid, "#ffffff99", 3.5 * theme.scale],
       [view.grids[racer], look.colour, 1.6 * theme.scale],
@@ -54,7 +55,7 @@ export function grids({ setup, frame, labels, latest, score, theme }) {
       </div>
     </figure>`;
   };
-  return html`<div class="grids" style="--columns: ${Math.ceil(Math.sqrt(labels.length + 1))}">
+  return html`<div class="grids" .style="--columns: ${Math.ceil(Math.sqrt(labels.length + 1))}">
       <figure class="chart">
         <figcaption>Fixed image</figcaption>
         <div class="plot">

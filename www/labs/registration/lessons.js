@@ -10,7 +10,7 @@ const STEPS_AT_5 = sixRules(22.6, 2, 2, 4, 0.25, 0.25);
 const STEPS_AT_20 = sixRules(90.5, 11.3, 16, 5.66, 0.354, 1);
 const NEAR = [16, -12, 15, 0.92];
 
-export const REGISTRATION = md`
+const REGISTRATION = md`
 _Image registration_ lays a _moving_ image on a _fixed_ one. The parameters $\theta$ are a shift, a turn and a scale. The objective is
 
 $$f(\theta) = 1 - r(\theta)$$

@@ -52,16 +52,12 @@ const withSample = (picture, sampled) => (context, width, height) => {
 const withFrames =
   ({ setup, frame, theme: { scale }, racer: chosen }) =>
   (context, width, height) => {
-    const [{ moving, truth }, { frames }] = [
-      /** @type {RegistrationScene} */ (setup.scene),
-      /** @type {RegistrationView} */ (frame.view),
-    ];
+    const { moving, truth } = /** @type {RegistrationScene} */ (setup.scene);
+    const { frames } = /** @type {RegistrationView} */ (frame.view);
     const place = drawPicture(context, moving, width, height);
     // The picture is dimmed, and the frames take the bright colours of the dark theme, so that they stand out.
-    const [[left, top], [right, bottom]] = [
-      place([-0.5, -0.5]),
-      place([moving.width - 0.5, moving.height - 0.5]),
-    ];
+    const [left, top] = place([-0.5, -0.5]);
+    const [right, bottom] = place([moving.width - 0.5, moving.height - 0.5]);
     for (const [fillStyle, globalCompositeOperation] of [
       ["#39404d", "destination-over"],
       ["#0a0e1840", "source-over"],
@@ -75,7 +71,8 @@ const withFrames =
     const loop = (/** @type {Point[]} */ corners) => [...corners, ...corners.slice(0, 2)].map(place);
     if (truth) drawLine(context, loop(truth), { colour: "#ffffffcc" }, 7 * scale);
     for (const racer of [...frames.keys()].sort((a, b) => Number(a === chosen) - Number(b === chosen))) {
-      const [corners, look] = [frames[racer], lookOf(THEMES.dark, racer)];
+      const corners = frames[racer];
+      const look = lookOf(THEMES.dark, racer);
       if (!corners || corners.flat().some((at) => Math.abs(at) > FURTHEST * moving.width)) continue;
       drawLine(context, loop(corners), { colour: "#0a0e1888" }, 3.5 * scale);
       drawLine(context, loop(corners), look, 2 * scale);
@@ -86,10 +83,8 @@ const withFrames =
 /** @param {Race} race */
 export function frames(race) {
   const { app, setup, config, frame, labels, latest, score, racer, theme, isLesson } = race;
-  const [scene, view] = [
-    /** @type {RegistrationScene} */ (setup.scene),
-    /** @type {RegistrationView} */ (frame.view),
-  ];
+  const scene = /** @type {RegistrationScene} */ (setup.scene);
+  const view = /** @type {RegistrationView} */ (frame.view);
   const credit = CREDITS[String(/** @type {{ images?: unknown }} */ (config.problem).images)] ?? "";
   const standing = (/** @type {number} */ racer) => `${labels[racer]}: ${scored(latest(racer), score)}`;
   const zoomIn = (/** @type {number} */ width, /** @type {number} */ height) =>
@@ -101,7 +96,8 @@ export function frames(race) {
     );
   // The shifts are the first two parameters, and the arrows show those parts of the step.
   const arrows = (/** @type {number} */ width, /** @type {number} */ height) => {
-    const [[x, y], zoom] = [frame.runs[racer].params, zoomIn(width, height)];
+    const [x, y] = frame.runs[racer].params;
+    const zoom = zoomIn(width, height);
     return stepArrows(
       { ...race, theme: { ...THEMES.dark, scale: theme.scale } },
       [width / 2 + zoom * x, height / 2 + zoom * y],
