@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readImage, writeImage } from "../../dist/index.js";
+import { parseFragment, readLink } from "../../www/formats/link.js";
 import { launch } from "../support/browser.js";
 import { drop, stored } from "../support/own-files.js";
-import { playground, reloaded } from "../support/lab.js";
+import { eventually, playground, reloaded } from "../support/lab.js";
 import { randoms } from "../support/pictures.js";
 
 const browser = await launch();
@@ -177,10 +178,13 @@ test("a painted shape outlasts a reload, becomes the truth, and travels in the a
   const lab = await reloaded(page);
   await lab.press("Your own data");
   await painted(lab);
-  const address = page.url();
   const { config } = await lab.edit(() => lab.press("Train on it"));
   assert.equal(config.problem.data.shape.filter((label) => label === 0).length, 3 * 7);
-  await page.waitForURL(({ href }) => href !== address);
+  // The address is also rewritten after the reload, so a change alone does not show that it has the shape.
+  await eventually(async () => {
+    const inAddress = await readLink(parseFragment(new URL(page.url()).hash).value);
+    assert.ok(inAddress.config.problem.data.shape);
+  });
   const { lab: linked } = await playground(t, browser, new URL(page.url()).hash);
   assert.deepEqual(await linked.config(), config);
   await linked.press("Your own data");
