@@ -38,6 +38,8 @@ const STATES = {
     await lab.text("2 of 2 done");
     await lab.press("Write and embed…");
     await lab.element.getByRole("checkbox", { name: "Set it as homework" }).click();
+    // The preview is an element like any other, and starts only once it is in view.
+    await lab.element.locator(".preview").scrollIntoViewIfNeeded();
     await lab.element.locator(".preview").getByText("Save hand-in").waitFor();
     await lab.press("Copy element");
   },

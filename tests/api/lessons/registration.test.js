@@ -1,7 +1,11 @@
 // Each lesson's text makes claims. These are those claims, on the lesson's own seed and set-ups.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { RaceHandle, initSync } from "#wasm";
 import { column, each, firstUnder, lowest, many, run, setUp, testClaims } from "../../support/lessons.js";
+
+initSync({ module: readFileSync(new URL("../../../build/wasm/descent_lab_bg.wasm", import.meta.url)) });
 
 testClaims("registration", {
   grab() {
@@ -121,6 +125,13 @@ testClaims("registration", {
   },
 
   multimodal() {
+    const { config } = setUp("multimodal", "Correlation");
+    const measureAt = (start) => {
+      const race = new RaceHandle({ ...config, problem: { ...config.problem, start } });
+      race.scoreTraces(1);
+      return race.view({ measure: true }).measure.curves[0].y[0];
+    };
+    assert.ok(measureAt([20, -15, 17, 0.9]) > measureAt([0, 0, 0, 1]) + 0.5);
     each(run(setUp("multimodal", "Correlation")).scores, ({ mismatch }) => mismatch > 40);
     each(run(setUp("multimodal", "Mutual information")).scores, ({ mismatch }) => mismatch < 2);
   },

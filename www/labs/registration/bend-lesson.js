@@ -38,7 +38,7 @@ The clock goes forward by 1 when a gradient points against the last one, which m
 
 ${ADAM}
 
-B-splines were brought to registration by Rueckert and others in 1999. The photograph, of the astronaut Eileen Collins, is NASA's.`,
+Source: Rueckert and others (1999), who brought B-splines to registration. The photograph, of the astronaut Eileen Collins, is NASA's.`,
   config: {
     seed: 1,
     problem: {

@@ -262,9 +262,11 @@ The _unit balance_ $k$ sets the units of the turn and the scale. At $k = 1$, one
     id: "multimodal",
     title: "Two kinds of MRI",
     question: "Tissue that is bright in one scan may be dark in the other. What still tells that they match?",
-    try: "Play with each measure, and watch the histogram.",
+    try: "Compare the two measures. Press Play to watch the histogram change.",
     answer: md`
-Correlation wants bright on bright. The racers do lower it, and that leads them _away_ from the truth. Mutual information asks only that one image's grey predicts the other's. Its histogram sharpens into a curve, and all arrive. The measure matters more than the optimizer.
+Correlation wants bright on bright. By that measure the true motion is far _worse_ than the start, so the racers are led away from it, whatever their rule.
+
+Mutual information asks only that one image's grey predicts the other's. Its histogram sharpens into a curve, and all arrive. The measure matters more than the optimizer.
     `,
     text: explain(
       md`
@@ -283,6 +285,7 @@ It was brought to registration by Viola and Wells, and by Collignon and others, 
     },
     length: 1500,
     realizations: 12,
+    opens: "end",
     panel: "measure",
     controls: ["sampleSize"],
     setups: [

@@ -38,7 +38,7 @@ import { logTicks, scaleOf } from "./axes.js";
  * @property {(area: Area) => unknown} draw What it draws is cut off at the axes.
  * @property {(area: Area) => unknown} [over] What it draws may reach past them.
  * @property {(area: Area) => unknown} [interact] An HTML element that lies over the area, and takes the pointer.
- * @property {number} [rightMargin] In pixels. It is never over a third of the width.
+ * @property {number} [rightMargin] In pixels. It is never over two fifths of the width.
  * @property {boolean} [isMap] Whether a unit is as long across as it is up. A map has no grid.
  */
 
@@ -87,7 +87,7 @@ function drawPlot(spec, description, size) {
   );
   const widest = widthOf(yTicks.map(formatY), theme);
   let [left, top] = [widest + (spec.y.label ? 2 : 0.6) * font, 0.7 * font];
-  let width = Math.max(size.width - left - Math.min(spec.rightMargin ?? 1.5 * font, size.width / 3), 1);
+  let width = Math.max(size.width - left - Math.min(spec.rightMargin ?? 1.5 * font, 0.4 * size.width), 1);
   let height = Math.max(size.height - top - 3 * font, 1);
   if (isMap) {
     const [across, up] = [spec.x, spec.y].map(({ range: [low, high] }) => high - low);
