@@ -13,6 +13,7 @@
 //! # Ok::<(), descent_lab::Error>(())
 //! ```
 
+mod curvature;
 mod network;
 mod objective;
 mod points;

@@ -3,9 +3,13 @@
 //! From the loosest to the tightest: sums; products and quotients, from the left, with or without a sign;
 //! a leading minus; powers, from the right. So `1/2x^2` is ½x², and `-x^2` is −(x²).
 
+use super::expression::{Node, Operator};
 use super::functions::{Function, MAGNITUDE, ROOT};
 use super::tokens::{Placed, Token, tokens};
-use super::{Formula, LONGEST_FORMULA, Mistake, Node, Operator};
+use super::{Formula, Mistake};
+
+/// The most characters in a formula.
+pub const LONGEST_FORMULA: usize = 1000;
 
 /// The most brackets, powers and calls that may lie inside each other. It bounds the stack.
 const DEEPEST: usize = 50;
@@ -35,23 +39,31 @@ struct Parser {
     is_in_bars: bool,
 }
 
-pub fn parse(text: &str) -> Result<Formula, Mistake> {
-    let text: Vec<char> = text.chars().take(LONGEST_FORMULA + 1).collect();
-    if text.len() > LONGEST_FORMULA {
-        return Err(Mistake::new(
-            LONGEST_FORMULA,
-            format!("a formula has at most {LONGEST_FORMULA} characters"),
-        ));
+impl Formula {
+    /// Parses a formula. Fails on the first mistake, and past [`LONGEST_FORMULA`] characters.
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        let text: Vec<char> = text.chars().take(LONGEST_FORMULA + 1).collect();
+        if text.len() > LONGEST_FORMULA {
+            return Err(Mistake::new(
+                LONGEST_FORMULA,
+                format!("a formula has at most {LONGEST_FORMULA} characters"),
+            ));
+        }
+        let (start, declares_y) = heading(&text)?;
+        let mut parser =
+            Parser { tokens: tokens(&text, start)?, next: 0, nodes: Vec::new(), depth: 0, is_in_bars: false };
+        let whole = parser.sum()?;
+        if !matches!(parser.peek(), Token::End) {
+            return Err(parser.unexpected("an operator or the end"));
+        }
+        let has_y = declares_y || parser.nodes.iter().any(|node| matches!(node, Node::Variable(1)));
+        Ok(Self {
+            nodes: parser.nodes,
+            result: whole.node,
+            dimension: 1 + usize::from(has_y),
+            tex: whole.tex,
+        })
     }
-    let (start, declares_y) = heading(&text)?;
-    let mut parser =
-        Parser { tokens: tokens(&text, start)?, next: 0, nodes: Vec::new(), depth: 0, is_in_bars: false };
-    let whole = parser.sum()?;
-    if !matches!(parser.peek(), Token::End) {
-        return Err(parser.unexpected("an operator or the end"));
-    }
-    let has_y = declares_y || parser.nodes.iter().any(|node| matches!(node, Node::Variable(1)));
-    Ok(Formula { nodes: parser.nodes, result: whole.node, dimension: 1 + usize::from(has_y), tex: whole.tex })
 }
 
 /// Where the formula starts after any `z =` or `f(x, y) =`, and whether that names y as a variable.

@@ -1,7 +1,8 @@
 //! Splits a formula into numbers, names and signs, in whichever of the usual notations it is written.
 
+use super::Mistake;
+use super::expression::Operator;
 use super::functions::{FUNCTIONS, Function};
-use super::{Mistake, Operator};
 use std::f64::consts::{E, PI};
 
 #[derive(Clone, Debug)]

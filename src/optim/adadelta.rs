@@ -1,6 +1,7 @@
 //! Adadelta (Zeiler 2012), with a step size, as PyTorch has it.
 
-use super::{Answer, Family, Kind, Needs, Rule, Status, Term, Turn, read_epsilon};
+use super::epsilon::read_epsilon;
+use super::{Answer, Family, Kind, Needs, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 

@@ -1,6 +1,7 @@
 //! Adam (Kingma and Ba 2015).
 
-use super::{Answer, EPSILON, Family, Kind, Needs, Rule, Status, Term, Turn, read_epsilon};
+use super::epsilon::{EPSILON, read_epsilon};
+use super::{Answer, Family, Kind, Needs, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 

@@ -1,6 +1,6 @@
 //! How a rule is entered in the catalogue, and what it needs of a problem.
 
-use super::Rule;
+use super::{ProblemSize, Rule};
 
 /// Rules whose good step sizes are alike. A problem gives a default step for each family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,19 +51,6 @@ impl Needs {
         Self { value: false, items: false, smooth: false, unconstrained: false, hessian: false };
     /// A smooth function with a value, whose parameters are free.
     pub const SMOOTH: Self = Self { value: true, smooth: true, unconstrained: true, ..Self::GRADIENT };
-}
-
-/// What a new rule is told of its problem.
-#[derive(Clone, Copy, Debug)]
-pub struct ProblemSize {
-    /// How many parameters it has.
-    pub dimension: usize,
-    /// How many items it sums over, or 0.
-    pub items: usize,
-    /// The race's seed, for a rule that draws numbers of its own.
-    pub seed: u64,
-    /// The default for a rule that pulls the parameters towards zero.
-    pub weight_decay: f64,
 }
 
 /// The entry of one rule in the catalogue.

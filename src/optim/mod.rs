@@ -10,11 +10,13 @@ mod adam;
 mod adamw;
 mod adaptive_sgd;
 mod amsgrad;
+mod answer;
 mod backtracking;
 mod conjugate_gradient;
 mod coordinate;
 mod curvature;
 mod eigen;
+mod epsilon;
 mod evaluator;
 mod hybrid;
 mod kind;
@@ -35,16 +37,14 @@ pub mod vector;
 mod whole_search;
 mod wolfe;
 
+pub use answer::{Answer, Batch};
 pub use evaluator::{Evaluator, Place};
-pub use kind::{Family, Kind, Needs, ProblemSize};
+pub use kind::{Family, Kind, Needs};
 pub use lbfgs::minimize;
 pub use newton::MOST_NEWTON_PARAMS;
 pub use pytorch::as_pytorch;
-pub use rule::{Answer, Batch, Rule, Status, Term, Turn};
+pub use rule::{ProblemSize, Rule, Status, Term, Turn};
 pub use schedule::Schedule;
-
-use crate::Result;
-use crate::settings::Form;
 
 /// Every built-in rule, in the order that the page offers them.
 pub const KINDS: &[Kind] = &[
@@ -68,14 +68,3 @@ pub const KINDS: &[Kind] = &[
     hybrid::KIND,
     newton::KIND,
 ];
-
-/// The usual ε.
-const EPSILON: f64 = 1e-8;
-
-/// Reads the ε that keeps an adaptive rule from dividing by zero. Except in Adadelta it stands outside the
-/// root, as in the methods' own papers. Voronov and others print it inside, which makes no visible difference.
-fn read_epsilon(form: &mut Form, default: f64) -> Result<f64> {
-    form.field("epsilon", "Guard ε", "What is added to the divisor, so that it is never zero.")
-        .log_slider(1e-10, 1.0)
-        .number(1e-300..=1e6, default)
-}

@@ -1,34 +1,9 @@
 //! The facts that a problem states of itself, so that nothing else has to guess them.
 
-use crate::settings::{Choice, MOST_LISTED};
+use super::Clock;
+use crate::settings::MOST_LISTED;
 use serde::Serialize;
 use std::ops::{Deref, Index};
-
-/// What is kept equal between racers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub enum Clock {
-    /// The count of iterations.
-    Iteration,
-    /// The work done.
-    Cost,
-}
-
-impl Clock {
-    /// What this clock shows at a moment.
-    pub fn time(self, moment: super::Moment) -> u64 {
-        match self {
-            Self::Iteration => moment.iteration,
-            Self::Cost => moment.cost,
-        }
-    }
-}
-
-impl Choice for Clock {
-    const ALL: &[(Self, &str, &str)] =
-        &[(Self::Iteration, "iteration", "Iterations"), (Self::Cost, "cost", "Cost")];
-}
 
 /// What a score is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,21 +1,11 @@
 //! When a run reached its goal, and when it converged.
 
+use super::Moment;
 use super::state::RacerState;
 use crate::optim::Status;
-use serde::{Deserialize, Serialize};
 
 /// A run that stays under the goal for this many iterations has converged, even if noise lifts it out later.
 pub const HOLD: u64 = 100;
-
-/// One time in a run, on both clocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Moment {
-    /// The iterations made.
-    pub iteration: u64,
-    /// The work done.
-    pub cost: u64,
-}
 
 /// Follows the scores of one run. It converged at the first iteration from which its score stays under the
 /// goal to the end, or for [`HOLD`] iterations provided that its last [`HOLD`] scores also average under it.

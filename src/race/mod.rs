@@ -4,6 +4,7 @@
 
 mod about;
 mod builder;
+mod clock;
 mod config;
 mod convergence;
 mod diagnosis;
@@ -25,10 +26,10 @@ mod trace;
 mod trial;
 mod tuning;
 
-pub use about::{About, Clock, ParamGroup, Score, ScoreRole, Scores};
+pub use about::{About, ParamGroup, Score, ScoreRole, Scores};
 pub use builder::{RaceSettings, Settings};
+pub use clock::{Clock, Moment};
 pub use config::{Config, MOST_RACERS, RuleInfo};
-pub use convergence::Moment;
 pub use diagnosis::{Diagnosis, Trouble};
 pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;

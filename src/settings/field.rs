@@ -18,8 +18,36 @@ pub trait Choice: Copy + PartialEq + 'static {
 /// A declared setting that is about to be read. Every reader fails on a value that is not allowed.
 #[must_use]
 pub struct Field<'f, 'a> {
-    pub(super) form: &'f mut Form<'a>,
-    pub(super) entry: Entry,
+    form: &'f mut Form<'a>,
+    entry: Entry,
+}
+
+impl<'a> Form<'a> {
+    /// Declares a setting. The [`Field`] says what it may be, and reads it.
+    pub fn field(&mut self, key: &'static str, label: &'static str, help: &'static str) -> Field<'_, 'a> {
+        let entry = Entry {
+            key,
+            label,
+            help,
+            allowed: Allowed::Flag,
+            null_means: None,
+            own_type: None,
+            slider: None,
+            active: true,
+            value: Value::Null,
+            default: Value::Null,
+        };
+        Field { form: self, entry }
+    }
+
+    /// The member `key` unchecked, for a reader of its own. It counts as a known key.
+    pub fn raw(&mut self, key: &'static str, own_type: &'static str) -> Option<&'a Value> {
+        let mut field = self.field(key, "", "").when(false).or_own(own_type);
+        field.entry.allowed = Allowed::Choice { options: Vec::new() };
+        let Field { entry, .. } = field;
+        self.sheet.0.push(entry);
+        self.given(key)
+    }
 }
 
 impl<'a> Field<'_, 'a> {

@@ -1,6 +1,6 @@
 //! Reads and checks the members of one object.
 
-use super::{Allowed, Entry, Field, Sheet, Value};
+use super::{Entry, Sheet, Value};
 use crate::{Error, Result, SettingError};
 
 /// One object of a config, being read.
@@ -29,35 +29,9 @@ impl<'a> Form<'a> {
         self
     }
 
-    /// Declares a setting. The [`Field`] says what it may be, and reads it.
-    pub fn field(&mut self, key: &'static str, label: &'static str, help: &'static str) -> Field<'_, 'a> {
-        let entry = Entry {
-            key,
-            label,
-            help,
-            allowed: Allowed::Flag,
-            null_means: None,
-            own_type: None,
-            slider: None,
-            active: true,
-            value: Value::Null,
-            default: Value::Null,
-        };
-        Field { form: self, entry }
-    }
-
     /// The member `key` as it was given.
     pub fn given(&self, key: &str) -> Option<&'a Value> {
         self.given.iter().find(|(name, _)| name == key).map(|(_, value)| value)
-    }
-
-    /// The member `key` unchecked, for a reader of its own. It counts as a known key.
-    pub fn raw(&mut self, key: &'static str, own_type: &'static str) -> Option<&'a Value> {
-        let mut field = self.field(key, "", "").when(false).or_own(own_type);
-        field.entry.allowed = Allowed::Choice { options: Vec::new() };
-        let Field { entry, .. } = field;
-        self.sheet.0.push(entry);
-        self.given(key)
     }
 
     /// How errors name the member `key`.
