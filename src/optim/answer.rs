@@ -40,3 +40,10 @@ pub struct Answer {
     /// The items that the batch held, if the objective is a sum over items.
     pub items: Vec<usize>,
 }
+
+impl Answer {
+    /// An answer that is yet to be filled in: no value, no items, and a gradient of zeros.
+    pub fn blank(dimension: usize) -> Self {
+        Self { gradient: vec![0.0; dimension], ..Self::default() }
+    }
+}

@@ -78,7 +78,7 @@ impl Race {
         let question = state.ask(&self.config.racers[racer])?;
         let (x, point, formula, mut before) =
             (state.x.clone(), state.point.clone(), state.rule.formula(), state.rule.terms());
-        let mut full = Answer { gradient: vec![0.0; x.len()], ..Answer::default() };
+        let mut full = Answer::blank(x.len());
         let has_full = state.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
 
         let skipped = state.exchange(question)? != Outcome::Answered;

@@ -65,7 +65,7 @@ impl Race {
                     .ok_or(Error::refused("no such parameter"))?;
                 *x = (low + (high - low) * place as f64 / (size - 1) as f64) * unit;
             }
-            answer = Answer { gradient: vec![0.0; state.x.len()], ..Answer::default() };
+            answer = Answer::blank(state.x.len());
             let answered = state.objective.evaluate(&state.x, batch, &mut answer)? == Outcome::Answered;
             Ok(answer.value.filter(|_| answered).unwrap_or(f64::NAN) as f32)
         };

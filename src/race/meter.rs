@@ -36,7 +36,7 @@ impl Evaluator for Meter<'_> {
             return None;
         }
         self.cost += self.objective.cost(batch);
-        let mut answer = Answer { gradient: vec![0.0; point.len()], ..Answer::default() };
+        let mut answer = Answer::blank(point.len());
         match self.objective.evaluate(point, batch, &mut answer) {
             Ok(Outcome::Answered) => self.last = Some(Evaluated { point: point.to_vec(), batch, answer }),
             Ok(_) => {}

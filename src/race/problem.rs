@@ -90,7 +90,7 @@ pub trait Objective: DynClone + Any {
             // The cube root of the precision balances the errors of rounding and of the difference.
             let (reach, mut moved) = (f64::EPSILON.cbrt() * point[i].abs().max(least_size), point.to_vec());
             moved[i] += side * reach;
-            let mut answer = Answer { gradient: vec![0.0; n], ..Answer::default() };
+            let mut answer = Answer::blank(n);
             self.evaluate(&moved, Batch::All, &mut answer)?;
             for (j, slope) in answer.gradient.iter().enumerate() {
                 hessian[i * n + j] += side * slope / (4.0 * reach);

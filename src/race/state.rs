@@ -62,7 +62,7 @@ impl RacerState {
         first.objective.project(&mut x);
         Self {
             point: x.clone(),
-            answer: Answer { gradient: vec![0.0; x.len()], ..Answer::default() },
+            answer: Answer::blank(x.len()),
             has_had_answer: false,
             x,
             iteration: 0,

@@ -62,7 +62,7 @@ impl LinearRule {
             optim::KINDS.iter().find(|kind| kind.key == key).ok_or_else(|| Error::refused("no such rule"))?;
         let mut rule = (kind.new)(ProblemSize { dimension: 2, items: 0, seed: 0, weight_decay: 0.0 });
         rule.configure(&mut Form::new("", &Value::object([("momentum", momentum.into())]))?)?;
-        let (mut x, mut answer) = ([1.0, 1.0], Answer { gradient: vec![0.0; 2], ..Answer::default() });
+        let (mut x, mut answer) = ([1.0, 1.0], Answer::blank(2));
         let mut furthest = [0.0_f64; 3];
         for iteration in 0..3 * SPAN {
             let (turn, mut point) = (Turn { iteration, step_size, batch_size: 1 }, x);
