@@ -43,7 +43,7 @@ impl Steps {
                 curvature: curvature(spread),
                 row_curvature: curvature(longest),
                 weight_size,
-                pace: 0.02,
+                step_share: 0.02,
                 length,
             };
         }
@@ -53,7 +53,7 @@ impl Steps {
             curvature: curvature(spread + hidden / 4.0),
             row_curvature: curvature(longest + hidden),
             weight_size: 1.0,
-            pace: 0.01,
+            step_share: 0.01,
             length: (500 * rows).clamp(100_000, 1_000_000).max(10 * rows),
         }
     }

@@ -51,7 +51,12 @@ impl FitProblem {
 
     /// The mean loss of some rows without the penalty, and the share whose class is missed.
     /// Any `gradient` comes in as zeros, and gets that of the mean loss.
-    pub(super) fn judge(&self, params: &[f64], rows: &[usize], mut gradient: Option<&mut [f64]>) -> [f64; 2] {
+    pub(super) fn loss_and_error(
+        &self,
+        params: &[f64],
+        rows: &[usize],
+        mut gradient: Option<&mut [f64]>,
+    ) -> [f64; 2] {
         let (mut pass, mut sums, count) = (self.network.new_pass(), [0.0; 2], rows.len() as f64);
         for &row in rows {
             let (loss, is_missed) = self.row_loss(params, row, &mut pass);
@@ -117,7 +122,7 @@ impl Objective for Rc<FitProblem> {
         if rows.is_empty() {
             return Ok(Outcome::Uninformative);
         }
-        let [loss, _] = self.judge(point, &rows, Some(&mut answer.gradient));
+        let [loss, _] = self.loss_and_error(point, &rows, Some(&mut answer.gradient));
         answer.value = Some(loss + self.penalty(point, Some(&mut answer.gradient)));
         Ok(Outcome::Answered)
     }

@@ -13,7 +13,7 @@ pub enum DataSet {
     Line,
     /// y = sin 2x for x from −3 to 3.
     Wave,
-    /// Two round clusters, which a straight line nearly parts.
+    /// Two round clusters, which a straight line nearly separates.
     Blobs,
     /// A disc inside a ring.
     Circles,

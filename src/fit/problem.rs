@@ -119,16 +119,16 @@ impl Problem for FitProblem {
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
         let count = 1 + usize::from(!self.table.classes.is_empty());
-        let mut scores = self.judge(x, &self.training, None)[..count].to_vec();
+        let mut scores = self.loss_and_error(x, &self.training, None)[..count].to_vec();
         scores[0] += self.penalty(x, None);
         if !self.held_out.is_empty() {
-            scores.extend(&self.judge(x, &self.held_out, None)[..count]);
+            scores.extend(&self.loss_and_error(x, &self.held_out, None)[..count]);
         }
         Ok(scores)
     }
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.judge(x, &self.training, None)[0] + self.penalty(x, None))
+        Ok(self.loss_and_error(x, &self.training, None)[0] + self.penalty(x, None))
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {

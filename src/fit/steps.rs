@@ -13,7 +13,7 @@ pub struct Steps {
     /// About how large the parameters have to become.
     pub weight_size: f64,
     /// The share of that size which a rule that divides by the gradient's size moves in a step.
-    pub pace: f64,
+    pub step_share: f64,
     /// How many rows a usual run draws.
     pub length: u64,
 }
@@ -25,8 +25,8 @@ impl Steps {
             0.5 / (self.curvature + (self.row_curvature - self.curvature).max(0.0) / batch_size as f64);
         let step = match family {
             Family::Momentum | Family::Averaged => plain / 5.0,
-            Family::Accumulated => 10.0 * self.pace * self.weight_size,
-            Family::Normalized => self.pace * self.weight_size,
+            Family::Accumulated => 10.0 * self.step_share * self.weight_size,
+            Family::Normalized => self.step_share * self.weight_size,
             _ => plain,
         };
         step.clamp(1e-27, 1e27)

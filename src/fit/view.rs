@@ -129,17 +129,18 @@ impl FitProblem {
     /// A map that holds the origin, the start and the best parameters.
     fn loss_surface(&self) -> LossSurface {
         let (rows, mut best) = (thinned(&self.training), [0.0; 2]);
-        // Classes that a threshold parts have no best weights. A few evaluations stop well short of infinity.
+        // If a threshold separates the classes, the best weights are infinite. So the search is kept short.
         minimize(&mut best, 1e-3, if self.table.classes.is_empty() { 50 } else { 10 }, |x, gradient| {
             gradient.fill(0.0);
-            Some(self.judge(x, &rows, Some(gradient))[0] + self.penalty(x, Some(gradient)))
+            Some(self.loss_and_error(x, &rows, Some(gradient))[0] + self.penalty(x, Some(gradient)))
         });
         let half = 0.9 * best[0].hypot(best[1]).max(self.steps.weight_size);
         let ranges = [0, 1].map(|axis| {
             range_of([0.7 * best[axis] - half, 0.7 * best[axis] + half, self.start[axis]].into_iter(), 0.0)
         });
-        let loss =
-            |weight, bias| self.judge(&[weight, bias], &rows, None)[0] + self.penalty(&[weight, bias], None);
+        let loss = |weight, bias| {
+            self.loss_and_error(&[weight, bias], &rows, None)[0] + self.penalty(&[weight, bias], None)
+        };
         LossSurface { ranges, contours: HeightGrid::sample(ranges, [MAP_SIDE; 2], loss).contours() }
     }
 

@@ -89,7 +89,7 @@ impl Parser {
     fn unexpected(&self, wanted: &str) -> Mistake {
         self.mistake(match self.peek() {
             Token::Sign(',') => {
-                "a comma only parts the values of min, max and pow. Write decimals with a point".into()
+                "a comma only separates the values of min, max and pow. Write decimals with a point".into()
             }
             Token::Number(..) => "a number cannot follow without a sign. Write 2x, x^2 or x*2".into(),
             _ => format!("{wanted} should come here"),

@@ -3,7 +3,7 @@
 use super::vector::dot;
 use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::ROUNDING;
-use super::{Family, Kind, Needs, Place, Status, Term};
+use super::{EvaluatedPoint, Family, Kind, Needs, Status, Term};
 use crate::Result;
 use crate::settings::Form;
 
@@ -36,7 +36,7 @@ impl Armijo {
         Iteration { here, evaluator, stopping, .. }: &mut Iteration,
         direction: &[f64],
         mut step: f64,
-    ) -> Option<(f64, Place)> {
+    ) -> Option<(f64, EvaluatedPoint)> {
         let slope = dot(&here.gradient, direction);
         for trials in 0..MOST_TRIALS {
             let is_invisible = trials > 0 && -step * slope <= ROUNDING * here.value.abs();

@@ -5,7 +5,7 @@ use super::{Answer, Batch};
 
 /// A point with its value and gradient.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct EvaluatedPoint {
     /// The point.
     pub x: Vec<f64>,
     /// The value there.
@@ -14,7 +14,7 @@ pub struct Place {
     pub gradient: Vec<f64>,
 }
 
-impl Place {
+impl EvaluatedPoint {
     /// The answer at `x`, unless it has no finite value and gradient.
     pub fn of(x: &[f64], answer: &Answer) -> Option<Self> {
         let value = answer.value.filter(|value| value.is_finite() && is_finite(&answer.gradient))?;
@@ -35,8 +35,8 @@ pub trait Evaluator {
     fn hessian(&mut self, point: &[f64]) -> Option<Vec<f64>>;
 
     /// The whole objective, `step` times `direction` away from `origin`, if it is finite there.
-    fn along(&mut self, origin: &[f64], step: f64, direction: &[f64]) -> Option<Place> {
+    fn along(&mut self, origin: &[f64], step: f64, direction: &[f64]) -> Option<EvaluatedPoint> {
         let point: Vec<f64> = origin.iter().zip(direction).map(|(x, d)| x + step * d).collect();
-        Place::of(&point, self.evaluate(&point, Batch::All)?)
+        EvaluatedPoint::of(&point, self.evaluate(&point, Batch::All)?)
     }
 }

@@ -3,7 +3,7 @@
 use super::lbfgs::{Lbfgs, SEARCHING, search_terms};
 use super::vector::{add_scaled, difference, dot};
 use super::wolfe::{Probe, SUFFICIENT_DECREASE, cubic_minimum};
-use super::{Answer, Batch, Family, Kind, Needs, Place, ProblemSize, Rule, Status, Term, Turn};
+use super::{Answer, Batch, EvaluatedPoint, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -28,7 +28,7 @@ struct Hybrid {
     /// The batch is this many items from the front of the shuffle.
     size: usize,
     /// The parameters, with the batch's mean value and gradient there.
-    here: Place,
+    here: EvaluatedPoint,
     /// The trial step while searching; `None` while the batch is about to grow.
     step: Option<f64>,
     direction: Vec<f64>,
@@ -43,7 +43,7 @@ impl Hybrid {
     }
 
     /// Adds the mean over the new items to the mean over the old ones.
-    fn grow(&mut self, new: Place, turn: &Turn) -> Status {
+    fn grow(&mut self, new: EvaluatedPoint, turn: &Turn) -> Status {
         let size = self.next_size(turn);
         let old_share = self.size as f64 / size as f64;
         let old = std::mem::replace(&mut self.here, new);
@@ -69,7 +69,7 @@ impl Hybrid {
     }
 
     /// Backtracks until a trial meets Armijo's condition on the batch.
-    fn judge(&mut self, x: &mut [f64], step: f64, trial: Option<Place>) -> Status {
+    fn judge(&mut self, x: &mut [f64], step: f64, trial: Option<EvaluatedPoint>) -> Status {
         let start =
             Probe { step: 0.0, value: self.here.value, slope: dot(&self.here.gradient, &self.direction) };
         self.trials += 1;
@@ -124,7 +124,7 @@ impl Rule for Hybrid {
         let mut point = x.to_vec();
         self.ask(&mut point, turn);
         self.kept = false;
-        match (self.step, Place::of(&point, answer)) {
+        match (self.step, EvaluatedPoint::of(&point, answer)) {
             (Some(step), trial) => self.judge(x, step, trial),
             (None, Some(new)) => self.grow(new, turn),
             (None, None) => Status::Diverged,

@@ -4,7 +4,7 @@ use super::curvature::Curvature;
 use super::stopping::{SINGLE_PRECISION, Stopping};
 use super::vector::{add_scaled, difference, dot, is_finite};
 use super::wolfe::{Probe, Search, Verdict};
-use super::{Answer, Batch, Family, Kind, Needs, Place, ProblemSize, Rule, Status, Term, Turn};
+use super::{Answer, Batch, EvaluatedPoint, Family, Kind, Needs, ProblemSize, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
@@ -31,9 +31,9 @@ pub struct Lbfgs {
     pub stopping: Stopping,
     tolerance: f64,
     /// Where the current search began; `None` before the first answer.
-    origin: Option<Place>,
+    origin: Option<EvaluatedPoint>,
     /// The best point of the current search.
-    best: Option<Place>,
+    best: Option<EvaluatedPoint>,
     direction: Vec<f64>,
     step: f64,
     search: Search,
@@ -46,12 +46,12 @@ pub struct Lbfgs {
 }
 
 impl Lbfgs {
-    pub fn begin_search(&mut self, origin: Place, turn: &Turn) -> Status {
+    pub fn begin_search(&mut self, origin: EvaluatedPoint, turn: &Turn) -> Status {
         let direction = self.curvature.direction(&origin.gradient);
         self.search_along(direction, origin, turn)
     }
 
-    fn search_along(&mut self, direction: Vec<f64>, origin: Place, turn: &Turn) -> Status {
+    fn search_along(&mut self, direction: Vec<f64>, origin: EvaluatedPoint, turn: &Turn) -> Status {
         self.stopping.visit(&origin);
         let is_stationary = origin.gradient.iter().all(|&slope| slope == 0.0);
         self.search = Search::new(origin.value, dot(&origin.gradient, &direction), CURVATURE);
@@ -60,7 +60,7 @@ impl Lbfgs {
     }
 
     /// Takes the result of a trial, which is `None` where the objective is not defined.
-    fn judge(&mut self, x: &mut [f64], trial: Option<Place>, turn: &Turn) -> Status {
+    fn judge(&mut self, x: &mut [f64], trial: Option<EvaluatedPoint>, turn: &Turn) -> Status {
         let probe = Probe::of(self.step, trial.as_ref(), &self.direction);
         self.kept = self.search.improves(probe);
         if let (true, Some(trial)) = (self.kept, trial) {
@@ -81,7 +81,7 @@ impl Lbfgs {
             return self.recover(here, turn);
         }
         let is_negligible = self.stopping.is_negligible(&origin, &here, self.tolerance);
-        // A gain that may be noise does not undo what a failure at the bottom showed.
+        // If an earlier search failed at the minimum, a gain as small as rounding does not mean that it was wrong.
         self.was_at_bottom &= gain <= SINGLE_PRECISION * origin.value.abs();
         self.has_failed = false;
         self.negligible = if is_negligible { self.negligible + 1 } else { 0 };
@@ -94,7 +94,7 @@ impl Lbfgs {
 
     /// After a search that failed, the curvature may be out of date. So it is forgotten, and one more search
     /// goes straight downhill, as far as the last one promised. If that fails too, the method is at rest.
-    fn recover(&mut self, here: Place, turn: &Turn) -> Status {
+    fn recover(&mut self, here: EvaluatedPoint, turn: &Turn) -> Status {
         let promise = -self.search.start.slope;
         let is_at_bottom = promise <= SINGLE_PRECISION * here.value.abs()
             || self.stopping.is_short(&here.x, self.direction.iter().copied(), self.tolerance);
@@ -136,7 +136,7 @@ impl Rule for Lbfgs {
     fn tell(&mut self, x: &mut [f64], answer: &Answer, turn: &Turn) -> Status {
         let mut point = x.to_vec();
         self.ask(&mut point, turn);
-        match (Place::of(&point, answer), &self.origin) {
+        match (EvaluatedPoint::of(&point, answer), &self.origin) {
             (trial, Some(_)) => self.judge(x, trial, turn),
             (Some(first), None) => self.begin_search(first, turn),
             (None, None) => Status::Diverged,

@@ -38,7 +38,7 @@ mod whole_search;
 mod wolfe;
 
 pub use answer::{Answer, Batch};
-pub use evaluator::{Evaluator, Place};
+pub use evaluator::{EvaluatedPoint, Evaluator};
 pub use kind::{Family, Kind, Needs};
 pub use lbfgs::minimize;
 pub use newton::MOST_NEWTON_PARAMS;

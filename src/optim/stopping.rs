@@ -6,7 +6,7 @@
 
 use super::vector::{difference, largest};
 use super::wolfe::search_line;
-use super::{Evaluator, Place, Status};
+use super::{EvaluatedPoint, Evaluator, Status};
 
 /// A slope has vanished once it is this share of the steepest that its parameter has had, or once changing
 /// the parameter by its whole size would change the value by this share. The value falls as the slope's square,
@@ -28,9 +28,9 @@ pub struct Stopping {
 
 impl Stopping {
     /// Takes note of a point that the method has visited.
-    pub fn visit(&mut self, place: &Place) {
-        self.highest = self.highest.max(place.value.abs());
-        for (records, values) in [(&mut self.largest, &place.x), (&mut self.steepest, &place.gradient)] {
+    pub fn visit(&mut self, point: &EvaluatedPoint) {
+        self.highest = self.highest.max(point.value.abs());
+        for (records, values) in [(&mut self.largest, &point.x), (&mut self.steepest, &point.gradient)] {
             records.resize(values.len(), 0.0);
             records.iter_mut().zip(values).for_each(|(record, value)| *record = record.max(value.abs()));
         }
@@ -45,38 +45,38 @@ impl Stopping {
     /// Whether a move is too small to count: both the parameters and the value change by less than
     /// `tolerance` of their size. A value that tends to 0 never passes that test, so it is excused once it is
     /// as good as 0, or the move is less than the square of `tolerance`.
-    pub fn is_negligible(&self, from: &Place, to: &Place, tolerance: f64) -> bool {
+    pub fn is_negligible(&self, from: &EvaluatedPoint, to: &EvaluatedPoint, tolerance: f64) -> bool {
         let is_zero = from.value.abs() <= f64::EPSILON.powi(2) * self.highest;
         let is_level = is_zero || from.value - to.value <= tolerance * from.value.abs();
         let step = to.x.iter().zip(&from.x).map(|(to, from)| to - from);
         self.is_short(&from.x, step, if is_level { tolerance } else { tolerance * tolerance })
     }
 
-    /// Whether every slope has vanished, beside its own past or beside the value.
-    pub fn is_flat(&self, place: &Place) -> bool {
-        place.gradient.iter().zip(&self.steepest).enumerate().all(|(i, (slope, steepest))| {
+    /// Whether every slope is negligible, compared with the steepest that it has been or with the value.
+    pub fn is_flat(&self, point: &EvaluatedPoint) -> bool {
+        point.gradient.iter().zip(&self.steepest).enumerate().all(|(i, (slope, steepest))| {
             slope.abs() <= FLAT * steepest
-                || slope.abs() * self.size(&place.x, i).max(1.0) <= FLAT * place.value.abs()
+                || slope.abs() * self.size(&point.x, i).max(1.0) <= FLAT * point.value.abs()
         })
     }
 
     /// Downhill, with each parameter moving in proportion to its size, so that their units do not matter.
-    pub fn downhill(&self, place: &Place) -> Vec<f64> {
-        let weighted = |(i, slope): (usize, &f64)| -slope * self.size(&place.x, i).max(f64::EPSILON).powi(2);
-        place.gradient.iter().enumerate().map(weighted).collect()
+    pub fn downhill(&self, point: &EvaluatedPoint) -> Vec<f64> {
+        let weighted = |(i, slope): (usize, &f64)| -slope * self.size(&point.x, i).max(f64::EPSILON).powi(2);
+        point.gradient.iter().enumerate().map(weighted).collect()
     }
 
-    /// The status of a method that can find nothing lower than `place`. A slow method may fail far from a
+    /// The status of a method that can find nothing lower than `point`. A slow method may fail far from a
     /// minimum, so one more search has to confirm that nothing is lower.
-    pub fn at_rest(&self, place: &Place, evaluator: &mut dyn Evaluator) -> Status {
-        let direction = self.downhill(place);
-        let first = SINGLE_PRECISION * largest(&place.x).max(f64::EPSILON) / largest(&direction);
-        let is_clearly_lower = |(_, found): (f64, Place)| {
-            place.value - found.value > SINGLE_PRECISION * place.value.abs()
-                && !self.is_short(&place.x, difference(&found.x, &place.x), SINGLE_PRECISION)
+    pub fn at_rest(&self, point: &EvaluatedPoint, evaluator: &mut dyn Evaluator) -> Status {
+        let direction = self.downhill(point);
+        let first = SINGLE_PRECISION * largest(&point.x).max(f64::EPSILON) / largest(&direction);
+        let is_clearly_lower = |(_, found): (f64, EvaluatedPoint)| {
+            point.value - found.value > SINGLE_PRECISION * point.value.abs()
+                && !self.is_short(&point.x, difference(&found.x, &point.x), SINGLE_PRECISION)
         };
-        match self.is_flat(place)
-            && !search_line(evaluator, place, &direction, first).is_some_and(is_clearly_lower)
+        match self.is_flat(point)
+            && !search_line(evaluator, point, &direction, first).is_some_and(is_clearly_lower)
         {
             true => Status::Converged,
             false => Status::Stalled,

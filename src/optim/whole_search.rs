@@ -1,14 +1,14 @@
 //! What the methods share whose every iteration is one whole line search on the full objective.
 
 use super::stopping::Stopping;
-use super::{Answer, Batch, Evaluator, Place, Rule, Status, Term, Turn};
+use super::{Answer, Batch, EvaluatedPoint, Evaluator, Rule, Status, Term, Turn};
 use crate::Result;
 use crate::settings::Form;
 
 /// One iteration, as such a method sees it.
 pub struct Iteration<'a> {
     /// The parameters, with their value and gradient.
-    pub here: &'a Place,
+    pub here: &'a EvaluatedPoint,
     pub step_size: f64,
     pub evaluator: &'a mut dyn Evaluator,
     pub stopping: &'a Stopping,
@@ -67,7 +67,7 @@ impl<M: SearchMethod> Rule for WholeSearch<M> {
         turn: &Turn,
         evaluator: &mut dyn Evaluator,
     ) -> Status {
-        let Some(here) = &Place::of(x, answer) else { return Status::Diverged };
+        let Some(here) = &EvaluatedPoint::of(x, answer) else { return Status::Diverged };
         self.stopping.visit(here);
         self.method
             .advance(x, Iteration { here, step_size: turn.step_size, evaluator, stopping: &self.stopping })

@@ -2,7 +2,7 @@
 //! written so that its caller makes the trials, one at a time.
 
 use super::vector::dot;
-use super::{Evaluator, Place};
+use super::{EvaluatedPoint, Evaluator};
 
 /// The share of the promised decrease that a step must deliver.
 pub const SUFFICIENT_DECREASE: f64 = 1e-4;
@@ -25,7 +25,7 @@ pub struct Probe {
 
 impl Probe {
     /// The probe of a trial along `direction`. One with no answer counts as infinitely high.
-    pub fn of(step: f64, trial: Option<&Place>, direction: &[f64]) -> Self {
+    pub fn of(step: f64, trial: Option<&EvaluatedPoint>, direction: &[f64]) -> Self {
         let (value, slope) =
             trial.map_or((f64::INFINITY, 0.0), |at| (at.value, dot(&at.gradient, direction)));
         Self { step, value, slope }
@@ -129,10 +129,10 @@ impl Search {
 /// Returns the step to the lowest point found and that point, unless none was lower than the origin.
 pub fn search_line(
     evaluator: &mut dyn Evaluator,
-    origin: &Place,
+    origin: &EvaluatedPoint,
     direction: &[f64],
     mut step: f64,
-) -> Option<(f64, Place)> {
+) -> Option<(f64, EvaluatedPoint)> {
     let slope = dot(&origin.gradient, direction);
     if !(slope < 0.0 && step.is_finite()) {
         return None;

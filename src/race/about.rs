@@ -1,4 +1,4 @@
-//! The facts that a problem states of itself, so that nothing else has to guess them.
+//! How a problem describes itself to a race: its parameters, its scores and its costs.
 
 use super::Clock;
 use crate::settings::MOST_LISTED;

@@ -1,6 +1,6 @@
 //! What is going wrong with a racer, judged from its own run, and the likely remedy.
 
-use super::pace::{STEP_SIZES, rounded};
+use super::step_settings::{STEP_SIZES, rounded};
 use super::{Race, Trace};
 use crate::optim::Status;
 use crate::settings::Value;
@@ -70,7 +70,7 @@ pub struct Diagnosis {
 }
 
 /// The second half of a run, in figures.
-struct Late {
+struct SecondHalf {
     /// The mean score over the third quarter, and over the fourth.
     levels: [f64; 2],
     /// The distance between the ends of the path, as a share of its length.
@@ -98,7 +98,7 @@ impl Race {
         let setup = racer_config.setup_after(racer_config.changes_made_by(state.iteration));
         let searched = !setup.kind.family.has_step();
         // A step that is far from the usual one goes straight to it.
-        let (step, usual) = (setup.pace.step_size, setup.pace.usual_step);
+        let (step, usual) = (setup.stepping.step_size, setup.stepping.usual_step);
         let with_step = |step: f64| {
             Value::object([("stepSize", rounded(step).clamp(*STEP_SIZES.start(), *STEP_SIZES.end()).into())])
         };
@@ -125,8 +125,8 @@ impl Race {
             Status::Running | Status::Converged => return None,
         }
 
-        let Late { levels: [earlier, level], straightness, lowest, swing } =
-            Late::of(&trace, scores, &self.units)?;
+        let SecondHalf { levels: [earlier, level], straightness, lowest, swing } =
+            SecondHalf::of(&trace, scores, &self.units)?;
         let (gain, whole_gain) = (earlier - level, first - level);
         let has_progressed = whole_gain > PROGRESS * first.abs();
         // With no goal to say how far there is to go, a racer whose gains have dwindled has arrived.
@@ -142,7 +142,7 @@ impl Race {
         } else if whole_gain < -VISIBLE * first.abs() && step <= STEP_CHANGE * usual {
             // The objective itself leads away from the truth, so no step helps.
             incurable(Trouble::Astray, level)
-        } else if is_jittery && setup.pace.schedule.at(state.iteration) >= 1.0 {
+        } else if is_jittery && setup.stepping.schedule.at(state.iteration) >= 1.0 {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
             found(Trouble::Bouncing, level, Value::object([("schedule", schedule)]))
@@ -164,7 +164,7 @@ impl Race {
     }
 }
 
-impl Late {
+impl SecondHalf {
     fn of(trace: &Trace, scores: &[f64], units: &[f64]) -> Option<Self> {
         let end = trace.iteration.len();
         let from = |share: f64| trace.iteration.partition_point(|&at| at < share * trace.iteration[end - 1]);

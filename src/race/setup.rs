@@ -1,6 +1,6 @@
 //! The settings of one racer.
 
-use super::pace::Pace;
+use super::step_settings::StepSettings;
 use super::{Objective, Problem};
 use crate::optim::{Kind, Needs, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
@@ -16,7 +16,7 @@ pub struct Setup {
     pub kind: Kind,
     pub label: String,
     pub sheet: Sheet,
-    pub pace: Pace,
+    pub stepping: StepSettings,
     pub size: ProblemSize,
     /// The most bytes that one state of the racer takes.
     pub footprint: u64,
@@ -62,7 +62,7 @@ impl Setup {
         }
 
         let mut rule = (kind.new)(size);
-        let pace = Pace::read(form, kind, &*rule, &*objective, size)?;
+        let stepping = StepSettings::read(form, kind, &*rule, &*objective, size)?;
         rule.configure(form)?;
         let vectors = (VECTORS * size.dimension * size_of::<f64>()) as u64;
         let footprint = vectors + rule.footprint(size) + objective.footprint();
@@ -71,7 +71,7 @@ impl Setup {
                 kind,
                 label,
                 sheet: Sheet::default(),
-                pace,
+                stepping,
                 size,
                 footprint,
                 objective,

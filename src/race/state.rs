@@ -1,8 +1,8 @@
 //! One racer's state, and one iteration of it.
 
 use super::config::RacerConfig;
-use super::meter::{Evaluated, Meter};
-use super::pace::{Pace, Sampling};
+use super::evaluator::{CountingEvaluator, Evaluated};
+use super::step_settings::{Sampling, StepSettings};
 use super::{Clock, Objective, Outcome};
 use crate::Result;
 use crate::optim::{Answer, Batch, Rule, Status, Turn};
@@ -32,13 +32,13 @@ pub struct RacerState {
     known: Option<Evaluated>,
     /// The cost after the next iteration, once that has been tried, for a rule that evaluates by itself.
     cost_after_next: Option<u64>,
-    /// The number of the last draw, and the part of a pass that stood for it.
+    /// The number of the last draw, and the items of a pass that were taken in its place.
     last_draw: Option<(u64, Batch)>,
     items: usize,
     /// What [`Rule::evaluates`] and [`Objective::has_undefined_places`] say. They are needed at every step.
     evaluates: bool,
     has_undefined_places: bool,
-    pace: Pace,
+    stepping: StepSettings,
     bound: f64,
     changes_made: usize,
     outside: u32,
@@ -77,7 +77,7 @@ impl RacerState {
             evaluates: racer_config.rule.evaluates(),
             has_undefined_places: first.objective.has_undefined_places(),
             items: first.size.items,
-            pace: first.pace,
+            stepping: first.stepping,
             bound,
             changes_made: 0,
             outside: 0,
@@ -149,7 +149,7 @@ impl RacerState {
         {
             self.make_change(racer_config)?;
         }
-        let Pace { step_size, batch_size, schedule, .. } = self.pace;
+        let StepSettings { step_size, batch_size, schedule, .. } = self.stepping;
         let turn = Turn {
             iteration: self.iteration,
             step_size: step_size * schedule.at(self.iteration),
@@ -158,7 +158,7 @@ impl RacerState {
         self.point.copy_from_slice(&self.x);
         let mut batch = self.rule.ask(&mut self.point, &turn);
         let mut draw = None;
-        if let (Batch::Draw { number, size }, false) = (batch, self.pace.sampling == Sampling::Random) {
+        if let (Batch::Draw { number, size }, false) = (batch, self.stepping.sampling == Sampling::Random) {
             (batch, draw) = (self.part_of_pass(number, size), Some(number));
         }
         self.objective.project(&mut self.point);
@@ -180,7 +180,7 @@ impl RacerState {
             _ => 0,
         };
         let left = self.items - (taken % self.items as u64) as usize;
-        Batch::Epoch { taken, size: size.min(left), shuffled: self.pace.sampling == Sampling::Shuffled }
+        Batch::Epoch { taken, size: size.min(left), shuffled: self.stepping.sampling == Sampling::Shuffled }
     }
 
     #[cold]
@@ -215,7 +215,7 @@ impl RacerState {
         // The point has been answered, so its buffer is free to hold the old parameters.
         self.point.copy_from_slice(&self.x);
         self.status = match outcome {
-            Outcome::Answered if self.evaluates => self.tell_with_meter(question)?,
+            Outcome::Answered if self.evaluates => self.tell_and_evaluate(question)?,
             Outcome::Answered => self.rule.tell(&mut self.x, &self.answer, &question.turn),
             _ if self.outside >= MOST_OUTSIDE && blown_up => Status::Diverged,
             _ if self.outside >= MOST_OUTSIDE => Status::Lost,
@@ -253,13 +253,14 @@ impl RacerState {
     }
 
     #[cold]
-    fn tell_with_meter(&mut self, Question { turn, batch, .. }: Question) -> Result<Status> {
+    fn tell_and_evaluate(&mut self, Question { turn, batch, .. }: Question) -> Result<Status> {
         let objective = &mut *self.objective;
-        let mut meter = Meter { objective, batch, bound: self.bound, cost: 0, last: None, error: None };
-        let status = self.rule.tell_and_evaluate(&mut self.x, &self.answer, &turn, &mut meter);
+        let mut evaluator =
+            CountingEvaluator { objective, batch, bound: self.bound, cost: 0, last: None, error: None };
+        let status = self.rule.tell_and_evaluate(&mut self.x, &self.answer, &turn, &mut evaluator);
         (self.cost, self.known) =
-            (self.cost + meter.cost, meter.last.filter(|last| last.batch == Batch::All));
-        meter.error.map_or(Ok(status), Err)
+            (self.cost + evaluator.cost, evaluator.last.filter(|last| last.batch == Batch::All));
+        evaluator.error.map_or(Ok(status), Err)
     }
 
     fn is_in_bounds(&self, x: &[f64]) -> bool {
@@ -278,7 +279,7 @@ impl RacerState {
             }
         }
         self.rule.configure(&mut Form::new("", &new.sheet.full())?)?;
-        (self.pace, self.cost_after_next) = (new.pace, None);
+        (self.stepping, self.cost_after_next) = (new.stepping, None);
         self.changes_made += 1;
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The step sizes that tuning has tried for one racer, and which of them is best.
 
-use super::pace::{STEP_SIZES, rounded};
+use super::step_settings::{STEP_SIZES, rounded};
 use super::{Clock, Spread, TrialPlan, TrialResult};
 use crate::optim::Status;
 use serde::Serialize;
@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 /// The first grid runs this many half-octaves each way, and each widening adds as many.
 const REACH: i32 = 6;
-/// A step whose guard score is this many times the best one's is ruled out. On a CRF, this keeps a
-/// low Bethe likelihood from hiding many wrong pixels.
+/// A step whose guard score is this many times the best one's is ruled out. On a CRF, the guard is the share
+/// of wrong pixels, which can be high even where the Bethe estimate of the loss is low.
 const GUARD: f64 = 1.25;
 /// A guard score may exceed that by this much, since the best one may be 0.
 const GUARD_SLACK: f64 = 1e-3;

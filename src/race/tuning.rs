@@ -106,9 +106,9 @@ impl Tuning {
         }
         let racers = config.racers.iter().map(|racer| &racer.first).map(|setup| TunedRacer {
             label: setup.label.clone(),
-            given_step: setup.pace.step_size,
+            given_step: setup.stepping.step_size,
             grid: if setup.kind.family.has_step() {
-                StepGrid::around(setup.pace.usual_step)
+                StepGrid::around(setup.stepping.usual_step)
             } else {
                 StepGrid::default()
             },

@@ -1,7 +1,7 @@
 //! Surfaces: functions of one or two variables, on which a racer's whole path can be seen.
 
 mod contours;
-mod layout;
+mod overview;
 mod problem;
 mod shape;
 mod theory;

@@ -1,6 +1,6 @@
 //! A surface as a problem to race on.
 
-use super::layout::{FURTHEST, Layout, Steps};
+use super::overview::{FURTHEST, Overview, Steps};
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
 use crate::optim::{Answer, Batch, Family, Needs};
@@ -17,7 +17,7 @@ pub struct SurfaceProblem {
     /// The formula, as text and parsed.
     pub(super) text: String,
     pub(super) formula: Formula,
-    pub(super) layout: Layout,
+    pub(super) overview: Overview,
     pub(super) start: Vec<f64>,
     steps: Steps,
     noise: f64,
@@ -55,16 +55,18 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let text = built_in.map_or(typed, |built_in| built_in.formula());
     let refusal = |reason: &str| Error::refused(format!("{} {reason}", form.path("formula")));
     let formula = Formula::parse(&text).map_err(|mistake| refusal(&mistake.describe(&text)))?;
-    let layout = match built_in {
-        Some(_) => Layout::of_shape(shape),
-        None => Layout::of_formula(&formula).or_else(|| given_layout(form, &formula)).ok_or_else(|| {
-            refusal("is not defined at any point that was tried. If it is somewhere, give a start there")
-        })?,
+    let overview = match built_in {
+        Some(_) => Overview::of_shape(shape),
+        None => {
+            Overview::of_formula(&formula).or_else(|| given_overview(form, &formula)).ok_or_else(|| {
+                refusal("is not defined at any point that was tried. If it is somewhere, give a start there")
+            })?
+        }
     };
     let start = form.field("start", "Start", "Where every racer begins.").numbers(
         &["x", "y"][..formula.dimension],
         -FURTHEST..=FURTHEST,
-        &layout.start[..formula.dimension],
+        &overview.start[..formula.dimension],
     )?;
     if !formula.value(in_plane(&start)).is_finite() {
         return Err(Error::invalid(
@@ -84,16 +86,16 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let steps = if built_in.is_some() {
         Steps::of_shape(shape)
     } else {
-        Steps::of_formula(&formula, &layout, in_plane(&start))
+        Steps::of_formula(&formula, &overview, in_plane(&start))
     };
-    Ok(Rc::new(SurfaceProblem { built_in, text, formula, layout, start, steps, noise, seed }))
+    Ok(Rc::new(SurfaceProblem { built_in, text, formula, overview, start, steps, noise, seed }))
 }
 
-/// The layout around the given start, for a formula whose domain is too small to be found.
-fn given_layout(form: &Form, formula: &Formula) -> Option<Layout> {
+/// The overview around the given start, for a formula whose domain is too small to be found.
+fn given_overview(form: &Form, formula: &Formula) -> Option<Overview> {
     let start = in_plane(&form.given("start")?.as_numbers().filter(|start| !start.is_empty())?);
     let window = [[start[0] - 1.0, start[0] + 1.0], [start[1] - 0.75, start[1] + 0.75]];
-    formula.value(start).is_finite().then_some(Layout { window, minima: Vec::new(), goal: None, start })
+    formula.value(start).is_finite().then_some(Overview { window, minima: Vec::new(), goal: None, start })
 }
 
 impl SurfaceProblem {
@@ -120,7 +122,7 @@ impl Problem for SurfaceProblem {
         let params = ["x", "y"][..self.start.len()].iter().map(|&name| name.into()).collect();
         About {
             length: self.steps.length,
-            goal: self.layout.goal,
+            goal: self.overview.goal,
             ..About::new(params, vec![Score::primary("value", "Height")])
         }
     }

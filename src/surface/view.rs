@@ -94,7 +94,7 @@ impl SurfaceProblem {
 
     fn convergence(&self, Trace { params, iteration, .. }: &Trace, rate: Option<f64>) -> Convergence {
         let points = || (0..iteration.len()).map(|at| [params[0][at], params.get(1).map_or(0.0, |y| y[at])]);
-        let minima = &self.layout.minima;
+        let minima = &self.overview.minima;
         let distance = |[x, y]: [f64; 2]| minima.iter().map(|[u, v]| (x - u).hypot(y - v)).reduce(f64::min);
         let slopes = points().map(|point| self.slope(point).1);
         let distance = Float64Array(points().filter_map(distance).collect());
@@ -125,7 +125,7 @@ impl Lab for SurfaceProblem {
             tex: format!("f({}) = {}", ["x", "x, y"][self.start.len() - 1], self.formula.tex),
             map: self.map(self.window()),
             minima: self
-                .layout
+                .overview
                 .minima
                 .iter()
                 .map(|&at| if self.start.len() == 1 { [at[0], self.height(at)] } else { at })

@@ -60,7 +60,7 @@ fn height_range(heights: &[f64], start: f64) -> [f64; 2] {
 impl SurfaceProblem {
     /// The ranges of x and y that show the surface, enlarged if need be to hold the start.
     pub fn window(&self) -> [[f64; 2]; 2] {
-        let window = self.layout.window;
+        let window = self.overview.window;
         let reach = |([low, high], at): (&[f64; 2], &f64)| (2.0 * at - low - high).abs() / (high - low);
         let farthest = window.iter().zip(&self.start).map(reach).fold(0.0, f64::max);
         let zoom = if farthest > 1.0 { 1.15 * farthest } else { 1.0 };

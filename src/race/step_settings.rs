@@ -33,7 +33,7 @@ pub const STEP_SIZES: RangeInclusive<f64> = 1e-30..=1e30;
 
 /// What the race itself needs of a racer's settings.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct StepSettings {
     pub step_size: f64,
     /// The step that the racer would have by default.
     pub usual_step: f64,
@@ -42,7 +42,7 @@ pub struct Pace {
     pub schedule: Schedule,
 }
 
-impl Pace {
+impl StepSettings {
     pub fn read(
         form: &mut Form,
         kind: Kind,

@@ -15,7 +15,7 @@ const BUDGET: u64 = 300;
 
 /// What is known of a surface besides its heights.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct Overview {
     /// The ranges of x and y that show it, in the proportion 4 : 3.
     pub window: [[f64; 2]; 2],
     /// The lowest points that are known.
@@ -35,7 +35,7 @@ pub struct Steps {
     pub length: u64,
 }
 
-impl Layout {
+impl Overview {
     pub fn of_shape(shape: Shape) -> Self {
         let (window, minima, start) = match shape {
             Shape::Valley => ([[-5.2, 5.2], [-3.9, 3.9]], vec![[0.0, 0.0]], [-4.0, 2.5]),
@@ -155,11 +155,15 @@ impl Steps {
 
     /// Steps from the curvature on the straight way from `start` to the nearest minimum, in the proportions
     /// that suit the built-in valley.
-    pub fn of_formula(formula: &Formula, layout: &Layout, start: [f64; 2]) -> Self {
+    pub fn of_formula(formula: &Formula, overview: &Overview, start: [f64; 2]) -> Self {
         let distance = |[x, y]: &[f64; 2]| (x - start[0]).hypot(y - start[1]);
-        let end =
-            layout.minima.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(start);
-        let reach = distance(&end).max((layout.window[1][1] - layout.window[1][0]) / 2.0);
+        let end = overview
+            .minima
+            .iter()
+            .copied()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or(start);
+        let reach = distance(&end).max((overview.window[1][1] - overview.window[1][0]) / 2.0);
         // The end itself is left out, since a cone's curvature is infinite there.
         let way = (0..10).map(|k| {
             formula
@@ -177,7 +181,7 @@ impl Steps {
         };
         let plain = if plain.is_finite() { plain.clamp(1e-25, 1e25) } else { 1.0 };
         let gentlest = formula.derivatives(end).curvatures()[2 - formula.dimension];
-        let length = if plain * gentlest > 0.01 || layout.minima.is_empty() { 400 } else { 3000 };
+        let length = if plain * gentlest > 0.01 || overview.minima.is_empty() { 400 } else { 3000 };
         Self { plain, momentum: plain / 5.0, accumulated: reach / 8.0, normalized: reach / 100.0, length }
     }
 }

@@ -13,7 +13,7 @@ pub struct Evaluated {
 }
 
 /// Serves one iteration of one rule.
-pub struct Meter<'a> {
+pub struct CountingEvaluator<'a> {
     pub objective: &'a mut dyn Objective,
     pub batch: Batch,
     /// No point with a coordinate beyond this is evaluated.
@@ -25,7 +25,7 @@ pub struct Meter<'a> {
     pub error: Option<Error>,
 }
 
-impl Evaluator for Meter<'_> {
+impl Evaluator for CountingEvaluator<'_> {
     fn batch(&self) -> Batch {
         self.batch
     }
