@@ -5,6 +5,9 @@ use crate::Result;
 use crate::settings::Form;
 use std::collections::VecDeque;
 
+/// A pair is kept only if the cosine of the angle between `s` and `y` is above this. Less may be rounding.
+const LEAST_COSINE: f64 = 1e-10;
+
 /// A step `s`, and the change `y` of the gradient over it.
 #[derive(Clone)]
 struct Secant {
@@ -50,7 +53,7 @@ impl Curvature {
     /// so that it does not depend on the objective's units.
     pub fn remember(&mut self, s: Vec<f64>, y: Vec<f64>) {
         let ys = dot(&y, &s);
-        if ys > 1e-10 * dot(&s, &s).sqrt() * dot(&y, &y).sqrt() {
+        if ys > LEAST_COSINE * dot(&s, &s).sqrt() * dot(&y, &y).sqrt() {
             self.pairs.push_back(Secant { s, y, ys });
         }
         self.pairs.drain(..self.pairs.len().saturating_sub(self.memory));

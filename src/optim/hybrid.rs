@@ -18,6 +18,8 @@ pub const KIND: Kind = Kind {
 
 /// A search gives up after this many trials, since the objective may jump.
 const MOST_TRIALS: u32 = 6;
+/// A failed step is cut to between these shares of itself, since the cubic that guesses the next may be far off.
+const SHRINK: [f64; 2] = [0.1, 0.6];
 
 #[derive(Clone, Default)]
 struct Hybrid {
@@ -86,7 +88,7 @@ impl Hybrid {
                 let probe =
                     trial.map(|t| Probe { step, value: t.value, slope: dot(&t.gradient, &self.direction) });
                 let guess = probe.and_then(|probe| cubic_minimum(start, probe)).unwrap_or(0.0);
-                self.step = Some(guess.max(0.1 * step).min(0.6 * step));
+                self.step = Some(guess.max(SHRINK[0] * step).min(SHRINK[1] * step));
                 return Status::Running;
             }
             _ => {}

@@ -15,6 +15,19 @@ const MOST_NARROWINGS: u32 = 6;
 /// Trials that land far too high, or that are still on the way down, may go on for longer.
 const MOST_TRIALS: u32 = 30;
 
+/// A step that changes no value, and leaves this share of the first slope, was far too short.
+const STILL_STEEP: f64 = 0.9;
+/// The next trial after such a step is this many times as long.
+const LEAP: f64 = 100.0;
+/// Until a trial goes too far, each is between these multiples of the last, so that a bracket is soon found.
+const GROWTH: [f64; 2] = [2.0, 10.0];
+/// A trial keeps this share of the bracket from both its ends, so that the bracket always shrinks.
+const BRACKET_MARGIN: f64 = 0.1;
+/// A trial has gone far too far if the value rose by this share, or if it climbs this many times as steeply as
+/// the line first fell. It then does not count against [`MOST_NARROWINGS`].
+const OVERSHOT_VALUE: f64 = 0.01;
+const OVERSHOT_SLOPE: f64 = 10.0;
+
 /// The objective at one step along the line.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Probe {
@@ -85,13 +98,13 @@ impl Search {
         let is_unseen = self.is_invisible(probe.step) || probe.value == self.start.value;
         if is_unseen
             && self.high.is_none()
-            && probe.slope < 0.9 * self.start.slope
+            && probe.slope < STILL_STEEP * self.start.slope
             && self.trials < MOST_TRIALS
         {
             if self.improves(probe) {
                 self.low = probe;
             }
-            return Verdict::Try(100.0 * probe.step);
+            return Verdict::Try(LEAP * probe.step);
         }
         if !self.improves(probe) {
             self.high = Some(probe);
@@ -104,8 +117,8 @@ impl Search {
             }
             self.low = probe;
         }
-        let overshot = probe.value - self.start.value > 0.01 * self.start.value.abs()
-            || probe.slope > -10.0 * self.start.slope;
+        let overshot = probe.value - self.start.value > OVERSHOT_VALUE * self.start.value.abs()
+            || probe.slope > -OVERSHOT_SLOPE * self.start.slope;
         self.narrowings += u32::from(self.high.is_some() && !overshot);
         let is_spent = self.high.is_some_and(|high| self.is_invisible(high.step.max(self.low.step)));
         if is_spent || self.trials >= MOST_TRIALS || self.narrowings >= MOST_NARROWINGS {
@@ -113,13 +126,13 @@ impl Search {
         }
         Verdict::Try(match self.high {
             Some(high) => {
-                let margin = 0.1 * (high.step - self.low.step);
+                let margin = BRACKET_MARGIN * (high.step - self.low.step);
                 let (near, far) = (self.low.step + margin, high.step - margin);
                 cubic_minimum(self.low, high).map_or(near, |step| step.max(near.min(far)).min(near.max(far)))
             }
             None => {
                 let ahead = cubic_minimum(previous, probe).filter(|&step| step > probe.step);
-                ahead.unwrap_or(f64::INFINITY).max(2.0 * probe.step).min(10.0 * probe.step)
+                ahead.unwrap_or(f64::INFINITY).max(GROWTH[0] * probe.step).min(GROWTH[1] * probe.step)
             }
         })
     }

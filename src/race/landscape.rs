@@ -6,6 +6,10 @@ use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 const MOST_ROWS: usize = 4096;
+/// A point more than this many times the map's reach from the start is left out, as its racer is blowing up.
+const FARTHEST: f64 = 4.0;
+/// A window reaches this share of the paths' extent each way from their middle, which leaves a margin.
+const HALF_EXTENT: f64 = 0.65;
 
 /// A rectangle in the plane of two parameters, in the user's units.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -30,10 +34,10 @@ impl Race {
             let least = about.map_reach / self.units[axis];
             let centre = start[axis] / self.units[axis];
             let visited = traces.iter().flat_map(|trace| &trace.params[side]);
-            let near = visited.filter(|&&value| (value - centre).abs() < 4.0 * least);
+            let near = visited.filter(|&&value| (value - centre).abs() < FARTHEST * least);
             let (low, high) =
                 near.fold((centre, centre), |(low, high), &value| (low.min(value), high.max(value)));
-            let half = (0.65 * (high - low)).max(least);
+            let half = (HALF_EXTENT * (high - low)).max(least);
             [(low + high) / 2.0 - half, (low + high) / 2.0 + half]
         });
         Ok(Window { axes, ranges })

@@ -5,6 +5,13 @@ use super::config::RacerConfig;
 use super::state::RacerState;
 use crate::Result;
 
+/// The points of a curve for each doubling of the cost, if a score is costly. It is also the fewest.
+const SPARSE: f64 = 3.0;
+/// The same for a cheap score. It keeps every one of the first 2,000 iterations or so.
+const DENSE: f64 = 1400.0;
+/// With more parameters than this, the points are thinned in proportion, so that memory does not grow.
+const MOST_DENSE_PARAMS: usize = 8;
+
 /// A racer's curve, a column for each quantity.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
@@ -63,8 +70,8 @@ impl Point {
 
 impl Log {
     pub fn new(start: &RacerState, costly_score: bool) -> Self {
-        // A cheap score is kept at every one of the first 2,000 iterations or so, unless the points are long.
-        let density = if costly_score { 3.0 } else { (1400.0 * 8.0 / start.x.len().max(8) as f64).max(3.0) };
+        let dense = DENSE * MOST_DENSE_PARAMS as f64 / start.x.len().max(MOST_DENSE_PARAMS) as f64;
+        let density = if costly_score { SPARSE } else { dense.max(SPARSE) };
         Self { density, points: vec![Point::of(start)], due: 1, scored: 0 }
     }
 

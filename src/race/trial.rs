@@ -11,6 +11,10 @@ use serde::{Deserialize, Serialize};
 
 /// How many draws a racer makes before the next one has its turn.
 const TURN: u64 = 16;
+/// A curve is sampled at the ends of this many equal intervals, which is enough for it to look smooth.
+const INTERVALS: u32 = 200;
+/// A costly score gets this many. They are shortest at the start, where a curve falls fastest.
+const COSTLY_INTERVALS: u32 = 20;
 
 /// How long a trial is, where its curves are sampled, and what counts as arriving.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,8 +59,10 @@ impl TrialPlan {
             .number_or_null(-1e300..=1e300, about.goal, "no goal")?;
         let at = |share: f64| (share * length as f64).round() as u64;
         let mut times: Vec<u64> = match about.costly_score {
-            true => (0..=20).map(|k| at((f64::from(k) / 20.0).powi(2))).collect(),
-            false => (0..=200).map(|k| at(f64::from(k) / 200.0)).collect(),
+            true => (0..=COSTLY_INTERVALS)
+                .map(|k| at((f64::from(k) / f64::from(COSTLY_INTERVALS)).powi(2)))
+                .collect(),
+            false => (0..=INTERVALS).map(|k| at(f64::from(k) / f64::from(INTERVALS))).collect(),
         };
         times.dedup();
         Ok(Self { times, goal })

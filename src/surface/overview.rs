@@ -12,6 +12,10 @@ const USUAL_REACH: f64 = 3.0;
 pub const FURTHEST: f64 = 1e6;
 /// A descent that has not ended after this many evaluations is taken to go on for ever.
 const BUDGET: u64 = 300;
+/// Descents that end nearer to each other than this have found the same minimum.
+const SAME_MINIMUM: f64 = 0.05;
+/// A start is on a plateau if its slope, kept up across half the window, would not fall by this share of its height.
+const LEAST_DROP: f64 = 0.1;
 
 /// What is known of a surface besides its heights.
 #[derive(Clone, Debug)]
@@ -84,7 +88,7 @@ impl Overview {
                 (at.gradient[0].hypot(at.gradient[1]) * half, lowest.map_or(0.0, |lowest| at.value - lowest));
             at.value.is_finite()
                 && drop.is_finite()
-                && drop > 0.1 * height
+                && drop > LEAST_DROP * height
                 && point.iter().all(|x| x.abs() <= FURTHEST)
         };
         let start = corners.into_iter().find(is_on_a_slope).unwrap_or(starts[0]);
@@ -132,7 +136,10 @@ fn lowest_points(formula: &Formula, starts: &[[f64; 2]]) -> (Vec<[f64; 2]>, Opti
     let slack = 1e-9 * lowest.abs().max(1.0);
     let mut minima: Vec<[f64; 2]> = Vec::new();
     for &([x, y], value, is_minimum) in &ends {
-        if is_minimum && value <= lowest + slack && minima.iter().all(|[u, v]| (x - u).hypot(y - v) > 0.05) {
+        if is_minimum
+            && value <= lowest + slack
+            && minima.iter().all(|[u, v]| (x - u).hypot(y - v) > SAME_MINIMUM)
+        {
             minima.push([x, y]);
         }
     }
