@@ -222,3 +222,13 @@ impl Scale {
         self.mean + value * self.deviation
     }
 }
+
+/// How many pixels some images have in all.
+pub fn pixel_count(images: &[LabelledImage]) -> usize {
+    images.iter().map(LabelledImage::pixel_count).sum()
+}
+
+/// How many of those have a label.
+pub fn labelled_count(images: &[LabelledImage]) -> usize {
+    images.iter().map(LabelledImage::labelled_count).sum()
+}

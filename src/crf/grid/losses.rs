@@ -1,10 +1,12 @@
 //! The losses of a data set, and the scores by which a race judges weights.
 
-use super::{GridBeliefs, GridCrf, LabelledImage, check_draws, count_wrong, labelled_count, pixel_count};
+use super::{
+    GridBeliefs, GridCrf, GridScores, LabelledImage, check_draws, count_wrong, labelled_count, pixel_count,
+};
 use crate::crf::inference::enumeration::labelling_count;
-use crate::crf::potentials::best_label;
+use crate::crf::potentials::{best_label, clamp};
 use crate::crf::tuned::tree_reweighted;
-use crate::crf::{Budget, Inference, Loss, Method};
+use crate::crf::{Budget, Inference, Loss, Method, UNLABELLED};
 use crate::optim::vector::{add_scaled, dot};
 use crate::{Error, Result};
 
@@ -175,6 +177,36 @@ impl GridCrf {
             }
             _ => check_draws("gibbsSweeps", method.chain_sweeps, pixel_count(self.training())),
         }
+    }
+}
+
+impl GridScores {
+    /// Turns the beliefs of the whole field into the negative log-likelihood of some labels, and its
+    /// derivatives. Unlabelled pixels are summed over, by the same bound.
+    fn likelihood(&self, mut free: GridBeliefs, labels: &[u8], budget: Budget) -> GridBeliefs {
+        if labels.contains(&UNLABELLED) {
+            let mut clamped = self.clone();
+            clamp(&mut clamped.node, labels);
+            let given = tree_reweighted::run(&clamped, budget);
+            let slopes = free.node.iter_mut().chain(free.agreement.as_flattened_mut());
+            slopes.zip(given.node.iter().chain(given.agreement.as_flattened())).for_each(|(a, b)| *a -= b);
+            free.log_z -= given.log_z;
+            free.converged &= given.converged;
+        } else {
+            for (pixel, &label) in labels.iter().enumerate() {
+                let at = pixel * self.label_count + usize::from(label);
+                free.node[at] -= 1.0;
+                let mut score = self.node[at];
+                for (edge, next) in [pixel + 1, pixel + self.width].into_iter().enumerate() {
+                    let agree = f64::from(labels.get(next) == Some(&label));
+                    free.agreement[pixel][edge] -= agree;
+                    score += agree * self.couplings[pixel][edge];
+                }
+                free.log_z -= score;
+            }
+        }
+        // Where the labels are all but certain, rounding can leave the difference just under zero.
+        GridBeliefs { log_z: free.log_z.max(0.0), ..free }
     }
 }
 

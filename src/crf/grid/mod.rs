@@ -11,6 +11,7 @@ mod surroundings;
 
 pub use features::{EdgeFeatures, Features, NodeFeatures};
 pub use image::LabelledImage;
+pub(super) use image::{labelled_count, pixel_count};
 pub use losses::Evaluation;
 pub use query::Query;
 pub(super) use scores::{GridBeliefs, GridScores, count_wrong};
@@ -278,14 +279,6 @@ impl GridCrf {
     fn generator(&self, number: u64) -> Generator {
         generator(self.seed, Purpose::Chain, number)
     }
-}
-
-pub(super) fn pixel_count(images: &[LabelledImage]) -> usize {
-    images.iter().map(LabelledImage::pixel_count).sum()
-}
-
-pub(super) fn labelled_count(images: &[LabelledImage]) -> usize {
-    images.iter().map(LabelledImage::labelled_count).sum()
 }
 
 fn check_draws(key: &str, sweeps: usize, pixels: usize) -> Result<()> {

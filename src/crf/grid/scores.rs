@@ -1,7 +1,6 @@
 //! The scores of one image, in the compact form that a grid allows: neighbours score only if they agree.
 
-use crate::crf::potentials::clamp;
-use crate::crf::{Budget, UNLABELLED, tuned};
+use crate::crf::UNLABELLED;
 
 /// A score for each label of each pixel, and a coupling for each pair of neighbours.
 #[derive(Clone)]
@@ -27,34 +26,6 @@ pub struct GridBeliefs {
 impl GridScores {
     pub fn height(&self) -> usize {
         self.couplings.len() / self.width
-    }
-
-    /// Turns the beliefs of the whole field into the negative log-likelihood of some labels, and its
-    /// derivatives. Unlabelled pixels are summed over, by the same bound.
-    pub fn likelihood(&self, mut free: GridBeliefs, labels: &[u8], budget: Budget) -> GridBeliefs {
-        if labels.contains(&UNLABELLED) {
-            let mut clamped = self.clone();
-            clamp(&mut clamped.node, labels);
-            let given = tuned::tree_reweighted::run(&clamped, budget);
-            let slopes = free.node.iter_mut().chain(free.agreement.as_flattened_mut());
-            slopes.zip(given.node.iter().chain(given.agreement.as_flattened())).for_each(|(a, b)| *a -= b);
-            free.log_z -= given.log_z;
-            free.converged &= given.converged;
-        } else {
-            for (pixel, &label) in labels.iter().enumerate() {
-                let at = pixel * self.label_count + usize::from(label);
-                free.node[at] -= 1.0;
-                let mut score = self.node[at];
-                for (edge, next) in [pixel + 1, pixel + self.width].into_iter().enumerate() {
-                    let agree = f64::from(labels.get(next) == Some(&label));
-                    free.agreement[pixel][edge] -= agree;
-                    score += agree * self.couplings[pixel][edge];
-                }
-                free.log_z -= score;
-            }
-        }
-        // Where the labels are all but certain, rounding can leave the difference just under zero.
-        GridBeliefs { log_z: free.log_z.max(0.0), ..free }
     }
 }
 

@@ -1,12 +1,19 @@
 //! Inference: the marginals of a field, and its normalizer Z.
 
+mod beliefs;
+mod budget;
 pub(super) mod enumeration;
 pub(super) mod gibbs;
 pub(super) mod mean_field;
 pub(super) mod messages;
 pub(super) mod tree_reweighted;
 
-use super::{Potentials, Table};
+pub use beliefs::Beliefs;
+pub(super) use beliefs::bethe;
+pub use budget::Budget;
+pub(super) use budget::sweep_to_rest;
+
+use super::Potentials;
 use crate::Result;
 use crate::random::Generator;
 use crate::settings::Choice;
@@ -37,21 +44,7 @@ impl Choice for Inference {
     ];
 }
 
-/// When an iterative method stops.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Budget {
-    /// It has converged once a sweep changes no message's log-odds (in mean field, no marginal) by more.
-    pub tolerance: f64,
-    /// It gives up after this many sweeps. Gibbs sampling always makes this many.
-    pub max_sweeps: usize,
-}
-
 impl Budget {
-    /// Enough to train on, with UGM's cap on sweeps.
-    pub const QUICK: Self = Self { tolerance: 1e-3, max_sweeps: 100 };
-    /// For numbers that someone will read.
-    pub const PRECISE: Self = Self { tolerance: 1e-8, max_sweeps: 1000 };
-
     /// What a race scores and draws with.
     pub fn for_scores(inference: Inference) -> Self {
         match inference {
@@ -62,17 +55,6 @@ impl Budget {
             _ => Self::QUICK,
         }
     }
-}
-
-/// The result of inference.
-#[derive(Clone, Debug)]
-pub struct Beliefs {
-    /// The logarithm of the normalizer, or the method's estimate of it.
-    pub log_z: f64,
-    /// The probability of each label, and of each pair of labels on an edge.
-    pub marginals: Table,
-    /// Whether the method met its tolerance. For Gibbs sampling: whether its two chains agree.
-    pub converged: bool,
 }
 
 impl Inference {
@@ -94,41 +76,4 @@ impl Inference {
         };
         Ok(Beliefs { log_z: bethe(potentials, &marginals), marginals, converged })
     }
-}
-
-/// Expected score + Σ edge entropies − Σ (degree − 1) · node entropy.
-///
-/// On a tree with true marginals this is log Z. With independent nodes it is the mean-field bound.
-pub(super) fn bethe(potentials: &Potentials, marginals: &Table) -> f64 {
-    let entropy = |p: &[f64]| p.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum::<f64>();
-    let expected = |p: &[f64], scores: &[f64]| p.iter().zip(scores).map(|(p, s)| p * s).sum::<f64>();
-    let overcounted: f64 = (0..potentials.graph.node_count())
-        .map(|node| (potentials.graph.links(node).len() as f64 - 1.0) * entropy(marginals.of_node(node)))
-        .sum();
-    let scores = &potentials.scores;
-    expected(&marginals.node, &scores.node)
-        + expected(&marginals.edge, &scores.edge)
-        + entropy(&marginals.edge)
-        - overcounted
-}
-
-/// Calls `update` on the nodes in order, sweep after sweep, and returns whether they came to rest.
-///
-/// `update` says whether the node changed. A node is skipped while none of its neighbours has.
-pub(super) fn sweep_to_rest(
-    potentials: &Potentials,
-    max_sweeps: usize,
-    mut update: impl FnMut(usize) -> bool,
-) -> bool {
-    let mut awake = vec![true; potentials.graph.node_count()];
-    (0..max_sweeps).any(|_| {
-        let mut at_rest = true;
-        for node in 0..awake.len() {
-            if std::mem::take(&mut awake[node]) && update(node) {
-                potentials.graph.links(node).iter().for_each(|link| awake[link.neighbour()] = true);
-                at_rest = false;
-            }
-        }
-        at_rest
-    })
 }

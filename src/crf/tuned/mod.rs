@@ -4,6 +4,7 @@
 //! A message is held as odds against the last label, so a sweep needs no exp and no log. The kernel
 //! is written once, and runs in the cheapest arithmetic that has the range and precision for the job.
 
+mod job;
 mod kernel;
 mod lanes;
 mod layout;
@@ -11,9 +12,9 @@ mod readout;
 pub mod tree_reweighted;
 mod weights;
 
+pub use job::{Job, Readout};
 pub use weights::Weights;
 
-use super::{Budget, LabelledImage};
 use kernel::{ANY, Kernel};
 use lanes::Log;
 use wide::{f32x4, f64x4};
@@ -23,28 +24,6 @@ const SINGLE_PRECISION_TOLERANCE: f64 = 1e-5;
 /// The logarithms of the largest odds that each precision can hold, with room for sums over labels.
 const SINGLE_RANGE: f64 = 80.0;
 const DOUBLE_RANGE: f64 = 700.0;
-
-/// One run of belief propagation.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub weights: Weights<'a>,
-    /// The standardized image, with the labels that the loss is of.
-    pub image: &'a LabelledImage,
-    pub budget: Budget,
-    pub keep_marginals: bool,
-}
-
-/// What a run found.
-pub struct Readout {
-    /// The Bethe estimate of log Z − S(labels).
-    pub nll: f64,
-    pub gradient: Vec<f64>,
-    /// How many pixels have their largest marginal at a wrong label.
-    pub wrong: usize,
-    /// Empty unless the job asked for them.
-    pub marginals: Vec<f64>,
-    pub converged: bool,
-}
 
 /// Runs the job, unless it wants both huge weights and a tight tolerance, which only the plain twin has.
 pub fn run(job: Job) -> Option<Readout> {
