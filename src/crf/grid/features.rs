@@ -45,7 +45,7 @@ impl Choice for EdgeFeatures {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Intensities, "intensities", "Both pixels' values"),
         (Self::Contrast, "contrast", "How alike the pixels are"),
-        (Self::Gaussian, "gaussian", "Whether an edge parts them"),
+        (Self::Gaussian, "gaussian", "Whether an edge separates them"),
     ];
 }
 

@@ -94,7 +94,7 @@ impl GridCrf {
     ///
     /// No probability is above 1, so a negative NLL shows that Bethe's log Z is too low on that image.
     /// The tree-reweighted bound then stands in for it.
-    pub(in crate::crf) fn judge(
+    pub(in crate::crf) fn nll_and_error(
         &self,
         weights: &[f64],
         images: &[LabelledImage],
@@ -103,16 +103,16 @@ impl GridCrf {
         self.check_weights(weights)?;
         let (mut total, mut all_wrong) = (0.0, 0);
         for image in images {
-            let (mut nll, wrong) = self.judge_one(weights, image, inference)?;
+            let (mut nll, wrong) = self.nll_and_wrong_count(weights, image, inference)?;
             if nll < -ROUNDING * image.pixel_count() as f64 {
-                nll = self.judge_one(weights, image, Inference::Trbp)?.0;
+                nll = self.nll_and_wrong_count(weights, image, Inference::Trbp)?.0;
             }
             (total, all_wrong) = (total + nll.max(0.0), all_wrong + wrong);
         }
         Ok([total, all_wrong as f64 / labelled_count(images) as f64])
     }
 
-    fn judge_one(
+    fn nll_and_wrong_count(
         &self,
         weights: &[f64],
         image: &LabelledImage,

@@ -58,6 +58,11 @@ impl Budget {
 }
 
 impl Inference {
+    /// Whether it sweeps until it converges, and so has a tolerance that it may fail to meet.
+    pub(super) fn iterates(self) -> bool {
+        matches!(self, Self::Lbp | Self::Trbp | Self::MeanField)
+    }
+
     /// Runs the method. Only Gibbs sampling draws from `generator`.
     /// Fails, at once, only if exact inference would take too long.
     pub fn run(self, potentials: &Potentials, budget: Budget, generator: &mut Generator) -> Result<Beliefs> {

@@ -29,7 +29,7 @@ impl CrfObjective {
     pub fn inference(&self) -> Inference {
         match self.method.loss {
             Loss::Likelihood => self.method.inference,
-            _ => self.problem.training.yardstick(),
+            _ => self.problem.training.scoring_inference(),
         }
     }
 }
@@ -93,9 +93,7 @@ impl Objective for CrfObjective {
     }
 
     fn solves(&self) -> Option<Solves> {
-        let iterates =
-            matches!(self.method.inference, Inference::Lbp | Inference::Trbp | Inference::MeanField);
-        (self.method.loss == Loss::Likelihood && iterates)
+        (self.method.loss == Loss::Likelihood && self.method.inference.iterates())
             .then_some(Solves { count: self.evaluated, unconverged: self.unconverged })
     }
 }

@@ -14,7 +14,8 @@ pub fn has_colour(image: &dyn Raster) -> bool {
         })
 }
 
-/// An image's samples, rescaled so that the first of `whites` becomes the second, in grey if `channels` is 1 and otherwise as red, green and blue.
+/// An image's samples, in grey if `channels` is 1 and otherwise as red, green and blue. They are rescaled so that
+/// the first of `whites` becomes the second.
 /// Fails if a pixel has no data. The message calls the image `name`.
 pub fn training_pixels(
     name: &str,

@@ -44,10 +44,11 @@ impl CrfProblem {
 
     /// The scores, with the wrong pixels of this inference. The NLL is the same for all, so that it can rank them.
     pub(super) fn score_by(&self, weights: &[f64], inference: Inference) -> Result<Vec<f64>> {
-        let (training, yardstick, mut scores) = (self.crf.training(), self.training.yardstick(), Vec::new());
+        let (training, shared, mut scores) =
+            (self.crf.training(), self.training.scoring_inference(), Vec::new());
         for images in [training, self.crf.held_out()].into_iter().filter(|images| !images.is_empty()) {
-            let [nll, mut error] = self.crf.judge(weights, images, yardstick)?;
-            if inference != yardstick {
+            let [nll, mut error] = self.crf.nll_and_error(weights, images, shared)?;
+            if inference != shared {
                 error = self.crf.pixel_error(weights, images, inference)?;
             }
             // The held-out NLL is scaled to the size of the training set, so that both fit one plot.

@@ -46,11 +46,11 @@ impl Problem for CrfProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        self.score_by(x, self.training.yardstick())
+        self.score_by(x, self.training.scoring_inference())
     }
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.crf.judge(x, self.crf.training(), self.training.yardstick())?[0])
+        Ok(self.crf.nll_and_error(x, self.crf.training(), self.training.scoring_inference())?[0])
     }
 
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {

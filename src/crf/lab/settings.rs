@@ -86,7 +86,7 @@ impl Training {
     }
 
     /// The inference by which all racers' NLL is scored, so that they can be compared.
-    pub fn yardstick(self) -> Inference {
+    pub fn scoring_inference(self) -> Inference {
         if self.inference == Inference::Trbp { Inference::Trbp } else { Inference::Lbp }
     }
 
@@ -125,7 +125,7 @@ impl Training {
             .log_slider(1.0, 100.0)
             .whole(1..=10_000, if samples && loss == Loss::Likelihood { 10 } else { 1 })?;
         let iterates = match loss {
-            Loss::Likelihood => matches!(inference, Inference::Lbp | Inference::Trbp | Inference::MeanField),
+            Loss::Likelihood => inference.iterates(),
             Loss::MaxMargin => matches!(decoder, Decoder::Auto | Decoder::MaxProduct | Decoder::Marginals),
             _ => false,
         };

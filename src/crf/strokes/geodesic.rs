@@ -2,7 +2,7 @@
 
 use super::photo::Photo;
 
-/// What a step costs in a flat region, beside the mean of 1 that contrast adds.
+/// What a step costs in a flat region. Contrast adds to that, and adds 1 on average.
 const STEP_COST: f32 = 0.02;
 /// Each round scans the image down and up. A path needs one more for each time that it turns back.
 const ROUNDS: usize = 3;

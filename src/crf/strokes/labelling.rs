@@ -42,7 +42,8 @@ impl<'m> Labelling<'m> {
         let (k, pixels) = (model.label_count(), model.painted.len());
         let appearance: Vec<_> =
             (0..pixels).flat_map(|pixel| model.appearance(weights, pixel).into_iter().take(k)).collect();
-        let score = |(look, &remoteness): (&f64, &f32)| look - model.priors.nearness * f64::from(remoteness);
+        let score =
+            |(learned, &remoteness): (&f64, &f32)| learned - model.priors.nearness * f64::from(remoteness);
         let mut node: Vec<_> = appearance.iter().zip(&model.remoteness).map(score).collect();
         clamp(&mut node, &model.painted);
         let (field, mut labels) = (Self { model, node, labels: Vec::new() }, vec![0; pixels]);

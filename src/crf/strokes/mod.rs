@@ -2,7 +2,7 @@
 //!
 //! The photograph is shrunk to a working size, where it becomes a grid CRF. A pixel's score for a label has
 //! two parts: what its colour and texture say, which is learned from the painted pixels, and how near it is
-//! to that label's strokes. Neighbours are coupled unless an edge parts them. Graph cuts find the labels,
+//! to that label's strokes. Neighbours are coupled unless an edge separates them. Graph cuts find the labels,
 //! which are then carried back to the full size.
 
 mod enlarge;

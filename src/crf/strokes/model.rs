@@ -14,12 +14,13 @@ const EXAMPLES_PER_LABEL: usize = 500;
 /// The share of the coupling that is left across the sharpest edge. It keeps the boundary smooth there.
 const LEAST_LIKENESS: f32 = 0.05;
 
-/// The weights that strokes cannot teach, since they never cross a boundary nor lie far from themselves.
+/// The weights that are fixed. They cannot be learned from strokes, since no stroke crosses a boundary, and
+/// every painted pixel is at no distance from its own label.
 #[derive(Clone, Copy)]
 pub struct Priors {
     /// What two neighbours of the same colour gain by agreeing.
     pub coupling: f64,
-    /// What a label loses from its own strokes to another label's.
+    /// How much lower a label scores on another label's strokes than on its own.
     pub nearness: f64,
     /// The L2 penalty on the learned weights.
     pub l2: f64,

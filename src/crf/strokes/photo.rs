@@ -5,7 +5,7 @@ use crate::imaging::{Layout, Raster, shrink};
 
 /// A larger photograph is shrunk to about this many pixels, where a graph cut takes some milliseconds.
 const WORKING_PIXELS: f64 = 40_000.0;
-/// Lightness counts this much beside hue, since shadows and highlights change it within one object.
+/// Lightness counts for this share of what hue does, since shadows and highlights change it within one object.
 const LIGHTNESS_WEIGHT: f32 = 0.5;
 
 /// CIELAB, with its lightness weighted.

@@ -187,11 +187,11 @@ impl Objective for PaintedLoss {
 
     /// A pixel's features sum to 1, so no curvature is above ½, and steps near 1 are safe.
     fn default_step(&self, family: Family, batch_size: usize) -> f64 {
-        let calm = (batch_size as f64).sqrt();
+        let batch_factor = (batch_size as f64).sqrt();
         match family {
-            Family::Momentum => (0.05 * calm).min(1.0),
-            Family::Normalized => (0.02 * calm).min(0.2),
-            _ => (0.5 * calm).min(3.0),
+            Family::Momentum => (0.05 * batch_factor).min(1.0),
+            Family::Normalized => (0.02 * batch_factor).min(0.2),
+            _ => (0.5 * batch_factor).min(3.0),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The race of decoders.
 
-use super::field::NoisyField;
+use super::field::NoisyGrid;
 use super::racer::{self, Sweeper, Sweeping, kind};
 use crate::crf::decoding::{expansion, improve};
 use crate::crf::inference::messages::{Combine, Messages};
@@ -30,13 +30,13 @@ const SCORES: [Score; 2] = [
 
 /// One field, on which decoders race.
 pub struct DecodingProblem {
-    pub(super) field: NoisyField,
+    pub(super) field: NoisyGrid,
 }
 
 impl DecodingProblem {
     /// Reads the settings and makes the image. Fails on a setting that is not allowed.
     pub fn read(form: &mut Form, seed: u64) -> Result<Self> {
-        Ok(Self { field: NoisyField::read(form, seed, 48, Pattern::Ring)? })
+        Ok(Self { field: NoisyGrid::read(form, seed, 48, Pattern::Ring)? })
     }
 
     /// −S(y), counted from the score that all neighbours would have if they agreed.
@@ -79,7 +79,7 @@ impl Problem for DecodingProblem {
         } else if is(Decoder::AlphaExpansion) {
             State::Expansion { alpha: 0, exhausted: 0 }
         } else if self.field.label_count() > 2 {
-            return refuse("a graph cut parts only two labels. Alpha-expansion takes more");
+            return refuse("a graph cut separates only two labels. Alpha-expansion takes more");
         } else {
             State::GraphCut
         };

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const LONGEST_SIDE: usize = 128;
 
 /// S(y) = −evidence · Σ (xᵢ − yᵢ)² + coupling · (the count of neighbours that agree).
-pub struct NoisyField {
+pub struct NoisyGrid {
     pub image: LabelledImage,
     /// The label that each pixel must take, or [`UNLABELLED`].
     pub fixed: Vec<u8>,
@@ -21,7 +21,7 @@ pub struct NoisyField {
     scores: Table,
 }
 
-impl NoisyField {
+impl NoisyGrid {
     /// Reads the settings. The image is `side` pixels wide and high by default.
     pub fn read(form: &mut Form, seed: u64, side: usize, pattern: Pattern) -> Result<Self> {
         let pattern = form
@@ -70,11 +70,11 @@ impl NoisyField {
         Potentials { graph: &self.graph, scores: self.scores.clone() }
     }
 
-    /// The same field in its compact form, with any coupling.
-    pub fn grid_scores(&self, coupling: f64) -> GridScores {
+    /// The same field in its compact form.
+    pub fn grid_scores(&self) -> GridScores {
         let width = self.image.width();
         let mut couplings = vec![[0.0; 2]; self.image.pixel_count()];
-        self.graph.edges().for_each(|[i, j]| couplings[i][usize::from(j == i + width)] = coupling);
+        self.graph.edges().for_each(|[i, j]| couplings[i][usize::from(j == i + width)] = self.coupling);
         GridScores { width, label_count: self.label_count(), node: self.scores.node.clone(), couplings }
     }
 

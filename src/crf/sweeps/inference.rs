@@ -1,7 +1,7 @@
 //! The race of inference methods.
 
 use super::elimination;
-use super::field::NoisyField;
+use super::field::NoisyGrid;
 use super::racer::{self, Sweeper, Sweeping, kind};
 use crate::Result;
 use crate::crf::inference::mean_field::MeanField;
@@ -41,7 +41,7 @@ const WITHOUT_EXACT: [Score; 2] = [
 
 /// One field, on which inference methods race.
 pub struct InferenceProblem {
-    pub(super) field: NoisyField,
+    pub(super) field: NoisyGrid,
     /// The true log Z and marginals, unless the image is too large to find them.
     pub(super) exact: Option<(f64, Vec<f64>)>,
     seed: u64,
@@ -50,13 +50,13 @@ pub struct InferenceProblem {
 impl InferenceProblem {
     /// Reads the settings and makes the image. Fails on a setting that is not allowed.
     pub fn read(form: &mut Form, seed: u64) -> Result<Self> {
-        let field = NoisyField::read(form, seed, 12, Pattern::Ring)?;
+        let field = NoisyGrid::read(form, seed, 12, Pattern::Ring)?;
         let potentials = field.potentials();
         let exact = if potentials.graph.is_forest() {
             let marginals = Messages::on_forest(&potentials, Combine::Sum).marginals(&potentials);
             Some((bethe(&potentials, &marginals), marginals.node))
         } else {
-            elimination::solve(&field.grid_scores(field.coupling))
+            elimination::solve(&field.grid_scores())
         };
         Ok(Self { field, exact, seed })
     }

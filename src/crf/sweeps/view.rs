@@ -1,7 +1,7 @@
 //! What the page shows of inference and of decoding.
 
 use super::decoding::Decoding;
-use super::field::NoisyField;
+use super::field::NoisyGrid;
 use super::inference::{Inferring, State};
 use super::racer::Sweeping;
 use super::worked::{self, WorkedMessage};
@@ -35,7 +35,7 @@ pub struct NoisyImage {
 }
 
 impl NoisyImage {
-    fn of(field: &NoisyField) -> Self {
+    fn of(field: &NoisyGrid) -> Self {
         Self {
             observed: draw::observed(&field.image),
             truth: draw::labels(field.image.width(), field.image.labels()),
@@ -57,13 +57,13 @@ pub struct InferenceScene {
     /// The true log Z, likewise.
     pub exact_log_z: Option<f64>,
     /// The numbers of a diagram, if the image is tiny.
-    pub diagram: Option<FieldNumbers>,
+    pub diagram: Option<DiagramNumbers>,
 }
 
 /// A tiny field, in numbers.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct FieldNumbers {
+pub struct DiagramNumbers {
     /// The probability of each label of each pixel, by the pixel's own value alone.
     pub evidence: Vec<Vec<f64>>,
     /// The true marginals of each pixel.
@@ -121,7 +121,7 @@ impl Lab for InferenceProblem {
     type View = InferenceView;
 
     fn scene(&self, _options: &mut Form) -> Result<InferenceScene> {
-        let numbers = |(_, exact): &(f64, Vec<f64>)| FieldNumbers {
+        let numbers = |(_, exact): &(f64, Vec<f64>)| DiagramNumbers {
             evidence: self
                 .field
                 .potentials()
@@ -165,7 +165,7 @@ impl Lab for InferenceProblem {
     }
 
     fn follow_edit(_problem: &Value, set: &Value) -> Vec<Edit> {
-        NoisyField::follow_edit(set)
+        NoisyGrid::follow_edit(set)
     }
 }
 
@@ -216,6 +216,6 @@ impl Lab for DecodingProblem {
     }
 
     fn follow_edit(_problem: &Value, set: &Value) -> Vec<Edit> {
-        NoisyField::follow_edit(set)
+        NoisyGrid::follow_edit(set)
     }
 }

@@ -1,7 +1,7 @@
 //! The sweeps. `N` is the count of labels other than the last, so that loops over labels unroll.
 
 use super::lanes::{Lanes, Odds};
-use super::layout::Layout;
+use super::layout::CellLayout;
 use super::{Job, Readout};
 use crate::crf::MOST_LABELS;
 
@@ -35,7 +35,7 @@ pub struct Cell<O, const N: usize> {
 
 pub struct Kernel<'a, O: Odds, const N: usize> {
     pub job: Job<'a>,
-    pub layout: Layout,
+    pub layout: CellLayout,
     pub pixels: Vec<Pixels<O::Real>>,
     pub cells: Vec<Cell<O, N>>,
     /// The weights, each in every lane.
@@ -58,7 +58,7 @@ impl<'a, O: Odds, const N: usize> Kernel<'a, O, N> {
 
     #[inline(never)]
     fn new(job: Job<'a>) -> Self {
-        let layout = Layout { width: job.image.width(), height: job.image.height() };
+        let layout = CellLayout { width: job.image.width(), height: job.image.height() };
         let weight = |weights: &[f64], at: usize| O::Real::all(weights.get(at).copied().unwrap_or(0.0));
         let even = Cell { own: [O::EVEN; N], coupling: [O::EVEN; 2], sent: [[O::EVEN; N]; 4] };
         let mut kernel = Self {
@@ -197,7 +197,7 @@ pub fn spread<O: Odds, const N: usize>(cavity: &[O; N], n: usize, coupling: O) -
     (message, coupling + after)
 }
 
-fn pack<L: Lanes>(job: Job, layout: Layout) -> Vec<Pixels<L>> {
+fn pack<L: Lanes>(job: Job, layout: CellLayout) -> Vec<Pixels<L>> {
     let mut cells = vec![[[0.0; 4]; 3]; layout.len()];
     for (row, first, lane) in layout.rows() {
         let pixels = job.image.observed()[row.clone()].iter().zip(&job.image.labels()[row]);

@@ -19,12 +19,12 @@ use std::ops::Range;
 
 /// The cells of an image of one size.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct CellLayout {
     pub width: usize,
     pub height: usize,
 }
 
-impl Layout {
+impl CellLayout {
     /// The cells that hold pixels.
     pub fn cells(self) -> Range<usize> {
         self.width..self.width + self.height.div_ceil(4) * (self.width + 3)

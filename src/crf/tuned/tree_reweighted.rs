@@ -11,7 +11,7 @@
 
 use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread};
 use super::lanes::{Lanes, Plain};
-use super::layout::Layout;
+use super::layout::CellLayout;
 use crate::crf::grid::{GridBeliefs, GridScores};
 use crate::crf::potentials::highest;
 use crate::crf::{Budget, MOST_LABELS};
@@ -65,7 +65,7 @@ struct Entry<L> {
 
 /// The rows and the columns. `N` is the count of labels other than the last, or [`ANY`].
 struct Chains<L, const N: usize> {
-    layout: Layout,
+    layout: CellLayout,
     free_labels: usize,
     /// Indexed by `cell * free_labels + label`.
     entries: Vec<Entry<L>>,
@@ -96,7 +96,7 @@ impl<L: Plain, const N: usize> Chains<L, N> {
     }
 
     fn new(Job { scores, temperature, strongest, margin, .. }: Job) -> Self {
-        let layout = Layout { width: scores.width, height: scores.height() };
+        let layout = CellLayout { width: scores.width, height: scores.height() };
         let n = if N == ANY { scores.label_count - 1 } else { N };
         let (mut own, mut couplings) = (vec![[0.0; 4]; layout.len() * n], vec![[[0.0; 4]; 2]; layout.len()]);
         // Raising a hopeless label's score to this far below the best keeps the odds in range, and the bound true.

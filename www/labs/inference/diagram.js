@@ -6,7 +6,7 @@ import { table } from "../../ui/views/parts.js";
 import { chip } from "../crf/tiles.js";
 
 /** @import { Race } from "../../ui/app.js" */
-/** @import { FieldNumbers, InferenceScene, InferenceView, WorkedMessage } from "#wasm" */
+/** @import { DiagramNumbers, InferenceScene, InferenceView, WorkedMessage } from "#wasm" */
 
 const FREE = 255;
 const SHADES = ["dark", "light"];
@@ -28,7 +28,7 @@ function shown({ frame, racer, view }) {
 
 /**
  * @param {Race} race
- * @param {FieldNumbers} numbers
+ * @param {DiagramNumbers} numbers
  */
 export function diagram(race, { evidence, exact }) {
   const { app, setup } = race;
