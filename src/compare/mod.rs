@@ -8,27 +8,14 @@ pub use race::RacePair;
 
 use crate::align::Transform;
 use crate::imaging::paint::{self, Overlay, Picture};
-use crate::imaging::{Grey, Image, Layout, Mapping, Raster, Warp, shrink};
+use crate::imaging::{Grey, Layout, Mapping, Raster, RasterBuffer, Warp, shrink, shrink_grey};
 use crate::registration::{Matrix, Motion};
-
-/// Interleaved samples.
-struct Pixels(Layout, Vec<f32>);
-
-impl Raster for Pixels {
-    fn layout(&self) -> Layout {
-        self.0
-    }
-
-    fn read(&self, start: usize, samples: &mut [f32]) {
-        samples.copy_from_slice(&self.1[start..][..samples.len()]);
-    }
-}
 
 /// One image, ready to be drawn at any size.
 pub struct Preview<R> {
     full: R,
     /// A small copy, which is drawn from until the reader zooms in.
-    small: Pixels,
+    small: RasterBuffer,
     /// How many pixels of the image make one of the small copy.
     step: f64,
     /// The greys that most pixels lie between.
@@ -52,20 +39,28 @@ impl<R: Raster> Preview<R> {
     /// Makes a small copy with no side over `longest`. Colours are drawn as they are if they are `bytes`, and
     /// anything else is stretched to fill the screen's range.
     pub fn new(full: R, longest: f64, bytes: bool) -> Self {
-        let step = step_for(full.layout(), longest);
+        let step = full.layout().step_to_fit(longest);
         let (layout, samples) = shrink(&full, step);
         let backdrop = Grey::new(&full).backdrop();
-        let mut preview =
-            Self { full, small: Pixels(layout, samples), step, range: [0.0; 2], shown: [0.0; 2], backdrop };
-        preview.range =
-            paint::display_range(&in_grey(&preview.flattened(layout, preview.small.1.clone()), 1.0));
+        let mut preview = Self {
+            full,
+            small: RasterBuffer { layout, samples },
+            step,
+            range: [0.0; 2],
+            shown: [0.0; 2],
+            backdrop,
+        };
+        preview.range = paint::display_range(&shrink_grey(
+            &preview.flattened(layout, preview.small.samples.clone()),
+            1.0,
+        ));
         preview.shown = if bytes && layout.colours() == 3 { [0.0, 255.0] } else { preview.range };
         preview
     }
 
     /// The whole image, with no side over `longest`.
     pub fn thumbnail(&self, longest: f64) -> Picture {
-        let (layout, samples) = shrink(&self.small, step_for(self.small.0, longest));
+        let (layout, samples) = shrink(&self.small, self.small.layout.step_to_fit(longest));
         self.picture(&self.flattened(layout, samples))
     }
 
@@ -83,8 +78,12 @@ impl<R: Raster> Preview<R> {
         let (first, second) =
             (self.seen(&view, &Matrix::IDENTITY.into(), screen), moving.seen(&view, transform, screen));
         let ranges = [self.range, moving.range];
-        let difference =
-            paint::overlay(&in_grey(&first, 1.0), &in_grey(&second, 1.0), ranges, Overlay::Difference);
+        let difference = paint::overlay(
+            &shrink_grey(&first, 1.0),
+            &shrink_grey(&second, 1.0),
+            ranges,
+            Overlay::Difference,
+        );
         Comparison { fixed: self.picture(&first), moving: moving.picture(&second), difference }
     }
 
@@ -95,7 +94,7 @@ impl<R: Raster> Preview<R> {
     }
 
     /// The image on the screen. `view` takes the screen to the fixed image, and `transform` that to this one.
-    fn seen(&self, view: &Matrix, transform: &Transform, screen: Layout) -> Pixels {
+    fn seen(&self, view: &Matrix, transform: &Transform, screen: Layout) -> RasterBuffer {
         /// The small copy serves until one of its pixels would cover this many of the screen's.
         const MOST_ENLARGED: f64 = 1.4;
         let mut mapping = ScreenMapping { view, transform, step: 1.0 };
@@ -107,9 +106,9 @@ impl<R: Raster> Preview<R> {
     }
 
     /// Without alpha: a drawing is put on its backdrop, and the transparent pixels of a photograph have no data.
-    fn flattened(&self, layout: Layout, samples: Vec<f32>) -> Pixels {
+    fn flattened(&self, layout: Layout, samples: Vec<f32>) -> RasterBuffer {
         if !layout.has_alpha() {
-            return Pixels(layout, samples);
+            return RasterBuffer { layout, samples };
         }
         let mut flat = Vec::with_capacity(samples.len());
         for pixel in samples.chunks_exact(layout.channels) {
@@ -120,10 +119,10 @@ impl<R: Raster> Preview<R> {
                 None => f32::NAN,
             }));
         }
-        Pixels(Layout { channels: layout.colours(), ..layout }, flat)
+        RasterBuffer { layout: Layout { channels: layout.colours(), ..layout }, samples: flat }
     }
 
-    fn picture(&self, Pixels(layout, samples): &Pixels) -> Picture {
+    fn picture(&self, RasterBuffer { layout, samples }: &RasterBuffer) -> Picture {
         paint::colour(*layout, samples, self.shown)
     }
 }
@@ -148,15 +147,6 @@ impl Mapping for ScreenMapping<'_> {
             *place = self.transform.map(*place).map(|at| (at + 0.5) / self.step - 0.5);
         }
     }
-}
-
-fn step_for(Layout { width, height, .. }: Layout, longest: f64) -> f64 {
-    (width.max(height) as f64 / longest).max(1.0)
-}
-
-fn in_grey(image: &dyn Raster, step: f64) -> Image {
-    let (layout, pixels) = shrink(&Grey::new(image), step);
-    Image::new(layout.width, layout.height, pixels).expect("shrink gives at least one pixel")
 }
 
 /// Takes a pixel to its place in the same picture with `factor` times as many pixels a side.

@@ -1,9 +1,9 @@
 //! The frames of a stack before and after alignment, and their means, which are sharp only if they are aligned.
 
-use super::{Preview, in_grey, step_for, zoom};
+use super::{Preview, zoom};
 use crate::align::Transform;
 use crate::imaging::paint::{self, Picture};
-use crate::imaging::{Image, Layout, Raster};
+use crate::imaging::{Image, Layout, Raster, shrink_grey};
 use crate::registration::Matrix;
 
 /// The longest side of a frame on the screen.
@@ -28,7 +28,7 @@ pub struct MovieView {
 impl MovieView {
     /// For a stack whose reference has this size.
     pub fn new(reference: Layout) -> Self {
-        let step = step_for(reference, LONGEST);
+        let step = reference.step_to_fit(LONGEST);
         let [width, height] =
             [reference.width, reference.height].map(|side| ((side as f64 / step) as usize).max(1));
         let totals = vec![[0.0; 2]; width * height];
@@ -48,7 +48,7 @@ impl MovieView {
         let seen = [&unmoved, transform.unwrap_or(&unmoved)]
             .map(|moved| preview.seen(&zoom(self.step), moved, self.screen));
         for (totals, pixels) in self.totals.iter_mut().zip(&seen).filter(|_| counts && transform.is_some()) {
-            let grey = in_grey(pixels, 1.0);
+            let grey = shrink_grey(pixels, 1.0);
             for ([sum, count], value) in
                 totals.iter_mut().zip(grey.data()).filter(|(_, value)| value.is_finite())
             {

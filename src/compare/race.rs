@@ -1,7 +1,7 @@
 //! A pair of the user's images as a problem for the registration lab.
 
-use super::{Preview, in_grey, step_for, zoom};
-use crate::imaging::{Image, Raster};
+use super::{Preview, zoom};
+use crate::imaging::{Image, Raster, shrink_grey};
 use crate::registration::{Matrix, Model};
 
 /// The longest side of the fixed image in a race.
@@ -27,11 +27,11 @@ impl RacePair {
     /// The lab's models cannot mirror, so a moving image that `matrix` mirrors is flipped back.
     pub fn new<R: Raster>(fixed: &Preview<R>, moving: &Preview<R>, matrix: &Matrix) -> Self {
         let (large, other) = (fixed.full.layout(), moving.full.layout());
-        let step = step_for(large, RACED);
+        let step = large.step_to_fit(RACED);
         let growth = area_ratio(matrix, large.centre());
         let alike = step * growth.abs().sqrt();
-        let moving_step = alike.max(step_for(other, 4.0 * RACED)).min(step_for(other, RACED / 8.0));
-        let (first, mut second) = (in_grey(&fixed.full, step), in_grey(&moving.full, moving_step));
+        let moving_step = alike.max(other.step_to_fit(4.0 * RACED)).min(other.step_to_fit(RACED / 8.0));
+        let (first, mut second) = (shrink_grey(&fixed.full, step), shrink_grey(&moving.full, moving_step));
         let [x, y] = second.centre();
         let mut centred = Matrix::translation(first.centre())
             .then(&zoom(step))

@@ -1,6 +1,6 @@
 //! The grey image.
 
-use super::Raster;
+use super::{Layout, Raster};
 use crate::{Error, Result};
 
 /// One number a pixel, row by row. NaN means no data. Pixel (0, 0) has its centre at the origin.
@@ -58,5 +58,15 @@ impl Image {
     /// The point halfway between the first pixel and the last.
     pub fn centre(&self) -> [f64; 2] {
         self.layout().centre()
+    }
+}
+
+impl Raster for Image {
+    fn layout(&self) -> Layout {
+        Layout { width: self.width(), height: self.height(), channels: 1 }
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        samples.copy_from_slice(&self.data()[start..][..samples.len()]);
     }
 }

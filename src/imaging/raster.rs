@@ -1,6 +1,5 @@
 //! Pixels that are read a run at a time, so that a large photograph is never copied whole.
 
-use super::Image;
 use crate::{Error, Result};
 
 /// The most pixels that an image may have. It admits the photographs of a 64-megapixel camera.
@@ -36,6 +35,11 @@ impl Layout {
         [self.width, self.height].map(|length| (length as f64 - 1.0) / 2.0)
     }
 
+    /// How many pixels must make one, along each side, for no side to be over `longest`. It is at least 1.
+    pub fn step_to_fit(self, longest: f64) -> f64 {
+        (self.width.max(self.height) as f64 / longest).max(1.0)
+    }
+
     /// Whether the last channel is opacity.
     pub fn has_alpha(self) -> bool {
         self.channels.is_multiple_of(2)
@@ -66,12 +70,20 @@ pub trait Raster {
     fn read(&self, start: usize, samples: &mut [f32]);
 }
 
-impl Raster for Image {
+/// A raster that is held whole in memory.
+pub struct RasterBuffer {
+    /// Its size.
+    pub layout: Layout,
+    /// Its numbers, with the channels of a pixel side by side.
+    pub samples: Vec<f32>,
+}
+
+impl Raster for RasterBuffer {
     fn layout(&self) -> Layout {
-        Layout { width: self.width(), height: self.height(), channels: 1 }
+        self.layout
     }
 
     fn read(&self, start: usize, samples: &mut [f32]) {
-        samples.copy_from_slice(&self.data()[start..][..samples.len()]);
+        samples.copy_from_slice(&self.samples[start..][..samples.len()]);
     }
 }

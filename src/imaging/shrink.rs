@@ -1,6 +1,6 @@
 //! Shrinking by area average.
 
-use super::{Layout, Raster};
+use super::{Grey, Image, Layout, Raster};
 use std::ops::Range;
 
 /// Averages squares of `step` pixels a side, where `step` is at least 1 and need not be whole.
@@ -52,6 +52,12 @@ pub fn shrink(source: &dyn Raster, step: f64) -> (Layout, Vec<f32>) {
     (small, result)
 }
 
+/// [`shrink`], of `source` in grey.
+pub fn shrink_grey(source: &dyn Raster, step: f64) -> Image {
+    let (layout, pixels) = shrink(&Grey::new(source), step);
+    Image::new(layout.width, layout.height, pixels).expect("shrink gives at least one pixel")
+}
+
 /// The source pixels under small pixel `index`, each with the part of it that is covered.
 fn shares(index: usize, step: f64, length: usize) -> impl Iterator<Item = (usize, f32)> {
     let Range { start, end } = index as f64 * step..(index + 1) as f64 * step;
@@ -62,7 +68,6 @@ fn shares(index: usize, step: f64, length: usize) -> impl Iterator<Item = (usize
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::imaging::Image;
 
     #[test]
     fn averages_by_area_and_leaves_out_missing_data() {

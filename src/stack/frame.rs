@@ -1,6 +1,6 @@
 //! One frame, made ready to be compared with the mean of others.
 
-use crate::imaging::{Grey, Image, Interpolation, Raster, Warp, blur, shifted, shrink};
+use crate::imaging::{Image, Interpolation, Raster, Warp, blur, shifted, shrink_grey};
 use crate::registration::Matrix;
 use wide::f32x4;
 
@@ -23,7 +23,7 @@ pub struct Frame {
 impl Frame {
     /// Shrinks `source` by `shrinking`, and scales it to a variance of 1. `None` if it has a single shade.
     pub fn new(source: &dyn Raster, shrinking: f64, step: f64) -> Option<Self> {
-        let mut image = shrunk(&Grey::new(source), shrinking);
+        let mut image = shrink_grey(source, shrinking);
         let (mean, deviation) = mean_and_deviation(image.data());
         if deviation.is_nan() || deviation == 0.0 {
             return None;
@@ -42,13 +42,8 @@ impl Frame {
 
     /// Adds the coarse resolution to an image that is smoothed already.
     pub fn of_smooth(fine: Image, step: f64) -> Self {
-        Self { coarse: blur(&shrunk(&fine, step), SMOOTHING), fine, step }
+        Self { coarse: blur(&shrink_grey(&fine, step), SMOOTHING), fine, step }
     }
-}
-
-fn shrunk(source: &dyn Raster, step: f64) -> Image {
-    let (layout, pixels) = shrink(source, step);
-    Image::new(layout.width, layout.height, pixels).expect("shrink gives at least one pixel")
 }
 
 /// Of the values that are finite.

@@ -94,8 +94,7 @@ pub struct SmallPhotograph {
 #[wasm_bindgen(js_name = shrinkPhotograph)]
 pub fn shrink_photograph(image: &Object, longest: f64) -> Js<Ts<SmallPhotograph>> {
     let image = JsRaster::new("image", image)?;
-    let Layout { width, height, .. } = image.layout();
-    let (layout, samples) = shrink(&image, (width.max(height) as f64 / longest).max(1.0));
+    let (layout, samples) = shrink(&image, image.layout().step_to_fit(longest));
     let (small, Layout { width, height, channels }) = (JsRaster::blank(layout, Some(&image))?, layout);
     small.write(0, &samples);
     typed(&SmallPhotograph { width, height, channels, data: small.into_data() })

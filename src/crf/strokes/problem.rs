@@ -5,7 +5,7 @@ use super::paint::{self, Lines, Stroke};
 use super::palette::CLUSTERS;
 use super::{Segmentation, sample};
 use crate::crf::grid::data::numbers;
-use crate::imaging::{Layout, Raster};
+use crate::imaging::{Layout, Raster, RasterBuffer};
 use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{About, Clock, ItemSampler, Objective, Outcome, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::{Form, Value};
@@ -27,25 +27,9 @@ const SCORES: [Score; 2] = [
     },
 ];
 
-/// The pixels of a photograph.
-pub(super) struct Samples {
-    pub layout: Layout,
-    pub values: Vec<f32>,
-}
-
-impl Raster for Samples {
-    fn layout(&self) -> Layout {
-        self.layout
-    }
-
-    fn read(&self, start: usize, samples: &mut [f32]) {
-        samples.copy_from_slice(&self.values[start..][..samples.len()]);
-    }
-}
-
 /// A photograph with strokes. With fewer than two labels there is nothing to learn, and its scene says so.
 pub struct StrokesProblem {
-    pub(super) image: Samples,
+    pub(super) image: RasterBuffer,
     pub(super) strokes: Vec<Stroke>,
     pub(super) model: StrokeModel,
     pub(super) sampler: ItemSampler,
@@ -61,7 +45,7 @@ impl StrokesProblem {
         let own = form.given("image").filter(|image| matches!(image, Value::Object(_)));
         let image = match own {
             Some(own) => read_image(&form.path("image"), own)?,
-            None => Samples { layout: sample::LAYOUT, values: sample::photograph() },
+            None => RasterBuffer { layout: sample::LAYOUT, samples: sample::photograph() },
         };
         let strokes =
             match form.raw("strokes", "{ label: number, radius?: number, points: ArrayLike<number> }[]") {
@@ -122,7 +106,7 @@ impl StrokesProblem {
     }
 }
 
-fn read_image(path: &str, given: &Value) -> Result<Samples> {
+fn read_image(path: &str, given: &Value) -> Result<RasterBuffer> {
     let mut form = Form::new(path, given)?;
     let width = form.field("width", "", "").whole(1..=MOST_PIXELS, 0)?;
     let height = form.field("height", "", "").whole(1..=MOST_PIXELS / width, 0)?;
@@ -136,7 +120,7 @@ fn read_image(path: &str, given: &Value) -> Result<Samples> {
             allowed,
         ));
     }
-    Ok(Samples { layout, values: values.iter().map(|&value| value as f32).collect() })
+    Ok(RasterBuffer { layout, samples: values.iter().map(|&value| value as f32).collect() })
 }
 
 impl Problem for StrokesProblem {

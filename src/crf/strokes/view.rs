@@ -89,7 +89,7 @@ impl StrokesProblem {
             let [red, green, blue] = converter.rgb(pixel).map(|level| (255.0 * level).round() as u8);
             [red, green, blue, 255]
         };
-        let pixels = self.image.values.chunks(layout.channels).map(pixel).collect();
+        let pixels = self.image.samples.chunks(layout.channels).map(pixel).collect();
         Picture { width: layout.width, height: layout.height, pixels }
     }
 
