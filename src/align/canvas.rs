@@ -1,7 +1,7 @@
 //! The pixels that a moving image is resampled onto.
 
 use super::Transform;
-use crate::imaging::Mapping;
+use crate::imaging::{Interpolation, Mapping, Raster, is_label_map};
 use crate::{Error, Result};
 
 /// How many points along each side of the moving image are traced back. A bend curves the sides.
@@ -19,6 +19,12 @@ pub struct Canvas<'a> {
 }
 
 impl Canvas<'_> {
+    /// The interpolation that suits `source` on this canvas: nearest for a map of labels, and otherwise cubic.
+    pub fn interpolation_for(&self, source: &dyn Raster) -> Interpolation {
+        let shrinks = self.stretch(self.size.map(|length| length as f64 / 2.0)) != [1.0; 2];
+        if is_label_map(source, shrinks) { Interpolation::Nearest } else { Interpolation::Cubic }
+    }
+
     /// The smallest canvas on the same pixels that also holds a moving image of this width and height.
     ///
     /// Fails if part of that image lies beyond the horizon of a perspective.

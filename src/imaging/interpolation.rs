@@ -2,6 +2,7 @@
 
 use super::spline::four;
 use super::{Image, Raster};
+use crate::settings::Choice;
 use std::ops::Range;
 use wide::f32x4;
 
@@ -14,6 +15,16 @@ pub enum Interpolation {
     Linear,
     /// Keys's cubic convolution (Catmull-Rom) from 4 × 4 pixels, widened where the image shrinks.
     Cubic,
+}
+
+/// `None` chooses by the image.
+impl Choice for Option<Interpolation> {
+    const ALL: &[(Self, &str, &str)] = &[
+        (None, "auto", "Automatic"),
+        (Some(Interpolation::Nearest), "nearest", "Nearest"),
+        (Some(Interpolation::Linear), "linear", "Linear"),
+        (Some(Interpolation::Cubic), "cubic", "Cubic"),
+    ];
 }
 
 /// A rectangle of pixels: its columns and its rows.

@@ -9,6 +9,7 @@ mod interpolation;
 mod labels;
 mod noise;
 pub mod paint;
+pub mod png;
 mod pyramid;
 mod raster;
 pub mod samples;

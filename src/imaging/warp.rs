@@ -2,6 +2,8 @@
 
 use super::interpolation::{Rectangle, Window};
 use super::{Interpolation, Layout, Raster};
+use crate::settings::Value;
+use crate::{Error, Result};
 use wide::f64x2;
 
 /// The width and height of the tiles of the result. They and their sources fit in a processor's cache.
@@ -61,6 +63,26 @@ pub enum Outside {
     Fill(f32),
     /// Be transparent. A source without alpha gains that channel, at this value where it has data.
     Transparent(f32),
+}
+
+impl Outside {
+    /// Reads the option `fill`. `whole_range` is that of the result's number type, if it holds whole numbers only.
+    /// Fails unless the fill is a number in that range.
+    pub fn read(fill: Option<&Value>, whole_range: Option<[f32; 2]>) -> Result<Self> {
+        match (fill, whole_range) {
+            (None, Some([_, opaque])) => Ok(Self::Transparent(opaque)),
+            (None, None) => Ok(Self::Fill(f32::NAN)),
+            (Some(&Value::Number(fill)), None) => Ok(Self::Fill(fill as f32)),
+            (Some(&Value::Number(fill)), Some([least, most])) if (least..=most).contains(&(fill as f32)) => {
+                Ok(Self::Fill(fill as f32))
+            }
+            (Some(fill), _) => {
+                let range =
+                    whole_range.map_or(String::new(), |[least, most]| format!(" from {least} to {most}"));
+                Err(Error::invalid("options.fill", fill, format!("a number{range}")))
+            }
+        }
+    }
 }
 
 /// A resampling of a raster.

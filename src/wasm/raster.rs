@@ -122,12 +122,14 @@ impl JsRaster {
     /// The least and the greatest number of its type, if that holds whole numbers only.
     pub fn whole_range(&self) -> Option<[f32; 2]> {
         let name = self.type_name();
+        if name.starts_with("Float") {
+            return None;
+        }
         let is_signed = name.starts_with("Int");
         let bits = 8 * member(&self.data, "BYTES_PER_ELEMENT").as_f64()? as u32 - u32::from(is_signed);
         // Rounded down, since 2³² − 1 is no f32.
         let most = ((1_u64 << bits) - (1 << bits.saturating_sub(24))) as f32;
-        (!name.starts_with("Float"))
-            .then_some([if is_signed { -((1_u64 << bits) as f32) } else { 0.0 }, most])
+        Some([if is_signed { -((1_u64 << bits) as f32) } else { 0.0 }, most])
     }
 
     /// Overwrites the numbers from index `start` on.

@@ -4,25 +4,12 @@ use super::align::to_transform;
 use super::convert::{Js, member, to_value, typed};
 use super::raster::JsRaster;
 use crate::align::{Canvas, DisplacementSpline};
-use crate::imaging::{
-    Grey, Interpolation, LONGEST_SIDE, Layout, Mapping, Outside, Raster, Warp, is_label_map,
-};
-use crate::settings::{Choice, Form, Value};
-use crate::{Error, Result};
+use crate::imaging::{Grey, Interpolation, LONGEST_SIDE, Layout, Outside, Raster, Warp, is_label_map};
+use crate::settings::Form;
 use js_sys::Float32Array;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
-
-/// `None` chooses by the image.
-impl Choice for Option<Interpolation> {
-    const ALL: &[(Self, &str, &str)] = &[
-        (None, "auto", "Automatic"),
-        (Some(Interpolation::Nearest), "nearest", "Nearest"),
-        (Some(Interpolation::Linear), "linear", "Linear"),
-        (Some(Interpolation::Cubic), "cubic", "Cubic"),
-    ];
-}
 
 /// A resampled image.
 #[derive(Serialize, Tsify)]
@@ -67,14 +54,11 @@ pub fn warp_image(
 
     let fixed = Canvas { transform: &transform, origin: [0.0; 2], size };
     let canvas = if expands { fixed.expanded([width, height])? } else { fixed };
-    let interpolation = interpolation.unwrap_or_else(|| {
-        let shrinks = canvas.stretch(canvas.size.map(|length| length as f64 / 2.0)) != [1.0; 2];
-        if is_label_map(&source, shrinks) { Interpolation::Nearest } else { Interpolation::Cubic }
-    });
+    let interpolation = interpolation.unwrap_or_else(|| canvas.interpolation_for(&source));
     let whole_range = source.whole_range().filter(|_| keeps_type);
     let warp = Warp {
         interpolation,
-        outside: outside(fill, whole_range)?,
+        outside: Outside::read(fill, whole_range)?,
         range: whole_range.unwrap_or([least, most]),
         whole: whole_range.is_some(),
         ..Warp::new(&source, &canvas, canvas.size)
@@ -84,21 +68,6 @@ pub fn warp_image(
     warp.run(&mut |start, samples| result.write(start, samples));
     let is_nearest = interpolation == Interpolation::Nearest;
     typed(&Warped { width, height, channels, data: result.into_data(), origin: canvas.origin, is_nearest })
-}
-
-fn outside(fill: Option<&Value>, whole_range: Option<[f32; 2]>) -> Result<Outside> {
-    match (fill, whole_range) {
-        (None, Some([_, opaque])) => Ok(Outside::Transparent(opaque)),
-        (None, None) => Ok(Outside::Fill(f32::NAN)),
-        (Some(&Value::Number(fill)), None) => Ok(Outside::Fill(fill as f32)),
-        (Some(&Value::Number(fill)), Some([least, most])) if (least..=most).contains(&(fill as f32)) => {
-            Ok(Outside::Fill(fill as f32))
-        }
-        (Some(fill), _) => {
-            let range = whole_range.map_or(String::new(), |[least, most]| format!(" from {least} to {most}"));
-            Err(Error::invalid("options.fill", fill, format!("a number{range}")))
-        }
-    }
 }
 
 /// For each pixel of a fixed image, its place in the moving one along an axis: 0 for x, or 1 for y.
