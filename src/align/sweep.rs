@@ -7,7 +7,7 @@ use super::geometry::Pose;
 use super::pair::Pair;
 use super::plane::best_first;
 use super::prepared::Prepared;
-use crate::imaging::fft::{Fft, Torus};
+use crate::imaging::fft::{ComplexGrid, Fft};
 use crate::registration::{Matrix, Model};
 
 const PEAKS_A_SCALE: usize = 40;
@@ -83,7 +83,7 @@ impl Sweep {
         // One turned view serves two angles, against the still one and its half turn.
         let halves =
             if self.turn_range < 180.0 { vec![upright] } else { vec![upright.half_turned(), upright] };
-        let spectra: Vec<Torus> = halves.iter().map(|view| spectrum(&fft, view)).collect();
+        let spectra: Vec<ComplexGrid> = halves.iter().map(|view| spectrum(&fft, view)).collect();
         let radius = turning_size[0].hypot(turning_size[1]) / (pitch * scale) / 8.0_f64.sqrt();
         let range = self.turn_range.min(90.0);
         let steps = (range.to_radians() * radius.min(2.0 * self.side) / 2.0).ceil() as i32;
@@ -119,7 +119,7 @@ impl Sweep {
     }
 }
 
-fn spectrum(fft: &Fft, view: &View) -> Torus {
+fn spectrum(fft: &Fft, view: &View) -> ComplexGrid {
     let mut grid = fft.zeros();
     for (y, row) in view.rows() {
         for (x, &cell) in (-view.reach[0]..).zip(row) {

@@ -26,13 +26,13 @@ impl Lanes {
 
 /// A grid of complex numbers that wraps round at its edges, or the spectrum of one.
 #[derive(Clone)]
-pub struct Torus {
+pub struct ComplexGrid {
     width: usize,
     height: usize,
     cells: Vec<Lanes>,
 }
 
-impl Torus {
+impl ComplexGrid {
     /// Adds `value` to the cell at (x, y), wrapped round.
     pub fn add(&mut self, x: isize, y: isize, value: [f32; 2]) {
         let (x, y) = (x as usize & (self.width - 1), y as usize & (self.height - 1));
@@ -109,13 +109,13 @@ impl Fft {
     }
 
     /// A grid of zeros.
-    pub fn zeros(&self) -> Torus {
+    pub fn zeros(&self) -> ComplexGrid {
         let [width, height] = self.size;
-        Torus { width, height, cells: vec![Lanes::default(); width * height / 4] }
+        ComplexGrid { width, height, cells: vec![Lanes::default(); width * height / 4] }
     }
 
     /// The spectrum of `grid`.
-    pub fn forward(&self, mut grid: Torus) -> Torus {
+    pub fn forward(&self, mut grid: ComplexGrid) -> ComplexGrid {
         self.columns::<true>(&mut grid);
         let mut spectrum = grid.transposed();
         self.columns::<true>(&mut spectrum);
@@ -123,10 +123,10 @@ impl Fft {
     }
 
     /// From the spectra of a and b, the grid of Σₓ a(x + shift) · conj b(x) for every shift.
-    pub fn correlate(&self, a: &Torus, b: &Torus) -> Torus {
+    pub fn correlate(&self, a: &ComplexGrid, b: &ComplexGrid) -> ComplexGrid {
         let scale = 1.0 / (a.width * a.height) as f32;
         let products = a.cells.iter().zip(&b.cells).map(|(a, b)| a.times(b.re * scale, b.im * -scale));
-        let mut spectrum = Torus { cells: products.collect(), ..*a };
+        let mut spectrum = ComplexGrid { cells: products.collect(), ..*a };
         self.columns::<false>(&mut spectrum);
         let mut grid = spectrum.transposed();
         self.columns::<false>(&mut grid);
@@ -134,7 +134,7 @@ impl Fft {
     }
 
     /// Transforms every column: forward by decimation in frequency, back by decimation in time.
-    fn columns<const FORWARD: bool>(&self, grid: &mut Torus) {
+    fn columns<const FORWARD: bool>(&self, grid: &mut ComplexGrid) {
         let (across, stages) = (grid.width / 4, grid.height.ilog2());
         for stage in 0..stages {
             let half = 1 << if FORWARD { stages - 1 - stage } else { stage };

@@ -4,6 +4,11 @@ use super::{Layout, Raster};
 
 /// The luma weights of ITU-R BT.601, which JPEG, OpenCV and Pillow use.
 const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+/// An image is a drawing if under one in this many visible pixels differs from the one before it. In a photograph,
+/// noise makes nearly all differ.
+const FLAT_RUN: u32 = 10;
+/// A drawing whose mean grey is above this share of white would hardly show on white, and is put on black.
+const PALE: f64 = 0.75;
 
 /// Shows any raster as one number a pixel.
 ///
@@ -39,8 +44,8 @@ impl<'a> Grey<'a> {
             }
         }
         // Smoothed edges mix a drawing's colours, but they change its opacity even more often.
-        if changes < (visible / 10).max(opacity_changes) {
-            let is_pale = total / f64::from(visible) > 0.75 * f64::from(grey.opaque);
+        if changes < (visible / FLAT_RUN).max(opacity_changes) {
+            let is_pale = total / f64::from(visible) > PALE * f64::from(grey.opaque);
             grey.backdrop = Some(if is_pale { 0.0 } else { grey.opaque });
         }
         grey
@@ -80,7 +85,7 @@ impl Raster for Grey<'_> {
     }
 }
 
-/// Written about green, so that a neutral pixel keeps its exact value.
+/// The grey of a colour. It is green plus two differences, so that a pixel that is grey already keeps its exact value.
 fn luma(pixel: &[f32]) -> f32 {
     match *pixel {
         [red, green, blue, ..] => green + LUMA[0] * (red - green) + LUMA[2] * (blue - green),

@@ -32,7 +32,7 @@ pub(super) type Rectangle = [Range<usize>; 2];
 
 /// A rectangle of a raster, with each channel in a plane of its own.
 #[derive(Default)]
-pub(super) struct Window {
+pub(super) struct SourceTile {
     origin: [f64; 2],
     size: [usize; 2],
     channels: usize,
@@ -42,13 +42,13 @@ pub(super) struct Window {
     /// The planes, and three numbers more, so that four can be read from anywhere.
     planes: Vec<f32>,
     row: Vec<f32>,
-    /// The weights of [`Window::widened`], across and down.
+    /// The weights of [`SourceTile::widened`], across and down.
     weights: [Vec<f32>; 2],
 }
 
-impl Window {
-    /// Reads `rectangle`. With `blends`, the other channels are multiplied by alpha, so that a transparent pixel
-    /// lends no colour.
+impl SourceTile {
+    /// Reads `rectangle`. With `blends`, the other channels are multiplied by alpha, so that the colour of a
+    /// transparent pixel does not bleed into its neighbours.
     pub fn load(&mut self, source: &dyn Raster, [columns, rows]: &Rectangle, blends: bool) {
         let (width, channels) = (source.layout().width, source.layout().channels);
         (self.origin, self.size) = ([columns.start as f64, rows.start as f64], [columns.len(), rows.len()]);
@@ -115,7 +115,7 @@ impl Window {
         self.divide_by_alpha(pixel);
     }
 
-    /// Falls back on [`Window::linear`] beside an edge, a hole or a transparent part, where cubic weights would ring.
+    /// Falls back on [`SourceTile::linear`] beside an edge, a hole or a transparent part, where cubic weights would ring.
     pub fn cubic(&self, place: [f64; 2], pixel: &mut [f32]) {
         let mut sums = |channel: usize, sums: f32x4| pixel[channel] = sums.as_array()[0];
         match self.four_cubic(&[place; 4], &mut sums) {
@@ -124,7 +124,7 @@ impl Window {
         }
     }
 
-    /// [`Window::cubic`] for four places, whose pixels are `stride` apart. It gives false, and leaves the pixels to
+    /// [`SourceTile::cubic`] for four places, whose pixels are `stride` apart. It gives false, and leaves the pixels to
     /// be made again, if one is beside an edge or a hole.
     #[inline(always)]
     pub fn cubic_of_four(&self, places: &[[f64; 2]; 4], pixels: &mut [f32], stride: usize) -> bool {
@@ -210,7 +210,7 @@ impl Window {
         self.settle(place, pixel);
     }
 
-    /// The sum over a rectangle of the planes, under the weights that [`Window::widened`] has set.
+    /// The sum over a rectangle of the planes, under the weights that [`SourceTile::widened`] has set.
     #[inline(always)]
     fn weighted_sum(&self, start: usize, [columns, rows]: [usize; 2], of: impl Fn(f32x4) -> f32x4) -> f32 {
         let mut total = f32x4::ZERO;

@@ -1,6 +1,6 @@
 //! Resampling an image through a mapping, a tile at a time, so that neither image is ever held whole.
 
-use super::interpolation::{Rectangle, Window};
+use super::interpolation::{Rectangle, SourceTile};
 use super::{Interpolation, Layout, Raster};
 use crate::settings::Value;
 use crate::{Error, Result};
@@ -136,7 +136,7 @@ impl<'a> Warp<'a> {
         };
         let mut tiles: Vec<Rectangle> =
             cut(1).flat_map(|rows| cut(0).map(move |columns| [columns, rows.clone()])).collect();
-        let (mut window, mut places, mut row) = (Window::default(), Vec::new(), Vec::new());
+        let (mut window, mut places, mut row) = (SourceTile::default(), Vec::new(), Vec::new());
         let (channels, result) = (self.source.layout().channels, self.layout());
         while let Some([columns, rows]) = tiles.pop() {
             places.resize(columns.len() * rows.len(), [0.0; 2]);
@@ -177,7 +177,7 @@ impl<'a> Warp<'a> {
     }
 
     /// Fills the source's channels of one row, with NaN outside the source.
-    fn interpolate(&self, window: &mut Window, places: &[[f64; 2]], stretch: [f64; 2], row: &mut [f32]) {
+    fn interpolate(&self, window: &mut SourceTile, places: &[[f64; 2]], stretch: [f64; 2], row: &mut [f32]) {
         let Layout { width, height, channels } = self.source.layout();
         let is_inside =
             |[x, y]: [f64; 2]| x > -0.5 && y > -0.5 && x < width as f64 - 0.5 && y < height as f64 - 0.5;

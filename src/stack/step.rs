@@ -167,7 +167,7 @@ pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option
     })
 }
 
-/// The inverse of each tile's misfit, which is right for photon noise and silences a subject that moves.
+/// The inverse of each tile's misfit, which is right for photon noise and gives little weight to a subject that moves.
 /// The median misfit, and a hundredth of a tile's `usual` variance, keep a flat tile from counting without bound.
 fn weights(misfits: &[f64], usual: f64) -> Vec<f64> {
     let mut sorted = misfits.to_vec();
