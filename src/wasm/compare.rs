@@ -30,6 +30,14 @@ pub struct Thumbnail {
 pub struct MatrixRows([[f64; 3]; 3]);
 
 #[derive(Serialize, Tsify)]
+pub struct HandPlacement {
+    x: f64,
+    y: f64,
+    degrees: f64,
+    scale: f64,
+}
+
+#[derive(Serialize, Tsify)]
 pub struct RaceImage {
     width: usize,
     height: usize,
@@ -91,8 +99,9 @@ impl PreviewHandle {
 
 /// The placement by hand that lays the two images the same way, once they have changed roles.
 #[wasm_bindgen(js_name = swappedPlacement)]
-pub fn swapped_placement(x: f64, y: f64, degrees: f64, scale: f64) -> Vec<f64> {
-    compare::swapped_placement([x, y, degrees, scale]).to_vec()
+pub fn swapped_placement(x: f64, y: f64, degrees: f64, scale: f64) -> Js<Ts<HandPlacement>> {
+    let [x, y, degrees, scale] = compare::swapped_placement([x, y, degrees, scale]);
+    typed(&HandPlacement { x, y, degrees, scale })
 }
 
 /// The matrix back from the moving image to the fixed one.

@@ -42,9 +42,8 @@ export class Service {
    * @param {import("../../api/align.js").Matrix | null} start
    */
   swapped([x, y, degrees, scale], start) {
-    const placement = [...bindings().swappedPlacement(x, y, degrees, scale)].map((one) =>
-      Number(one.toPrecision(5)),
-    );
+    const back = bindings().swappedPlacement(x, y, degrees, scale);
+    const placement = [back.x, back.y, back.degrees, back.scale].map((one) => Number(one.toPrecision(5)));
     return { placement, start: start && bindings().inverseMatrix(start) };
   }
 
