@@ -4,7 +4,7 @@
 
 use super::geometry::{Point, distance};
 use super::plane::quantile;
-use crate::imaging::{Image, shrink};
+use crate::imaging::{Image, shrink_grey};
 
 /// Turns plain bands along the sides into NaN.
 ///
@@ -61,8 +61,7 @@ pub fn remove_surround(image: &mut Image) {
     /// Pixels of that copy beside the rim that are mixed with it.
     const FRINGE: f64 = 2.0;
     let step = (image.width().min(image.height()) as f64 / SIDE).round().max(1.0);
-    let (layout, shades) = shrink(image, step);
-    let Ok(small) = Image::new(layout.width, layout.height, shades) else { return };
+    let small = shrink_grey(image, step);
     let Some(spans) = spans_within_surround(&small) else { return };
     let size = [small.width(), small.height()];
     let mut rim = Vec::new();

@@ -41,8 +41,6 @@ pub use bend::Bend;
 pub use canvas::Canvas;
 pub use description::MotionSummary;
 pub use export::DisplacementSpline;
-pub use geometry::Pose;
-pub use prepared::Prepared;
 pub use result::{Alignment, Reason};
 pub use transform::Transform;
 
@@ -50,6 +48,7 @@ use crate::imaging::Raster;
 use crate::registration::{Matrix, Model};
 use layers::Filtered;
 use pair::Pair;
+use prepared::Prepared;
 use search::Search;
 use verdict::Verdict;
 
@@ -82,8 +81,7 @@ pub fn register(
     alignment
 }
 
-/// [`register`] for images that are prepared already, so that one reference can serve many frames.
-pub fn register_prepared(
+fn register_prepared(
     fixed: &Prepared,
     moving: &Prepared,
     options: &Options,

@@ -6,21 +6,21 @@ use super::geometry::Rect;
 use super::keypoints::{Keypoint, detect};
 use super::margins::{remove_frame, remove_surround};
 use super::plane::{fill_gaps, quantile, smooth};
-use crate::imaging::{Grey, Image, Level, Pyramid, Raster, shrink};
+use crate::imaging::{Image, Level, Pyramid, Raster, shrink_grey};
 use crate::registration::Matrix;
 use std::cell::OnceCell;
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
 const MOST_WORKING_PIXELS: f64 = 4.2e6;
 
-/// One image, ready for alignment. It keeps what is worked out from it, so it can serve many pairs.
+/// One image, ready for alignment. It keeps what is worked out from it, which a search asks for many times.
 pub struct Prepared {
     /// Its shades, most of them from 0 to 1.
-    pub(super) pyramid: Pyramid,
+    pub pyramid: Pyramid,
     /// The whole image, in its own pixels.
-    pub(super) whole: Rect,
+    pub whole: Rect,
     /// The part inside any frame or mask.
-    pub(super) content: Rect,
+    pub content: Rect,
     features: Vec<Features>,
 }
 
@@ -37,10 +37,9 @@ impl Prepared {
     pub fn new(source: &dyn Raster, mask: Option<&dyn Raster>) -> Option<Self> {
         let layout = source.layout();
         let step = ((layout.width * layout.height) as f64 / MOST_WORKING_PIXELS).sqrt().ceil();
-        let (small, shades) = shrink(&Grey::new(source), step);
-        let mut image = Image::new(small.width, small.height, shades).ok()?;
+        let mut image = shrink_grey(source, step);
         if let Some(mask) = mask {
-            for (shade, kept) in image.data_mut().iter_mut().zip(shrink(&Grey::new(mask), step).1) {
+            for (shade, kept) in image.data_mut().iter_mut().zip(shrink_grey(mask, step).data()) {
                 *shade = if kept.abs() > 0.0 { *shade } else { f32::NAN };
             }
         }
@@ -54,7 +53,7 @@ impl Prepared {
     }
 
     /// Builds on shades that need no more preparing.
-    pub(super) fn from_level(base: Level, whole: Rect) -> Self {
+    pub fn from_level(base: Level, whole: Rect) -> Self {
         let content = around_data(&base.image).map_or(whole, |rect| rect.mapped(&Matrix(base.to_original())));
         let pyramid = Pyramid::new(base);
         Self {
@@ -68,7 +67,7 @@ impl Prepared {
     /// The image with its clouds painted out, if a good part of it is about as bright as it gets.
     ///
     /// The rims of scattered clouds are the strongest edges of an image, and at a coarse level the only ones.
-    pub(super) fn without_clouds(&self) -> Option<Self> {
+    pub fn without_clouds(&self) -> Option<Self> {
         const BRIGHT: f32 = 0.85;
         /// A pixel with this share of cloud around it may be mixed with some.
         const NEAR: f32 = 0.03;
@@ -93,12 +92,12 @@ impl Prepared {
     }
 
     /// The width and the height of the image.
-    pub(super) fn size(&self) -> [usize; 2] {
+    pub fn size(&self) -> [usize; 2] {
         self.whole.high.map(|last| last as usize + 1)
     }
 
     /// Puts any two different images in an order that depends on nothing but themselves.
-    pub(super) fn rank(&self) -> ([usize; 2], u64) {
+    pub fn rank(&self) -> ([usize; 2], u64) {
         let [width, height] = self.size();
         let sample = &self.level_near(self.whole.area().sqrt() / 32.0).image;
         let hash = sample
@@ -110,25 +109,25 @@ impl Prepared {
     }
 
     /// The side of a pixel at the finest level.
-    pub(super) fn finest_step(&self) -> f64 {
+    pub fn finest_step(&self) -> f64 {
         self.pyramid.levels[0].step
     }
 
     /// The level whose pixels are nearest in size to `step`.
-    pub(super) fn level_near(&self, step: f64) -> &Level {
+    pub fn level_near(&self, step: f64) -> &Level {
         &self.pyramid.levels[self.pyramid.nearest(step)]
     }
 
-    pub(super) fn edges(&self, level: usize) -> &Edges {
+    pub fn edges(&self, level: usize) -> &Edges {
         self.features[level].edges.get_or_init(|| Edges::new(&self.pyramid.levels[level].image))
     }
 
-    pub(super) fn field(&self, level: usize) -> &Field {
+    pub fn field(&self, level: usize) -> &Field {
         self.features[level].field.get_or_init(|| Field::new(self, level))
     }
 
     /// The keypoints of all levels of up to `pixels`.
-    pub(super) fn keypoints(&self, pixels: usize) -> Vec<&Keypoint> {
+    pub fn keypoints(&self, pixels: usize) -> Vec<&Keypoint> {
         /// The faintest blobs of a large level are mostly noise.
         const MOST_A_LEVEL: usize = 1300;
         let levels = self.pyramid.levels.iter().zip(&self.features).rev();
