@@ -1,8 +1,9 @@
 //! The directions of an image's edges, on a coarse grid.
 
+use super::edges::Edges;
 use super::geometry::Point;
 use super::plane::{combine, smooth};
-use super::prepared::Prepared;
+use crate::imaging::Level;
 use crate::registration::Matrix;
 use wide::f32x4;
 
@@ -20,8 +21,7 @@ pub struct Field {
 
 impl Field {
     /// The field of slopes measured at `level`, smoothed to be sampled about twice as coarsely.
-    pub fn new(image: &Prepared, level: usize) -> Self {
-        let (edges, level) = (image.edges(level), &image.pyramid.levels[level]);
+    pub fn new(edges: &Edges, level: &Level) -> Self {
         let size = [level.image.width(), level.image.height()];
         let [re, im] = edges.directions.clone().map(|part| {
             // Without its local mean, a wall of bricks no longer matches itself at every shift.

@@ -3,11 +3,11 @@
 use super::blocks::REACH;
 use super::fit::{Fit, freedom, nearest};
 use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
-use super::layers::UNMOVED;
-use super::pair::{Candidate, Pair};
+use super::improve::Candidate;
+use super::pair::{Pair, UNMOVED};
 use super::plane::quantile;
 use super::polish::{Polished, TILES, Tiles, firmness};
-use super::survey::{Landmark, Survey};
+use super::survey::{Landmark, Survey, places, thin};
 use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, PLENTY, Verdict};
 use super::{Reason, Transform};
 use crate::registration::{Matrix, Model};
@@ -197,15 +197,4 @@ fn risk_for_plain_shapes(pair: &Pair, survey: &Survey, answer: &Answer, model: M
         equations.least_certain(&answer.matrix, &thin(survey.detailed()), tolerance.max(survey.step));
     let [left, right] = neighbours.map(|other| firmness(&tiles.constraints(&other.into())));
     CLEAR_SHARE / (1.0 - left.max(right) / firmness(&own)).max(0.0)
-}
-
-/// Up to about 60 places that match under `matrix`. If few do, places that have clear detail.
-pub fn places(survey: &Survey, matrix: &Matrix) -> Vec<Point> {
-    let matched = survey.matched(matrix);
-    thin(if matched.len() >= 8 { matched } else { survey.detailed() })
-}
-
-fn thin(points: Vec<Point>) -> Vec<Point> {
-    let stride = (points.len() / 60) | 1;
-    points.into_iter().step_by(stride).collect()
 }

@@ -7,7 +7,7 @@
 use super::blocks::REACH;
 use super::geometry::{Ellipse, Point};
 use super::judge::judge;
-use super::pair::Pair;
+use super::pair::{Pair, UNMOVED};
 use super::prepared::Prepared;
 use super::search::Search;
 use super::still::{mended, what_changed};
@@ -17,8 +17,6 @@ use super::{Options, Reason};
 use crate::registration::{Matrix, Model};
 use std::ops::Range;
 
-/// A motion under this many pixels cannot be told apart from the still layer.
-pub const UNMOVED: f64 = 0.75;
 /// The still layer is within this many pixels of no motion. A scene that has moved seldom is.
 const EXACTLY_STILL: f64 = 0.3;
 /// A moving layer that spreads over more than this share of the detail is the scene.

@@ -18,11 +18,13 @@ mod export;
 mod field;
 mod fit;
 mod geometry;
+mod improve;
 mod judge;
 mod keypoints;
 mod layers;
 mod links;
 mod margins;
+mod options;
 mod pair;
 mod plane;
 mod polish;
@@ -41,6 +43,7 @@ pub use bend::Bend;
 pub use canvas::Canvas;
 pub use description::MotionSummary;
 pub use export::DisplacementSpline;
+pub use options::Options;
 pub use result::{Alignment, Reason};
 pub use transform::Transform;
 
@@ -51,17 +54,6 @@ use pair::Pair;
 use prepared::Prepared;
 use search::Search;
 use verdict::Verdict;
-
-/// What to look for.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// The family of the matrix. `None` asks for the simplest one that fits, mirrored or not.
-    pub model: Option<Model>,
-    /// Whether a smooth bend follows the matrix.
-    pub deformable: bool,
-    /// A rough matrix. Only motions near it are tried.
-    pub start: Option<Matrix>,
-}
 
 /// Finds the motion that takes `fixed` to `moving`, from the pixels where the fixed image's `mask` is not 0.
 ///

@@ -123,7 +123,7 @@ impl Prepared {
     }
 
     pub fn field(&self, level: usize) -> &Field {
-        self.features[level].field.get_or_init(|| Field::new(self, level))
+        self.features[level].field.get_or_init(|| Field::new(self.edges(level), &self.pyramid.levels[level]))
     }
 
     /// The keypoints of all levels of up to `pixels`.

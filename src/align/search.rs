@@ -2,8 +2,9 @@
 
 use super::fit::simpler;
 use super::geometry::Pose;
+use super::improve::Candidate;
 use super::judge::judge;
-use super::pair::{Candidate, Pair};
+use super::pair::Pair;
 use super::plane::best_first;
 use super::sweep::Sweep;
 use super::verdict::{self, Extent, Verdict};

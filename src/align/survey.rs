@@ -250,3 +250,15 @@ fn clear_peak(scores: &ByShift, lead: f32) -> Option<[f64; 2]> {
     };
     Some([vertex(x, scores[y][x - 1], scores[y][x + 1]), vertex(y, scores[y - 1][x], scores[y + 1][x])])
 }
+
+/// Up to about 60 places that match under `matrix`. If few do, places that have clear detail.
+pub fn places(survey: &Survey, matrix: &Matrix) -> Vec<Point> {
+    let matched = survey.matched(matrix);
+    thin(if matched.len() >= 8 { matched } else { survey.detailed() })
+}
+
+/// Evenly spaced ones of many points, which are enough to compare two motions by.
+pub fn thin(points: Vec<Point>) -> Vec<Point> {
+    let stride = (points.len() / 60) | 1;
+    points.into_iter().step_by(stride).collect()
+}

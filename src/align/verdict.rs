@@ -3,10 +3,10 @@
 use super::Reason;
 use super::deform::Bent;
 use super::geometry::{gap, is_mirrored};
-use super::judge::places;
-use super::pair::{Candidate, Pair};
+use super::improve::Candidate;
+use super::pair::Pair;
 use super::plane::quantile;
-use super::survey::Support;
+use super::survey::{Support, places};
 use crate::registration::{Matrix, Model};
 
 /// The corner evidence from which a match is more than chance. The best of a whole search between unrelated

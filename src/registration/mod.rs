@@ -8,6 +8,7 @@ mod objective;
 mod pair;
 mod problem;
 mod profile;
+mod race;
 mod spline;
 mod steps;
 mod view;

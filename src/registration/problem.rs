@@ -1,14 +1,12 @@
 //! The paper's problem: find the motion between two images from a few pixels at a time.
 
 use super::mapping::CentredBend;
-use super::objective::SampledMeasure;
 use super::pair::{Pair, Source};
 use super::spline::{Spline, SplineSettings, bent};
 use super::{Matrix, Measure, Model, Motion};
 use crate::Result;
 use crate::imaging::{Image, Sloped, bilinear, blur};
-use crate::optim::Batch;
-use crate::race::{About, Objective, Problem, Score};
+use crate::race::Problem;
 use crate::settings::{Choice, Form};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -57,7 +55,7 @@ pub struct RegistrationProblem {
     pub(super) balance: f64,
     pub(super) stiffness: f64,
     pub(super) start: Vec<f64>,
-    goal: f64,
+    pub(super) goal: f64,
 }
 
 pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
@@ -224,11 +222,6 @@ impl RegistrationProblem {
         })
     }
 
-    /// The pixels of the fixed image that a batch uses at coordinates `x`.
-    pub fn sampled_pixels(&self, x: &[f64], batch: Batch) -> Vec<[f64; 2]> {
-        SampledMeasure::pixels(self, x, batch)
-    }
-
     /// The fixed and the moving image that samples are taken from.
     pub(super) fn images(&self) -> [&Image; 2] {
         self.smoothed.as_ref().map_or([&self.pair.fixed, &self.pair.moving], |smoothed| smoothed.each_ref())
@@ -244,60 +237,8 @@ impl RegistrationProblem {
         CentredBend { bend: spline.bend(x), centre: self.pair.fixed.centre() }
     }
 
-    fn has_truth(&self) -> bool {
-        self.spline.as_ref().map_or(self.pair.truth.is_some(), |spline| spline.truth.is_some())
-    }
-
     #[inline]
     pub(super) fn motion(&self, x: &[f64]) -> Motion {
         Motion::new(x.iter().zip(&self.per_coordinate).map(|(x, factor)| x * factor))
-    }
-}
-
-impl Problem for RegistrationProblem {
-    fn about(&self) -> About {
-        let score = match (self.has_truth(), self.measure) {
-            (true, _) => Score { unit: "px", ..Score::primary("mismatch", "Mismatch E") },
-            (false, Measure::Correlation) => Score::primary("value", "1 − correlation"),
-            (false, Measure::MeanSquares) => Score::primary("value", "Mean squared difference"),
-            (false, Measure::MutualInformation) => Score::primary("value", "− mutual information"),
-        };
-        let matrix_names = || self.model.names().iter().map(|&name| name.into()).collect();
-        About {
-            cost_unit: "pixels sampled",
-            draw_cost: self.sample_size as u64,
-            length: 2000,
-            costly_score: !self.has_truth(),
-            weight_decay: 0.0,
-            map_reach: 30.0,
-            goal: self.has_truth().then_some(self.goal),
-            bound: 1e15,
-            ..About::new(self.spline.as_ref().map_or_else(matrix_names, Spline::names), vec![score])
-        }
-    }
-
-    fn start(&self) -> Vec<f64> {
-        self.start.iter().zip(self.units()).map(|(param, unit)| param * unit).collect()
-    }
-
-    fn units(&self) -> Vec<f64> {
-        self.per_coordinate.iter().map(|factor| factor.recip()).collect()
-    }
-
-    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(vec![self.primary_score(x)?])
-    }
-
-    fn primary_score(&self, x: &[f64]) -> Result<f64> {
-        let Pair { fixed, truth, .. } = &self.pair;
-        let mismatch = match &self.spline {
-            Some(spline) => spline.truth.as_ref().map(|truth| spline.distance(&spline.bend(x), truth)),
-            None => truth.as_ref().map(|truth| self.motion(x).mismatch(truth, fixed.width(), fixed.height())),
-        };
-        Ok(mismatch.unwrap_or_else(|| SampledMeasure::full_value(self, x)))
-    }
-
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
-        Ok(Box::new(SampledMeasure::new(self)))
     }
 }

@@ -1,5 +1,6 @@
 //! What the page draws of a registration.
 
+use super::objective::SampledMeasure;
 use super::problem::{SPLINE, read};
 use super::spline::Spline;
 use super::{MeasureView, Model, Motion, Pair, RegistrationProblem};
@@ -117,7 +118,8 @@ impl Lab for RegistrationProblem {
         let is_measured = options.field("measure", "", "").flag(false)?;
         let sample = |racer| {
             let next = if is_sampled { race.next_batch(racer)? } else { None };
-            let mut pixels = next.map_or(Vec::new(), |next| self.sampled_pixels(&next.point, next.batch));
+            let mut pixels =
+                next.map_or(Vec::new(), |next| SampledMeasure::pixels(self, &next.point, next.batch));
             pixels.truncate(MOST_DOTS);
             Ok(pixels)
         };
