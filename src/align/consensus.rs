@@ -9,7 +9,7 @@ use crate::registration::{Matrix, Model};
 pub fn propose(links: &[Link], region: &Rect) -> Vec<(usize, Matrix)> {
     let Some((matrix, votes)) = most_voted(links, region) else { return Vec::new() };
     let others: Vec<Link> =
-        links.iter().filter(|link| link.miss(&matrix) > 4.0 * link.blur).copied().collect();
+        links.iter().filter(|link| link.miss(&matrix) > 4.0 * link.uncertainty).copied().collect();
     let rival = most_voted(&others, region).map(|(matrix, votes)| (votes, matrix));
     [(votes, matrix)].into_iter().chain(rival).collect()
 }
@@ -31,7 +31,7 @@ fn most_voted(links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
     const SEEDS: usize = 40;
     let mut best: Option<(Matrix, usize)> = None;
     for seed in links.iter().take(SEEDS) {
-        if best.is_some_and(|(matrix, votes)| votes >= 8 && seed.miss(&matrix) < 3.0 * seed.blur) {
+        if best.is_some_and(|(matrix, votes)| votes >= 8 && seed.miss(&matrix) < 3.0 * seed.uncertainty) {
             continue;
         }
         if let Some(grown) =
@@ -48,7 +48,8 @@ fn grow(seed: &Link, links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
     let alike: Vec<Link> = links.iter().filter(|link| link.resembles(&seed.pose)).copied().collect();
     // The allowance grows with distance from the seed, since the motion may not be a similarity.
     let voters = |matrix: Matrix, allowance: f64| {
-        let reach = move |link: &Link| 2.0 * link.blur + allowance * distance(link.pose.to, seed.pose.to);
+        let reach =
+            move |link: &Link| 2.0 * link.uncertainty + allowance * distance(link.pose.to, seed.pose.to);
         alike.iter().filter(move |link| link.miss(&matrix) < reach(link))
     };
     let arm = |a: Point, b: Point| (distance(a, b), (b[1] - a[1]).atan2(b[0] - a[0]).to_degrees());
@@ -56,7 +57,7 @@ fn grow(seed: &Link, links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
         let (from, to) = (arm(seed.pose.from, link.pose.from), arm(seed.pose.to, link.pose.to));
         let degrees = to.1 - if seed.pose.mirrored { 180.0 - from.1 } else { from.1 };
         let pose = Pose { degrees, scale: to.0 / from.0, ..seed.pose };
-        (to.0 > 6.0 * seed.blur && seed.resembles(&pose)).then(|| pose.matrix())
+        (to.0 > 6.0 * seed.uncertainty && seed.resembles(&pose)).then(|| pose.matrix())
     };
     let mut matrix =
         alike.iter().filter_map(through).take(6).max_by_key(|&matrix| voters(matrix, 0.05).count())?;
@@ -64,7 +65,7 @@ fn grow(seed: &Link, links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
         let back = matrix.inverse()?;
         let constraint = |link: &Link| {
             let (at, wanted) = (link.pose.from, back.apply(link.pose.to));
-            let weight = 1.0 / (link.blur.powi(2) + link.miss(&matrix).powi(2) / 4.0);
+            let weight = 1.0 / (link.uncertainty.powi(2) + link.miss(&matrix).powi(2) / 4.0);
             Constraint {
                 at,
                 stiffness: [weight, 0.0, weight],

@@ -7,7 +7,7 @@ use super::banded::Banded;
 use super::fit::Constraint;
 use super::geometry::confine;
 use super::judge::misfit;
-use super::pair::{Overlap, Pair};
+use super::pair::{Overlap, PreparedPair};
 use super::polish::{Tiles, scatter};
 use super::survey::{Support, Survey};
 use super::{Bend, Transform};
@@ -28,7 +28,7 @@ pub struct Bent {
 }
 
 /// The best bend to go with `matrix`. `None` if the images do not overlap under it.
-pub fn deform(pair: &Pair, matrix: Matrix, progress: &mut dyn FnMut(f64)) -> Option<Bent> {
+pub fn deform(pair: &PreparedPair, matrix: Matrix, progress: &mut dyn FnMut(f64)) -> Option<Bent> {
     let overlap = pair.overlap(&matrix)?;
     let follow = |transform: &mut Transform, (side, cells): (f64, f64)| {
         let survey = Survey::new(pair, transform, &overlap, pair.level_of(&overlap, side));
@@ -57,12 +57,12 @@ pub fn deform(pair: &Pair, matrix: Matrix, progress: &mut dyn FnMut(f64)) -> Opt
 }
 
 /// The bend that moves nothing.
-pub fn no_bend(pair: &Pair) -> Bend {
+pub fn no_bend(pair: &PreparedPair) -> Bend {
     Bend::flat(pair.fixed.size(), pair.fixed.whole.size()[0].max(pair.fixed.whole.size()[1]).max(1.0))
 }
 
 /// A flat bend over the fixed image, with about this many `cells` along a side of the overlap.
-fn grid(pair: &Pair, overlap: &Overlap, cells: f64) -> Bend {
+fn grid(pair: &PreparedPair, overlap: &Overlap, cells: f64) -> Bend {
     /// These bound the size of the linear system, for a small overlap and for a long strip.
     const LEAST_SHARE: f64 = 0.7;
     const LONGEST: f64 = 3.0;
@@ -93,7 +93,7 @@ fn follow_blocks(survey: &Survey, surveyed: &Transform, mut bend: Bend) -> Bend 
 }
 
 /// Polishes the bend from `level` down, for as long as the tiles agree better. Gives their scatter.
-fn follow_tiles(pair: &Pair, overlap: &Overlap, mut level: usize, transform: &mut Transform) -> f64 {
+fn follow_tiles(pair: &PreparedPair, overlap: &Overlap, mut level: usize, transform: &mut Transform) -> f64 {
     const TILES: usize = 3600;
     const ITERATIONS: usize = 3;
     /// About how many of a tile's 64 pixels are independent.

@@ -10,7 +10,7 @@ use wide::f32x4;
 /// Edge directions as complex numbers with the angle doubled, so that contrast may flip.
 ///
 /// Strong and middling edges count about the same. Where there is no data the field is zero.
-pub struct Field {
+pub struct OrientationField {
     size: [usize; 2],
     cells: Vec<[f32; 2]>,
     /// The place of the middle of the grid in the image.
@@ -19,7 +19,7 @@ pub struct Field {
     step: f64,
 }
 
-impl Field {
+impl OrientationField {
     /// The field of slopes measured at `level`, smoothed to be sampled about twice as coarsely.
     pub fn new(edges: &Edges, level: &Level) -> Self {
         let size = [level.image.width(), level.image.height()];
@@ -39,7 +39,7 @@ impl Field {
     }
 
     /// The field on a lattice of `pitch` pixels about the image's centre, turned by `degrees`.
-    pub fn view(&self, pitch: f64, degrees: f64) -> View {
+    pub fn view(&self, pitch: f64, degrees: f64) -> TurnedField {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let stride = pitch / self.step;
         let [half_width, half_height] = self.size.map(|length| (length - 1) as f64 / 2.0);
@@ -68,19 +68,19 @@ impl Field {
                 u += f32x4::splat(4.0);
             }
         }
-        View { reach, cells, centre: self.centre }
+        TurnedField { reach, cells, centre: self.centre }
     }
 }
 
 /// A field on a lattice whose places run from −`reach` to `reach`.
-pub struct View {
+pub struct TurnedField {
     pub reach: [isize; 2],
     cells: Vec<[f32; 2]>,
     /// The place of the lattice's origin in the image.
     pub centre: Point,
 }
 
-impl View {
+impl TurnedField {
     /// The count of columns and of rows.
     pub fn size(&self) -> [usize; 2] {
         self.reach.map(|reach| 2 * reach as usize + 1)

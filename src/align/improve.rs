@@ -1,7 +1,7 @@
 //! Improves a rough motion by block matching, from coarse to fine.
 
 use super::blocks::REACH;
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::survey::{NEAR_TO_TIGHT, Support, Survey, WIDE_TO_TIGHT};
 use crate::registration::{Matrix, Model};
 
@@ -14,7 +14,7 @@ pub struct Candidate {
     pub level: usize,
 }
 
-impl Pair<'_> {
+impl PreparedPair<'_> {
     /// Matches the blocks of `level` around `matrix`.
     pub fn survey(&self, matrix: &Matrix, level: usize) -> Option<Survey> {
         Some(Survey::new(self, &(*matrix).into(), &self.overlap(matrix)?, level))
@@ -32,7 +32,7 @@ impl Pair<'_> {
     }
 
     /// `matrix` as a candidate, just as it is.
-    pub fn stay(&self, matrix: &Matrix, level: usize) -> Option<Candidate> {
+    pub fn candidate_at(&self, matrix: &Matrix, level: usize) -> Option<Candidate> {
         Some(Candidate { matrix: *matrix, support: self.survey(matrix, level)?.support(matrix), level })
     }
 
@@ -46,7 +46,9 @@ impl Pair<'_> {
         for level in
             levels.filter(|&level| level != candidate.level && level.abs_diff(candidate.level) % 2 == 0)
         {
-            let Some(Candidate { support, .. }) = self.stay(&candidate.matrix, level) else { continue };
+            let Some(Candidate { support, .. }) = self.candidate_at(&candidate.matrix, level) else {
+                continue;
+            };
             candidate.support.corner_evidence += support.corner_evidence.max(0.0);
             candidate.support.agreement = candidate.support.agreement.max(support.agreement);
         }
@@ -64,7 +66,7 @@ impl Pair<'_> {
                 Model::Translation,
                 candidate.level,
             )?;
-            self.stay(&near.matrix, candidate.level)
+            self.candidate_at(&near.matrix, candidate.level)
         });
         beside.iter().flatten().map(|other| other.support.corner_evidence).fold(0.0, f64::max)
     }

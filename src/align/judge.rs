@@ -4,7 +4,7 @@ use super::blocks::REACH;
 use super::fit::{Fit, freedom, nearest};
 use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
 use super::improve::Candidate;
-use super::pair::{Pair, UNMOVED};
+use super::pair::{PreparedPair, UNMOVED};
 use super::plane::quantile;
 use super::polish::{Polished, TILES, Tiles, firmness};
 use super::survey::{Landmark, Survey, places, thin};
@@ -21,7 +21,7 @@ const MOST: f64 = 0.6;
 const NEARLY_ALL: f64 = 0.85;
 
 /// Makes `candidate` exact within `model`, or the simplest model that fits, and tests all but its rivals.
-pub fn judge(pair: &Pair, candidate: Candidate, model: Option<Model>) -> Verdict {
+pub fn judge(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) -> Verdict {
     let Some((free, survey)) = free_fit(pair, candidate) else { return Verdict::UNRELATED };
     let rough =
         Answer { matrix: free.matrix, model: Model::Projective, residual: f64::NAN, level: free.level };
@@ -69,7 +69,7 @@ fn extent_of(survey: &Survey, candidate: &Candidate) -> Extent {
 }
 
 /// Frees `candidate` up to a perspective, and takes a faint match to a finer level, where there are more blocks.
-fn free_fit(pair: &Pair, candidate: Candidate) -> Option<(Candidate, Survey)> {
+fn free_fit(pair: &PreparedPair, candidate: Candidate) -> Option<(Candidate, Survey)> {
     const FINEST_SIDE: f64 = 450.0;
     let (mut best, mut survey) = pair.settle(candidate.matrix, candidate.level)?;
     if best.support.corner_evidence > PLENTY {
@@ -89,7 +89,7 @@ fn free_fit(pair: &Pair, candidate: Candidate) -> Option<(Candidate, Survey)> {
 
 /// Polishes the surveyed `candidate` within `model`, or else within the simplest model that does as well as any.
 fn make_exact(
-    pair: &Pair,
+    pair: &PreparedPair,
     survey: &Survey,
     candidate: &Candidate,
     model: Option<Model>,
@@ -141,13 +141,13 @@ fn make_exact(
 ///
 /// The places are measured around `surveyed`, at the level of its `survey`. The motion is that with `matrix` in
 /// place of its own. The distance is in pixels of the fixed image.
-pub fn misfit(pair: &Pair, surveyed: &Transform, survey: &Survey, matrix: &Matrix) -> f64 {
+pub fn misfit(pair: &PreparedPair, surveyed: &Transform, survey: &Survey, matrix: &Matrix) -> f64 {
     let (Some(overlap), Some(back)) = (pair.overlap(&surveyed.matrix), matrix.inverse()) else {
         return f64::INFINITY;
     };
     let change = surveyed.matrix.then(&back);
     let miss = |mark: Landmark| distance(mark.at, change.apply(mark.place())).min(f64::MAX);
-    let measure = |source: &Pair, fine: &Survey| {
+    let measure = |source: &PreparedPair, fine: &Survey| {
         let misses = |survey: &Survey, least: f64| -> Vec<f64> {
             // A fixed pattern is no part of the scene.
             let is_scene = |mark: &Landmark| {
@@ -166,7 +166,7 @@ pub fn misfit(pair: &Pair, surveyed: &Transform, survey: &Survey, matrix: &Matri
         quantile(all, FITTING_SHARE).max(0.0)
     };
     // Filtering and the pattern itself can each only add to the misfit.
-    let unfiltered = pair.originals.map(Pair::of).map_or(f64::INFINITY, |originals| {
+    let unfiltered = pair.originals.map(PreparedPair::of).map_or(f64::INFINITY, |originals| {
         measure(
             &originals,
             &Survey::new(&originals, surveyed, &overlap, pair.fixed.pyramid.nearest(survey.step)),
@@ -186,7 +186,13 @@ fn risk_of_imprecision(survey: &Survey, model: Model, tolerance: f64) -> f64 {
 }
 
 /// The same test for a few plain shapes, by tiles. Blocks cannot turn, so to them a round shape seems to fix a turn.
-fn risk_for_plain_shapes(pair: &Pair, survey: &Survey, answer: &Answer, model: Model, tolerance: f64) -> f64 {
+fn risk_for_plain_shapes(
+    pair: &PreparedPair,
+    survey: &Survey,
+    answer: &Answer,
+    model: Model,
+    tolerance: f64,
+) -> f64 {
     /// The share of their firmness that the tiles must lose.
     const CLEAR_SHARE: f64 = 0.05;
     let Some(overlap) = pair.overlap(&answer.matrix) else { return f64::INFINITY };

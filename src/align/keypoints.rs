@@ -29,8 +29,8 @@ pub struct Keypoint {
     pub description: Description,
 }
 
-/// The `most` strongest keypoints of one level. Each is the strongest blob of each cell, so that faint parts
-/// of the image have their say beside a bright cloud.
+/// The `most` strongest keypoints of one level. A cell of the image gives at most one, so that a bright
+/// cloud cannot crowd out the faint parts.
 pub fn detect(level: &Level, most: usize) -> Vec<Keypoint> {
     const CELL: usize = 9;
     const MARGIN: usize = 6;

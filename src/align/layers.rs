@@ -7,7 +7,7 @@
 use super::blocks::REACH;
 use super::geometry::{Ellipse, Point};
 use super::judge::judge;
-use super::pair::{Pair, UNMOVED};
+use super::pair::{PreparedPair, UNMOVED};
 use super::prepared::Prepared;
 use super::search::Search;
 use super::still::{mended, what_changed};
@@ -33,8 +33,8 @@ pub struct Filtered {
 }
 
 impl Filtered {
-    pub fn pair(&self) -> Pair<'_> {
-        Pair { originals: Some(self.mended.each_ref()), ..Pair::of(self.changed.each_ref()) }
+    pub fn pair(&self) -> PreparedPair<'_> {
+        PreparedPair { originals: Some(self.mended.each_ref()), ..PreparedPair::of(self.changed.each_ref()) }
     }
 
     pub fn swapped(self) -> Self {
@@ -44,12 +44,12 @@ impl Filtered {
 }
 
 /// Whether `matrix` leaves the fixed image within `pixels` of where it is.
-fn is_within(pair: &Pair, matrix: &Matrix, pixels: f64) -> bool {
+fn is_within(pair: &PreparedPair, matrix: &Matrix, pixels: f64) -> bool {
     pair.fixed.content.gap(matrix, &Matrix::IDENTITY) < pixels * pair.fixed.finest_step()
 }
 
 /// Whether the answer is no motion between images of one size, so that it may be a fixed pattern's.
-pub fn is_unmoved(pair: &Pair, verdict: &Verdict) -> bool {
+pub fn is_unmoved(pair: &PreparedPair, verdict: &Verdict) -> bool {
     let is_related = verdict.reason() != Some(Reason::Unrelated);
     is_related
         && pair.fixed.size() == pair.moving.size()
@@ -60,13 +60,13 @@ pub fn is_unmoved(pair: &Pair, verdict: &Verdict) -> bool {
 ///
 /// `None` if nothing is exactly still, so that the images need an ordinary search.
 pub fn separate(
-    pair: &Pair,
+    pair: &PreparedPair,
     options: &Options,
     progress: &mut dyn FnMut(f64),
 ) -> Option<(Verdict, Option<Filtered>)> {
     let mut still = still_layer(pair, options.model)?;
     let mended = mended(pair);
-    let filtered = Filtered { changed: what_changed(&Pair::of(mended.each_ref())), mended };
+    let filtered = Filtered { changed: what_changed(&PreparedPair::of(mended.each_ref())), mended };
     let layers = Layers::new(&filtered)?;
     let is_exact = is_within(pair, &still.best?.matrix, EXACTLY_STILL);
     let is_overlay = is_exact && layers.is_overlay(pair);
@@ -113,7 +113,7 @@ enum Scene {
 /// The blocks of two frames, matched at no motion.
 struct Layers<'a> {
     /// What has changed between the frames.
-    changed: Pair<'a>,
+    changed: PreparedPair<'a>,
     level: usize,
     /// The blocks of the frames as they are, those of what has changed, and those of the frames at a coarse level.
     whole: Survey,
@@ -124,10 +124,10 @@ struct Layers<'a> {
 impl<'a> Layers<'a> {
     fn new(filtered: &'a Filtered) -> Option<Self> {
         let [whole, changed] =
-            [&filtered.mended, &filtered.changed].map(|images| Pair::of(images.each_ref()));
+            [&filtered.mended, &filtered.changed].map(|images| PreparedPair::of(images.each_ref()));
         let overlap = whole.overlap(&Matrix::IDENTITY)?;
         let [level, coarse] = [SIDE, SIDE / 3.0].map(|side| whole.level_of(&overlap, side));
-        let survey = |pair: Pair, level| pair.survey(&Matrix::IDENTITY, level);
+        let survey = |pair: PreparedPair, level| pair.survey(&Matrix::IDENTITY, level);
         Some(Self {
             changed,
             level,
@@ -144,7 +144,7 @@ impl<'a> Layers<'a> {
 
     /// Whether the still layer is only laid over pictures that differ: most of the detail has changed, or the large
     /// shapes have, and what has changed does not match where it is.
-    fn is_overlay(&self, frames: &Pair) -> bool {
+    fn is_overlay(&self, frames: &PreparedPair) -> bool {
         /// A block has changed if this share of its contrast has.
         const MUCH: f32 = 0.3;
         /// Unrelated blocks agree by about 0.1, and a scene that is lit anew by over 0.5.
@@ -155,7 +155,8 @@ impl<'a> Layers<'a> {
             || self.whole.blocks.iter().zip(&self.rest.blocks).filter(|(block, _)| block.contrast > clear);
         let changed = detailed().filter(|(block, rest)| rest.contrast > MUCH * block.contrast).count();
         let [rest, coarse] = [&self.rest, &self.coarse].map(|survey| survey.support(&Matrix::IDENTITY));
-        let whole = frames.stay(&Matrix::IDENTITY, self.level).map_or(rest, |unmoved| unmoved.support);
+        let whole =
+            frames.candidate_at(&Matrix::IDENTITY, self.level).map_or(rest, |unmoved| unmoved.support);
         let differs = 2 * changed > detailed().count() || coarse.agreement < POOR_AGREEMENT;
         // A faint likeness between two modalities is not in identical pixels, so filtering leaves most of it.
         differs
@@ -171,11 +172,11 @@ impl<'a> Layers<'a> {
         let (matrix, level) = (&moved.matrix, moved.level.min(self.level));
         let survey = self.changed.survey(matrix, level)?;
         let own = survey.support(matrix);
-        let unmoved = self.changed.stay(&Matrix::IDENTITY, level)?.support;
+        let unmoved = self.changed.candidate_at(&Matrix::IDENTITY, level)?.support;
         let is_far = !is_within(&self.changed, matrix, REACH as f64 * survey.step);
         let repeats = || {
-            Pair::of([self.changed.fixed; 2])
-                .stay(matrix, level)
+            PreparedPair::of([self.changed.fixed; 2])
+                .candidate_at(matrix, level)
                 .is_some_and(|own_match| 2.0 * own_match.support.evidence > own.evidence)
         };
         (own.agreement > unmoved.agreement && !(is_far && repeats())).then(|| survey.matched(matrix))
@@ -206,9 +207,9 @@ impl<'a> Layers<'a> {
 }
 
 /// The verdict on the motion near none, if it is beyond chance.
-fn still_layer(pair: &Pair, model: Option<Model>) -> Option<Verdict> {
+fn still_layer(pair: &PreparedPair, model: Option<Model>) -> Option<Verdict> {
     const FINE_SIDE: f64 = 400.0;
     let candidate =
-        pair.stay(&Matrix::IDENTITY, pair.level_of(&pair.overlap(&Matrix::IDENTITY)?, FINE_SIDE))?;
+        pair.candidate_at(&Matrix::IDENTITY, pair.level_of(&pair.overlap(&Matrix::IDENTITY)?, FINE_SIDE))?;
     (risk_of_chance(&candidate.support) < 1.0).then(|| judge(pair, candidate, model))
 }

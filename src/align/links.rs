@@ -10,8 +10,8 @@ use wide::{i16x8, i32x4};
 pub struct Link {
     /// The motion that takes one to the other.
     pub pose: Pose,
-    /// How exact `pose.to` is, in pixels.
-    pub blur: f64,
+    /// How far off `pose.to` may be, in pixels.
+    pub uncertainty: f64,
 }
 
 /// The descriptions of four keypoints. Each vector holds the same two numbers of all four.
@@ -92,7 +92,8 @@ pub fn link(fixed: &[&Keypoint], moving: &[&Keypoint]) -> [Vec<Link>; 2] {
             let turn = to.angle + if mirrored { from.angle } else { -from.angle };
             let degrees = turn.to_degrees() + if nearest.is_turned != mirrored { 180.0 } else { 0.0 };
             let pose = Pose { from: from.at, to: to.at, degrees, scale: to.step / from.step, mirrored };
-            links[usize::from(mirrored)].push((f64::from(-nearest.ratio()), Link { pose, blur: to.step }));
+            links[usize::from(mirrored)]
+                .push((f64::from(-nearest.ratio()), Link { pose, uncertainty: to.step }));
         }
     }
     links.map(|links| best_first(links).take(MOST_LINKS).collect())

@@ -50,7 +50,7 @@ pub use transform::Transform;
 use crate::imaging::Raster;
 use crate::registration::{Matrix, Model};
 use layers::Filtered;
-use pair::Pair;
+use pair::PreparedPair;
 use prepared::Prepared;
 use search::Search;
 use verdict::Verdict;
@@ -80,7 +80,7 @@ fn register_prepared(
     progress: &mut dyn FnMut(f64),
 ) -> Alignment {
     progress(0.0);
-    let pair = Pair::of([fixed, moving]);
+    let pair = PreparedPair::of([fixed, moving]);
     let share = if options.deformable { 0.5 } else { 1.0 };
     let searching = &mut |done| progress(share * done);
     // The images are always searched in the same order, so swapping them cannot change the verdict.
@@ -88,7 +88,7 @@ fn register_prepared(
         find(&pair, options, searching)
     } else {
         let options = Options { start: options.start.and_then(|start| start.inverse()), ..*options };
-        let swapped = Pair::of([moving, fixed]);
+        let swapped = PreparedPair::of([moving, fixed]);
         let (verdict, filtered) = find(&swapped, &options, searching);
         (verdict.inverted(&swapped), filtered.map(Filtered::swapped))
     };
@@ -121,7 +121,11 @@ fn register_prepared(
 }
 
 /// The verdict on the best matrix, and the images without their fixed pattern if they have one.
-fn find(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64)) -> (Verdict, Option<Filtered>) {
+fn find(
+    pair: &PreparedPair,
+    options: &Options,
+    progress: &mut dyn FnMut(f64),
+) -> (Verdict, Option<Filtered>) {
     let may_have_layers = still::shares_detail(pair);
     let begun = if may_have_layers { 0.3 } else { 0.0 };
     if may_have_layers
@@ -135,7 +139,7 @@ fn find(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64)) -> (Verdi
 }
 
 /// The verdict on the images as they are or, if that finds nothing, without their clouds.
-fn search_plainly(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64)) -> Verdict {
+fn search_plainly(pair: &PreparedPair, options: &Options, progress: &mut dyn FnMut(f64)) -> Verdict {
     let search = |pair| Search::new(pair, options.model, &|_| true);
     let verdict = match &options.start {
         Some(start) => search(*pair).around(start, &mut |done| progress(0.8 * done)),
@@ -148,7 +152,8 @@ fn search_plainly(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64))
     if fixed.is_none() && moving.is_none() {
         return verdict;
     }
-    let clear = Pair::of([fixed.as_ref().unwrap_or(pair.fixed), moving.as_ref().unwrap_or(pair.moving)]);
+    let clear =
+        PreparedPair::of([fixed.as_ref().unwrap_or(pair.fixed), moving.as_ref().unwrap_or(pair.moving)]);
     let (search, progress) =
         (Search::new(clear, options.model, &|_| true), &mut |done| progress(0.8 + 0.2 * done));
     let second = match &options.start {
@@ -159,7 +164,7 @@ fn search_plainly(pair: &Pair, options: &Options, progress: &mut dyn FnMut(f64))
 }
 
 /// Whether the matrix leaves a residual that is plain to see.
-fn is_loose(pair: &Pair, verdict: &Verdict) -> bool {
+fn is_loose(pair: &PreparedPair, verdict: &Verdict) -> bool {
     const SHARE_OF_TOLERANCE: f64 = 0.6;
     verdict.best.is_some_and(|best| {
         pair.overlap(&best.matrix)

@@ -9,7 +9,7 @@ pub const UNMOVED: f64 = 0.75;
 
 /// The two images.
 #[derive(Clone, Copy)]
-pub struct Pair<'a> {
+pub struct PreparedPair<'a> {
     pub fixed: &'a Prepared,
     pub moving: &'a Prepared,
     /// The images that these were filtered from, if they were. Filtering shifts detail a little.
@@ -25,7 +25,7 @@ pub struct Overlap {
     pub pose: Pose,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> PreparedPair<'a> {
     pub fn of([fixed, moving]: [&'a Prepared; 2]) -> Self {
         Self { fixed, moving, originals: None }
     }
@@ -55,7 +55,7 @@ impl<'a> Pair<'a> {
         (of(self.fixed) * of(self.moving) / overlap.pose.scale).sqrt()
     }
 
-    /// The finest level of the fixed image that the moving one can keep up with.
+    /// The finest level of the fixed image whose pixels are no smaller than those of the moving one.
     pub fn finest_level(&self, overlap: &Overlap) -> usize {
         self.fixed.pyramid.nearest(self.moving.finest_step() / overlap.pose.scale)
     }

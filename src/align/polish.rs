@@ -3,7 +3,7 @@
 use super::Transform;
 use super::fit::{Constraint, Fit, dot};
 use super::geometry::{Point, Rect, gap};
-use super::pair::{Overlap, Pair};
+use super::pair::{Overlap, PreparedPair};
 use super::tile::{Patch, SIDE};
 use crate::imaging::{Image, Level};
 use crate::registration::{Matrix, Model};
@@ -42,7 +42,7 @@ pub struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     /// Lays about `most` tiles over the overlap, or as many as there is room for.
-    pub fn new(pair: &Pair<'a>, overlap: &Overlap, level: usize, most: usize) -> Self {
+    pub fn new(pair: &PreparedPair<'a>, overlap: &Overlap, level: usize, most: usize) -> Self {
         let [fixed, moving] = pair.originals.unwrap_or([pair.fixed, pair.moving]);
         let (fixed, filtered) = (&fixed.pyramid.levels[level], &pair.fixed.pyramid.levels[level].image);
         let moving = moving.level_near(fixed.step * overlap.pose.scale);
@@ -156,7 +156,7 @@ fn total_stiffness(constraints: &[Constraint]) -> f64 {
     constraints.iter().fold(f64::MIN_POSITIVE, |sum, tile| sum + tile.stiffness[0] + tile.stiffness[2])
 }
 
-impl Pair<'_> {
+impl PreparedPair<'_> {
     /// Polishes `matrix` from `level` down, an octave at a time, for as long as the standard error falls.
     ///
     /// Blurred or noisy images are measured best at some coarser level. `None` if the tiles determine no motion.

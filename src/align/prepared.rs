@@ -1,7 +1,7 @@
 //! Makes an image ready for alignment: grey, of workable size, and free of what would mislead.
 
 use super::edges::Edges;
-use super::field::Field;
+use super::field::OrientationField;
 use super::geometry::Rect;
 use super::keypoints::{Keypoint, detect};
 use super::margins::{remove_frame, remove_surround};
@@ -28,7 +28,7 @@ pub struct Prepared {
 #[derive(Default)]
 struct Features {
     edges: OnceCell<Edges>,
-    field: OnceCell<Field>,
+    field: OnceCell<OrientationField>,
     keypoints: OnceCell<Vec<Keypoint>>,
 }
 
@@ -44,7 +44,7 @@ impl Prepared {
             }
         }
         normalize(&mut image)?;
-        tame_spikes(&mut image);
+        clip_spikes(&mut image);
         fill_pinholes(&mut image);
         remove_surround(&mut image);
         remove_frame(&mut image);
@@ -122,8 +122,10 @@ impl Prepared {
         self.features[level].edges.get_or_init(|| Edges::new(&self.pyramid.levels[level].image))
     }
 
-    pub fn field(&self, level: usize) -> &Field {
-        self.features[level].field.get_or_init(|| Field::new(self.edges(level), &self.pyramid.levels[level]))
+    pub fn field(&self, level: usize) -> &OrientationField {
+        self.features[level]
+            .field
+            .get_or_init(|| OrientationField::new(self.edges(level), &self.pyramid.levels[level]))
     }
 
     /// The keypoints of all levels of up to `pixels`.
@@ -154,7 +156,7 @@ fn around_data(image: &Image) -> Option<Rect> {
     around
 }
 
-/// Maps the bulk of the values onto 0 to 1, and infinities to NaN. `None` if all values are the same.
+/// Maps the 1st and the 99th percentile onto 0 and 1, and infinities to NaN. `None` if all values are the same.
 fn normalize(image: &mut Image) -> Option<()> {
     let sample = |keep: &dyn Fn(f32) -> bool, count: usize| {
         let kept = image
@@ -196,7 +198,7 @@ fn neighbours(image: &Image, index: usize) -> impl Iterator<Item = f32> {
 }
 
 /// Cuts a hot or dead pixel down to the range of its neighbours. A star, which is wider, survives.
-fn tame_spikes(image: &mut Image) {
+fn clip_spikes(image: &mut Image) {
     const USUAL: (f32, f32) = (-1.0, 2.0);
     for index in 0..image.data().len() {
         let value = image.data()[index];

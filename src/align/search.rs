@@ -4,7 +4,7 @@ use super::fit::simpler;
 use super::geometry::Pose;
 use super::improve::Candidate;
 use super::judge::judge;
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::plane::best_first;
 use super::sweep::Sweep;
 use super::verdict::{self, Extent, Verdict};
@@ -47,7 +47,7 @@ enum Method {
 
 /// A search for the motion between two images.
 pub struct Search<'a> {
-    pair: Pair<'a>,
+    pair: PreparedPair<'a>,
     /// The family of the answer, unless it is to be chosen.
     model: Option<Model>,
     /// Whether a motion is to be considered at all.
@@ -59,7 +59,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(pair: Pair<'a>, model: Option<Model>, admits: &'a dyn Fn(&Matrix) -> bool) -> Self {
+    pub fn new(pair: PreparedPair<'a>, model: Option<Model>, admits: &'a dyn Fn(&Matrix) -> bool) -> Self {
         Self { pair, model, admits, finalists: Vec::new(), judged: None }
     }
 
@@ -134,12 +134,12 @@ impl<'a> Search<'a> {
     }
 
     fn run(mut self, methods: &[Method], progress: &mut dyn FnMut(f64)) -> Verdict {
-        let mut finest_heard = 0;
+        let mut finest_tried = 0;
         for (index, &method) in methods.iter().enumerate() {
             let is_conclusive = self.propose(method, &|_| true);
             progress((index + 1) as f64 / methods.len() as f64);
             if let Method::Keypoints(pixels) = method {
-                finest_heard = pixels;
+                finest_tried = pixels;
             }
             let is_promising = self.ranked().next().is_some_and(|best| verdict::is_promising(&best));
             // A partial match may be a repeat or a reflection of one part, which finer keypoints would outdo.
@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
                 Extent::Part => FINE,
             };
             let is_final =
-                |verdict: Verdict| verdict.is_beyond_doubt() && finest_heard >= needed(verdict.extent);
+                |verdict: Verdict| verdict.is_beyond_doubt() && finest_tried >= needed(verdict.extent);
             if is_conclusive && is_promising && self.decide().is_some_and(is_final) {
                 break;
             }
@@ -159,12 +159,12 @@ impl<'a> Search<'a> {
 
     /// Adds the finalists of one method. Returns whether it would also have found any rival to them.
     fn propose(&mut self, method: Method, is_wanted: &dyn Fn(&Matrix) -> bool) -> bool {
-        let Pair { fixed, moving, .. } = self.pair;
+        let PreparedPair { fixed, moving, .. } = self.pair;
         let (mut guesses, first_round, model, is_conclusive) = match method {
             Method::Keypoints(pixels) => {
-                let ballot = votes::upright(&self.pair, pixels);
-                let is_clear = ballot.is_clear();
-                (ballot.0, 1, Model::Projective, is_clear)
+                let voted = votes::upright(&self.pair, pixels);
+                let is_clear = voted.is_clear();
+                (voted.0, 1, Model::Projective, is_clear)
             }
             Method::Tilted => (votes::tilted(&self.pair, FINE / 2).0, 1, Model::Projective, true),
             Method::Sweep(sweep) => {

@@ -1,14 +1,14 @@
 //! Takes out of two frames of one camera what is the same in both: hot pixels, dust, a gain pattern, a mask, a grid
 //! or a watermark. What is left is what has changed.
 
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::plane::{combine, fill_gaps, or_zero, quantile, resample, smooth};
 use super::prepared::Prepared;
 use crate::imaging::{Image, Level, Pyramid};
 use crate::registration::Matrix;
 
 /// Whether the images have one size, and some of their finest detail is the same at the same pixels.
-pub fn shares_detail(pair: &Pair) -> bool {
+pub fn shares_detail(pair: &PreparedPair) -> bool {
     /// Detail that correlates less than this is too faint to outdo a scene.
     const NOTABLE: f64 = 0.1;
     const ROWS: usize = 150;
@@ -35,7 +35,7 @@ pub fn shares_detail(pair: &Pair) -> bool {
 }
 
 /// The images without the faults that can be mended outright.
-pub fn mended(pair: &Pair) -> [Prepared; 2] {
+pub fn mended(pair: &PreparedPair) -> [Prepared; 2] {
     let mut images = [pair.fixed, pair.moving].map(|image| image.pyramid.levels[0].image.clone());
     fill_shared_mask(&mut images);
     (0..2).for_each(|axis| remove_shared_stripes(&mut images, axis));
@@ -107,7 +107,7 @@ fn fill_shared_mask(images: &mut [Image; 2]) {
 /// Each image with only the detail that differs from the other's, by more than noise does.
 ///
 /// Detail is taken an octave at a time, so a speck of dust goes whole, and the scene around it stays.
-pub fn what_changed(pair: &Pair) -> [Prepared; 2] {
+pub fn what_changed(pair: &PreparedPair) -> [Prepared; 2] {
     /// Detail is dropped altogether where the image has fewer pixels than this across.
     const COARSEST_SIDE: f64 = 12.0;
     let pyramids = [&pair.fixed.pyramid, &pair.moving.pyramid];

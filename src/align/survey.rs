@@ -5,7 +5,7 @@ use super::blocks::{Block, ByShift, REACH, SHIFTS, SIDE, Target, contrast_of, co
 use super::edges::Edges;
 use super::fit::{Constraint, Fit};
 use super::geometry::{Point, Rect, distance};
-use super::pair::{Overlap, Pair};
+use super::pair::{Overlap, PreparedPair};
 use super::plane::resample;
 use crate::registration::{Matrix, Model};
 
@@ -56,7 +56,7 @@ impl Landmark {
 
 impl Survey {
     /// Matches the blocks of `level` around `transform`.
-    pub fn new(pair: &Pair, transform: &Transform, overlap: &Overlap, level: usize) -> Self {
+    pub fn new(pair: &PreparedPair, transform: &Transform, overlap: &Overlap, level: usize) -> Self {
         /// Room for the shifts, and for the filters that find the edges.
         const MARGIN: usize = REACH + 2;
         let (fixed, edges) = (&pair.fixed.pyramid.levels[level], pair.fixed.edges(level));
@@ -174,9 +174,9 @@ impl Survey {
         Support { evidence, corner_evidence, agreement: agreement / detail }
     }
 
-    /// How far the images disagree, from what the blocks make of it and from the `scatter` of the tiles.
+    /// How far the images disagree, from the distance `by_blocks` and from the `scatter` of the tiles.
     ///
-    /// Blocks cannot measure less than about half of their pixel, and tiles no more than one of theirs.
+    /// Blocks cannot measure a distance under about half a pixel of their level, so the tiles decide below that.
     pub fn residual(&self, by_blocks: f64, scatter: f64) -> f64 {
         if by_blocks >= 0.5 * self.step { by_blocks } else { scatter.min(0.5 * self.step) }
     }

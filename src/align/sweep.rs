@@ -2,9 +2,9 @@
 //!
 //! It needs no corners, and adds up agreement too faint for any one place to show.
 
-use super::field::View;
+use super::field::TurnedField;
 use super::geometry::Pose;
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::plane::best_first;
 use super::prepared::Prepared;
 use crate::imaging::fft::{ComplexGrid, Fft};
@@ -30,7 +30,7 @@ pub struct Sweep {
 }
 
 /// An image's field on a lattice of `pitch` pixels, turned by `degrees`.
-fn view_of(image: &Prepared, pitch: f64, degrees: f64) -> View {
+fn view_of(image: &Prepared, pitch: f64, degrees: f64) -> TurnedField {
     image.field(image.pyramid.nearest(pitch / 2.0)).view(pitch, degrees)
 }
 
@@ -45,7 +45,7 @@ impl Sweep {
     }
 
     /// Promising motions, each with its score.
-    pub fn run(&self, pair: &Pair) -> Vec<(f64, Matrix)> {
+    pub fn run(&self, pair: &PreparedPair) -> Vec<(f64, Matrix)> {
         // Neighbouring scales move the rim by under two cells.
         let steps = (self.scale_range.ln() * self.side / 4.4).ceil() as i32;
         let mut guesses = Vec::new();
@@ -58,7 +58,12 @@ impl Sweep {
     }
 
     /// Holds the image that covers more ground still, and turns the other over it.
-    fn at_scale(&self, &Pair { fixed, moving, .. }: &Pair, scale: f64, guesses: &mut Vec<(f64, Matrix)>) {
+    fn at_scale(
+        &self,
+        &PreparedPair { fixed, moving, .. }: &PreparedPair,
+        scale: f64,
+        guesses: &mut Vec<(f64, Matrix)>,
+    ) {
         let is_swapped = moving.whole.area() > fixed.whole.area() * scale * scale;
         let (still, turning, scale, degrees) = if is_swapped {
             (moving, fixed, 1.0 / scale, if self.mirrored { self.degrees } else { -self.degrees })
@@ -119,7 +124,7 @@ impl Sweep {
     }
 }
 
-fn spectrum(fft: &Fft, view: &View) -> ComplexGrid {
+fn spectrum(fft: &Fft, view: &TurnedField) -> ComplexGrid {
     let mut grid = fft.zeros();
     for (y, row) in view.rows() {
         for (x, &cell) in (-view.reach[0]..).zip(row) {

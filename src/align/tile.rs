@@ -2,7 +2,7 @@
 //!
 //! Over so small a tile, nearly any change of light or of modality is a gain and an offset, and the gain
 //! may be negative. The measure is therefore −½ log(1 − r²), with r the tile's correlation: the mutual
-//! information of two normal variables. Tiles under a cloud have a low r, and so lose their say.
+//! information of two normal variables. Tiles under a cloud have a low r, and so count for little.
 
 use super::geometry::Point;
 use crate::imaging::{Image, spline};
@@ -81,7 +81,7 @@ impl Patch {
 
     /// Linearizes the measure.
     pub fn compare(&self, other: &Self) -> Comparison {
-        /// Added to 1 − r², so that no perfect tile drowns the others.
+        /// Added to 1 − r², so that no perfect tile outweighs all the others.
         const SLACK: f32 = 0.01;
         let r = dot(&self.shades, &other.shades);
         let sign = f32x4::splat(1.0_f32.copysign(r));

@@ -4,7 +4,7 @@ use super::Reason;
 use super::deform::Bent;
 use super::geometry::{gap, is_mirrored};
 use super::improve::Candidate;
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::plane::quantile;
 use super::survey::{Support, places};
 use crate::registration::{Matrix, Model};
@@ -79,7 +79,7 @@ impl Verdict {
     }
 
     /// The same verdict for the images of `pair` the other way round.
-    pub fn inverted(self, pair: &Pair) -> Self {
+    pub fn inverted(self, pair: &PreparedPair) -> Self {
         let invert = |best: Answer| {
             let scale = pair.overlap(&best.matrix).map_or(f64::NAN, |overlap| overlap.pose.scale);
             let level = pair.moving.pyramid.nearest(pair.fixed.pyramid.levels[best.level].step * scale);
@@ -93,7 +93,7 @@ impl Verdict {
     ///
     /// A bend finds some agreement in anything. So it is `None`, and the bend is not to be trusted, unless the
     /// matrix alone is far beyond chance or the bend makes most of the detail agree.
-    pub fn after_bending(&self, pair: &Pair, bent: &Bent) -> Option<Self> {
+    pub fn after_bending(&self, pair: &PreparedPair, bent: &Bent) -> Option<Self> {
         let (best, overlap) = self.best.zip(pair.overlap(&bent.transform.matrix))?;
         let disagreement = (1.0 - bent.support.agreement) / (2.0 * LITTLE_DISAGREEMENT);
         let by_bend = disagreement.max(PLENTY / bent.support.corner_evidence.max(0.0));
@@ -136,7 +136,12 @@ impl Verdict {
     }
 
     /// The test of rivals: no other motion does nearly as well as `best`.
-    pub fn test_rivals(&mut self, pair: &Pair, best: &Candidate, others: impl Iterator<Item = Candidate>) {
+    pub fn test_rivals(
+        &mut self,
+        pair: &PreparedPair,
+        best: &Candidate,
+        others: impl Iterator<Item = Candidate>,
+    ) {
         /// Candidates that are nearer than this many pixels of their level are one match, fitted in two ways.
         const DISTINCT: f64 = 4.0;
         const MOST_RIVALS: usize = 3;

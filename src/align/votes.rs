@@ -2,7 +2,7 @@
 
 use super::geometry::{Rect, between};
 use super::keypoints::{Keypoint, detect};
-use super::pair::Pair;
+use super::pair::PreparedPair;
 use super::plane::resample;
 use super::prepared::Prepared;
 use super::{consensus, links};
@@ -10,9 +10,9 @@ use crate::imaging::{Level, Pyramid};
 use crate::registration::Matrix;
 
 /// The motions that have enough votes to be tried, each with its votes.
-pub struct Ballot(pub Vec<(f64, Matrix)>);
+pub struct VotedMotions(pub Vec<(f64, Matrix)>);
 
-impl Ballot {
+impl VotedMotions {
     fn of(votes: Vec<(usize, Matrix)>) -> Self {
         /// Three links agree on some motion by chance.
         const FEWEST: usize = 4;
@@ -31,15 +31,15 @@ impl Ballot {
 }
 
 /// The vote of the keypoints of all levels of up to `pixels`, mirrored or not.
-pub fn upright(pair: &Pair, pixels: usize) -> Ballot {
+pub fn upright(pair: &PreparedPair, pixels: usize) -> VotedMotions {
     let links = links::link(&pair.fixed.keypoints(pixels), &pair.moving.keypoints(pixels));
-    Ballot::of(links.iter().flat_map(|links| consensus::propose(links, &pair.fixed.content)).collect())
+    VotedMotions::of(links.iter().flat_map(|links| consensus::propose(links, &pair.fixed.content)).collect())
 }
 
 /// The vote between views of the two images that are squeezed in one direction after another, as in ASIFT.
 ///
 /// Each image's tilt undoes a part of the difference, so together they reach the square of [`TILT`].
-pub fn tilted(pair: &Pair, pixels: usize) -> Ballot {
+pub fn tilted(pair: &PreparedPair, pixels: usize) -> VotedMotions {
     let [fixed, moving] = [pair.fixed, pair.moving].map(|image| views_of(image, pixels));
     let mut votes = Vec::new();
     for (first, second) in fixed.iter().flat_map(|first| moving.iter().map(move |second| (first, second))) {
@@ -49,10 +49,10 @@ pub fn tilted(pair: &Pair, pixels: usize) -> Ballot {
         votes
             .extend(best.map(|(votes, matrix)| (votes, first.to_view.then(&matrix).then(&second.from_view))));
     }
-    Ballot::of(votes)
+    VotedMotions::of(votes)
 }
 
-/// The factor by which a view is squeezed. Descriptions bear about its root.
+/// The factor by which a view is squeezed. Descriptions still match under a squeeze of about its square root.
 const TILT: f64 = 2.3;
 
 /// The keypoints of an image as it would look from one side.

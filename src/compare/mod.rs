@@ -4,7 +4,7 @@ mod movie;
 mod race;
 
 pub use movie::{BeforeAndAfter, MovieView};
-pub use race::RacePair;
+pub use race::RaceSetup;
 
 use crate::align::Transform;
 use crate::imaging::paint::{self, Overlay, Picture};

@@ -12,7 +12,7 @@ const NUDGE: [f64; 8] = [5.0, -4.0, 3.0, 0.02, 0.0, 0.0, 0.0, 0.0];
 const NEGLIGIBLE: f64 = 0.01;
 
 /// Small grey copies of two images, with the motion between them.
-pub struct RacePair {
+pub struct RaceSetup {
     /// The fixed image, and the moving one.
     pub images: [Image; 2],
     /// The simplest model that holds the motion, and at least a similarity.
@@ -23,7 +23,7 @@ pub struct RacePair {
     pub start: Vec<f64>,
 }
 
-impl RacePair {
+impl RaceSetup {
     /// The lab's models cannot mirror, so a moving image that `matrix` mirrors is flipped back.
     pub fn new<R: Raster>(fixed: &Preview<R>, moving: &Preview<R>, matrix: &Matrix) -> Self {
         let (large, other) = (fixed.full.layout(), moving.full.layout());

@@ -1,5 +1,7 @@
 //! Mappings of the plane.
 
+use crate::settings::Value;
+use crate::{Error, Result};
 use serde::Serialize;
 
 /// Three rows of three that take `(x, y, 1)` to its image, with x to the right and y down.
@@ -13,6 +15,21 @@ impl Matrix {
     /// A shift.
     pub const fn translation([x, y]: [f64; 2]) -> Self {
         Self([[1.0, 0.0, x], [0.0, 1.0, y], [0.0, 0.0, 1.0]])
+    }
+
+    /// Reads three rows of three numbers, which errors will call `key`. Fails unless they have an inverse.
+    pub fn read(key: &str, given: &Value) -> Result<Self> {
+        let row = |row: &Value| {
+            <[f64; 3]>::try_from(&*row.as_numbers()?).ok().filter(|row| row.iter().all(|n| n.abs() < 1e15))
+        };
+        let matrix = match given.as_list() {
+            Some([top, middle, bottom]) => (|| Some(Self([row(top)?, row(middle)?, row(bottom)?])))(),
+            _ => None,
+        };
+        let matrix = matrix
+            .ok_or_else(|| Error::invalid(key, given, "three rows of three numbers, each under 1e15"))?;
+        matrix.inverse().ok_or_else(|| Error::invalid(key, "singular", "a matrix with an inverse"))?;
+        Ok(matrix)
     }
 
     /// Where a point goes. A point on or behind the horizon goes to NaN.

@@ -63,14 +63,14 @@ fn mean_squares(a: &[f64], b: &[f64], slopes: &mut [f64]) -> f64 {
 }
 
 /// One intensity, spread over three neighbouring bins by a quadratic B-spline.
-struct Spread {
+struct BinWeights {
     first: usize,
     weights: [f64; 3],
     /// The derivative of each weight in the intensity.
     slopes: [f64; 3],
 }
 
-impl Spread {
+impl BinWeights {
     fn new(z: f64, bins: usize) -> Self {
         // Squashing smoothly keeps outliers inside the histogram, and the measure differentiable.
         let (root, half_span) = ((z * z + 4.0).sqrt(), (bins - 2) as f64 / 2.0);
@@ -89,7 +89,7 @@ impl Spread {
 fn mutual_information(a: &[f64], b: &[f64], slopes: &mut [f64]) -> f64 {
     const BINS: usize = 16;
     let share = (a.len() as f64).recip();
-    let spreads = || a.iter().zip(b).map(|(&a, &b)| (Spread::new(a, BINS), Spread::new(b, BINS)));
+    let spreads = || a.iter().zip(b).map(|(&a, &b)| (BinWeights::new(a, BINS), BinWeights::new(b, BINS)));
     let cells = || (0..3).flat_map(|j| (0..3).map(move |k| (j, k)));
 
     let mut joint = [[0.0; BINS]; BINS];

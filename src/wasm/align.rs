@@ -99,7 +99,7 @@ pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> 
     let mut form = Form::new("options", &given)?;
     let wanted = form.field("model", "", "").choice(Wanted::Auto)?;
     let start = form.raw("start", "").filter(|start| **start != Value::Null);
-    let start = start.map(|start| to_matrix("options.start", start)).transpose()?;
+    let start = start.map(|start| Matrix::read("options.start", start)).transpose()?;
     form.raw("mask", "");
     let listener = member(options, "onProgress").dyn_into::<Function>().ok();
     if let (Some(given), None) = (form.raw("onProgress", ""), &listener) {
@@ -146,30 +146,16 @@ pub fn map_points(motion: &JsValue, mut coordinates: Vec<f64>, options: &JsValue
     Ok(coordinates)
 }
 
-pub(super) fn to_matrix(key: &str, given: &Value) -> Result<Matrix> {
-    let row = |row: &Value| {
-        <[f64; 3]>::try_from(&*row.as_numbers()?).ok().filter(|row| row.iter().all(|n| n.abs() < 1e15))
-    };
-    let matrix = match given.as_list() {
-        Some([top, middle, bottom]) => (|| Some(Matrix([row(top)?, row(middle)?, row(bottom)?])))(),
-        _ => None,
-    };
-    let matrix =
-        matrix.ok_or_else(|| Error::invalid(key, given, "three rows of three numbers, each under 1e15"))?;
-    matrix.inverse().ok_or_else(|| Error::invalid(key, "singular", "a matrix with an inverse"))?;
-    Ok(matrix)
-}
-
 /// Reads a matrix, or a result of `register` with its bend.
 pub(super) fn to_transform(key: &str, given: &JsValue) -> Js<Transform> {
     if !given.is_object() || member(given, "matrix").is_undefined() {
-        return Ok(to_matrix(key, &to_value(given)?)?.into());
+        return Ok(Matrix::read(key, &to_value(given)?)?.into());
     }
     let (matrix, bend) = (member(given, "matrix"), member(given, "bend"));
     if matrix.is_null() {
         return Err(Error::invalid(key, "a result with no match", "an aligned result, or a matrix").into());
     }
-    let matrix = to_matrix(&format!("{key}.matrix"), &to_value(&matrix)?)?;
+    let matrix = Matrix::read(&format!("{key}.matrix"), &to_value(&matrix)?)?;
     let bend = serde_wasm_bindgen::from_value::<Option<Bend>>(bend).ok();
     let bend = bend.filter(|bend| bend.as_ref().is_none_or(Bend::is_valid));
     let refusal = || Error::invalid(format!("{key}.bend"), "malformed", "a bend as `register` gives it");

@@ -5,7 +5,7 @@ use super::convert::{Js, typed};
 use super::raster::JsRaster;
 use crate::Result;
 use crate::align::Alignment;
-use crate::compare::{self, BeforeAndAfter, Comparison, MovieView, Preview, RacePair};
+use crate::compare::{self, BeforeAndAfter, Comparison, MovieView, Preview, RaceSetup};
 use crate::imaging::paint::Picture;
 use crate::imaging::{Image, Layout};
 use crate::lab::Float32Array;
@@ -45,7 +45,7 @@ pub struct RaceImage {
 }
 
 #[derive(Serialize, Tsify)]
-pub struct RacePairParts {
+pub struct RaceSetupParts {
     fixed: RaceImage,
     moving: RaceImage,
     #[tsify(type = r#""similarity" | "affine" | "projective""#)]
@@ -84,16 +84,16 @@ impl PreviewHandle {
 
     /// Small grey copies of both images for a race, the motion `found` between them, and a `start` near it.
     #[wasm_bindgen(js_name = forRace)]
-    pub fn for_race(&self, moving: &Self, motion: &JsValue) -> Js<Ts<RacePairParts>> {
-        let RacePair { images, model, found, start } =
-            RacePair::new(&self.0, &moving.0, &to_transform("matrix", motion)?.matrix);
+    pub fn for_race(&self, moving: &Self, motion: &JsValue) -> Js<Ts<RaceSetupParts>> {
+        let RaceSetup { images, model, found, start } =
+            RaceSetup::new(&self.0, &moving.0, &to_transform("matrix", motion)?.matrix);
         let plain = |image: Image| RaceImage {
             width: image.width(),
             height: image.height(),
             data: Float32Array(image.data().to_vec()),
         };
         let [fixed, moving] = images.map(plain);
-        typed(&RacePairParts { fixed, moving, model: model.key(), found, start })
+        typed(&RaceSetupParts { fixed, moving, model: model.key(), found, start })
     }
 }
 
