@@ -4,12 +4,22 @@ use super::fit::{Constraint, Fit};
 use super::geometry::{Point, Pose, Rect, confine, distance};
 use super::links::Link;
 use crate::registration::{Matrix, Model};
+use std::ops::Range;
+
+/// A link that misses the best motion by this many times its uncertainty may vote for a rival.
+const CLEAR_MISS: f64 = 4.0;
+/// Two links resemble each other within this share of a full turn, and these ratios of scale. Both are wide, since
+/// one keypoint's direction is rough, and its scale is only that of its level.
+const ALIKE_TURN: f64 = 0.1;
+const ALIKE_SCALES: Range<f64> = 0.6..1.67;
+/// How far a link may miss in each round of growing, as a share of its distance from the seed.
+const ALLOWANCES: [f64; 5] = [0.12, 0.08, 0.04, 0.02, 0.0];
 
 /// The motion with the most votes, and then the one with the most among the other links, each with its votes.
 pub fn propose(links: &[Link], region: &Rect) -> Vec<(usize, Matrix)> {
     let Some((matrix, votes)) = most_voted(links, region) else { return Vec::new() };
     let others: Vec<Link> =
-        links.iter().filter(|link| link.miss(&matrix) > 4.0 * link.uncertainty).copied().collect();
+        links.iter().filter(|link| link.miss(&matrix) > CLEAR_MISS * link.uncertainty).copied().collect();
     let rival = most_voted(&others, region).map(|(matrix, votes)| (votes, matrix));
     [(votes, matrix)].into_iter().chain(rival).collect()
 }
@@ -22,7 +32,8 @@ impl Link {
     /// Whether the keypoints' own turn and scale are about those of `pose`.
     fn resembles(&self, pose: &Pose) -> bool {
         let turns = (self.pose.degrees - pose.degrees) / 360.0;
-        (turns - turns.round_ties_even()).abs() < 0.1 && (0.6..1.67).contains(&(self.pose.scale / pose.scale))
+        (turns - turns.round_ties_even()).abs() < ALIKE_TURN
+            && ALIKE_SCALES.contains(&(self.pose.scale / pose.scale))
     }
 }
 
@@ -61,7 +72,7 @@ fn grow(seed: &Link, links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
     };
     let mut matrix =
         alike.iter().filter_map(through).take(6).max_by_key(|&matrix| voters(matrix, 0.05).count())?;
-    for allowance in [0.12, 0.08, 0.04, 0.02, 0.0] {
+    for allowance in ALLOWANCES {
         let back = matrix.inverse()?;
         let constraint = |link: &Link| {
             let (at, wanted) = (link.pose.from, back.apply(link.pose.to));

@@ -4,10 +4,15 @@ use super::geometry::{Point, Pose, distance};
 use super::keypoints::Keypoint;
 use super::plane::best_first;
 use crate::registration::Matrix;
+use std::ops::Range;
 
 /// How many spots of each picture propose motions, and how many vote on them.
 const PROPOSERS: usize = 12;
 const VOTERS: usize = 30;
+/// The scales that are tried: from a half to two, with room for the error of the spots' places.
+const SCALES: Range<f64> = 0.45..2.2;
+/// Each spot in place scores up to 1, and the two that define a motion always do. So this needs two more.
+const LEAST_SCORE: f64 = 3.2;
 
 /// Each similarity that lays two spots on two others and finds at least two more in place, with a score.
 pub fn propose(fixed: &[&Keypoint], moving: &[&Keypoint], mirrored: bool) -> Vec<(f64, Matrix)> {
@@ -18,7 +23,7 @@ pub fn propose(fixed: &[&Keypoint], moving: &[&Keypoint], mirrored: bool) -> Vec
         for &(to, moved_length, moved_degrees) in &moving_arms {
             let degrees = moved_degrees - if mirrored { 180.0 - degrees } else { degrees };
             let pose = Pose { from, to, degrees, scale: moved_length / length, mirrored };
-            if !(0.45..2.2).contains(&pose.scale) {
+            if !SCALES.contains(&pose.scale) {
                 continue;
             }
             let matrix = pose.matrix();
@@ -29,7 +34,7 @@ pub fn propose(fixed: &[&Keypoint], moving: &[&Keypoint], mirrored: bool) -> Vec
                 1.0 - moving.iter().filter(is_near).map(miss).fold(1.0, f64::min).powi(2)
             };
             let score: f64 = fixed.iter().map(vote).sum();
-            if score > 3.2 {
+            if score > LEAST_SCORE {
                 guesses.push((score, matrix));
             }
         }

@@ -139,7 +139,9 @@ impl<'a> Layers<'a> {
 
     /// Whether the frames differ by more than noise anywhere.
     fn has_changed(&self) -> bool {
-        self.rest.clear_contrast() > 0.005 * self.whole.clear_contrast()
+        /// The share of the contrast that may be left when filtering has found only noise.
+        const NOISE: f32 = 0.005;
+        self.rest.clear_contrast() > NOISE * self.whole.clear_contrast()
     }
 
     /// Whether the still layer is only laid over pictures that differ: most of the detail has changed, or the large
@@ -149,6 +151,7 @@ impl<'a> Layers<'a> {
         const MUCH: f32 = 0.3;
         /// Unrelated blocks agree by about 0.1, and a scene that is lit anew by over 0.5.
         const POOR_AGREEMENT: f64 = 0.33;
+        /// Filtering leaves under this share of the evidence of a layer whose pixels are identical.
         const FILTERED_AWAY: f64 = 0.43;
         let clear = self.whole.clear_contrast() / 4.0;
         let detailed =
@@ -184,6 +187,10 @@ impl<'a> Layers<'a> {
 
     /// Tells the scene from the extent of the moving layer, which has `matched`, and from whether it hides the other.
     fn scene(&self, matched: &[Point]) -> Scene {
+        /// The inner part of the moving layer, as a share of its radius.
+        const INNER: f64 = 0.7;
+        /// The layer is opaque if still places are under this share as dense there as they are outside it.
+        const HIDDEN: f64 = 0.4;
         let (region, still) = (Ellipse::around(matched), self.whole.matched(&Matrix::IDENTITY));
         let all: Vec<Point> = self.whole.blocks.iter().map(|block| block.at).collect();
         let density = |radii: Range<f64>| {
@@ -193,7 +200,7 @@ impl<'a> Layers<'a> {
             count(&still) as f64 / (count(&all) + 1) as f64
         };
         // A subject hides what is still behind it. A pattern lies as densely over the moving layer as beside it.
-        let is_opaque = density(0.0..0.7) < 0.4 * density(1.0..f64::INFINITY);
+        let is_opaque = density(0.0..INNER) < HIDDEN * density(1.0..f64::INFINITY);
         // Around a subject, whatever is still belongs to the picture, however dim it is.
         let picture = [self.whole.detailed(), if is_opaque { still } else { Vec::new() }].concat();
         let spread = region.area() / Ellipse::around(&picture).area();

@@ -10,7 +10,10 @@ use super::prepared::Prepared;
 use crate::imaging::fft::{ComplexGrid, Fft};
 use crate::registration::{Matrix, Model};
 
+/// At each scale, this many of the highest peaks are scored on their true overlap.
 const PEAKS_A_SCALE: usize = 40;
+/// A peak counts from this share of the highest one at its angle.
+const PEAK_SHARE: f32 = 0.75;
 
 /// Which motions to try, and how finely.
 #[derive(Clone, Copy)]
@@ -99,7 +102,7 @@ impl Sweep {
             let view = view_of(turning, pitch * scale, degrees);
             let (turned, norm) = (spectrum(&fft, &view), view.energy().sqrt());
             for (half, still) in spectra.iter().enumerate() {
-                let found = fft.correlate(still, &turned).peaks(0.75).into_iter();
+                let found = fft.correlate(still, &turned).peaks(PEAK_SHARE).into_iter();
                 peaks.extend(found.map(|(height, shift)| (f64::from(height / norm), (degrees, half, shift))));
             }
         }

@@ -20,6 +20,8 @@ const LITTLE_DISAGREEMENT: f64 = 0.17;
 const DECISIVE: f64 = 2.0;
 /// A rival that does this well, as a share of the best, leaves the choice open.
 const CLOSE_RIVAL: f64 = 0.75;
+/// A mirrored motion is ranked by this share of its evidence, since a symmetric scene matches both ways.
+const MIRROR_SHARE: f64 = 0.9;
 /// The evidence that the least certain motion at the tolerance must lose: odds of 150 to 1.
 pub const CLEAR_LOSS: f64 = 5.0;
 
@@ -188,9 +190,9 @@ pub fn is_obvious(candidate: &Candidate) -> bool {
         && candidate.support.agreement > 1.0 - 1.5 * LITTLE_DISAGREEMENT
 }
 
-/// What candidates are ranked by. A mirror must do clearly better, as a symmetric scene matches both ways.
+/// What candidates are ranked by. A mirror must do clearly better.
 pub fn merit(candidate: &Candidate) -> f64 {
-    candidate.support.evidence * if is_mirrored(&candidate.matrix) { 0.9 } else { 1.0 }
+    candidate.support.evidence * if is_mirrored(&candidate.matrix) { MIRROR_SHARE } else { 1.0 }
 }
 
 /// Over 1 if `other` does nearly as well as `best`.
