@@ -8,6 +8,8 @@ use serde::Serialize;
 const CELLS: f64 = 32.0;
 /// A bend is sampled this many times as finely as its own grid.
 const FINER: f64 = 3.0;
+/// The most control points. A bend that alignment finds needs some thousands, but a caller may pass any.
+const MOST_POINTS: f64 = 1e6;
 
 /// A cubic B-spline of displacements, on a grid that reaches one cell before the image and two past it, as ITK's does.
 #[derive(Serialize)]
@@ -26,10 +28,15 @@ pub struct DisplacementSpline {
 impl DisplacementSpline {
     /// The spline that follows `transform` over an image of this width and height.
     ///
-    /// Fails if a perspective's horizon is in or beside the image.
+    /// Fails if a perspective's horizon is in or beside the image, or if a bend is too fine.
     pub fn new(transform: &Transform, image: [usize; 2]) -> Result<Self> {
         let coarse = image[0].max(image[1]) as f64 / CELLS;
         let spacing = transform.bend.as_ref().map_or(coarse, |bend| coarse.min(bend.spacing / FINER));
+        if image.iter().map(|&length| length as f64 / spacing + 3.0).product::<f64>() > MOST_POINTS {
+            return Err(Error::refused(format!(
+                "this bend is too fine to export: it needs over {MOST_POINTS} control points"
+            )));
+        }
         let (origin, size) =
             (-0.5 - spacing, image.map(|length| (length as f64 / spacing).ceil() as usize + 3));
         let coefficient = |axis: usize, index: usize| {
@@ -50,5 +57,22 @@ impl DisplacementSpline {
             ));
         }
         Ok(Self { origin, spacing, size, coefficients })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::align::Bend;
+    use crate::registration::Matrix;
+
+    #[test]
+    fn a_bend_that_is_too_fine_is_refused_before_it_is_sampled() {
+        let export = |spacing: f64| {
+            let bend = Some(Bend { spacing, ..Bend::flat([100, 100], 50.0) });
+            DisplacementSpline::new(&Transform { matrix: Matrix::IDENTITY, bend }, [100, 100])
+        };
+        assert!(export(50.0).is_ok());
+        assert!(export(1e-3).is_err_and(|error| error.to_string().contains("too fine")));
     }
 }
