@@ -52,7 +52,8 @@ const IN_PAGE = RACE.replace(/console.log\((.*)\)/, "document.title = $1");
 test("it runs in Node and in a bare page, with no UI code and no dependency", async (t) => {
   assert.equal(await project.node(RACE), RACE_RESULT);
   assert.doesNotMatch(pages["/index.js"].body, /customElements|attachShadow|uplot/i);
-  assert.deepEqual(readdirSync(join(project.folder, "node_modules")), [".package-lock.json", "descent-lab"]);
+  const installed = readdirSync(join(project.folder, "node_modules")).filter((name) => !name.startsWith("."));
+  assert.deepEqual(installed, ["descent-lab"]);
   pages["/bare"] = `${HEAD}<script type="module">${IN_PAGE.replace('"descent-lab"', '"/index.js"')}</script>`;
   await resultIn(t, `${origin}/bare`);
 });

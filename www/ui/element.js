@@ -302,6 +302,8 @@ function scoredRuns({ setup, frame, labels, latest }) {
   return frame.runs.map((run, racer) => ({
     ...structuredClone(run),
     label: labels[racer],
-    scores: Object.fromEntries(setup.about.scores.map(({ key }, index) => [key, latest(racer, index)])),
+    scores: Object.fromEntries(
+      setup.about.scores.map(({ key }, index) => [key, latest(racer, index) ?? NaN]),
+    ),
   }));
 }
