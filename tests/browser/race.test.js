@@ -27,7 +27,10 @@ for (const [lesson, length] of [
 ]) {
   test(`${lesson} plays to its end, with no request`, async (t) => {
     const { lab } = await workbench(t, browser, lesson);
-    const canvases = [":is(.registration, .tiles) > figure:last-of-type canvas", ".panel .plot svg"];
+    const canvases = [
+      ":is(.registration, .tiles > :last-child) > figure:last-of-type canvas",
+      ".panel .plot svg",
+    ];
     const pictures = () => Promise.all(canvases.map(lab.picture));
     await lab.element.locator(canvases[1]).first().waitFor();
     const [config, before] = [await lab.config(), await pictures()];
@@ -107,10 +110,10 @@ test("every setting of a problem can be reached, and a bad value is refused with
   await lab.element.getByText("All settings").click();
   const before = await lab.config();
   const controls = await lab.element.locator(".settings .field").count();
-  assert.equal(
-    controls,
-    Object.keys(before.problem).length - ["kind"].length + ["seed", "clock", "length"].length,
-  );
+  // The lesson's model is a similarity, to which the settings of splines and of shear do not apply.
+  const hidden = ["kind", "cells", "bend", "stiffness"];
+  const settings = Object.keys(before.problem).filter((key) => !hidden.includes(key));
+  assert.equal(controls, [...settings, "seed", "clock", "length"].length);
   await lab.type("Sample size μ", "-3");
   await lab.refusal(/^\s*Sample size μ is -3.*from 3 to/);
   assert.deepEqual(await lab.config(), before);

@@ -42,11 +42,6 @@ export class Bridge {
     this.#name = name;
   }
 
-  /** Whether the service is started, and so holds what earlier calls gave it. */
-  get isRunning() {
-    return this.#service !== undefined;
-  }
-
   /** Starts the service, and says whether it has a worker of its own. */
   async hasWorker() {
     await (this.#service ??= this.#start());
