@@ -242,10 +242,11 @@ test("a perspective is put in words, raced as one, and carried over to a mask an
     return readFile(await file.path());
   };
   const [x, y] = apply(tilted, 100, 60);
-  const [, row] = String(await carried("cells.csv", `name,X,Y\n=1+1,${x},${y}\n`))
+  const [, row] = String(await carried("cells.csv", `name,id,note,X,Y\n=1+1,007,NA,${x},${y}\n`))
     .trim()
     .split("\n");
-  const [name, , , ...place] = row.split(",");
+  const [name, id, note, , , ...place] = row.split(",");
+  assert.deepEqual([id, note], ["007", "NA"]);
   assert.ok(name === "'=1+1" && Math.hypot(place[0] - 100, place[1] - 60) < 0.1, row);
   const mask = Uint8Array.from(
     draw(SIZE, (x, y) => [0, 3, 7][(Math.floor(x / 30) + Math.floor(y / 40)) % 3]).data,

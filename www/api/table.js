@@ -95,7 +95,7 @@ function findHeader(top) {
 /**
  * @param {string} text
  * @param {"." | "," | undefined} decimal
- * @returns {Table}
+ * @returns {Table & { textAt: (row: number, column: number) => string }}
  */
 function parse(text, decimal) {
   const body = text
@@ -148,6 +148,7 @@ function parse(text, decimal) {
   return {
     columns: kept.map((column, at) => names[column] || `Column ${at + 1}`),
     rows: rows.map((row) => kept.map((column) => row[column] ?? null)),
+    textAt: (row, column) => data[lines[start + row]][kept[column]] ?? "",
   };
 }
 
@@ -159,6 +160,16 @@ function parse(text, decimal) {
  * @returns {Promise<Table>}
  */
 export async function readTable(source, { decimal } = {}) {
+  const { columns, rows } = await readTableAndText(source, decimal);
+  return { columns, rows };
+}
+
+/**
+ * As `readTable`, with a function that gives a cell as it was written.
+ * @param {Blob | ArrayBuffer | Uint8Array | string} source
+ * @param {"." | ","} [decimal]
+ */
+export async function readTableAndText(source, decimal) {
   if (decimal !== undefined && decimal !== "." && decimal !== ",")
     throw new Error(`options.decimal is ${String(decimal)}, but must be "." or ","`);
   if (typeof source !== "string" && !(Object(source).size >= 0 || Object(source).byteLength >= 0))
