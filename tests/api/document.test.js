@@ -159,6 +159,13 @@ test("a result shows only for its inputs, even if it comes after that of later o
   );
 });
 
+test("progress that comes after the result does not take its place", async () => {
+  const [job, late] = [new Job(() => {}), {}];
+  await job.start(["a"], async (_, report) => ((late.report = report), "whole"));
+  late.report("nine tenths");
+  assert.deepEqual([job.stateFor(["a"]).result, job.newest], ["whole", "whole"]);
+});
+
 test("presses on a paused racer's step leave one change, which a copy of the racer has too", async (t) => {
   const app = await openApp(t, "valley");
   await app.player.seek(10);

@@ -2,6 +2,7 @@
 
 import { createServer } from "node:http";
 import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import { find } from "../../scripts/lib/browsers.js";
@@ -30,11 +31,23 @@ export async function launch(args = []) {
   return browser;
 }
 
+/** What a page says of its work and its errors, for a test that has failed. */
+async function whatShows(page) {
+  const parts = page.locator("[role=status], [role=alert], .error, .empty, button.primary");
+  const late = sleep(5000, ["The page does not answer."], { ref: false });
+  const texts = await Promise.race([parts.allInnerTexts().catch(({ message }) => [message]), late]);
+  const shown = [...new Set(texts.filter(Boolean))];
+  return JSON.stringify({ shown, errors: page.problems, workers: page.workers().length });
+}
+
 /** Opens a page for one test. `page.problems` collects console errors, and `page.requests` what it asked a server for. */
 export async function open(test, browser, url, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
-  test.after(() => context.close());
   const page = Object.assign(await context.newPage(), { problems: [], requests: [] });
+  test.after(async () => {
+    if (test.passed === false) test.diagnostic(await whatShows(page));
+    await context.close();
+  });
   page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("pageerror", (error) => page.problems.push(error.message));

@@ -47,6 +47,8 @@ export class Job {
     this.#run = { inputs, stopper, error: "", isRunning: true };
     const run = this.#run;
     const report = (/** @type {Result} */ result) => {
+      // A worker's progress comes by another channel than its answer, and so can come after it.
+      if (!run.isRunning) return;
       run.result = result;
       if (run === this.#run) this.newest = result;
       this.#changed();
