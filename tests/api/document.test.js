@@ -216,6 +216,13 @@ test("the race goes on after its worker has died in a call that is no step", asy
   assert.deepEqual([app.store.refusal, app.player.frame.time], ["", 7]);
 });
 
+test("after its worker has died, a paused race still answers from the frame that shows", async (t) => {
+  const app = await openApp(t, "valley");
+  await app.player.seek(7);
+  await assert.rejects(app.runner.call(() => Promise.reject(new WorkerEnded("Out of memory"))));
+  assert.deepEqual(await app.runner.call((session) => session.runs()), app.player.frame.runs);
+});
+
 test("a tuning outlasts a change of step, and goes when other strokes are painted", async (t) => {
   const image = { width: 8, height: 8, data: Array.from({ length: 64 }, (_, at) => at % 8) };
   const strokes = [0, 1].map((label) => ({ label, radius: 100, points: [200 + 600 * label, 500] }));

@@ -91,6 +91,14 @@ export class Session {
   }
 
   /**
+   * Sets up a race in a new worker, unless another has been loaded there first.
+   * @param {Config} config
+   */
+  beginIfEmpty(config) {
+    if (!this.#handle) this.begin(config);
+  }
+
+  /**
    * Replaces the race, and gives its first frame.
    * @param {Config} config
    * @param {Request} request

@@ -55,17 +55,18 @@ export class Runner {
 
   /**
    * Calls the race's session. While the user's code can run, the call has a time limit.
+   * If the worker that held the race has ended, a new one is first brought to the frame that shows.
    * @template Result
    * @param {(session: Session) => Result} work
+   * @param {boolean} [isWatched]
    */
-  async call(work, isWatched = this.endless.watched(this.#plan?.config).length > 0) {
-    if (this.#isClosed) throw new WorkerEnded("The race was closed");
-    try {
-      return await this.#bridge.call(work, isWatched ? TIME_LIMIT : undefined);
-    } catch (error) {
-      if (error instanceof WorkerEnded || error instanceof TookTooLong) this.#isRaceLost = true;
-      throw error;
+  async call(work, isWatched) {
+    if (this.#isRaceLost && this.#plan) {
+      const [config, time] = [this.endless.runnable(this.#plan.config), this.player.frame?.time ?? 0];
+      await this.#send((session) => session.beginIfEmpty(config));
+      while (this.#isRaceLost && !(await this.#send((session) => session.runTowards(time))));
     }
+    return this.#send(work, isWatched);
   }
 
   /**
@@ -83,7 +84,7 @@ export class Runner {
     try {
       const request = { time, isPlaying: this.player.isPlaying, view };
       const runnable = this.endless.runnable(config);
-      const { setup, frame } = await this.call(
+      const { setup, frame } = await this.#send(
         (session) => session.load(runnable, request, { length, isPlain }),
         this.endless.watched(config).length > 0,
       );
@@ -120,7 +121,7 @@ export class Runner {
     const withoutOwnData = (/** @type {object} */ settings) =>
       Object.fromEntries(Object.entries(settings).map((entry) => (isOwn(entry) ? [entry[0], {}] : entry)));
     const problem = /** @type {Config["problem"]} */ (withoutOwnData(config.problem));
-    const edited = await this.call((session) => session.editProblem(problem, withoutOwnData(set)));
+    const edited = await this.#send((session) => session.editProblem(problem, withoutOwnData(set)));
     const own = Object.entries({ ...config.problem, ...set }).filter(
       (entry) => isOwn(entry) && entry[0] in edited,
     );
@@ -155,6 +156,20 @@ export class Runner {
     if (!this.#plan) return;
     const plan = { ...this.#plan, length: this.player.length };
     (await this.load(plan, { time, view: this.#host.view() })).show();
+  }
+
+  /**
+   * @template Result
+   * @param {(session: Session) => Result} work
+   */
+  async #send(work, isWatched = this.endless.watched(this.#plan?.config).length > 0) {
+    if (this.#isClosed) throw new WorkerEnded("The race was closed");
+    try {
+      return await this.#bridge.call(work, isWatched ? TIME_LIMIT : undefined);
+    } catch (error) {
+      if (error instanceof WorkerEnded || error instanceof TookTooLong) this.#isRaceLost = true;
+      throw error;
+    }
   }
 
   /**
