@@ -108,6 +108,20 @@ impl RaceHandle {
             .collect())
     }
 
+    /// The first racer's scores if it stood at `params`, or at the nearest point that it may reach, in the order of
+    /// `about.scores`. The race must be at its start.
+    #[wasm_bindgen(js_name = scoresOf)]
+    pub fn scores_of(&self, params: &[f64]) -> Js<Vec<f64>> {
+        let (problem, objective) = (&self.0.config().problem, self.0.objective(0)?);
+        let units = problem.units();
+        if params.len() != units.len() || !params.iter().all(|param| param.is_finite()) {
+            return Err(Error::refused(format!("It did not end at {} finite numbers.", units.len())).into());
+        }
+        let mut x: Vec<_> = params.iter().zip(units).map(|(param, unit)| param * unit).collect();
+        objective.project(&mut x);
+        Ok(objective.score(&x).unwrap_or_else(|| problem.score(&x))?)
+    }
+
     /// For each racer, its scores in the order of `about.scores`.
     #[wasm_bindgen(js_name = scoresAt, unchecked_return_type = "number[][]")]
     pub fn scores_at(&self, #[wasm_bindgen(unchecked_param_type = "number")] time: &JsValue) -> Js {

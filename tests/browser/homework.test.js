@@ -21,6 +21,7 @@ async function marksOf(t, assignment, files, consent) {
   if (consent) await lab.press(consent);
   await lab.text(`${Object.keys(files).length} of ${Object.keys(files).length} done`);
   assert.equal(await lab.element.locator(".marks tbody tr").count(), Object.keys(files).length);
+  assert.equal(await lab.element.locator(".marks mark").count(), 0);
   const rows = csvParse(String(await lab.download("Save as CSV")).replace("\uFEFF", ""));
   return Object.fromEntries(rows.map((row) => [row.File.replace(".json", ""), row]));
 }
@@ -96,34 +97,61 @@ test("honest, failing, tampered and damaged hand-ins are each called what they a
   assert.equal(marks.longer.Score, marks.failing.Score, "only the budget is replayed");
 });
 
+const ofCode = (code) => ({ seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "custom", code }] });
+const STAY = "const step = ({ x }) => ({ x });";
+const RULE_ASSIGNMENT = `---\n${JSON.stringify({
+  title: "Write a rule",
+  config: ofCode(STAY),
+  length: 40,
+  controls: ["code"],
+  homework: { goal: 0.1 },
+})}\n---\n`;
+const handIn = (code) =>
+  JSON.stringify({ format: "descent-lab", version: 2, config: ofCode(code), length: 40 });
+
+test("code that rewrites its worker's replies gets the score of where it ended, and puts nothing in the page", async (t) => {
+  // Each rule stands still. `forge` is given every reply that is a list, which runs and scores both are.
+  const forger = (forge) =>
+    handIn(`const send = postMessage;
+      globalThis.postMessage = (reply) => send(Array.isArray(reply.value) ? { id: reply.id, ...(${forge})(reply.value[0]) } : reply);
+      ${STAY}`);
+  const claim = (members) =>
+    forger(`(first) => ({ type: "RAW", value: [{ ...first, value: 0, ${members} }] })`);
+  const markup = `{ _$litType$: 1, strings: Object.assign(["<mark>met</mark>"], { raw: [] }), values: [] }`;
+  const marks = await marksOf(
+    t,
+    RULE_ASSIGNMENT,
+    {
+      "score.json": claim("scores: { value: 0 }, score: 0"),
+      "elsewhere.json": claim("params: [3, 0]"),
+      "short.json": claim("params: []"),
+      "nan.json": claim("params: [NaN, 0]"),
+      "markup.json": forger(
+        `() => ({ type: "HANDLER", name: "throw", value: { value: { message: ${markup} } } })`,
+      ),
+    },
+    "Run this code",
+  );
+  assert.deepEqual([...new Set(Object.values(marks).map(({ Result }) => Result))], ["not met"]);
+  const heightAt = (start) =>
+    createRace({ ...ofCode(STAY), problem: { kind: "surface", start } }).measure()[0].value;
+  assert.deepEqual([marks.score.Score, marks.elsewhere.Score].map(Number), [heightAt(), heightAt([3, 0])]);
+  for (const name of ["short", "nan"]) assert.match(marks[name].Remark, /did not end at 2 finite numbers/);
+});
+
 test("students' code runs after one consent, cannot touch another's mark, and is stopped if it never returns", async (t) => {
-  const config = (code) => ({
-    seed: 1,
-    problem: { kind: "surface" },
-    optimizers: [{ kind: "custom", code }],
-  });
-  const header = {
-    title: "Write a rule",
-    config: config("const step = ({ x }) => ({ x });"),
-    length: 40,
-    controls: ["code"],
-    homework: { goal: 0.1 },
-  };
-  const handIn = (code) =>
-    JSON.stringify({ format: "descent-lab", version: 2, config: config(code), length: 40 });
   const files = {
     "meddling.json": handIn("globalThis.structuredClone = null; const step = ({ x }) => ({ x });"),
     "endless.json": handIn("function step() { for (;;); }"),
     "descent.json": handIn("const step = ({ x, gradient }) => ({ x: x.map((x, i) => x - gradient[i]) });"),
   };
-  const assignment = `---\n${JSON.stringify(header)}\n---\n`;
-  const marks = await marksOf(t, assignment, files, "Run this code");
+  const marks = await marksOf(t, RULE_ASSIGNMENT, files, "Run this code");
   assert.deepEqual(
     Object.values(marks).map(({ Result }) => Result),
     ["not met", "not met", "met"],
   );
   assert.match(marks.endless.Remark, /endless loop/);
-  const refused = await marksOf(t, assignment, files, "Go on without it");
+  const refused = await marksOf(t, RULE_ASSIGNMENT, files, "Go on without it");
   assert.deepEqual(
     Object.values(refused).map(({ Result }) => Result),
     ["not run", "not run", "not run"],

@@ -46,6 +46,21 @@ const POINTS_PER_CALL = 256;
 /** One seek covers at most this much time, so that a slice never overruns by much. */
 const LONGEST_STRIDE = 1e5;
 
+/**
+ * Asks something of a race in which a rule that stands still takes the place of the user's code.
+ * @template Result
+ * @param {Config} config
+ * @param {(race: RaceHandle) => Result} ask
+ */
+function withCodeUnrun(config, ask) {
+  const race = new (bindings().RaceHandle)(withCode(config, () => "const step = ({ x }) => ({ x });"));
+  try {
+    return ask(race);
+  } finally {
+    race.free();
+  }
+}
+
 export class Session {
   /** @type {RaceHandle | undefined} */
   #handle;
@@ -193,11 +208,6 @@ export class Session {
     return this.#race.runs();
   }
 
-  /** Each racer's scores now. */
-  measure() {
-    return this.#race.measure();
-  }
-
   /**
    * Each racer's scores at exactly a time. The race does not move.
    * @param {number} time
@@ -229,11 +239,19 @@ export class Session {
    * @param {Config} config
    */
   describe(config) {
-    const race = new (bindings().RaceHandle)(withCode(config, () => "const step = ({ x }) => ({ x });"));
-    const info = race.info();
-    const sheets = race.racerSheets();
-    race.free();
-    return { info, sheets, full: withOwnDataAndCode(info.config, config) };
+    return withCodeUnrun(config, (race) => {
+      const info = race.info();
+      return { info, sheets: race.racerSheets(), full: withOwnDataAndCode(info.config, config) };
+    });
+  }
+
+  /**
+   * The scores of another config's first racer if it stood at a point. Its code is not run.
+   * @param {Config} config
+   * @param {Float64Array} params
+   */
+  scoresOf(config, params) {
+    return withCodeUnrun(config, (race) => race.scoresOf(params));
   }
 
   /**

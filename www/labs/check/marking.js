@@ -6,6 +6,7 @@ import { allows, raceOf } from "../../formats/lesson.js";
 import { Bridge, TookTooLong } from "../../ui/state/bridge.js";
 import { ENDLESS, TIME_LIMIT, runWatched } from "../../ui/state/endless-code.js";
 
+/** @import { Config } from "../../api/types.js" */
 /** @import { Experiment } from "../../formats/experiment.js" */
 /** @import { Difference } from "../../formats/homework.js" */
 /** @import { Homework, Lesson } from "../../formats/lesson.js" */
@@ -49,7 +50,7 @@ function inWords({ owner, key, racer = 0, from, to }, { info, sheets, full }) {
 export class Marker {
   /** @type {Bridge<Session>} It never runs a student's code. */
   #trusted = new Bridge();
-  /** @type {Bridge<Session>} Code can change all that is in its worker, so this one is ended after each hand-in. */
+  /** @type {Bridge<Session>} Code can change all that is in its worker, so this one scores nothing, and is ended after each hand-in. */
   #untrusted = new Bridge();
   #lesson;
   /** @type {{ assigned: Described, length: number }[] | undefined} The lesson's own race, and its set-ups. */
@@ -107,23 +108,18 @@ export class Marker {
     const hasCode = codeIn(alone).length > 0;
     if (hasCode && !mayRunCode) return unscored("not run", "Its code was not run.");
     try {
-      const [score, error] = await this.#replay(
-        alone,
-        length,
-        hasCode,
-        assigned.info.about.scores[index].key,
-      );
+      const { params, error } = await this.#replay(alone, length, hasCode);
       if (error) return unscored("not met", `Its code failed: ${error}`);
+      const score = (await this.#score(alone, params))[index];
       return {
         ...mark,
         score,
         result: breaches.length > 0 ? "breach" : score <= homework.goal ? "met" : "not met",
       };
     } catch (error) {
-      return unscored(
-        "not met",
-        error instanceof TookTooLong ? `It was stopped: ${ENDLESS}` : /** @type {Error} */ (error).message,
-      );
+      // Code can make its worker throw any value, and an object could pass for a template of the page.
+      const remark = error instanceof TookTooLong ? `It was stopped: ${ENDLESS}` : `${Object(error).message}`;
+      return unscored("not met", remark);
     }
   }
 
@@ -172,24 +168,31 @@ export class Marker {
   }
 
   /**
-   * The score of a race's one racer at the end, and what went wrong in its code, if anything did.
-   * @param {import("../../api/types.js").Config} config
+   * Where a race's one racer ends. If it has code, all of the answer is that code's own claim.
+   * @param {Config} config
    * @param {number} length
    * @param {boolean} hasCode
-   * @param {string} key
-   * @returns {Promise<[number, string | undefined]>}
    */
-  async #replay(config, length, hasCode, key) {
+  async #replay(config, length, hasCode) {
     const bridge = hasCode ? this.#untrusted : this.#trusted;
     try {
       if (hasCode && !(await bridge.hasWorker()))
         throw new Error("This page forbids workers, so its code cannot run here.");
       await runWatched(bridge, config, length, AbortSignal.timeout(LONGEST_REPLAY));
-      const [run] = await bridge.call((session) => session.runs(), TIME_LIMIT);
-      const [scores] = await bridge.call((session) => session.measure(), TIME_LIMIT);
-      return [scores[key], run.error];
+      return (await bridge.call((session) => session.runs(), TIME_LIMIT))[0];
     } finally {
       this.#untrusted.stop();
     }
+  }
+
+  /**
+   * The scores of a point, from the worker that runs no code. A false claim of where a racer ended thus gains no
+   * more than a rule that steps there.
+   * @param {Config} config
+   * @param {unknown} params
+   */
+  async #score(config, params) {
+    const point = Float64Array.from(Array.isArray(params) ? params : []);
+    return this.#trusted.call((session) => session.scoresOf(config, point));
   }
 }
