@@ -35,7 +35,8 @@ mod tuned;
 pub use decoding::{Decoded, Decoder};
 pub use graph::Graph;
 pub use grid::{
-    EdgeFeatures, Evaluation, Features, GridCrf, LabelledImage, Marginals, NodeFeatures, Query, Subject,
+    EdgeFeatures, Evaluation, Features, GridCrf, LabelledImage, MOST_DATA_PIXELS, Marginals, NodeFeatures,
+    Query, Subject,
 };
 pub use inference::{Beliefs, Budget, Inference};
 pub use lab::{

@@ -3,7 +3,7 @@
 use super::convert::{Js, member, object, to_value, typed};
 use super::raster::JsRaster;
 use crate::align::{self, Alignment, Bend, MotionSummary, Options, Reason, Transform};
-use crate::imaging::Raster;
+use crate::imaging::{Interpolation, Raster};
 use crate::registration::{Matrix, Model};
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
@@ -22,14 +22,36 @@ enum Wanted {
 
 impl Choice for Wanted {
     const ALL: &[(Self, &str, &str)] = &[
-        (Self::Auto, "auto", "Automatic"),
-        (Self::Matrix(Model::Translation), "translation", "Translation"),
-        (Self::Matrix(Model::Rigid), "rigid", "Rigid"),
-        (Self::Matrix(Model::Similarity), "similarity", "Similarity"),
-        (Self::Matrix(Model::Affine), "affine", "Affine"),
-        (Self::Matrix(Model::Projective), "projective", "Projective"),
-        (Self::Deformable, "deformable", "Deformable"),
+        (Self::Auto, "auto", "Any motion"),
+        (Self::Matrix(Model::Translation), "translation", "Shift only"),
+        (Self::Matrix(Model::Rigid), "rigid", "Shift and turn"),
+        (Self::Matrix(Model::Similarity), "similarity", "Shift, turn and scale"),
+        (Self::Matrix(Model::Affine), "affine", "Also stretch and shear"),
+        (Self::Matrix(Model::Projective), "projective", "Also perspective"),
+        (Self::Deformable, "deformable", "Also bending"),
     ];
+}
+
+/// The key and the label of each value that an option of alignment may take. The first is the default.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct AlignChoices {
+    pair_models: Vec<[&'static str; 2]>,
+    stack_models: Vec<[&'static str; 2]>,
+    interpolations: Vec<[&'static str; 2]>,
+}
+
+/// What the page and the command offer.
+#[wasm_bindgen(js_name = alignChoices)]
+pub fn align_choices() -> Js<Ts<AlignChoices>> {
+    fn listed<T: Choice>(is_offered: fn(&T) -> bool) -> Vec<[&'static str; 2]> {
+        T::ALL.iter().filter(|(value, ..)| is_offered(value)).map(|&(_, key, label)| [key, label]).collect()
+    }
+    typed(&AlignChoices {
+        pair_models: listed::<Wanted>(|_| true),
+        stack_models: listed::<Wanted>(|model| *model != Wanted::Deformable),
+        interpolations: listed::<Option<Interpolation>>(|_| true),
+    })
 }
 
 /// The answer of `register`. `docs/alignment.md` explains each key.

@@ -1,6 +1,8 @@
 // What the command is asked to do.
 
 import { parseArgs } from "node:util";
+import { bindings } from "../api/init.js";
+import { TRANSFORM_NAMES } from "../api/write-transform.js";
 
 export const HELP = `Usage:
   descent-lab align FIXED MOVING... --out DIR
@@ -48,19 +50,11 @@ const OPTIONS = /** @type {const} */ ({
   reference: { type: "string" },
   channel: { type: "string" },
 });
-const MATRIX_MODELS = /** @type {const} */ ([
-  "auto",
-  "translation",
-  "rigid",
-  "similarity",
-  "affine",
-  "projective",
-]);
 
 /** @typedef {Exclude<ReturnType<typeof readArguments>, string>["options"]} Options */
 
 /**
- * The paths and the options, or else a text to print.
+ * The paths and the options, or else a text to print. The engine must have been started.
  * @param {string[]} args
  */
 export function readArguments(args) {
@@ -78,8 +72,9 @@ export function readArguments(args) {
   if (misplaced)
     throw new UsageError(`--${misplaced} is only for ${isStack ? "FIXED and MOVING images" : "a STACK"}.`);
 
-  /** @type {<Key extends string>(name: "model" | "interpolation" | "transform", keys: readonly Key[]) => Key} */
-  const oneOf = (name, keys) => {
+  /** @type {(name: "model" | "interpolation" | "transform", choices: string[][]) => string} */
+  const oneOf = (name, choices) => {
+    const keys = choices.map(([key]) => key);
     const found = keys.find((key) => key === (values[name] ?? keys[0]));
     if (found) return found;
     throw new UsageError(`--${name} is "${values[name]}", but must be one of ${keys.join(", ")}.`);
@@ -89,11 +84,18 @@ export function readArguments(args) {
     throw new UsageError(`--${name} is "${values[name]}", but must be a whole number, 0 or more.`);
   };
   const { out, mask, overwrite = false, json = false, expand = false } = values;
+  const { pairModels, stackModels, interpolations } = bindings().alignChoices();
   const options = {
     ...{ out, mask, overwrite, json, expand },
-    model: oneOf("model", isStack ? MATRIX_MODELS : [...MATRIX_MODELS, "deformable"]),
-    interpolation: oneOf("interpolation", ["auto", "nearest", "linear", "cubic"]),
-    transform: oneOf("transform", ["json", "itk", "map"]),
+    model: /** @type {import("../api/align.js").Model} */ (
+      oneOf("model", isStack ? stackModels : pairModels)
+    ),
+    interpolation: /** @type {import("../api/warp.js").WarpOptions["interpolation"]} */ (
+      oneOf("interpolation", interpolations)
+    ),
+    transform: /** @type {keyof typeof TRANSFORM_NAMES} */ (
+      oneOf("transform", Object.entries(TRANSFORM_NAMES))
+    ),
     reference: index("reference"),
     channel: index("channel"),
   };

@@ -14,13 +14,14 @@ const WRONG_USE = 2;
 
 /** @param {string[]} args */
 async function main(args) {
+  await init();
   const request = readArguments(args);
   if (typeof request === "string") return (console.log(request), ALL_ALIGNED);
   const { paths, options } = request;
   const reporter = new Reporter(options.json);
   try {
     const groups = await Promise.all(paths.map(listInputs));
-    await Promise.all([init(), mkdir(options.out, { recursive: true })]);
+    await mkdir(options.out, { recursive: true });
     const inputs = [...groups.flatMap(({ files }) => files), ...(options.mask ? [options.mask] : [])];
     const job = { options, reporter, out: await OutputFolder.open(options.out, inputs, options.overwrite) };
     if (groups.length === 1) await alignStack(groups[0], job);

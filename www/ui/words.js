@@ -63,7 +63,7 @@ export function trouble({ trouble, first, level }, { iteration, error }, score) 
     undefined: `It stopped ${at}: ${error}`,
     settled: `It has come to rest at ${now}, short of the goal. It is in a false minimum or on a flat place, or its steps have died away.`,
     diverged: `It blew up ${at}: each step overshot by more than the last, until the numbers were too large to use.`,
-    lost: `It slid off the image ${at}: 50 samples in a row found no overlap, so it had no gradient to come back by.`,
+    lost: `It slid off the image ${at}: sample after sample found no overlap, so it had no gradient to come back by.`,
     stalled: `It stopped at ${now} ${at}: no step from there helps. The objective is flat, rough or jumps there.`,
     wandering: `It moves a lot and gets nowhere: it began at ${from} and is near ${now}. Its steps overshoot, or it is in a false minimum.`,
     astray: `It has gone the wrong way, from ${from} to ${now}. From this start its objective leads elsewhere, so no step size helps.`,

@@ -15,7 +15,7 @@ const LONGEST_SIDE: usize = 1 << 16;
 /// The most images in a data set.
 pub const MOST_IMAGES: usize = 100_000;
 /// The most pixels in a data set.
-const MOST_PIXELS: u64 = 1 << 24;
+pub const MOST_DATA_PIXELS: u64 = 1 << 24;
 const LARGEST_VALUE: f64 = 1e100;
 /// A new image can lie any distance from the training set. Past this many deviations, nothing changes.
 const LARGEST_STANDARD_VALUE: f64 = 1e6;
@@ -179,11 +179,11 @@ pub fn check_image_size(width: usize, height: usize, label_count: usize) -> Resu
 
 /// Fails if a data set of this many pixels is too large.
 pub fn check_total_size(pixels: u64) -> Result<()> {
-    if pixels > MOST_PIXELS {
+    if pixels > MOST_DATA_PIXELS {
         return Err(Error::invalid(
             "imageCount × width × height",
             pixels,
-            format!("at most {MOST_PIXELS} pixels"),
+            format!("at most {MOST_DATA_PIXELS} pixels"),
         ));
     }
     Ok(())

@@ -10,7 +10,7 @@ mod scores;
 mod surroundings;
 
 pub use features::{EdgeFeatures, Features, NodeFeatures};
-pub use image::LabelledImage;
+pub use image::{LabelledImage, MOST_DATA_PIXELS};
 pub(super) use image::{labelled_count, pixel_count};
 pub use losses::Evaluation;
 pub use query::Query;

@@ -1,21 +1,16 @@
 // Pieces that the pair's page and the stack's share.
 
 import { html, nothing } from "lit";
+import { Job } from "../../ui/state/job.js";
 import { exported } from "../../ui/views/exported.js";
 import { alert, filePicker, select } from "../../ui/views/parts.js";
 import { set } from "./state.js";
 
 /** @import { Aligner } from "./aligner.js" */
 
-const MODELS = [
-  ["auto", "Any motion"],
-  ["translation", "Shift only"],
-  ["rigid", "Shift and turn"],
-  ["similarity", "Shift, turn and scale"],
-  ["affine", "Also stretch and shear"],
-  ["projective", "Also perspective"],
-  ["deformable", "Also bending"],
-];
+/** @extends {Job<import("#wasm").AlignChoices>} */
+class Choices extends Job {}
+
 const SAMPLES = [
   ["satellite", "Satellite bands"],
   ["twoDates", "Ten years apart"],
@@ -25,8 +20,12 @@ const SAMPLES = [
 
 /** @param {Aligner} aligner */
 export function modelList({ app, state: { model, stack } }) {
-  const offered = MODELS.filter(([key]) => !stack || key !== "deformable");
-  return select("Kind of motion", offered, model, (model) =>
+  // The race's worker is asked, since the aligner's own may be busy.
+  const job = app.job(Choices);
+  job.ensure([app.runner.setup], async () => app.runner.call((session) => session.ask("align", "choices")));
+  const result = job.newest;
+  if (!result) return nothing;
+  return select("Kind of motion", stack ? result.stackModels : result.pairModels, model, (model) =>
     app.edit(set({ model: /** @type {any} */ (model), isForced: false })),
   );
 }

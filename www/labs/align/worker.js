@@ -5,6 +5,8 @@ import { PairService } from "./pair-service.js";
 import { sampleFiles } from "./samples.js";
 import { StackService } from "./stack-service.js";
 
+export const choices = () => bindings().alignChoices();
+
 export class Service {
   #pair = new PairService();
   #stack = new StackService();

@@ -6,8 +6,6 @@ import { bindings } from "../../api/init.js";
 import { byName, stemOf } from "../../formats/names.js";
 
 const MOST_FILES = 2000;
-/** The engine's limit on the pixels of a data set. Reading stops there. */
-const MOST_PIXELS = 2 ** 24;
 /** Colour takes three times the memory, so a larger data set is read in grey. */
 const MOST_COLOUR_PIXELS = 2 ** 22;
 const ROLE = /masks?|labels?|truth|seg(mentation)?|gt|images?|img/g;
@@ -61,6 +59,7 @@ function pairUp(images, masks) {
  */
 export async function readTrainingData(images, masks) {
   const read = [];
+  const mostPixels = bindings().mostDataPixels();
   let pixels = 0;
   for (const [imageFile, maskFile] of pairUp(images, masks)) {
     const [image, mask] = [await readNamed(imageFile), await readNamed(maskFile)];
@@ -69,9 +68,9 @@ export async function readTrainingData(images, masks) {
         `${imageFile.name} is ${image.width} × ${image.height} pixels, but its mask ${maskFile.name} is ${mask.width} × ${mask.height}.`,
       );
     }
-    if ((pixels += image.width * image.height) > MOST_PIXELS) {
+    if ((pixels += image.width * image.height) > mostPixels) {
       throw new Error(
-        `With ${imageFile.name}, the images are over the limit of ${MOST_PIXELS} pixels in all.`,
+        `With ${imageFile.name}, the images are over the limit of ${mostPixels} pixels in all.`,
       );
     }
     read.push({ image, mask });
