@@ -3,8 +3,8 @@
 import { html } from "lit";
 import { drawLine, drawPicture, drawing } from "../../ui/draw/canvas.js";
 import { THEMES, lookOf } from "../../ui/draw/palette.js";
-import { swatch } from "../../ui/views/parts.js";
 import { scored } from "../../ui/words.js";
+import { racerFigure } from "./racer-figure.js";
 
 /** @import { RegistrationScene, RegistrationView } from "#wasm" */
 /** @import { Point } from "../../ui/draw/plot.js" */
@@ -31,7 +31,8 @@ const withGrids = (picture, grids) => (context, width, height) => {
 };
 
 /** @param {import("../../ui/app.js").Race} race */
-export function grids({ setup, frame, labels, latest, score, theme }) {
+export function grids(race) {
+  const { setup, frame, labels, latest, score, theme } = race;
   const { fixed, moving, grid, trueGrid } = /** @type {RegistrationScene} */ (setup.scene);
   const view = /** @type {RegistrationView} */ (frame.view);
   const pane = (/** @type {string} */ label, /** @type {number} */ racer) => {
@@ -41,19 +42,8 @@ export function grids({ setup, frame, labels, latest, score, theme }) {
       [trueGrid, "#ffffff99", 3.5 * theme.scale],
       [view.grids[racer], look.colour, 1.6 * theme.scale],
     ]);
-    return html`<figure class="chart">
-      <figcaption>
-        <span>${swatch(lookOf(theme, racer))}<b>${label}</b></span
-        ><span>${standing}</span>
-      </figcaption>
-      <div class="plot">
-        <canvas
-          role="img"
-          aria-label="${label}'s grid on the moving image. ${score.label}: ${standing}"
-          ${drawing([frame, theme], draw)}
-        ></canvas>
-      </div>
-    </figure>`;
+    const description = `${label}'s grid on the moving image. ${score.label}: ${standing}`;
+    return racerFigure(race, racer, { standing, description, draw });
   };
   return html`<div class="grids" .style="--columns: ${Math.ceil(Math.sqrt(labels.length + 1))}">
       <figure class="chart">

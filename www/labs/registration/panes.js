@@ -2,12 +2,12 @@
 
 import photograph from "../../../assets/portrait.webp";
 import { html, nothing } from "lit";
-import { drawLine, drawing, stretchPicture } from "../../ui/draw/canvas.js";
+import { drawLine, stretchPicture } from "../../ui/draw/canvas.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { arrival } from "../../ui/standings.js";
 import { Job } from "../../ui/state/job.js";
-import { swatch } from "../../ui/views/parts.js";
 import { scored } from "../../ui/words.js";
+import { racerFigure } from "./racer-figure.js";
 import { startMover, startOf } from "./start.js";
 
 /** @import { RegistrationScene, RegistrationView } from "#wasm" */
@@ -97,7 +97,7 @@ const drawPane =
 
 /** @param {Race} race */
 export function panes(race) {
-  const { app, player, setup, config, frame, labels, theme, score, latest } = race;
+  const { app, player, setup, config, frame, labels, score, latest } = race;
   const { fixed, moving } = /** @type {RegistrationScene} */ (setup.scene);
   const isPortrait = /** @type {{ images?: unknown }} */ (config.problem).images === "portrait";
   const colour = isPortrait
@@ -123,20 +123,21 @@ export function panes(race) {
       arrival(race, racer) === undefined
         ? `${scored(latest(racer), score)} off`
         : `home after ${arrival(race, racer)} steps`;
-    return html`<figure class="chart">
-      <figcaption>
-        <span>${swatch(lookOf(theme, racer))}<b>${label}</b></span
-        ><span>${standing}</span>
-      </figcaption>
-      <div class="plot">
-        <canvas
-          role="img"
-          aria-label="${label}'s copy of the picture is ${standing}"
-          ${drawing([frame, theme, colour], drawPane(race, racer, colour))}
-        ></canvas>
-        ${startMover(race, { name: `${label}'s picture`, from, toPixels, isTurning, reach: 0.5 * moving.width, onRelease: play })}
-      </div>
-    </figure>`;
+    const name = `${label}'s picture`;
+    return racerFigure(race, racer, {
+      standing,
+      description: `${label}'s copy of the picture is ${standing}`,
+      draw: drawPane(race, racer, colour),
+      source: colour,
+      overlay: startMover(race, {
+        name,
+        from,
+        toPixels,
+        isTurning,
+        reach: 0.5 * moving.width,
+        onRelease: play,
+      }),
+    });
   };
   const throwIt = async () => {
     const way = 2 * Math.PI * Math.random();
