@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { parseFragment, readLink } from "../../www/formats/link.js";
 import { launch } from "../support/browser.js";
 import { drag, eventually, playground, reloaded } from "../support/lab.js";
 
@@ -21,11 +22,13 @@ test("a formula redraws as it is typed, keeps a half-typed one, and travels in t
   await lab.step(1);
   await lab.element.getByRole("img", { name: /Newton is at 2$/ }).waitFor();
 
-  await page.waitForURL(/#config=/);
+  // The address follows the typing, so it may first hold a part of the formula.
   await eventually(async () => {
-    const linked = await playground(t, browser, new URL(page.url()).hash);
-    assert.equal((await problemOf(linked.lab)).formula, "(x - 2)^2 + sin(0) - 3");
+    const { config } = await readLink(parseFragment(new URL(page.url()).hash).value);
+    assert.equal(config.problem.formula, "(x - 2)^2 + sin(0) - 3");
   });
+  const linked = await playground(t, browser, new URL(page.url()).hash);
+  assert.equal((await problemOf(linked.lab)).formula, "(x - 2)^2 + sin(0) - 3");
 });
 
 test("the map pans and zooms, and the start stays", async (t) => {
@@ -43,8 +46,8 @@ test("the map pans and zooms, and the start stays", async (t) => {
   assert.deepEqual((await problemOf(lab)).start, [-1.2, 1]);
 });
 
-test("points are added by pointer and by keyboard, with the chosen class", async (t) => {
-  const { lab } = await playground(t, browser, "#lesson=network");
+test("points are added by pointer, by keyboard and by touch, with the chosen class", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=network", { hasTouch: true });
   await lab.press("Add points");
   await lab.edit(() => lab.press("Start from two"));
   const plot = lab.element.getByRole("application", { name: /add a point/ });
@@ -52,8 +55,9 @@ test("points are added by pointer and by keyboard, with the chosen class", async
   await lab.press("Class 1");
   await plot.press("ArrowRight");
   await lab.edit(() => plot.press("Enter"));
+  await lab.edit(() => plot.tap({ position: { x: 20, y: 20 } }));
   const { features, targets } = (await problemOf(lab)).data;
-  assert.deepEqual(targets, [0, 1, 0, 1]);
+  assert.deepEqual([targets, features[4]], [[0, 1, 0, 1, 1], features[2]]);
   assert.ok(features[2][0] < -2.5 && features[2][1] > 2 && Math.abs(features[3][0]) < 0.5);
 });
 
@@ -77,10 +81,15 @@ test("a table is fitted, its target can be changed, and a bad one loses nothing"
   // The complete rows obey rent = 2 · area + 10.
   await lab.text(/rent = (2|1\.9\d+|2\.0\d+) · area \+ (10|9\.\d+|10\.\d+)$/);
 
+  const before = await lab.config();
+  await lab.cancel(() => lab.pick("Open a table", { "other.csv": "a,b\n1,2\n2,5\n4,6" }));
+  await lab.step(0);
+  assert.deepEqual([await lab.config(), await lab.element.getByRole("alert").count()], [before, 0]);
+
   await lab.pick("Open a table", { "broken.csv": 'a,b\n1,"2' });
   await lab.refusal(/broken.csv cannot be read: row 2/);
   await lab.edit(() => lab.field("Target column").selectOption({ label: "kind" }));
   assert.equal((await problemOf(lab)).model, "logistic");
   assert.doesNotMatch(page.url(), /#config=/);
-  await eventually(async () => assert.equal((await problemOf(await reloaded(page))).data.targetName, "kind"));
+  assert.equal((await problemOf(await reloaded(page))).data.targetName, "kind");
 });

@@ -9,6 +9,12 @@ import { PATIENCE, open } from "./browser.js";
 
 export const PLAYGROUND = pathToFileURL(join(root, "dist/index.html")).href;
 
+/** Runs in the page. */
+export function hurry() {
+  const [now, start] = [performance.now.bind(performance), performance.now()];
+  performance.now = () => start + 16 * (now() - start);
+}
+
 /** The helpers for the first lab in a page or a frame, once it is ready. */
 export async function labIn(page, selector = "descent-lab") {
   const element = page.locator(selector).first();
@@ -37,10 +43,28 @@ export async function labIn(page, selector = "descent-lab") {
     iteration: () => element.evaluate((lab) => lab.iteration),
     step: (count) => element.evaluate((lab, count) => lab.step(count), count),
     edit: (action) => until("configchange", action),
+    /** Does something, and presses Cancel as soon as that shows, which is before any worker can answer. */
+    cancel: async (action) => {
+      await element.evaluate((lab) => {
+        const observer = new MutationObserver(() => {
+          const cancel = [...lab.shadowRoot.querySelectorAll("button")].find(
+            (one) => one.textContent.trim() === "Cancel",
+          );
+          if (!cancel) return;
+          observer.disconnect();
+          cancel.click();
+          lab.dispatchEvent(new Event("cancelled"));
+        });
+        observer.observe(lab.shadowRoot, { childList: true, characterData: true, subtree: true });
+      });
+      await until("cancelled", action);
+    },
     async type(name, text) {
       await lab.field(name).fill(String(text));
       await lab.field(name).press("Enter");
     },
+    /** Makes the page's clock run fast, for a race that plays by itself. Timers, and so time limits, are left alone. */
+    hurry: () => element.evaluate(hurry),
     async playToEnd() {
       const hasSpeed = (await lab.field("Speed").count()) > 0;
       if (hasSpeed) await lab.field("Speed").selectOption("16");

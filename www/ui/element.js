@@ -274,8 +274,16 @@ export class DescentLabElement extends HTMLElement {
 
   /** @param {"progress" | "finish" | "configchange"} type */
   #announce(type) {
-    const detail =
-      type === "configchange" ? { config: this.config } : { iteration: this.iteration, runs: this.runs };
+    const { config } = this.#app.runner;
+    /** @type {typeof config} */
+    let copy;
+    const ofEdit = {
+      // A large table is slow to copy, so that is done only for a listener that asks.
+      get config() {
+        return (copy ??= structuredClone(config));
+      },
+    };
+    const detail = type === "configchange" ? ofEdit : { iteration: this.iteration, runs: this.runs };
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 

@@ -6,8 +6,9 @@ import { includes } from "../../ui/course.js";
 import { keep, setExperiment } from "../../ui/state/document.js";
 import { checkbox, filePicker, select, table as tableOf } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
-import { contentOf, firstChoice, racersFor, settingsOf } from "./table.js";
+import { contentOf, racersFor, settingsOf } from "./table.js";
 
+/** @import { Session } from "../../engine/session.js" */
 /** @import { App, Race } from "../../ui/app.js" */
 /** @import { Action } from "../../ui/state/document.js" */
 /** @import { Chosen } from "./table.js" */
@@ -44,19 +45,55 @@ const fitTo = (app, chosen) => async (document) => {
   return keep("fit", { chosen, data: set.data })(setExperiment({ config, length: undefined })(document));
 };
 
+/** An edit that may take seconds with a large table, and so shows that it is under way and can be cancelled. */
+class SlowEdit {
+  /** What is being done, or "". */
+  words = "";
+  #app;
+  #wasCancelled = false;
+
+  /** @param {App} app */
+  constructor(app) {
+    this.#app = app;
+  }
+
+  /**
+   * @param {string} words
+   * @param {Action} action
+   */
+  async run(words, action) {
+    const app = this.#app;
+    const isTaken = await app.edit((document) => {
+      [this.words, this.#wasCancelled] = [words, false];
+      app.changed();
+      return action(document);
+    });
+    this.words = "";
+    if (this.#wasCancelled && !isTaken) app.refuse("");
+    app.changed();
+  }
+
+  cancel() {
+    this.#wasCancelled = true;
+    this.#app.runner.interrupt();
+  }
+}
+
+/** @type {(app: App, chosen: Chosen) => Promise<void>} */
+const refit = (app, chosen) => app.part(SlowEdit).run("Setting up the fit", fitTo(app, chosen));
+
 /**
  * @param {App} app
  * @param {File | string} source
  */
-export async function openTable(app, source) {
+export function openTable(app, source) {
   const name = typeof source === "string" ? "The pasted table" : source.name;
   const options = { decimal: app.choices.view.decimal || undefined };
-  app.choose({ drawer: "data", view: { reading: name } });
-  await app.edit(async (document) => {
-    const table = await app.runner.call((session) => session.ask("fit", "readTable", source, options), false);
-    return fitTo(app, firstChoice(name, table))(document);
+  app.choose({ drawer: "data" });
+  return app.part(SlowEdit).run(`Reading ${name}`, async (document) => {
+    const ask = (/** @type {Session} */ session) => session.ask("fit", "openTable", name, source, options);
+    return fitTo(app, await app.runner.call(ask, false))(document);
   });
-  app.choose({ view: { reading: undefined } });
 }
 
 /**
@@ -65,7 +102,7 @@ export async function openTable(app, source) {
  */
 function columnChoices(app, chosen) {
   const { name, table, target, features } = chosen;
-  const choose = (/** @type {Partial<Chosen>} */ change) => app.edit(fitTo(app, { ...chosen, ...change }));
+  const choose = (/** @type {Partial<Chosen>} */ change) => refit(app, { ...chosen, ...change });
   // The old target becomes a feature in place of the new one.
   const chooseTarget = (/** @type {number} */ next) =>
     choose({
@@ -104,8 +141,8 @@ export function ownData({ app, config, view }) {
     event.preventDefault();
     openTable(app, text);
   };
-  const again = () =>
-    html`<button @click=${() => app.edit(fitTo(app, chosen))}>Go back to ${chosen.name}</button>`;
+  const slow = app.part(SlowEdit);
+  const again = () => html`<button @click=${() => refit(app, chosen)}>Go back to ${chosen.name}</button>`;
   return html`<p>
       Open a CSV file, drop one on the page, or paste cells from a spreadsheet. It stays in your browser. Rows
       with a missing cell are left out.
@@ -117,7 +154,8 @@ export function ownData({ app, config, view }) {
         >Decimal mark
         ${select("Decimal mark", DECIMAL_MARKS, view.decimal ?? "", (decimal) => app.choose({ view: { decimal } }))}</label
       >
-      <span role="status">${view.reading ? `Reading ${view.reading}…` : nothing}</span>
+      <span role="status">${slow.words && `${slow.words}…`}</span>
+      ${slow.words ? html`<button @click=${() => slow.cancel()}>Cancel</button>` : nothing}
       ${chosen && !isInUse ? again() : nothing}
     </div>
     ${isInUse ? guard([chosen], () => columnChoices(app, chosen)) : nothing}`;

@@ -1,6 +1,8 @@
 // What the Fit lab runs in the race's worker.
 
-import { readTable as read } from "../../api/table.js";
+import { readTable } from "../../api/table.js";
+import { firstChoice } from "./table.js";
 
-/** @type {(race: unknown, ...values: Parameters<typeof read>) => ReturnType<typeof read>} */
-export const readTable = (_, source, options) => read(source, options);
+/** @type {(race: unknown, name: string, ...values: Parameters<typeof readTable>) => Promise<import("./table.js").Chosen>} */
+export const openTable = async (_, name, source, options) =>
+  firstChoice(name, await readTable(source, options));

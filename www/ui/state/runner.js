@@ -39,6 +39,7 @@ export class Runner {
   /** Whether the worker that held the race has ended. Any call may end it, and the next frame then recovers. */
   #isRaceLost = false;
   #lastCrash = -Infinity;
+  #interruptions = 0;
 
   /** @param {Host} host */
   constructor(host) {
@@ -77,6 +78,7 @@ export class Runner {
    */
   async load(plan, { time, view, isPlain = false }, isRetry = false) {
     const { config, length } = plan;
+    const interruptions = this.#interruptions;
     if (config?.problem?.kind === "function")
       throw new Error('problem.kind is "function", which only the API can run');
     if (codeIn(config).length > 0 && !(await this.#bridge.hasWorker()))
@@ -103,7 +105,8 @@ export class Runner {
     } catch (error) {
       if (error instanceof TookTooLong)
         await this.endless.disableCulprits(config, Math.min(time, length ?? time));
-      else if (isRetry || !(error instanceof WorkerEnded)) throw error;
+      else if (isRetry || interruptions !== this.#interruptions || !(error instanceof WorkerEnded))
+        throw error;
       return this.load(plan, { time, view, isPlain }, true);
     }
   }
@@ -137,6 +140,16 @@ export class Runner {
       player.length = Math.max(player.length, time);
       await player.seek(time);
     });
+  }
+
+  /** Ends the worker, so that the edit which it is working on is refused. The race that shows stays. */
+  async interrupt() {
+    if (!(await this.#bridge.hasWorker())) return;
+    this.#interruptions++;
+    this.#lastCrash = -Infinity;
+    this.#isRaceLost = true;
+    this.player.halt();
+    this.#bridge.stop();
   }
 
   /** Ends the worker. */
