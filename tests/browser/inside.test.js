@@ -12,6 +12,11 @@ const browser = await launch();
 test("a study shows the API's figures, and Cancel keeps what is done", async (t) => {
   const { lab } = await workbench(t, browser, "sample-size");
   await lab.text("50 of 50 done");
+  await lab.type("Runs", "ten");
+  await lab.refusal(/Runs is “ten”/);
+  await lab.type("Runs", 1e9);
+  await lab.press("Run the study");
+  await lab.refusal(/^\s*Runs is 1000000000/);
   await lab.type("Runs", 11);
   await lab.press("Run the study");
   await lab.element.getByText("11 of 11 done").waitFor();
@@ -21,6 +26,12 @@ test("a study shows the API's figures, and Cancel keeps what is done", async (t)
     shown.map(numberIn),
     racers.map(({ medianReached }) => medianReached),
   );
+  const words = await lab.element.locator(".panel").textContent();
+  assert.match(words, /for 100 iterations/);
+  // The first column has the names, and the last a dot for each run.
+  const columns = (await lab.element.locator(".panel thead th").allTextContents()).slice(1, -1);
+  assert.ok(columns.length > 0);
+  for (const column of columns) assert.ok(words.includes(`${column.trim()}: `), `${column} is defined`);
 
   await lab.type("Runs", 5000);
   await lab.press("Run the study");

@@ -117,18 +117,21 @@ export function study(race) {
     return { series, theme, goal, xLabel: clock.label, xRange: [0, x[x.length - 1]] };
   };
   const actions = { start: () => studies.runStudy(realizations), cancel: () => studies.cancelStudy() };
+  const setRuns = (/** @type {any} */ runs) => {
+    const isCount = Number.isInteger(runs) && runs > 0;
+    app.refuse(isCount ? "" : `Runs is “${runs}”, but must be a whole number, 1 or more.`);
+    if (isCount) app.choose({ realizations: runs });
+  };
   const controls = () =>
     html`<div class="row">
-      <label class="inline"
-        >Runs ${numberBox("Runs", realizations, (realizations) => app.choose({ realizations }))}</label
-      >
+      <label class="inline">Runs ${numberBox("Runs", realizations, setRuns)}</label>
       ${launcher("Run the study", state, actions, [state.result?.done ?? 0, state.result?.realizations ?? realizations])}
       ${result ? choices("The line shows", CENTRES, centre, (centre) => app.choose({ centre }), "choices end") : nothing}
     </div>`;
   const title = `${score.label}: the ${centre} of ${result?.done} runs, and their middle half`;
   const welcome =
     "One run is an anecdote. A study repeats this race with other seeds, and shows what is typical and how often each racer fails.";
-  return html`${isLesson ? nothing : controls()}${alert(state.error)}
+  return html`${isLesson ? nothing : controls()}${alert(state.error.replace("options.realizations", "Runs"))}
   ${
     result
       ? [chart(title, [result, theme, centre], () => describe(result)), summary(race, result)]
