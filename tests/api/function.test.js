@@ -58,8 +58,8 @@ test("tuning finds a stable step, however far below the default", async () => {
     const [{ outcome, stepSize, atEdge }] = (await tune(config, { realizations: 1, length: 200 })).racers;
     // SGD is stable under 2 over the largest curvature, which is 3384.25 before scaling.
     const limit = 2 / (3384.25 * factor);
-    assert.deepEqual([outcome, atEdge], ["found", false]);
     assert.ok(stepSize < limit && stepSize > limit / 4, `${stepSize} against ${limit}`);
+    assert.deepEqual([outcome, atEdge], ["found", false]);
   }
 });
 
@@ -69,9 +69,9 @@ test("tuning says when no step is stable, and keeps the given one", async () => 
     optimizers: [{ kind: "sgd", stepSize: 0.5 }, { kind: "adam" }],
   };
   const { racers, config: tuned } = await tune(config, { realizations: 1, length: 50 });
+  assert.equal(tuned.optimizers[0].stepSize, 0.5);
   assert.deepEqual(
     racers.map(({ outcome }) => outcome),
     ["noStableStep", "found"],
   );
-  assert.equal(tuned.optimizers[0].stepSize, 0.5);
 });

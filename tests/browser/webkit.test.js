@@ -1,9 +1,10 @@
-// The page's main path in WebKit. The locale C, which is no language tag, is the one that breaks number formats.
+// The page's main path in WebKit. Under the locale C.UTF-8 its language is "C", which breaks number formats.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
 import { serve } from "../support/browser.js";
+import { hurry } from "../support/lab.js";
 import { hasWebKit, openInWebKit } from "../support/webkit.js";
 
 await init();
@@ -11,7 +12,7 @@ const origin = await serve();
 const skip = !hasWebKit && "WebKit's driver, or Xvfb, is not installed";
 
 test("WebKit plays a race to Node's bits, copies its link, and aligns images", { skip }, async (t) => {
-  const page = await openInWebKit(t, `${origin}/dist/index.html#lesson=race`, { LANG: "C", LC_ALL: "C" });
+  const page = await openInWebKit(t, `${origin}/dist/index.html#lesson=race`, { LC_ALL: "C.UTF-8" });
   await page.run((lab) => {
     lab.problems = [];
     addEventListener("error", ({ message }) => lab.problems.push(message));
@@ -21,6 +22,7 @@ test("WebKit plays a race to Node's bits, copies its link, and aligns images", {
     );
     return lab.step(100).then(() => null);
   });
+  await page.run(hurry);
   await page.press("Play");
   const { config, runs } = JSON.parse(
     await page.run(async (lab) => JSON.stringify({ runs: await lab.ended, config: lab.config })),
