@@ -5,6 +5,7 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { ensureBrowsers, find } from "../scripts/lib/browsers.js";
+import { LEAN } from "../tests/support/browser.js";
 import { PLAYGROUND, labIn } from "../tests/support/lab.js";
 import { median, runAlone } from "./timing.js";
 
@@ -94,7 +95,7 @@ async function checking(browser) {
 /** @returns {Promise<Row[]>} */
 export async function benchLessons() {
   ensureBrowsers();
-  const browser = await chromium.launch({ executablePath: find("chromium") });
+  const browser = await chromium.launch({ executablePath: find("chromium"), args: LEAN });
   try {
     return [await redraw(browser, "valley"), await redraw(browser, "grab"), await checking(browser)];
   } finally {

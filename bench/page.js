@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { ensureBrowsers, find } from "../scripts/lib/browsers.js";
+import { LEAN } from "../tests/support/browser.js";
 import { PLAYGROUND, labIn } from "../tests/support/lab.js";
 import { rendererMegabytes } from "../tests/support/memory.js";
 import { landscape } from "../tests/support/pictures.js";
@@ -176,7 +177,7 @@ export async function benchPage() {
     work: `dist/${name}, gzipped`,
     check: `${Math.round(gzipSync(readFileSync(new URL(`../dist/${name}`, import.meta.url)), { level: 9 }).length / 1000)} kB`,
   });
-  const browser = await chromium.launch({ executablePath: find("chromium") });
+  const browser = await chromium.launch({ executablePath: find("chromium"), args: LEAN });
   try {
     const starts = [await firstPicture(browser, 1), await firstPicture(browser, 4)];
     return [

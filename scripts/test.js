@@ -2,18 +2,43 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { run as runTests } from "node:test";
+import { spec } from "node:test/reporters";
 import { ensureBrowsers, find } from "./lib/browsers.js";
-import { root, run, say } from "./lib/shell.js";
+import { root, run, say, stop } from "./lib/shell.js";
 import { ensureWasmPack } from "./lib/toolchain.js";
 
-/** @param {string[]} folders */
-function runNodeTests(...folders) {
+/** The files that take longest, which start first so that none is left to run alone at the end. */
+const LONGEST_FIRST = [
+  "monkey",
+  "package",
+  "access",
+  "align",
+  "own-code",
+  "hosts",
+  "race",
+  "share",
+  "builder",
+  "inside",
+];
+
+/**
+ * Runs two files at a time. `node --test` would sort them by name.
+ * @param {string[]} folders
+ */
+async function runNodeTests(...folders) {
   const files = folders.flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).flatMap((name) =>
-      name.endsWith(".test.js") ? join(folder, name) : [],
+      name.endsWith(".test.js") ? join(root, folder, name) : [],
     ),
   );
-  run(process.execPath, ["--test", "--test-concurrency=2", "--test-reporter=spec", ...files]);
+  const first = LONGEST_FIRST.map((name) => join(root, "tests/browser", `${name}.test.js`));
+  const ordered = new Set([...first.filter((file) => files.includes(file)), ...files]);
+  let hasFailed = false;
+  const results = runTests({ files: [...ordered], concurrency: 2 }).on("test:fail", () => (hasFailed = true));
+  await pipeline(results, new spec(), process.stdout, { end: false });
+  if (hasFailed) stop("Some tests failed. Their messages are above.");
 }
 
 await import("./build.js");
@@ -21,7 +46,7 @@ ensureBrowsers();
 
 if (process.argv.includes("--slow")) {
   say("The slow tests. They take over ten minutes.");
-  runNodeTests("tests/slow");
+  await runNodeTests("tests/slow");
 } else {
   say("Native Rust tests");
   run("cargo", ["test", "--locked"]);
@@ -32,5 +57,5 @@ if (process.argv.includes("--slow")) {
   run("wasm-pack", ["test", "--mode", "no-install", ...driver, "--", "--locked", "--test", "web"]);
 
   say("API and browser tests");
-  runNodeTests("tests/api", "tests/browser");
+  await runNodeTests("tests/browser", "tests/api");
 }

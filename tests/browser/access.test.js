@@ -73,6 +73,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
   test(`axe finds nothing, and nothing scrolls sideways: ${screen}, light and dark`, async (t) => {
     const { page, lab } = await playground(t, browser, "", options);
     await page.evaluate(axe.source);
+    const themes = ["light", "dark"];
     for (const [state, reach] of Object.entries(STATES)) {
       await reach(lab);
       assert.equal(
@@ -80,17 +81,21 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         options.viewport.width,
         state,
       );
-      for (const colorScheme of ["light", "dark"]) {
+      // The two themes differ only in colour, so the second is held only to the rules of colour.
+      for (const [colorScheme, options] of [
+        [themes[0], { rules: { "target-size": { enabled: true } } }],
+        [themes[1], { runOnly: ["color-contrast", "link-in-text-block"] }],
+      ]) {
         await page.emulateMedia({ colorScheme });
         await lab.element.locator(`.root.${colorScheme}`).first().waitFor();
-        const rules = { "target-size": { enabled: true } };
         const { violations } = await page.evaluate(
-          (rules) => window.axe.run({ rules, resultTypes: ["violations"] }),
-          rules,
+          (options) => window.axe.run({ ...options, resultTypes: ["violations"] }),
+          options,
         );
         const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
         assert.deepEqual(found, [], `${state}, ${colorScheme}`);
       }
+      themes.reverse();
     }
   });
 }
@@ -111,6 +116,7 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
     assert.equal((await focused())[1], "solid");
     for (const key of keys) await page.keyboard.press(key);
   };
+  await lab.hurry();
   await lab.edit(() => use("Noise, and a schedule", "Enter"));
   const { config } = await lab.edit(() => use("Step size of Shrinking, slider", "ArrowLeft"));
   assert.ok(config.optimizers[1].stepSize < 0.5);

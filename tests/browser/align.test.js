@@ -1,67 +1,22 @@
-// "Align my images". The pairs are drawn from a formula, so their motion is known.
+// "Align my images" with a pair. The pairs are drawn from a formula, so their motion is known.
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { readImage, readImages, writeImage } from "../../dist/index.js";
-import { PATIENCE, launch } from "../support/browser.js";
+import { readImage, writeImage } from "../../dist/index.js";
+import { give, png, unfold, verdict } from "../support/aligner.js";
+import { launch } from "../support/browser.js";
 import { fixture } from "../support/files.js";
 import { drag, eventually, playground, reloaded } from "../support/lab.js";
-import {
-  apply,
-  correlation,
-  draw,
-  errorOf,
-  landscape,
-  movieOf,
-  pairOf,
-  similarity,
-} from "../support/pictures.js";
+import { apply, correlation, draw, errorOf, landscape, pairOf, similarity } from "../support/pictures.js";
 
 const browser = await launch();
 const SIZE = { width: 240, height: 180 };
 const TRUTH = similarity(SIZE, { degrees: 100, scale: 1.1, shift: [6, -4] });
 
-/** As a PNG in 16-bit colour, whose green is 200 times the grey. */
-async function png({ width, height, data }) {
-  const colour = Uint16Array.from([...data].flatMap((grey) => [100 * grey, 200 * grey, 5000]));
-  return (await writeImage({ width, height, channels: 3, data: colour })).bytes;
-}
-
 const pair = pairOf(landscape(1, 8), SIZE, TRUTH);
 const [fixed, moving] = await Promise.all(pair.map(png));
 
-/** Drops or pastes files. */
-function give(lab, type, files) {
-  const listed = Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString("base64")]);
-  return lab.element.locator(".align").evaluate(
-    (target, [type, listed]) => {
-      const data = new DataTransfer();
-      for (const [name, bytes] of listed)
-        data.items.add(new File([Uint8Array.from(atob(bytes), (char) => char.charCodeAt(0))], name));
-      const options = {
-        bubbles: true,
-        cancelable: true,
-        composed: true,
-        dataTransfer: data,
-        clipboardData: data,
-      };
-      target.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
-    },
-    [type, listed],
-  );
-}
-
-const verdict = (lab, pattern) =>
-  eventually(async () =>
-    assert.match(
-      (await lab.element.locator(".verdict").allTextContents()).join().replace(/\s+/g, " "),
-      pattern,
-    ),
-  );
-
-const open = (lab, summary) =>
-  lab.element.locator("summary", { hasText: summary }).evaluate((one) => (one.parentNode.open = true));
 const names = (lab) => lab.element.locator(".slot b").allTextContents();
 
 /** The colour that the viewer's layers add up to, at a point given as shares of its size, once it is drawn. */
@@ -76,24 +31,6 @@ async function colourAt(lab, x, y, selector = ".viewer canvas") {
     return (assert.ok(colour[3] > 0), colour);
   });
 }
-
-/** Presses a button and then Cancel, before any work can end. */
-const cancelled = (control, start) =>
-  control.evaluate(
-    async (control, [start, patience]) => {
-      const root = control.getRootNode();
-      if (start) Object.assign(control, { value: start }).dispatchEvent(new Event("change"));
-      else control.click();
-      const cancel = () =>
-        [...root.querySelectorAll("button")].find((button) => button.textContent.trim() === "Cancel");
-      await new Promise((resolve, reject) => {
-        new MutationObserver(() => cancel() && resolve()).observe(root, { childList: true, subtree: true });
-        setTimeout(() => reject(new Error("no Cancel came")), patience);
-      });
-      cancel().click();
-    },
-    [start, PATIENCE],
-  );
 
 test("two dropped files are aligned and saved in their own colour and depth, with no request", async (t) => {
   const { lab } = await playground(t, browser, "#align");
@@ -153,14 +90,14 @@ test("a file that cannot be read is refused with its cause, and the good one bes
 
 test("a result shows only for the images and the motion that made it", async (t) => {
   const { page, lab } = await playground(t, browser, "#align");
-  await cancelled(lab.button("Two kinds of MRI"));
+  await lab.cancel(() => lab.press("Two kinds of MRI"));
   await lab.element.locator("progress").waitFor({ state: "detached" });
   assert.equal(await lab.element.locator(".verdict, .error").count(), 0);
 
   await give(lab, "drop", { "a.png": fixed, "b.png": moving });
   await verdict(lab, /Aligned/);
-  await open(lab, "Guide the search");
-  await cancelled(lab.field("Kind of motion"), "translation");
+  await unfold(lab, "Guide the search");
+  await lab.cancel(() => lab.field("Kind of motion").selectOption("translation"));
   await lab.button("Align").waitFor();
   assert.equal(await lab.element.locator(".verdict, .viewer").count(), 0);
 
@@ -169,7 +106,7 @@ test("a result shows only for the images and the motion that made it", async (t)
   await verdict(lab, /Aligned/);
   assert.equal(JSON.parse(await lab.download("Save matrix")).model, "affine");
   await lab.element.getByText("Saved b-matrix.json").waitFor();
-  await cancelled(lab.button("Save aligned image"));
+  await lab.cancel(() => lab.press("Save aligned image"));
   await lab.pick("Pick the moving image", { "paper.pdf": "%PDF-1.7" });
   await lab.refusal(/paper.pdf.*not an image/);
   const before = await lab.picture(".viewer canvas");
@@ -177,7 +114,7 @@ test("a result shows only for the images and the motion that made it", async (t)
   await eventually(async () => assert.ok((await lab.picture(".viewer canvas")) !== before));
 
   await lab.field("Kind of motion").selectOption("translation");
-  await open(lab, "Samples");
+  await unfold(lab, "Samples");
   await lab.button("Two kinds of MRI").press("Enter");
   await verdict(lab, /Aligned.* 5[12](\.\d+)?° clockwise/);
   assert.equal(await lab.field("Kind of motion").inputValue(), "auto");
@@ -233,7 +170,7 @@ test("a perspective is put in words, raced as one, and carried over to a mask an
   await give(lab, "drop", { "a.png": a, "b.png": b });
   await verdict(lab, /Aligned.*stretched.*in perspective.*centre, \(119.5, 89.5\)/);
 
-  await open(lab, "Use this motion elsewhere");
+  await unfold(lab, "Use this motion elsewhere");
   const carried = async (name, content) => {
     const [file] = await Promise.all([
       lab.element.page().waitForEvent("download"),
@@ -291,7 +228,7 @@ test("a marked region chooses which part is matched", async (t) => {
   );
   await give(lab, "drop", { "a.png": a, "b.png": b });
   await verdict(lab, /./);
-  await open(lab, "Guide the search");
+  await unfold(lab, "Guide the search");
   await lab.press("Mark a region");
   await drag(page, lab.element.locator(".viewer"), [0.01, 0.05], [0.48, 0.95]);
   await verdict(lab, /Aligned.*(9|8\.9\d|9\.0\d) px up/);
@@ -363,63 +300,4 @@ test("a pinch zooms, and does not throw the image sideways", async (t) => {
   assert.ok(Number(await lab.field("Zoom").inputValue()) > 0.5);
   assert.ok(Math.abs((await colourAt(lab, 0.5, 0.5, ".viewer canvas:first-child"))[1] - before[1]) < 12);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-});
-
-test("a movie is aligned on two workers, played, and saved with its motions", async (t) => {
-  const { page, lab } = await playground(t, browser, "#align");
-  const movie = movieOf(landscape(1, 6), SIZE, { count: 14, drift: 2, noise: 8 });
-  const pages = movie.frames.map(({ data }, at) => ({
-    ...SIZE,
-    data: Uint16Array.from(data, (grey) => (at === 4 ? 0 : 1000 + 20 * grey)),
-  }));
-  const workers = page.workers().length;
-  await give(lab, "drop", { "cells.tif": (await writeImage(pages)).bytes });
-  await verdict(lab, /Aligned 13 of 14 frames/);
-  assert.equal(page.workers().length, workers + 2);
-  assert.match(await lab.element.locator(".flagged").innerText(), /Frame 4\s+It is blank/);
-  await lab.press("Play");
-  await lab.element.getByRole("img", { name: /^After: frame [3-9]/ }).waitFor();
-  await lab.press("Mean of all");
-  await lab.element.getByRole("img", { name: "After: the mean of the aligned frames" }).waitFor();
-  assert.notEqual(
-    await lab.picture(".before-after figure:first-child canvas"),
-    await lab.picture(".before-after figure:last-child canvas"),
-  );
-
-  const saved = await readImages(await lab.download("Save aligned stack"));
-  const middle = ({ data }) => data.slice(90 * 240 + 30, 90 * 240 + 210);
-  assert.deepEqual([saved.length, saved[13].data.constructor], [14, Uint16Array]);
-  assert.ok(correlation(middle(saved[13]), middle(draw(SIZE, landscape(1, 6)))) > 0.95);
-  const rows = String(await lab.download("Save motions"))
-    .trim()
-    .split("\n")
-    .map((row) => row.split(","));
-  assert.ok(Math.abs(rows[14][rows[0].indexOf("shiftX")] - movie.matrices[13][0][2]) < 0.1);
-
-  await open(lab, "Guide the search");
-  await cancelled(lab.field("Kind of motion"), "rigid");
-  await lab.press("Align");
-  await verdict(lab, /Aligned 13 of 14 frames/);
-});
-
-test("many files are a stack in the order of their numbers, and a bad one is flagged in its place", async (t) => {
-  const { lab } = await playground(t, browser, "#align");
-  const movie = movieOf(landscape(1, 6), SIZE, { count: 3, drift: 3 });
-  const [first, second] = await Promise.all(movie.frames.map(png));
-  const grey = (
-    await writeImage({ ...SIZE, data: Uint16Array.from(movie.frames[2].data, (one) => 200 * one) })
-  ).bytes;
-  await give(lab, "drop", { "10.png": grey, "9.png": "Not an image", "2.png": second, "1.png": first });
-  await verdict(lab, /Aligned 3 of 4 frames/);
-  assert.match(await lab.element.locator(".flagged").innerText(), /Frame 2, 9.png.*not an image/s);
-  const saved = await readImages(await lab.download("Save aligned stack"), { color: true });
-  assert.deepEqual(
-    saved.map(({ channels, data }) => [channels, data.some(Boolean)]),
-    [
-      [3, true],
-      [3, true],
-      [3, false],
-      [3, true],
-    ],
-  );
 });

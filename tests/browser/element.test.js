@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launch, open, serve } from "../support/browser.js";
 import { fixture } from "../support/formats.js";
-import { frames, labIn } from "../support/lab.js";
+import { eventually, frames, labIn } from "../support/lab.js";
 
 const SCRIPT = '<!doctype html><link rel="icon" href="data:,"><script src="/dist/descent-lab.js"></script>';
 const SMALL = { seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "sgd" }] };
@@ -148,10 +148,12 @@ test("of ten, only those in view start; one that is scrolled away rests", async 
   await first.until("progress", () => first.press("Play"));
   await page.locator("descent-lab").last().scrollIntoViewIfNeeded();
   await page.locator("descent-lab").last().getByRole("button", { name: "Play" }).waitFor();
-  await frames(page, 10);
-  const iteration = await first.iteration();
-  await frames(page, 20);
-  assert.equal(await first.iteration(), iteration);
+  // A frame that was asked for before may come at any time. A race that did not rest would end, and fail below.
+  await eventually(async () => {
+    const iteration = await first.iteration();
+    await frames(page, 20);
+    assert.equal(await first.iteration(), iteration);
+  });
   assert.ok(page.workers().length <= 3);
   await first.until("progress", () => first.element.scrollIntoViewIfNeeded());
 });

@@ -38,6 +38,7 @@ test("Next goes through every lesson, and each shows its picture, curves and con
 
 test("the first view has at most 16 controls, and a photograph that is dragged and turned is pulled home", async (t) => {
   const { page, lab } = await playground(t, browser);
+  await lab.hurry();
   const controls = lab.element.locator('button, select, input, textarea, summary, a, [tabindex="0"]');
   assert.ok((await controls.count()) <= 16, `${await controls.count()} controls`);
 
@@ -69,6 +70,7 @@ test("the first view has at most 16 controls, and a photograph that is dragged a
 
 test("the photograph moves by keyboard and by touch", async (t) => {
   const { page, lab } = await playground(t, browser, "", PHONE);
+  await lab.hurry();
   const [pane, { start }] = [lab.element.locator(".grabbable").first(), (await lab.config()).problem];
   for (const key of ["ArrowRight", "ArrowRight", "Shift+ArrowLeft"]) await lab.edit(() => pane.press(key));
   assert.deepEqual((await lab.config()).problem.start, [start[0] + 10, start[1], start[2] - 5]);

@@ -25,8 +25,19 @@ export async function serve(pages = {}) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/**
+ * Headless Chromium still draws the popups of its address bar for each window, and emulates a GPU. Without them a
+ * page takes half the time. A second list of features replaces Playwright's, so the last two rows repeat its own.
+ */
+export const LEAN = [
+  "--disable-gpu",
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess," +
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay," +
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+];
+
 export async function launch(args = []) {
-  const browser = await chromium.launch({ executablePath: find("chromium"), args });
+  const browser = await chromium.launch({ executablePath: find("chromium"), args: [...LEAN, ...args] });
   after(() => browser.close());
   return browser;
 }

@@ -1,0 +1,71 @@
+// "Align my images" with a stack. The frames are drawn from a formula, so their motions are known.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { readImages, writeImage } from "../../dist/index.js";
+import { give, png, unfold, verdict } from "../support/aligner.js";
+import { launch } from "../support/browser.js";
+import { playground } from "../support/lab.js";
+import { correlation, draw, landscape, movieOf } from "../support/pictures.js";
+
+const browser = await launch();
+const SIZE = { width: 240, height: 180 };
+
+test("a movie is aligned on two workers, played, and saved with its motions", async (t) => {
+  const { page, lab } = await playground(t, browser, "#align");
+  const movie = movieOf(landscape(1, 6), SIZE, { count: 14, drift: 2, noise: 8 });
+  const pages = movie.frames.map(({ data }, at) => ({
+    ...SIZE,
+    data: Uint16Array.from(data, (grey) => (at === 4 ? 0 : 1000 + 20 * grey)),
+  }));
+  const workers = page.workers().length;
+  await give(lab, "drop", { "cells.tif": (await writeImage(pages)).bytes });
+  await verdict(lab, /Aligned 13 of 14 frames/);
+  assert.equal(page.workers().length, workers + 2);
+  assert.match(await lab.element.locator(".flagged").innerText(), /Frame 4\s+It is blank/);
+  await lab.press("Play");
+  await lab.element.getByRole("img", { name: /^After: frame [3-9]/ }).waitFor();
+  await lab.press("Mean of all");
+  await lab.element.getByRole("img", { name: "After: the mean of the aligned frames" }).waitFor();
+  assert.notEqual(
+    await lab.picture(".before-after figure:first-child canvas"),
+    await lab.picture(".before-after figure:last-child canvas"),
+  );
+
+  const saved = await readImages(await lab.download("Save aligned stack"));
+  const middle = ({ data }) => data.slice(90 * 240 + 30, 90 * 240 + 210);
+  assert.deepEqual([saved.length, saved[13].data.constructor], [14, Uint16Array]);
+  assert.ok(correlation(middle(saved[13]), middle(draw(SIZE, landscape(1, 6)))) > 0.95);
+  const rows = String(await lab.download("Save motions"))
+    .trim()
+    .split("\n")
+    .map((row) => row.split(","));
+  assert.ok(Math.abs(rows[14][rows[0].indexOf("shiftX")] - movie.matrices[13][0][2]) < 0.1);
+
+  await unfold(lab, "Guide the search");
+  await lab.cancel(() => lab.field("Kind of motion").selectOption("rigid"));
+  await lab.press("Align");
+  await verdict(lab, /Aligned 13 of 14 frames/);
+});
+
+test("many files are a stack in the order of their numbers, and a bad one is flagged in its place", async (t) => {
+  const { lab } = await playground(t, browser, "#align");
+  const movie = movieOf(landscape(1, 6), SIZE, { count: 3, drift: 3 });
+  const [first, second] = await Promise.all(movie.frames.map(png));
+  const grey = (
+    await writeImage({ ...SIZE, data: Uint16Array.from(movie.frames[2].data, (one) => 200 * one) })
+  ).bytes;
+  await give(lab, "drop", { "10.png": grey, "9.png": "Not an image", "2.png": second, "1.png": first });
+  await verdict(lab, /Aligned 3 of 4 frames/);
+  assert.match(await lab.element.locator(".flagged").innerText(), /Frame 2, 9.png.*not an image/s);
+  const saved = await readImages(await lab.download("Save aligned stack"), { color: true });
+  assert.deepEqual(
+    saved.map(({ channels, data }) => [channels, data.some(Boolean)]),
+    [
+      [3, true],
+      [3, true],
+      [3, false],
+      [3, true],
+    ],
+  );
+});
