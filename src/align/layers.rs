@@ -22,7 +22,7 @@ const EXACTLY_STILL: f64 = 0.3;
 /// A moving layer that spreads over more than this share of the detail is the scene.
 const WIDE: f64 = 0.6;
 /// One that spreads over less than this share may be a subject.
-const NARROW: f64 = 0.4;
+pub const NARROW: f64 = 0.4;
 /// The side, in pixels, at which the layers are mapped.
 const SIDE: f64 = 160.0;
 
@@ -44,7 +44,7 @@ impl Filtered {
 }
 
 /// Whether `matrix` leaves the fixed image within `pixels` of where it is.
-fn is_within(pair: &PreparedPair, matrix: &Matrix, pixels: f64) -> bool {
+pub fn is_within(pair: &PreparedPair, matrix: &Matrix, pixels: f64) -> bool {
     pair.fixed.content.gap(matrix, &Matrix::IDENTITY) < pixels * pair.fixed.finest_step()
 }
 

@@ -15,6 +15,7 @@ mod deform;
 mod description;
 mod edges;
 mod export;
+mod faint;
 mod field;
 mod fit;
 mod geometry;
@@ -46,6 +47,7 @@ pub use export::DisplacementSpline;
 pub use options::Options;
 pub use result::{Alignment, Reason};
 pub use transform::Transform;
+pub(crate) use {faint::has_moving_layer, geometry::distance, pair::UNMOVED, still::share_detail};
 
 use crate::imaging::Raster;
 use crate::registration::{Matrix, Model};
@@ -126,7 +128,20 @@ fn find(
     options: &Options,
     progress: &mut dyn FnMut(f64),
 ) -> (Verdict, Option<Filtered>) {
-    let may_have_layers = still::shares_detail(pair);
+    let (verdict, filtered) = find_among_layers(pair, options, progress);
+    match faint::second_look(pair, &verdict, options) {
+        Some(corrected) => (corrected, None),
+        None => (verdict, filtered),
+    }
+}
+
+/// The same, but a scene that is too faint for the search is missed.
+fn find_among_layers(
+    pair: &PreparedPair,
+    options: &Options,
+    progress: &mut dyn FnMut(f64),
+) -> (Verdict, Option<Filtered>) {
+    let may_have_layers = still::may_have_pattern(pair);
     let begun = if may_have_layers { 0.3 } else { 0.0 };
     if may_have_layers
         && let Some(found) = layers::separate(pair, options, &mut |done| progress(begun * done))

@@ -7,31 +7,33 @@ use super::prepared::Prepared;
 use crate::imaging::{Image, Level, Pyramid};
 use crate::registration::Matrix;
 
-/// Whether the images have one size, and some of their finest detail is the same at the same pixels.
-pub fn shares_detail(pair: &PreparedPair) -> bool {
-    /// Detail that correlates less than this is too faint to outdo a scene.
-    const NOTABLE: f64 = 0.1;
-    const ROWS: usize = 150;
-    let correlation = |[a, b]: [&Image; 2]| {
-        let mut sums = [0.0; 3];
-        for y in (1..a.height().saturating_sub(1)).step_by((a.height() / ROWS) | 1) {
-            for x in 1..a.width().saturating_sub(1) {
-                let detail = |image: &Image| {
-                    let around =
-                        image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1);
-                    f64::from(4.0 * image.at(x, y) - around)
-                };
-                let (a, b) = (detail(a), detail(b));
-                if !(a + b).is_nan() {
-                    sums = [sums[0] + a * b, sums[1] + a * a, sums[2] + b * b];
-                }
-            }
-        }
-        sums[0] / (sums[1] * sums[2]).sqrt()
-    };
+/// Whether the images have one size, and share some detail at either of their two finest octaves.
+pub fn may_have_pattern(pair: &PreparedPair) -> bool {
     let levels = pair.fixed.pyramid.levels.iter().zip(&pair.moving.pyramid.levels);
     pair.fixed.size() == pair.moving.size()
-        && levels.step_by(2).take(2).any(|(a, b)| correlation([&a.image, &b.image]) > NOTABLE)
+        && levels.step_by(2).take(2).any(|(a, b)| share_detail([&a.image, &b.image]))
+}
+
+/// Whether some of the finest detail of two images of one size is the same at the same pixels.
+pub fn share_detail([a, b]: [&Image; 2]) -> bool {
+    /// Detail that correlates less than this is too faint to outdo a scene.
+    const NOTABLE: f64 = 0.1;
+    /// So many rows give the correlation to about a hundredth.
+    const ROWS: usize = 150;
+    let mut sums = [0.0; 3];
+    for y in (1..a.height().saturating_sub(1)).step_by((a.height() / ROWS) | 1) {
+        for x in 1..a.width().saturating_sub(1) {
+            let detail = |image: &Image| {
+                let around = image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1);
+                f64::from(4.0 * image.at(x, y) - around)
+            };
+            let (a, b) = (detail(a), detail(b));
+            if !(a + b).is_nan() {
+                sums = [sums[0] + a * b, sums[1] + a * a, sums[2] + b * b];
+            }
+        }
+    }
+    sums[0] / (sums[1] * sums[2]).sqrt() > NOTABLE
 }
 
 /// The images without the faults that can be mended outright.

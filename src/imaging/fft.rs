@@ -133,6 +133,32 @@ impl Fft {
         grid
     }
 
+    /// `grid` without its mean, filtered so that every ring of frequencies has the same mean power.
+    pub fn whiten(&self, grid: ComplexGrid) -> ComplexGrid {
+        let (mut spectrum, longest) = (self.forward(grid), self.size[0].max(self.size[1]));
+        let squared_frequency = |index: usize, length: usize| {
+            let cycles = index.reverse_bits() >> (usize::BITS - length.ilog2());
+            ((cycles.min(length - cycles) * longest / length) as f32).powi(2)
+        };
+        let (width, height) = (spectrum.width, spectrum.height);
+        let ring = |at| (squared_frequency(at % width, width) + squared_frequency(at / width, height)).sqrt();
+        let rings: Vec<usize> = (0..width * height).map(|at| ring(at) as usize).collect();
+        let mut sums = vec![[0.0, f32::MIN_POSITIVE]; longest];
+        for (cell, rings) in spectrum.cells.iter().zip(rings.chunks_exact(4)) {
+            for (power, &ring) in (cell.re * cell.re + cell.im * cell.im).to_array().into_iter().zip(rings) {
+                sums[ring] = [sums[ring][0] + f32::from(ring > 0), sums[ring][1] + power];
+            }
+        }
+        let gains: Vec<f32> = sums.iter().map(|[count, power]| count.sqrt() / power.sqrt()).collect();
+        for (cell, rings) in spectrum.cells.iter_mut().zip(rings.chunks_exact(4)) {
+            *cell = cell.times([0, 1, 2, 3].map(|k| gains[rings[k]]).into(), f32x4::ZERO);
+        }
+        self.columns::<false>(&mut spectrum);
+        let mut grid = spectrum.transposed();
+        self.columns::<false>(&mut grid);
+        grid
+    }
+
     /// Transforms every column: forward by decimation in frequency, back by decimation in time.
     fn columns<const FORWARD: bool>(&self, grid: &mut ComplexGrid) {
         let (across, stages) = (grid.width / 4, grid.height.ilog2());

@@ -18,6 +18,8 @@ pub struct Frame {
     pub coarse: Image,
     /// How many fine pixels make one coarse one.
     pub step: f64,
+    /// The image before it was smoothed, in which a sensor's pattern is plainest. A mean of frames has none.
+    unsmoothed: Option<Image>,
 }
 
 impl Frame {
@@ -32,7 +34,8 @@ impl Frame {
             *pixel = (*pixel - mean) / deviation;
         }
         remove_hot_pixels(&mut image);
-        Some(Self::of_smooth(blur(&image, SMOOTHING), step))
+        let smooth = Self::of_smooth(blur(&image, SMOOTHING), step);
+        Some(Self { unsmoothed: Some(image), ..smooth })
     }
 
     /// Whether a frame that [`Frame::new`] made is mostly noise.
@@ -42,7 +45,12 @@ impl Frame {
 
     /// Adds the coarse resolution to an image that is smoothed already.
     pub fn of_smooth(fine: Image, step: f64) -> Self {
-        Self { coarse: blur(&shrink_grey(&fine, step), SMOOTHING), fine, step }
+        Self { coarse: blur(&shrink_grey(&fine, step), SMOOTHING), fine, step, unsmoothed: None }
+    }
+
+    /// The image with all the detail that it has.
+    pub fn sharpest(&self) -> &Image {
+        self.unsmoothed.as_ref().unwrap_or(&self.fine)
     }
 }
 

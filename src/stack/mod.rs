@@ -2,9 +2,11 @@
 //!
 //! Each frame is compared with the running mean of those before it, which has less noise than any one frame.
 //! The first few had little to be compared with, so they are held, and aligned again to the mean of one another.
-//! After that no frame is kept, so memory does not grow with the stack. `docs/stacks.md` has the method.
+//! After that only the last few are kept, so memory does not grow with the stack. `docs/stacks.md` has the method.
 
 mod frame;
+mod pattern;
+mod refine;
 mod shift;
 mod step;
 mod template;
@@ -15,6 +17,9 @@ use crate::imaging::{Image, Layout, Raster};
 use crate::registration::{Matrix, Model};
 use crate::{Error, Result};
 use frame::{Frame, resampled, rescaled};
+use pattern::PatternCheck;
+use refine::descend_in_change;
+use step::Growth;
 use template::Template;
 use track::{Match, Tracker};
 
@@ -26,17 +31,21 @@ const MOST_FINE_PIXELS: f64 = 1.1e6;
 const COARSE_SIDES: [f64; 2] = [128.0, 32.0];
 /// The most frames that are held at the start, and the most pixels in them all.
 const MOST_HELD: [usize; 2] = [24, 1 << 23];
+/// Later frames are held this many at a time, until one of them has been checked for a fixed pattern.
+const CHECKED_TOGETHER: usize = 8;
 /// The held frames are aligned again unless all their standard errors are under this many pixels.
 const EXACT: f64 = 0.03;
 /// How often they are aligned again. The first round may start from a mean that is blurred by lost frames.
 const ROUNDS: usize = 3;
+/// While frames cannot be tied to the first scene, only one in this many is tried.
+const TIE_EVERY: usize = 4;
 /// The mean's canvas follows a view that has moved by this share of its size.
 const FAR: f64 = 0.3;
 
 /// A frame's index, with its motion from the reference. The residual is the motion's standard error.
 pub type Outcome = (usize, Alignment);
 
-/// One of the first frames.
+/// A frame whose outcome is not yet final.
 struct Held {
     index: usize,
     frame: Frame,
@@ -57,7 +66,10 @@ pub struct StackAligner {
     /// The last aligned frame's motion from the first frame.
     guess: Matrix,
     held: Vec<Held>,
-    /// Takes the reference to the first frame's pixels as the mean has them. It is known once no frame is held.
+    pattern: Option<PatternCheck>,
+    /// How many frames in a row could not be tied to `home`.
+    untied: usize,
+    /// Takes the reference to the first frame's pixels as the mean has them. It is known once the first held frames are final.
     from_reference: Option<Matrix>,
 }
 
@@ -78,7 +90,7 @@ impl StackAligner {
         let waiting = sides.into_iter().flatten().chain([reference]).collect();
         let (tracker, guess, held) = (Tracker::new(model), Matrix::IDENTITY, Vec::new());
         let (template, home, from_reference) = (None, None, None);
-        Ok(Self { waiting, reference, tracker, steps: [1.0; 2], template, home, guess, held, from_reference })
+        Ok(Self { waiting, reference, tracker, steps: [1.0; 2], template, home, guess, held, pattern: None, untied: 0, from_reference })
     }
 
     /// The index of the frame to push next, until all have been.
@@ -100,14 +112,12 @@ impl StackAligner {
             None => outcomes.push((index, Alignment::BLANK)),
             Some(frame) => {
                 let found = self.follow(&frame);
-                match self.from_reference {
-                    Some(from_reference) => outcomes.push(self.outcome(index, found, &from_reference)),
-                    None => self.held.push(Held { index, frame, found }),
-                }
+                self.held.push(Held { index, frame, found });
             }
         }
         let pixels: usize = self.held.iter().map(|held| held.frame.fine.data().len()).sum();
-        let is_full = self.held.len() >= MOST_HELD[0] || pixels >= MOST_HELD[1];
+        let most = if self.from_reference.is_some() { CHECKED_TOGETHER } else { MOST_HELD[0] };
+        let is_full = self.held.len() >= most || pixels >= MOST_HELD[1];
         if is_full || self.waiting.is_empty() && !self.held.is_empty() {
             outcomes.extend(self.release());
         }
@@ -124,18 +134,35 @@ impl StackAligner {
 
     /// Aligns a frame to the mean, and adds it to that. The match is from the first frame's pixels.
     fn follow(&mut self, frame: &Frame) -> Option<Match> {
+        if let Some(pattern) = self.pattern.as_ref().filter(|pattern| pattern.is_found) {
+            return pattern.align(frame);
+        }
         let Some(template) = &mut self.template else {
+            self.pattern = Some(PatternCheck::new(frame, self.tracker.asked));
             self.template.insert(Template::new(&frame.fine)).follow(&frame.fine);
             self.home = self.template.clone();
             return Some(self.tracker.unmoved(frame));
         };
         let [x, y] = template.origin;
         let guess = Matrix::translation([x, y]).then(&self.guess);
-        let found = self.tracker.find(&template.frame(self.steps[1]), frame, &guess)?;
+        self.tracker.is_changing = template.is_changing();
+        let mut found = self.tracker.find(&template.frame(self.steps[1]), frame, &guess)?;
+        found.inherited = template.error;
+        // A mean that forgets its frames gathers their errors. What is left of the first scene can undo those.
+        let may_tie = template.has_changed && found.aligned.is_some();
+        let home = self.home.as_ref().filter(|_| may_tie && self.untied.is_multiple_of(TIE_EVERY));
+        let tied = home.and_then(|home| tie(frame, &found, template, home));
+        let is_tied = tied.is_some();
+        self.untied = if is_tied { 0 } else { self.untied + usize::from(may_tie) };
+        let found = tied.unwrap_or(found);
         let matrix = Matrix::translation([-x, -y]).then(&found.matrix);
         if let Some(aligned) = &found.aligned {
             self.guess = matrix;
             template.follow(aligned);
+            match is_tied {
+                true => template.anchor(found.error.hypot(found.inherited)),
+                false => template.inherit(found.error),
+            }
             if !template.has_changed && self.from_reference.is_none() {
                 self.home = Some(template.clone());
             }
@@ -149,14 +176,43 @@ impl StackAligner {
         Some(Match { matrix, ..found })
     }
 
-    /// Ends the start of the stack, and gives the outcomes of its frames.
+    /// Gives the outcomes of the held frames.
     fn release(&mut self) -> Vec<Outcome> {
+        self.check_for_pattern();
+        let Some(from_reference) = self.from_reference else { return self.release_first() };
+        let held = std::mem::take(&mut self.held);
+        held.into_iter().map(|held| self.outcome(held.index, held.found, &from_reference)).collect()
+    }
+
+    /// If a fixed pattern has misled the tracking of the held frames, aligns them afresh.
+    fn check_for_pattern(&mut self) {
+        let Some(pattern) = self.pattern.as_mut().filter(|pattern| !pattern.is_found) else { return };
+        // The first frame is the one that the others are compared with.
+        let held = &mut self.held[usize::from(self.from_reference.is_none())..];
+        let tracked = held.iter().filter_map(|held| Some((&held.frame, held.found.as_ref()?.matrix)));
+        // Numbers that are not negative are in the order of their bits.
+        if let Some((frame, matrix)) = tracked.max_by_key(|(frame, _)| pattern.difference(frame).to_bits()) {
+            pattern.check(frame, &matrix);
+        }
+        if pattern.is_found {
+            held.iter_mut().for_each(|held| held.found = pattern.align(&held.frame));
+            self.from_reference = self.from_reference.map(|_| Matrix::IDENTITY);
+        }
+    }
+
+    fn has_pattern(&self) -> bool {
+        self.pattern.as_ref().is_some_and(|pattern| pattern.is_found)
+    }
+
+    /// Ends the start of the stack, and gives the outcomes of its frames.
+    fn release_first(&mut self) -> Vec<Outcome> {
         let is_exact = |held: &Held| held.found.as_ref().is_some_and(|found| found.error < EXACT);
         // Noise calls for the mean of all, even if the scene changes a little, as living cells do.
         let is_noisy = self.held.iter().all(|held| held.frame.is_noisy());
         let is_steady =
             |template: &Template| !template.has_changed || is_noisy && template.origin == [0.0; 2];
         if self.template.as_ref().is_some_and(is_steady)
+            && !self.has_pattern()
             && self.held.len() > 2
             && !self.held.iter().all(is_exact)
         {
@@ -175,7 +231,7 @@ impl StackAligner {
             // A product with the inverse would leave rounding errors, and the reference's pixels must stay exact.
             true => self.outcome(
                 index,
-                found.map(|found| Match { matrix: Matrix::IDENTITY, ..found }),
+                found.map(|found| Match { matrix: Matrix::IDENTITY, error: 0.0, inherited: 0.0, ..found }),
                 &Matrix::IDENTITY,
             ),
             false => self.outcome(index, found, &from_reference),
@@ -221,25 +277,42 @@ impl StackAligner {
             return;
         }
         let mut template = Template::new(&canvas);
+        // Every motion is measured from the reference's, and so has that one's error too.
+        template.error = again.iter().flatten().next().map_or(0.0, |reference| reference.error);
         for (held, found) in self.held.iter_mut().zip(again) {
             if let Some(Match { matrix, aligned: Some(aligned), .. }) = &found {
                 template.add(aligned, 1.0);
                 self.guess = *matrix;
             }
-            held.found = found;
+            held.found = found.map(|found| Match { inherited: template.error, ..found });
         }
         (self.home, self.template) = (Some(template.clone()), Some(template));
     }
 
     fn outcome(&self, index: usize, found: Option<Match>, from_reference: &Matrix) -> Outcome {
-        let Some(Match { matrix, model, confidence, error, .. }) = found else {
-            return (index, Alignment { reason: Some(Reason::Unrelated), ..Alignment::BLANK });
+        let Some(Match { matrix, model, confidence, error, inherited, .. }) = found else {
+            let reason = Some(if self.has_pattern() { Reason::Ambiguous } else { Reason::Unrelated });
+            return (index, Alignment { reason, ..Alignment::BLANK });
         };
         let Matrix(rows) = rescaled(&from_reference.then(&matrix), self.steps[0]);
         let best = Some(Matrix(rows.map(|row| row.map(|entry| entry / rows[2][2] + 0.0))).into());
-        let (model, residual) = (Some(model), Some(error * self.steps[0]));
+        let (model, residual) = (Some(model), Some(error.hypot(inherited) * self.steps[0]));
         (index, Alignment { reason: None, best, model, residual, confidence, ..Alignment::BLANK })
     }
+}
+
+/// `found`, which is the match of `frame` with `template`, measured again against `home` if that is the more exact.
+fn tie(frame: &Frame, found: &Match, template: &Template, home: &Template) -> Option<Match> {
+    /// Where less of the first scene is left than gives this correlation, chance could pass for it.
+    const RECOGNIZABLE: f64 = 0.3;
+    let start = Matrix::translation(template.origin.map(|at| -at)).then(&found.matrix);
+    let (direct, _) = descend_in_change(home.image(), &frame.fine, start, found.model, Growth::None)?;
+    let is_better = direct.error.hypot(home.error) < found.error.hypot(found.inherited);
+    (is_better && direct.correlation > RECOGNIZABLE).then(|| {
+        let matrix = Matrix::translation(template.origin).then(&direct.matrix);
+        let aligned = Some(resampled(&frame.fine, &matrix, template.image()));
+        Match { matrix, error: direct.error, inherited: home.error, aligned, ..*found }
+    })
 }
 
 fn steps_for(Layout { width, height, .. }: Layout) -> [f64; 2] {

@@ -24,7 +24,7 @@ const MODELS: [Model; 5] =
 #[derive(Clone, Copy, PartialEq)]
 pub enum Growth {
     None,
-    /// For noisy frames.
+    /// For noisy frames, and scenes that are changing.
     Cautious,
     Free,
 }

@@ -1,9 +1,10 @@
 //! Finds one frame's motion against the mean of others.
 
 use super::frame::{Frame, resampled, rescaled};
+use super::refine::{descend, descend_in_change};
 use super::shift::best_shift;
-use super::step::{Growth, Step, step};
-use crate::align::{self, Options};
+use super::step::Growth;
+use crate::align::{self, Alignment, Options, distance};
 use crate::imaging::Image;
 use crate::registration::{Matrix, Model};
 
@@ -17,9 +18,6 @@ const USUAL_SHARE: f64 = 0.6;
 /// A full search costs as much as a hundred tracked frames, and seldom succeeds on noisy ones. So of the noisy
 /// frames that are lost, only one in this many gets a search, until one succeeds.
 const SEARCH_EVERY: usize = 32;
-const MOST_STEPS: usize = 12;
-/// Steps end once one is shorter than this many pixels. Each leaves about a tenth of the error.
-const SETTLED: f64 = 0.05;
 
 /// A frame's motion, and how sure it is.
 #[derive(Clone)]
@@ -29,29 +27,42 @@ pub struct Match {
     pub model: Model,
     /// From 0 to 1, and at least a half if the frame is aligned.
     pub confidence: f64,
-    /// The standard error, in pixels.
+    /// The standard error against the mean, in pixels.
     pub error: f64,
+    /// The standard error of the mean's own place, which the frame inherits.
+    pub inherited: f64,
     /// The frame on the mean's pixels. `None` if it looks too unlike the mean to be added to it.
     pub aligned: Option<Image>,
     /// How well its detail correlates with the mean's.
     pub correlation: f64,
 }
 
+impl Match {
+    /// What [`align::register`] found, if it aligned the frame.
+    pub fn of_search(found: &Alignment) -> Option<Self> {
+        let (matrix, model) = (found.transform()?.matrix, found.model?);
+        let (confidence, error) = (found.confidence, found.residual.unwrap_or(0.0));
+        Some(Self { matrix, model, confidence, error, inherited: 0.0, aligned: None, correlation: 0.0 })
+    }
+}
+
 /// What one frame's alignment hands on to the next.
 pub struct Tracker {
     /// The model that was asked for, if any.
-    asked: Option<Model>,
+    pub asked: Option<Model>,
     /// The freest model that a frame has needed. A frame starts from the last one's motion, so it needs that too.
     model: Model,
     /// How well the last aligned frame correlated.
     usual: f64,
     /// The noisy frames that were lost since a search last succeeded.
     noisy_losses: usize,
+    /// Whether the scene is changing, however slightly.
+    pub is_changing: bool,
 }
 
 impl Tracker {
     pub fn new(asked: Option<Model>) -> Self {
-        Self { asked, model: asked.unwrap_or(Model::Translation), usual: 1.0, noisy_losses: 0 }
+        Self { asked, model: asked.unwrap_or(Model::Translation), usual: 1.0, noisy_losses: 0, is_changing: false }
     }
 
     /// The motion of `frame`, which is likely to be near `guess`. `None` if it does not match.
@@ -77,7 +88,7 @@ impl Tracker {
     /// The match of the first frame with itself.
     pub fn unmoved(&self, frame: &Frame) -> Match {
         let (matrix, aligned) = (Matrix::IDENTITY, Some(frame.fine.clone()));
-        Match { matrix, model: self.model, confidence: 1.0, error: 0.0, aligned, correlation: 1.0 }
+        Match { matrix, model: self.model, confidence: 1.0, error: 0.0, inherited: 0.0, aligned, correlation: 1.0 }
     }
 
     /// For a frame that was lost or matched poorly: it may have turned or zoomed too far to be tracked.
@@ -88,74 +99,48 @@ impl Tracker {
         let options = Options { model: self.asked, ..Options::default() };
         let searched =
             may_search.then(|| align::register(&mean.fine, &frame.fine, None, &options, &mut |_| {}));
-        let Some((searched, matrix)) =
-            searched.as_ref().and_then(|found| Some((found, found.transform()?.matrix)))
-        else {
+        let Some(searched) = searched.as_ref().and_then(Match::of_search) else {
             // With no match yet to compare it with, a weak one is what noise gives. Otherwise it must be plain.
             return tracked
                 .filter(|found| self.usual == 1.0 || found.confidence >= confidence(2.0 * BEYOND_CHANCE));
         };
         self.noisy_losses = 0;
-        let model = freer(self.model, searched.model.unwrap_or(self.model));
+        let (matrix, model) = (searched.matrix, freer(self.model, searched.model));
         let polished = self.track(mean, frame, &matrix, model);
         // Tracking assumes that the shades agree. Where they do not, the search's own answer stands.
         let is_alike = |found: &Match| {
-            found.correlation >= USUAL_SHARE * self.usual || agree(&found.matrix, &matrix, mean)
+            found.correlation >= USUAL_SHARE * self.usual || agree(&found.matrix, &matrix, &mean.fine, 1.0)
         };
-        let (confidence, error) = (searched.confidence, searched.residual.unwrap_or(0.0));
-        polished.filter(is_alike).or(Some(Match {
-            matrix,
-            model,
-            confidence,
-            error,
-            aligned: None,
-            correlation: 0.0,
-        }))
+        polished.filter(is_alike).or(Some(Match { model, ..searched }))
     }
 
     /// Cross-correlation finds the shift from `guess`, and then Gauss-Newton refines the whole motion.
     fn track(&self, mean: &Frame, frame: &Frame, guess: &Matrix, model: Model) -> Option<Match> {
         let growth = match self.asked {
             Some(_) => Growth::None,
-            None if frame.is_noisy() => Growth::Cautious,
+            None if frame.is_noisy() || self.is_changing => Growth::Cautious,
             None => Growth::Free,
         };
         let guess = rescaled(guess, mean.step.recip());
         let (shift, peak) = best_shift(&mean.coarse, &resampled(&frame.coarse, &guess, &mean.coarse))?;
         let start = Matrix::translation(shift).then(&guess);
-        let (coarse, _) = descend(&mean.coarse, &frame.coarse, start, model, growth)?;
+        // Broad shapes that change would pass for a turn or a stretch.
+        let coarse_growth = if self.is_changing { Growth::None } else { growth };
+        let (coarse, _) = descend(&mean.coarse, &frame.coarse, start, model, coarse_growth)?;
         let evidence = if coarse.correlation >= ALIKE { peak.max(BEYOND_CHANCE) } else { peak };
         if evidence < BEYOND_CHANCE {
             return None;
         }
         let (rough, rough_error) = (rescaled(&coarse.matrix, mean.step), coarse.error * mean.step);
         // The fine image of a blurred scene adds only noise, and then the coarse answer is the better.
-        let fine = descend(&mean.fine, &frame.fine, rough, coarse.model, growth);
+        let refine = if self.is_changing { descend_in_change } else { descend };
+        let fine = refine(&mean.fine, &frame.fine, rough, coarse.model, growth);
         let (matrix, model, error, aligned) = match fine.filter(|(fine, _)| fine.error < rough_error) {
             Some((fine, aligned)) => (fine.matrix, fine.model, fine.error, aligned),
             None => (rough, coarse.model, rough_error, resampled(&frame.fine, &rough, &mean.fine)),
         };
         let (confidence, correlation) = (confidence(evidence), coarse.correlation);
-        Some(Match { matrix, model, confidence, error, aligned: Some(aligned), correlation })
-    }
-}
-
-/// The last step, with the whole motion as its matrix, and the frame as it lay before that step.
-fn descend(
-    mean: &Image,
-    frame: &Image,
-    mut matrix: Matrix,
-    mut model: Model,
-    growth: Growth,
-) -> Option<(Step, Image)> {
-    let mut count = 0;
-    loop {
-        let aligned = resampled(frame, &matrix, mean);
-        let last = step(mean, &aligned, model, growth)?;
-        (matrix, model, count) = (last.matrix.then(&matrix), last.model, count + 1);
-        if last.length < SETTLED || count == MOST_STEPS {
-            return Some((Step { matrix, ..last }, aligned));
-        }
+        Some(Match { matrix, model, confidence, error, inherited: 0.0, aligned: Some(aligned), correlation })
     }
 }
 
@@ -167,11 +152,9 @@ fn freer(a: Model, b: Model) -> Model {
     if a.names().len() >= b.names().len() { a } else { b }
 }
 
-/// Whether two motions put the corners of `mean` within a pixel of each other.
-fn agree(a: &Matrix, b: &Matrix, mean: &Frame) -> bool {
-    let [right, bottom] = mean.fine.centre().map(|half| 2.0 * half);
-    [[0.0, 0.0], [right, 0.0], [0.0, bottom], [right, bottom]].into_iter().all(|corner| {
-        let (one, other) = (a.apply(corner), b.apply(corner));
-        (one[0] - other[0]).hypot(one[1] - other[1]) < 1.0
-    })
+/// Whether two motions put the corners of `image` within so many `pixels` of each other.
+pub fn agree(a: &Matrix, b: &Matrix, image: &Image, pixels: f64) -> bool {
+    let [right, bottom] = image.centre().map(|half| 2.0 * half);
+    let corners = [[0.0, 0.0], [right, 0.0], [0.0, bottom], [right, bottom]];
+    corners.into_iter().all(|corner| distance(a.apply(corner), b.apply(corner)) < pixels)
 }
