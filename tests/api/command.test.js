@@ -8,18 +8,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { encode } from "jpeg-js";
 import { readImage, readImages, writeImage } from "../../dist/index.js";
-import { root } from "../../scripts/lib/shell.js";
 import { fixture } from "../support/files.js";
 import { correlation, draw, errorOf, landscape, movieOf } from "../support/pictures.js";
-import { newProject } from "../support/project.js";
+import { projectWithPackage } from "../support/project.js";
 
-const project = newProject();
-const packed = await project.run(
-  "npm",
-  ["pack", "--silent", "--ignore-scripts", "--pack-destination", project.folder],
-  root,
-);
-await project.run("npm", ["install", "--offline", "--no-audit", `./${packed.split("\n").at(-1)}`]);
+const project = await projectWithPackage();
 const COMMAND = join(project.folder, "node_modules/descent-lab/dist/command.js");
 const run = (line) =>
   spawnSync(process.execPath, [COMMAND, ...line.split(" ")], { cwd: project.folder, encoding: "utf8" });

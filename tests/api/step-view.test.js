@@ -79,3 +79,22 @@ test("it says when a step is skipped or projected", () => {
   const race = raceOn(PROBLEMS.crf, "sgd", { kind: "sgd", project: true });
   assert.deepEqual([race.inspect(0).projected, race.inspect(1).projected], [false, true]);
 });
+
+test("PyTorch's Nesterov parameter is our look-ahead point, θ − βm", () => {
+  const [stepSize, momentum] = [0.1, 0.8];
+  const race = raceOn(PROBLEMS.function, { kind: "nesterov", stepSize, momentum });
+  // The algorithm in the manual of torch.optim.SGD, on the bowl, whose gradient is the point itself.
+  let [stored, buffer] = [PROBLEMS.function.start, [0, 0, 0]];
+  for (let step = 0; step < 10; step++) {
+    buffer = buffer.map((old, i) => momentum * old + stored[i]);
+    stored = stored.map((x, i) => x - stepSize * (x + momentum * buffer[i]));
+    race.step();
+    const [{ params }, m] = [race.runs[0], valuesOf(race.inspect(0).before, "m")];
+    assert.ok(
+      gap(
+        params.map((x, i) => x - momentum * m[i]),
+        stored,
+      ) < 1e-12 && gap(params, stored) > 1e-3,
+    );
+  }
+});

@@ -1,16 +1,14 @@
-// The first lessons play in Firefox, and one seed gives the same bits there, in Chromium and in Node.
+// The first lessons play in Firefox, and one seed gives the same bits there as in Node.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { createRace, init } from "../../dist/index.js";
 import { find } from "../../scripts/lib/browsers.js";
-import { launch, open } from "../support/browser.js";
 import { PLAYGROUND } from "../support/lab.js";
 import { COURSE } from "../support/lessons.js";
 
 await init();
-const chromium = await launch();
 const LESSONS = ["race", "satellite", "noisy-x"];
 
 /** Runs in the page. It plays each lesson by its buttons, and gives the ends as JSON, which keeps every bit. */
@@ -42,11 +40,6 @@ const inNode = LESSONS.map((id) => COURSE.find(id)).map(({ config, length }) => 
   else race.step(length);
   const scores = race.measure();
   return race.runs.map(({ params }, racer) => ({ params, scores: scores[racer] }));
-});
-
-test("Chromium gives Node's bits", async (t) => {
-  const page = await open(t, chromium, PLAYGROUND);
-  assert.deepEqual(JSON.parse(await page.evaluate(playAll, LESSONS)), inNode);
 });
 
 test("Firefox gives Node's bits", { skip: !find("firefox") && "Firefox is not installed" }, async (t) => {

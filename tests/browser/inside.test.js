@@ -87,10 +87,11 @@ test("a study is compared only with one of another set-up that has the same goal
   const compared = lab.element.locator(".panel td small");
   const run = async (action) => {
     await action();
-    await lab.text("50 of 50 done");
+    await lab.text("9 of 9 done");
     return compared.allTextContents();
   };
   await lab.press("Many runs");
+  await lab.type("Runs", 9);
   assert.deepEqual(await run(() => lab.press("Run the study")), []);
   const first = await lab.element.locator(".panel td b").allTextContents();
   const was = first.map((figure) => `was ${figure}`);

@@ -144,6 +144,8 @@ for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
           await press(lab, name);
           visited.add(name);
           await play(opened, random, ".panel");
+          // A study or a tuning would take every core for the rest of the test.
+          await press(lab, "Cancel");
         }
         const drawers = [["Your own data"], ["Share"], ["Share", "Write and embed…"], ["Present"]];
         for (const names of isFirstOfLab ? [drawers[0], drawers[1 + (place % 3)]] : []) {

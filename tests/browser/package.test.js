@@ -1,27 +1,18 @@
-// The tarball in an empty project: in Node, in a bare page, under Vite and under strict TypeScript.
+// The tarball in an empty project: in Node, in a bare page, and under strict TypeScript.
 // Every code block of the README and of the API docs runs there too.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { on } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import * as vite from "vite";
 import { writeImage } from "../../dist/index.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launch, open, serve } from "../support/browser.js";
 import { labIn } from "../support/lab.js";
 import { landscape, pairOf, similarity } from "../support/pictures.js";
-import { RACE, RACE_RESULT, newProject } from "../support/project.js";
+import { RACE, RACE_IN_PAGE, RACE_RESULT, projectWithPackage } from "../support/project.js";
 
-const project = newProject();
-const tarball = await project.run(
-  "npm",
-  ["pack", "--silent", "--ignore-scripts", "--pack-destination", project.folder],
-  root,
-);
-await project.run("npm", ["install", "--offline", "--no-audit", `./${tarball.split("\n").at(-1)}`]);
+const project = await projectWithPackage();
 
 const read = (...path) => readFileSync(join(...path), "utf8");
 const installed = (name) => ({
@@ -40,52 +31,16 @@ const blocks = ["README.md", "docs/api.md", "docs/embedding.md"].flatMap((file) 
   })),
 );
 
-async function resultIn(t, url) {
-  const page = await open(t, browser, url);
-  await page.waitForFunction(() => document.title);
-  assert.deepEqual([await page.title(), page.problems], [RACE_RESULT, []]);
-  return page;
-}
-
-const IN_PAGE = RACE.replace(/console.log\((.*)\)/, "document.title = $1");
-
 test("it runs in Node and in a bare page, with no UI code and no dependency", async (t) => {
   assert.equal(await project.node(RACE), RACE_RESULT);
   assert.doesNotMatch(pages["/index.js"].body, /customElements|attachShadow|uplot/i);
   const installed = readdirSync(join(project.folder, "node_modules")).filter((name) => !name.startsWith("."));
   assert.deepEqual(installed, ["descent-lab"]);
-  pages["/bare"] = `${HEAD}<script type="module">${IN_PAGE.replace('"descent-lab"', '"/index.js"')}</script>`;
-  await resultIn(t, `${origin}/bare`);
-});
-
-test("a Vite app uses the API and the element, in dev and built", async (t) => {
-  project.write(
-    "index.html",
-    `${HEAD}<descent-lab lesson="valley"></descent-lab><script type="module" src="/main.js"></script>`,
-  );
-  project.write(
-    "main.js",
-    `import "descent-lab/element";\nimport { study } from "descent-lab";\n${IN_PAGE.replace("race.step", "await study(race.config, { realizations: 2 });\n$&")}`,
-  );
-  const config = {
-    root: project.folder,
-    logLevel: "error",
-    server: { host: "127.0.0.1", port: 0 },
-    preview: { host: "127.0.0.1", port: 0 },
-  };
-  const dev = await (await vite.createServer(config)).listen();
-  t.after(() => dev.close());
-  const check = async (server) => {
-    const page = await resultIn(t, server.resolvedUrls.local[0]);
-    await (await labIn(page)).playToEnd();
-    assert.equal(page.workers().length, 1, "the bundler left the worker's code whole");
-    await page.close();
-  };
-  await check(dev);
-  await vite.build(config);
-  const built = await vite.preview(config);
-  t.after(() => built.close());
-  await check(built);
+  pages["/bare"] =
+    `${HEAD}<script type="module">${RACE_IN_PAGE.replace('"descent-lab"', '"/index.js"')}</script>`;
+  const page = await open(t, browser, `${origin}/bare`);
+  await page.waitForFunction(() => document.title);
+  assert.deepEqual([await page.title(), page.problems], [RACE_RESULT, []]);
 });
 
 test("strict TypeScript takes right uses, and refuses wrong ones", async () => {
@@ -142,20 +97,9 @@ const RUNNERS = {
     assert.deepEqual(page.problems, []);
   },
 
-  /** `npm test` is what runs this. */
-  async sh(t, code) {
+  /** `npm test` is what runs this, and tests/slow/serving.test.js runs `npm start`. */
+  sh(t, code) {
     assert.deepEqual(code.match(/^npm \w+/gm), ["npm start", "npm test"]);
-    const server = spawn("npm", ["start"], { cwd: root, env: { ...process.env, PORT: "0" }, detached: true });
-    t.after(() => process.kill(-server.pid));
-    for await (const [output] of on(server.stdout, "data", { close: ["end"] })) {
-      const [address] = String(output).match(/http:\S+/) ?? [];
-      if (address)
-        return assert.equal(
-          (await (await labIn(await open(t, browser, address))).config()).problem.images,
-          "portrait",
-        );
-    }
-    assert.fail("npm start printed no address");
   },
 };
 

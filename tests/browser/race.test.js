@@ -9,15 +9,19 @@ import { drag, eventually, frames, playground, workbench } from "../support/lab.
 await init();
 const browser = await launch();
 
-/** The scores that the page should show, to three digits. */
-function expected(config, time) {
+function raceAt(config, time) {
   const race = createRace(config);
   if (config.clock === "cost") race.seekCost(time);
   else race.seek(time);
+  return race;
+}
+
+/** The scores that the page should show, to three digits. */
+function expected(config, time) {
   const rounded = (value) => (value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
   const shown = ({ mismatch, value, nll, pixelError }) =>
     nll ? [nll, 100 * pixelError] : [mismatch ?? value];
-  return race.measure().flatMap(shown).map(rounded);
+  return raceAt(config, time).measure().flatMap(shown).map(rounded);
 }
 
 for (const [lesson, length] of [
@@ -25,7 +29,7 @@ for (const [lesson, length] of [
   ["satellite", 1000],
   ["noisy-x", 2000],
 ]) {
-  test(`${lesson} plays to its end, with no request`, async (t) => {
+  test(`${lesson} plays to Node's bits, with no request`, async (t) => {
     const { lab } = await workbench(t, browser, lesson);
     const canvases = [
       ":is(.registration, .tiles > :last-child) > figure:last-of-type canvas",
@@ -36,7 +40,12 @@ for (const [lesson, length] of [
     const [config, before] = [await lab.config(), await pictures()];
     assert.equal(await lab.iteration(), 0, "nothing plays until asked");
 
-    await lab.playToEnd();
+    const { runs } = await lab.playToEnd();
+    const inNode = raceAt(config, length);
+    assert.deepEqual(
+      [runs.map(({ params }) => params), runs.map(({ scores }) => scores)],
+      [inNode.runs.map(({ params }) => params), inNode.measure()],
+    );
     assert.deepEqual(await lab.scores(), expected(config, length));
     (await pictures()).forEach((picture, index) => assert.ok(picture !== before[index]));
 

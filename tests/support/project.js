@@ -6,13 +6,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { promisify } from "node:util";
-import { invocation } from "../../scripts/lib/shell.js";
+import { invocation, root } from "../../scripts/lib/shell.js";
 
 export const RACE = `import { createRace, init } from "descent-lab";
 await init();
 const race = createRace({ problem: { kind: "surface", condition: 1, start: [4, 2] }, optimizers: [{ kind: "sgd", stepSize: 0.5 }] });
 race.step(2);
 console.log(race.runs[0].params.join());`;
+export const RACE_IN_PAGE = RACE.replace(/console.log\((.*)\)/, "document.title = $1");
 /** On a round bowl, each step of 0.5 halves the distance. */
 export const RACE_RESULT = "1,0.5";
 
@@ -41,5 +42,17 @@ export function newProject() {
     },
   };
   project.write("package.json", '{ "type": "module" }');
+  return project;
+}
+
+/** A new project, with the tarball of this checkout installed. */
+export async function projectWithPackage() {
+  const project = newProject();
+  const packed = await project.run(
+    "npm",
+    ["pack", "--silent", "--ignore-scripts", "--pack-destination", project.folder],
+    root,
+  );
+  await project.run("npm", ["install", "--offline", "--no-audit", `./${packed.split("\n").at(-1)}`]);
   return project;
 }
