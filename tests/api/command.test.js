@@ -1,4 +1,4 @@
-// The `descent-lab` command, installed from the tarball outside the checkout. The images are drawn from formulas.
+// The `descent-lab` command, run outside the checkout. The images are drawn from formulas.
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -8,12 +8,13 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { encode } from "jpeg-js";
 import { readImage, readImages, writeImage } from "../../dist/index.js";
+import { root } from "../../scripts/lib/shell.js";
 import { fixture } from "../support/files.js";
 import { correlation, draw, errorOf, landscape, movieOf } from "../support/pictures.js";
-import { projectWithPackage } from "../support/project.js";
+import { newProject } from "../support/project.js";
 
-const project = await projectWithPackage();
-const COMMAND = join(project.folder, "node_modules/descent-lab/dist/command.js");
+const project = newProject();
+const COMMAND = join(root, "dist/command.js");
 const run = (line) =>
   spawnSync(process.execPath, [COMMAND, ...line.split(" ")], { cwd: project.folder, encoding: "utf8" });
 const read = (name) => readFileSync(join(project.folder, name));
@@ -30,11 +31,7 @@ mkdirSync(join(project.folder, "photos"));
 frames.forEach((frame, at) => project.write(`photos/day${at}.jpg`, jpeg(frame)));
 project.write("photos/notes.txt", "Not an image, and not reported.");
 
-test("npx finds it, and it explains itself", async () => {
-  assert.match(
-    await project.run("npm", ["exec", "--no", "--", "descent-lab", "--help"]),
-    /align FIXED MOVING/,
-  );
+test("it says what is wrong with a command", () => {
   for (const [line, message] of [
     ["align photos", /--out/],
     ["align photos -o x --model wobbly", /--model is "wobbly", but must be one of auto/],

@@ -71,6 +71,8 @@ test("a frame tells its height, pauses when its slide is left, and shows what it
     );
   });
 
+  // The clock starts slowly, so at this speed the first step would take seconds to come.
+  await lab.step(50);
   await lab.field("Speed").selectOption("0.1");
   await lab.until("progress", () => lab.press("Play"));
   await page.evaluate(() => window.frames[0].postMessage("slide:stop", "*"));
@@ -121,6 +123,7 @@ test("in the reveal.js deck, a chart is right under scaling, and leaving a slide
   await turn();
   const framed = await labIn(page.frameLocator("iframe"));
   await framed.openWorkbench();
+  await framed.step(100);
   await framed.field("Speed").selectOption("0.1");
   await framed.until("progress", () => framed.press("Play"));
   await turn();

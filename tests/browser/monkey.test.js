@@ -7,7 +7,7 @@ import { createRace, init } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
 import { fixture } from "../support/formats.js";
 import { playground } from "../support/lab.js";
-import { LESSONS } from "../support/lessons.js";
+import { COURSE, LESSONS } from "../support/lessons.js";
 import { randoms } from "../support/pictures.js";
 
 await init();
@@ -40,6 +40,22 @@ const press = (lab, name) =>
 const ONE_OF_EACH_LAB = [...new Map(LESSONS.map(({ id, config }) => [config.problem.kind, id])).values()];
 /** Lessons with a picture or a view that none of those has. */
 const OTHER_LESSONS = ["grab", "wave", "hybrid", "messages"];
+
+/** The problems that take seconds at their lessons' sizes are made small. */
+const SMALL = {
+  crf: { width: 8, height: 8, imageCount: 12 },
+  strokes: {
+    image: { width: 32, height: 24, data: Array.from({ length: 32 * 24 }, (_, at) => (at % 32) + (at % 7)) },
+    strokes: [0, 1, 2].map((label) => ({ label, radius: 60, points: [200 + 300 * label, 500] })),
+  },
+};
+
+function openSmall(lab, id) {
+  const { config, ...rest } = COURSE.experimentOf(id);
+  const problem = { ...config.problem, ...SMALL[config.problem.kind] };
+  const experiment = { ...rest, config: { ...config, problem } };
+  return lab.element.evaluate((lab, experiment) => Object.assign(lab, { experiment }).ready, experiment);
+}
 
 /** Each lab's own page, with a way to give it something to show, and what then shows. */
 const PAGES = {
@@ -124,12 +140,15 @@ async function assertSound(lab) {
 
 for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
   test(`monkey ${seed} goes through every lab and view`, async (t) => {
+    // One page goes through all the lessons, as a student's does.
+    const opened = await playground(t, browser, "#lesson=valley");
+    const { page, lab } = opened;
     // This one has no tab. It shows only in the lesson "hybrid".
     const visited = new Set(["Growing batch"]);
     for (const [place, id] of [...ONE_OF_EACH_LAB, ...OTHER_LESSONS].entries()) {
-      await t.test(id, async (t) => {
-        const opened = await playground(t, browser, `#lesson=${id}`);
-        const [{ lab }, random] = [opened, randoms(1000 * seed + place)];
+      await t.test(id, async () => {
+        const random = randoms(1000 * seed + place);
+        await openSmall(lab, id);
         await lab.press("Open the workbench");
         await lab.button("Back to the lesson").waitFor();
         const tabs = await lab.element.locator(".tabs button").allTextContents();
@@ -153,6 +172,8 @@ for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
           await play(opened, random, ".drawer");
         }
         await assertSound(lab);
+        await lab.element.locator(".present[aria-pressed=true]").evaluateAll((all) => all[0]?.click());
+        assert.deepEqual(page.problems.splice(0), []);
       });
     }
     for (const [name, [hash, fill, shown]] of Object.entries(PAGES)) {

@@ -14,6 +14,11 @@ import { RACE, RACE_IN_PAGE, RACE_RESULT, projectWithPackage } from "../support/
 
 const project = await projectWithPackage();
 
+const size = { width: 128, height: 96 };
+const pair = pairOf(landscape(1), size, similarity(size, { degrees: 20 }));
+for (const [side, name] of ["fixed.png", "moving.png"].entries())
+  project.write(name, (await writeImage({ ...pair[side], bitDepth: 8 })).bytes);
+
 const read = (...path) => readFileSync(join(...path), "utf8");
 const installed = (name) => ({
   body: read(project.folder, "node_modules/descent-lab/dist", name),
@@ -41,6 +46,13 @@ test("it runs in Node and in a bare page, with no UI code and no dependency", as
   const page = await open(t, browser, `${origin}/bare`);
   await page.waitForFunction(() => document.title);
   assert.deepEqual([await page.title(), page.problems], [RACE_RESULT, []]);
+});
+
+test("npx finds the command, and it aligns a pair", async () => {
+  const npx = (...args) => project.run("npm", ["exec", "--no", "--", "descent-lab", ...args]);
+  assert.match(await npx("--help"), /align FIXED MOVING/);
+  await npx("align", "fixed.png", "moving.png", "--out", "aligned");
+  assert.ok(readdirSync(join(project.folder, "aligned")).some((name) => name.endsWith(".png")));
 });
 
 test("strict TypeScript takes right uses, and refuses wrong ones", async () => {
@@ -79,10 +91,6 @@ test("the Node example prints its table", async () => {
 const RUNNERS = {
   /** Each `console.log` is followed by a comment that gives what it prints. */
   async js(t, code) {
-    const size = { width: 128, height: 96 };
-    const pair = pairOf(landscape(1), size, similarity(size, { degrees: 20 }));
-    for (const [side, name] of ["fixed.png", "moving.png"].entries())
-      project.write(name, (await writeImage({ ...pair[side], bitDepth: 8 })).bytes);
     const promised = [...code.matchAll(/console\.log.* \/\/ (.*)/g)].map(([, printed]) => printed);
     assert.ok(promised.length > 0);
     assert.equal(await project.node(code), promised.join("\n"));
