@@ -17,11 +17,11 @@ function raceAt(config, time) {
 }
 
 /** The scores that the page should show, to three digits. */
-function expected(config, time) {
+function expected(config, time, race = raceAt(config, time)) {
   const rounded = (value) => (value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
   const shown = ({ mismatch, value, nll, pixelError }) =>
     nll ? [nll, 100 * pixelError] : [mismatch ?? value];
-  return raceAt(config, time).measure().flatMap(shown).map(rounded);
+  return race.measure().flatMap(shown).map(rounded);
 }
 
 for (const [lesson, length] of [
@@ -46,7 +46,7 @@ for (const [lesson, length] of [
       [runs.map(({ params }) => params), runs.map(({ scores }) => scores)],
       [inNode.runs.map(({ params }) => params), inNode.measure()],
     );
-    assert.deepEqual(await lab.scores(), expected(config, length));
+    assert.deepEqual(await lab.scores(), expected(config, length, inNode));
     (await pictures()).forEach((picture, index) => assert.ok(picture !== before[index]));
 
     await lab.until("progress", () => lab.press("Reset"));

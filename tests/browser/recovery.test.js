@@ -34,7 +34,8 @@ const isKept = (page) =>
   page.waitForFunction((draft) => Object.values(sessionStorage).some((text) => text.includes(draft)), DRAFT);
 
 test("a reload brings back own images, code, a draft and the time; a new tab gets none of it", async (t) => {
-  const { page, lab } = await playground(t, browser);
+  // It counts all that the profile has stored, so it needs one of its own.
+  const { page, lab } = await playground(t, browser, "", {});
   await openOwnWork(lab);
   const config = await lab.config();
   await isKept(page);

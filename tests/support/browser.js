@@ -1,12 +1,16 @@
 // A headless Chromium and a loopback server for the tests of one file.
 
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import { find } from "../../scripts/lib/browsers.js";
 import { root } from "../../scripts/lib/shell.js";
+
+export const PLAYGROUND = pathToFileURL(join(root, "dist/index.html")).href;
 
 /** How many milliseconds a test waits for a page before it fails. */
 export const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
@@ -37,7 +41,10 @@ export const LEAN = [
 ];
 
 export async function launch(args = []) {
-  const browser = await chromium.launch({ executablePath: find("chromium"), args: [...LEAN, ...args] });
+  const browser = await chromium.launch({
+    executablePath: find("chromium"),
+    args: [...LEAN, "--process-per-site", ...args],
+  });
   after(() => browser.close());
   return browser;
 }
@@ -51,21 +58,40 @@ async function whatShows(page) {
   return JSON.stringify({ shown, errors: page.problems, workers: page.workers().length });
 }
 
-/** Opens a page for one test. `page.problems` collects console errors, and `page.requests` what it asked a server for. */
-export async function open(test, browser, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
-  const page = Object.assign(await context.newPage(), { problems: [], requests: [] });
+const viewport = { width: 1280, height: 720 };
+const sharedProfiles = new WeakMap();
+
+/**
+ * A tab in the profile that a file's tests share. It has its own history and session storage. A first tab stays open
+ * on the playground, in the same process, so that Chromium compiles the page's code once and not for each test.
+ */
+async function newTab(browser) {
+  if (!sharedProfiles.has(browser)) {
+    const profile = await browser.newContext({ viewport });
+    await (await profile.newPage()).goto(`${PLAYGROUND}#check`);
+    sharedProfiles.set(browser, profile);
+  }
+  return sharedProfiles.get(browser).newPage();
+}
+
+/**
+ * Opens a page for one test. `page.problems` collects console errors, and `page.requests` what it asked a server for.
+ * Any but the playground with no `options` has a browser profile of its own.
+ */
+export async function open(test, browser, url, options) {
+  const isShared = !options && url.startsWith(PLAYGROUND);
+  const profile = isShared ? undefined : await browser.newContext({ viewport, ...options });
+  const page = Object.assign(await (profile?.newPage() ?? newTab(browser)), { problems: [], requests: [] });
+  const record = (request) => /^(blob|data):/.test(request.url()) || page.requests.push(request.url());
   test.after(async () => {
+    page.context().off("request", record);
     if (test.passed === false) test.diagnostic(await whatShows(page));
-    await context.close();
+    await (profile ?? page).close();
   });
   page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("pageerror", (error) => page.problems.push(error.message));
-  context.on(
-    "request",
-    (request) => /^(blob|data):/.test(request.url()) || page.requests.push(request.url()),
-  );
+  page.context().on("request", record);
   await page.goto(url);
   return page;
 }

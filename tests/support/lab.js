@@ -1,13 +1,10 @@
 // Drives a <descent-lab> as a reader would.
 
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import { root } from "../../scripts/lib/shell.js";
-import { PATIENCE, open } from "./browser.js";
+import { PATIENCE, PLAYGROUND, open } from "./browser.js";
 
-export const PLAYGROUND = pathToFileURL(join(root, "dist/index.html")).href;
+export { PLAYGROUND };
 
 /** Runs in the page. */
 export function hurry() {
@@ -113,7 +110,7 @@ export async function labIn(page, selector = "descent-lab") {
 }
 
 /** Opens the playground from its file. The test fails if the page logs an error or makes a request. */
-export async function playground(test, browser, hash = "", options = {}) {
+export async function playground(test, browser, hash = "", options) {
   const page = await open(test, browser, PLAYGROUND + hash, options);
   test.after(() => {
     const requests = page.requests.filter((url) => !url.startsWith(PLAYGROUND));
@@ -124,7 +121,7 @@ export async function playground(test, browser, hash = "", options = {}) {
 }
 
 /** The same, on the workbench of a lesson. */
-export async function workbench(test, browser, lesson, options = {}) {
+export async function workbench(test, browser, lesson, options) {
   const opened = await playground(test, browser, `#lesson=${lesson}`, options);
   await opened.lab.openWorkbench();
   return opened;
