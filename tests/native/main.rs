@@ -7,5 +7,6 @@ mod formula;
 mod optimizers;
 mod race;
 mod registration;
+mod samples;
 mod support;
 mod theory;
