@@ -59,6 +59,7 @@ impl Banded {
 }
 
 /// The dot product, in four sums that do not wait for each other.
+#[inline]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [0.0; 4];

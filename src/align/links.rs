@@ -34,6 +34,7 @@ struct Nearest<'a> {
 }
 
 impl<'a> Nearest<'a> {
+    #[inline]
     fn meet(&mut self, keypoint: &'a Keypoint, likeness: i32, is_turned: bool) {
         if likeness <= self.next_likeness {
             return;

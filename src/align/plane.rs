@@ -73,7 +73,7 @@ pub fn larger(a: f32, b: f32) -> f32 {
 }
 
 /// The bilinear interpolant at four points. It is NaN outside the image, which is at least 2 × 2.
-#[inline]
+#[inline(always)]
 pub fn interpolate(image: &Image, x: f32x4, y: f32x4) -> f32x4 {
     let (width, pixels) = (image.width(), image.data());
     let ends = [width, image.height()].map(|length| f32x4::splat(length as f32 - 1.0));

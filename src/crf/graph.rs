@@ -97,6 +97,7 @@ impl Graph {
         self.edges.iter().map(|edge| edge.map(|node| node as usize))
     }
 
+    #[inline]
     pub(super) fn links(&self, node: usize) -> &[Link] {
         &self.links[self.starts[node] as usize..self.starts[node + 1] as usize]
     }

@@ -123,17 +123,20 @@ impl<'g> Potentials<'g> {
     }
 
     /// The score of one edge, given this node's label and its neighbour's.
+    #[inline]
     pub(super) fn across(&self, link: Link, mine: usize, theirs: usize) -> f64 {
         self.scores.edge[link.slot(self.label_count(), mine, theirs)]
     }
 
     /// The node's own score for each label.
+    #[inline]
     pub(super) fn own(&self, node: usize) -> PerLabel {
         let scores = self.scores.of_node(node);
         std::array::from_fn(|label| scores.get(label).copied().unwrap_or(f64::NEG_INFINITY))
     }
 
     /// The score of each label of one node, while its neighbours keep `labels`. Unlabelled ones add nothing.
+    #[inline]
     pub(super) fn given_neighbours(&self, node: usize, labels: &[u8]) -> PerLabel {
         let mut scores = self.own(node);
         for &link in self.graph.links(node).iter().filter(|link| labels[link.neighbour()] != UNLABELLED) {
@@ -173,11 +176,13 @@ pub(super) fn best_label(scores: &[f64]) -> u8 {
     (1..scores.len()).fold(0, |best, label| if scores[label] > scores[best] { label } else { best }) as u8
 }
 
+#[inline]
 pub(super) fn highest(scores: &[f64]) -> f64 {
     scores.iter().fold(f64::NEG_INFINITY, |top, &score| if score > top { score } else { top })
 }
 
 /// Turns scores into probabilities.
+#[inline]
 pub(super) fn softmax(scores: &mut [f64]) {
     let top = highest(scores);
     scores.iter_mut().for_each(|score| *score = if *score == top { 1.0 } else { (*score - top).exp() });

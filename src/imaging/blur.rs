@@ -1,6 +1,7 @@
 //! Gaussian blur.
 
 use super::Image;
+use wide::f32x8;
 
 /// Smooths with a Gaussian of standard deviation `sigma` pixels, cut at three deviations.
 ///
@@ -16,11 +17,11 @@ pub fn blur(image: &Image, sigma: f64) -> Image {
     let taps: Vec<f32> = (0..=reach).map(|d| (-0.5 * (d as f64 / sigma).powi(2)).exp() as f32).collect();
     let total = 2.0 * taps.iter().sum::<f32>() - taps[0];
     let taps: Vec<f32> = taps.iter().map(|tap| tap / total).collect();
-    let smooth = |of: fn(f32) -> f32| {
-        let plane: Vec<f32> = image.data().iter().map(|&v| if v.is_finite() { of(v) } else { 0.0 }).collect();
-        convolve(&plane, width, &taps)
-    };
-    let (sums, weights) = (smooth(|value| value), smooth(|_| 1.0));
+    let values: Vec<f32> =
+        image.data().iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect();
+    let presence: Vec<f32> =
+        image.data().iter().map(|value| if value.is_finite() { 1.0 } else { 0.0 }).collect();
+    let (sums, weights) = (convolve(&values, width, &taps), convolve(&presence, width, &taps));
     for ((pixel, sum), weight) in blurred.data_mut().iter_mut().zip(sums).zip(weights) {
         *pixel = if pixel.is_finite() { sum / weight } else { f32::NAN };
     }
@@ -30,23 +31,32 @@ pub fn blur(image: &Image, sigma: f64) -> Image {
 /// Convolves columns and then rows with the symmetric kernel whose right half is `taps`. Outside is zero.
 fn convolve(plane: &[f32], width: usize, taps: &[f32]) -> Vec<f32> {
     let (height, reach) = (plane.len() / width, taps.len() - 1);
+    let kernel: Vec<f32> = (0..=2 * reach).map(|offset| taps[offset.abs_diff(reach)]).collect();
     let mut result = vec![0.0; plane.len()];
     let mut padded = vec![0.0; width + 2 * reach];
     for (y, row) in result.chunks_exact_mut(width).enumerate() {
-        padded.fill(0.0);
-        for near in y.saturating_sub(reach)..height.min(y + reach + 1) {
-            add_scaled(&mut padded[reach..], taps[near.abs_diff(y)], &plane[near * width..][..width]);
-        }
-        for offset in 0..=2 * reach {
-            add_scaled(row, taps[offset.abs_diff(reach)], &padded[offset..]);
-        }
+        let (top, end) = (y.saturating_sub(reach), height.min(y + reach + 1));
+        let weights = &kernel[top + reach - y..end + reach - y];
+        weighted_sums(&mut padded[reach..][..width], weights, &plane[top * width..], width);
+        weighted_sums(row, &kernel, &padded, 1);
     }
     result
 }
 
-fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += factor * value;
+/// Sets each `sums[x]` to the sum of `weights[k] * values[x + k * stride]`. It makes eight at a time.
+fn weighted_sums(sums: &mut [f32], weights: &[f32], values: &[f32], stride: usize) {
+    let (eights, rest) = sums.as_chunks_mut::<8>();
+    for (index, eight) in eights.iter_mut().enumerate() {
+        let (mut total, mut at) = (f32x8::ZERO, 8 * index);
+        for &weight in weights {
+            total +=
+                bytemuck::pod_read_unaligned::<f32x8>(bytemuck::cast_slice(&values[at..at + 8])) * weight;
+            at += stride;
+        }
+        *eight = total.to_array();
+    }
+    for (x, sum) in (8 * eights.len()..).zip(rest) {
+        *sum = weights.iter().zip(values[x..].iter().step_by(stride)).fold(0.0, |sum, (w, v)| sum + w * v);
     }
 }
 

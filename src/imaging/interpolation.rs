@@ -2,7 +2,7 @@
 
 use super::Raster;
 use super::cubic::{cubic_kernel, cubic_weights};
-use super::spline::four;
+use super::spline::{columns_of_four, four};
 use crate::settings::Choice;
 use std::ops::Range;
 use wide::f32x4;
@@ -163,17 +163,11 @@ impl SourceTile {
             return false;
         }
         let (column, row) = (x.floor(), y.floor());
-        let (across, down) = (cubic_weights(x - column), f32x4::transpose(cubic_weights(y - row)));
+        let (across, down) = (cubic_weights(x - column), cubic_weights(y - row));
         // A window's indices are exact in single precision.
-        let starts = ((row - 1.0) * width as f32 + column - 1.0).fast_trunc_int().to_array();
+        let starts = ((row - 1.0) * width as f32 + column - 1.0).fast_trunc_int();
         for channel in 0..self.channels {
-            let columns = |point: usize| {
-                let square = &self.planes[channel * self.area() + starts[point] as usize..][..3 * width + 4];
-                let [a, b, c, d] = down[point].to_array();
-                let line = |n: usize| four(square, n * width);
-                line(0) * a + line(1) * b + (line(2) * c + line(3) * d)
-            };
-            let [a, b, c, d] = f32x4::transpose([columns(0), columns(1), columns(2), columns(3)]);
+            let [a, b, c, d] = columns_of_four(&self.planes[channel * self.area()..], starts, width, down);
             take(channel, a * across[0] + b * across[1] + (c * across[2] + d * across[3]));
         }
         true

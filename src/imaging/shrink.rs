@@ -20,6 +20,7 @@ pub fn shrink(source: &dyn Raster, step: f64) -> (Layout, Vec<f32>) {
     }
 
     let [mut row, mut opacities, mut sums, mut weights] = [1.0; 4].map(|one| vec![one; large.row_length()]);
+    let columns: Vec<Vec<_>> = (0..small.width).map(|x| shares(x, step, large.width).collect()).collect();
     for (y, small_row) in result.chunks_exact_mut(small.row_length()).enumerate() {
         sums.fill(0.0);
         weights.fill(0.0);
@@ -38,10 +39,10 @@ pub fn shrink(source: &dyn Raster, step: f64) -> (Layout, Vec<f32>) {
                 *weight += if value.is_finite() { share * opacity } else { 0.0 };
             }
         }
-        for (x, pixel) in small_row.chunks_exact_mut(large.channels).enumerate() {
+        for (pixel, column) in small_row.chunks_exact_mut(large.channels).zip(&columns) {
             for (channel, sample) in pixel.iter_mut().enumerate() {
                 let (mut sum, mut weight) = (0.0, 0.0);
-                for (source_x, share) in shares(x, step, large.width) {
+                for &(source_x, share) in column {
                     sum += share * sums[source_x * large.channels + channel];
                     weight += share * weights[source_x * large.channels + channel];
                 }

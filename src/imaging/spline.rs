@@ -18,8 +18,28 @@ pub fn weights(t: f32) -> f32x4 {
 /// Four numbers from index `start` on.
 #[inline]
 pub fn four(numbers: &[f32], start: usize) -> f32x4 {
-    let lanes = &numbers[start..start + 4];
-    f32x4::from([lanes[0], lanes[1], lanes[2], lanes[3]])
+    // From an array of four numbers, the compiler would load them one by one.
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&numbers[start..start + 4]))
+}
+
+/// The sum down each column of the 4 × 4 pixels from index `start` on, with a weight for each row.
+#[inline(always)]
+fn column_sums(pixels: &[f32], start: usize, width: usize, weights: f32x4) -> f32x4 {
+    let (square, [a, b, c, d]) = (&pixels[start..][..3 * width + 4], weights.to_array());
+    let line = |n: usize| four(square, n * width);
+    line(0) * a + line(1) * b + (line(2) * c + line(3) * d)
+}
+
+/// [`column_sums`] for four squares at once: each vector holds one column of all four.
+#[inline(always)]
+pub fn columns_of_four(pixels: &[f32], starts: i32x4, width: usize, down: [f32x4; 4]) -> [f32x4; 4] {
+    let (starts, down) = (starts.to_array(), f32x4::transpose(down));
+    f32x4::transpose([
+        column_sums(pixels, starts[0] as usize, width, down[0]),
+        column_sums(pixels, starts[1] as usize, width, down[1]),
+        column_sums(pixels, starts[2] as usize, width, down[2]),
+        column_sums(pixels, starts[3] as usize, width, down[3]),
+    ])
 }
 
 /// Fills `samples`, a square of 10 × 10, from `first` on, by the two `strides` across and down.
@@ -45,22 +65,16 @@ pub fn sample_lattice(
     let ends = [width, image.height()].map(|length| f32x4::splat(length as f32 - 2.0));
     for (k, lanes) in samples.chunks_exact_mut(4).enumerate() {
         let (column, row) = (four(&COLUMNS, 4 * k), four(&ROWS, 4 * k));
-        let [x, y] = [0, 1].map(|axis| column * strides[0][axis] + row * strides[1][axis] + first[axis]);
+        let along = |axis: usize| column * strides[0][axis] + row * strides[1][axis] + first[axis];
+        let (x, y) = (along(0), along(1));
         if !(x.simd_ge(f32x4::ONE) & y.simd_ge(f32x4::ONE) & x.simd_lt(ends[0]) & y.simd_lt(ends[1])).all() {
             return false;
         }
         let (left, top) = (x.fast_trunc_int(), y.fast_trunc_int());
         let (across, down) =
             (weights_of_four(x - left.round_float()), weights_of_four(y - top.round_float()));
-        let (down, starts) = (f32x4::transpose(down), (top * i32x4::splat(width as i32) + left).to_array());
-        let mut columns = [f32x4::ZERO; 4];
-        for point in 0..4 {
-            let window = &pixels[starts[point] as usize - width - 1..][..3 * width + 4];
-            let [a, b, c, d] = down[point].to_array();
-            let line = |n: usize| four(window, n * width);
-            columns[point] = line(0) * a + line(1) * b + line(2) * c + line(3) * d;
-        }
-        let [a, b, c, d] = f32x4::transpose(columns);
+        let starts = (top - 1) * i32x4::splat(width as i32) + left - 1;
+        let [a, b, c, d] = columns_of_four(pixels, starts, width, down);
         lanes.copy_from_slice((a * across[0] + b * across[1] + c * across[2] + d * across[3]).as_array());
     }
     true

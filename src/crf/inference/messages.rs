@@ -64,11 +64,13 @@ impl Messages {
     }
 
     /// A belief without what came along one direction.
+    #[inline]
     fn cavity(&self, mut belief: PerLabel, arc: usize) -> PerLabel {
         belief.iter_mut().zip(self.along(arc)).for_each(|(b, message)| *b -= message);
         belief
     }
 
+    #[inline]
     fn message(&self, potentials: &Potentials, belief: PerLabel, link: Link) -> PerLabel {
         let (k, cavity) = (self.label_count, self.cavity(belief, link.inward()));
         let (mut message, mut terms) = ([0.0; MOST_LABELS], [0.0; MOST_LABELS]);
