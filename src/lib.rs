@@ -25,6 +25,7 @@ pub mod align;
 mod catalogue;
 pub mod compare;
 pub mod crf;
+mod decimal;
 mod error;
 pub mod fit;
 pub mod formula;

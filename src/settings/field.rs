@@ -19,7 +19,8 @@ pub trait Choice: Copy + PartialEq + 'static {
 #[must_use]
 pub struct Field<'f, 'a> {
     form: &'f mut Form<'a>,
-    entry: Entry,
+    /// It is boxed, so that each call in a chain moves a pointer and not the whole entry.
+    entry: Box<Entry>,
 }
 
 impl<'a> Form<'a> {
@@ -37,7 +38,7 @@ impl<'a> Form<'a> {
             value: Value::Null,
             default: Value::Null,
         };
-        Field { form: self, entry }
+        Field { form: self, entry: Box::new(entry) }
     }
 
     /// The member `key` unchecked, for a reader of its own. It counts as a known key.
@@ -45,7 +46,7 @@ impl<'a> Form<'a> {
         let mut field = self.field(key, "", "").when(false).or_own(own_type);
         field.entry.allowed = Allowed::Choice { options: Vec::new() };
         let Field { entry, .. } = field;
-        self.sheet.0.push(entry);
+        self.sheet.0.push(*entry);
         self.given(key)
     }
 }
@@ -157,7 +158,7 @@ impl<'a> Field<'_, 'a> {
         let own = self.entry.own_type.is_some() && matches!(self.given(), Some(Value::Object(_)));
         if let (true, Some(key)) = (own, default) {
             (self.entry.allowed, self.entry.default) = (allowed, key.into());
-            self.form.sheet.0.push(self.entry);
+            self.form.sheet.0.push(*self.entry);
             return Ok(find(key).unwrap_or(0));
         }
         self.read(allowed, default.map_or(Value::Null, Value::from), |value| match value {
@@ -177,7 +178,7 @@ impl<'a> Field<'_, 'a> {
         let entries = form.finish()?;
         (self.entry.value, self.entry.default) = (entries.full(), defaults.sheet.full());
         self.entry.allowed = Allowed::Group { entries };
-        self.form.sheet.0.push(self.entry);
+        self.form.sheet.0.push(*self.entry);
         Ok(result)
     }
 
@@ -210,7 +211,7 @@ impl<'a> Field<'_, 'a> {
 
     fn record(self, allowed: Allowed, default: Value) {
         let value = self.given().unwrap_or(&default).clone();
-        self.form.sheet.0.push(Entry { allowed, value, default, ..self.entry });
+        self.form.sheet.0.push(Entry { allowed, value, default, ..*self.entry });
     }
 
     fn refusal(mut self, allowed: Allowed) -> Error {
