@@ -1,11 +1,11 @@
 // JPEG, WebP, GIF, BMP and AVIF, by the browser's own decoders. Node has none, so there a library reads JPEG.
 
-import { imageMeta } from "image-meta";
 import { joined } from "./bytes.js";
 import { inspectGif, inspectJpeg, inspectWebp } from "./containers.js";
 import { withMetadata } from "./image.js";
 import { Refusal } from "./refusal.js";
 import { checkSize, upright } from "./samples.js";
+import { statedSize } from "./stated-size.js";
 import { exifOrientation } from "./tiff/directory.js";
 
 /** @import { Bytes } from "./bytes.js" */
@@ -25,7 +25,8 @@ const hasDecoders = typeof createImageBitmap !== "undefined";
  */
 export async function decodeLossy(bytes, format) {
   const contents = INSPECTORS[format]?.(bytes) ?? {};
-  const { width = 0, height = 0 } = contents.width ? contents : imageMeta(bytes);
+  const [width = 0, height = 0] =
+    format === "JPEG" ? [contents.width, contents.height] : statedSize(bytes, format);
   checkSize(width, height);
   const { plain = bytes, exif, profile, placement, frames = 1 } = contents;
   let image = withMetadata(await decode(plain, format), { profile, placement });
