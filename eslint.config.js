@@ -5,6 +5,8 @@ const built = {
   DESCENT_LAB_VERSION: "readonly",
   DESCENT_LAB_IN_PAGE: "readonly",
   descentLabScript: "readonly",
+  descentLabEngine: "readonly",
+  descentLabPayload: "readonly",
 };
 
 export default [

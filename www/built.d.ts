@@ -1,21 +1,33 @@
 // What the build supplies.
 
+/** The engine's WebAssembly: the streams of its code and then its data, as xz, in base64. */
+interface Payload {
+  xz: string;
+  codeLength: number;
+  streamLengths: number[];
+}
+
 declare module "#built/payload" {
-  /** The engine's WebAssembly, as xz, in base64. */
-  const payload: string;
+  const payload: Payload;
   export default payload;
 }
 
 declare module "#built/trial-worker" {
-  /** The source of a classic script that runs `api/trial-worker.js`. */
-  const source: string;
-  export default source;
+  /** The source of a classic script that serves `api/trials.js`. */
+  export default function source(): string;
 }
 
-declare module "#built/engine" {
-  /** Runs `engine/index.js`. The function needs nothing outside itself, so its text can start a worker. */
-  export default function engine(): typeof import("./engine/index.js");
-}
+/** In the page's bundles, the payload. It stands outside `descentLabEngine`, so that a worker's script is short. */
+declare const descentLabPayload: Payload;
+
+/**
+ * In the page's bundles, runs `engine/index.js`. The function needs nothing outside itself, so its text can start a worker.
+ * @param payload A worker has none, and is sent the code in its first message.
+ */
+declare function descentLabEngine(payload?: Payload): typeof import("./engine/index.js");
+
+/** See `ui/head-start.js`. */
+declare var descentLabWorker: Worker | undefined;
 
 declare module "*.css" {
   const text: string;
@@ -32,12 +44,18 @@ declare const DESCENT_LAB_VERSION: string;
 /** True in the page's bundles, which leave out what only Node needs. */
 declare const DESCENT_LAB_IN_PAGE: boolean;
 
+declare module "temml/temml.js" {
+  export { default } from "temml";
+}
+
+declare module "temml/contrib/*";
+
 declare module "jpeg-js/lib/decoder.js" {
   const decode: typeof import("jpeg-js").decode;
   export default decode;
 }
 
-/** The function that holds the whole page's code. Its text fills a downloaded page. */
+/** The function that holds the page's own code. With the payload and the engine, its text fills a downloaded page. */
 declare function descentLabScript(): unknown;
 
 /** Comlink ships these types under another file name. */

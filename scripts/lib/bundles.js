@@ -1,5 +1,6 @@
 // Bundles the JavaScript. Every bundle holds all that it needs, so none makes a request.
 
+import { minify } from "@swc/core";
 import { build, transform } from "esbuild";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -34,6 +35,39 @@ const cssAsText = {
 };
 
 /**
+ * Temml's extensions are written for a global `temml`.
+ * @type {import("esbuild").Plugin}
+ */
+const temmlExtensions = {
+  name: "temml-extensions",
+  setup(build) {
+    build.onLoad({ filter: /temml.contrib/ }, ({ path }) => ({
+      contents: `import temml from "temml/temml.js";\n${readFileSync(path, "utf8")}`,
+    }));
+  },
+};
+
+/**
+ * In the page's bundles, these modules name what stands beside them, in place of holding a second copy.
+ * @type {Record<string, string>}
+ */
+const BESIDE = {
+  "#built/payload": "descentLabPayload",
+  "#built/trial-worker": "() => `(${descentLabEngine})().serveTrials()`",
+};
+
+/** @type {import("esbuild").Plugin} */
+const namingWhatIsBeside = {
+  name: "beside",
+  setup(build) {
+    build.onResolve({ filter: /^#built\// }, ({ path }) => ({ path, namespace: "beside" }));
+    build.onLoad({ filter: /./, namespace: "beside" }, ({ path }) => ({
+      contents: `export default ${BESIDE[path]}`,
+    }));
+  },
+};
+
+/**
  * @param {string} entry
  * @param {import("esbuild").BuildOptions} options
  */
@@ -44,15 +78,14 @@ async function bundle(entry, options) {
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
-    minify: true,
     target: "es2022",
     define: {
       DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
       DESCENT_LAB_IN_PAGE: String(isInPage),
     },
-    legalComments: "eof",
+    minifySyntax: true,
+    legalComments: "none",
     loader: { ".webp": "binary" },
-    plugins: [cssAsText],
     ...options,
     write: false,
     metafile: true,
@@ -61,25 +94,35 @@ async function bundle(entry, options) {
     bundled.all.add(path);
     if (isInPage) bundled.inPage.add(path);
   }
-  return outputFiles[0].text;
+  // SWC's output is a twentieth smaller than esbuild's, once gzipped. A host page may be in any encoding.
+  const { code } = await minify(outputFiles[0].text, {
+    ecma: 2022,
+    module: options.format === "esm",
+    compress: { passes: 2 },
+    format: { asciiOnly: true, comments: false },
+  });
+  return code;
 }
 
 /**
- * A bundle as the source of one function that returns its exports. The function's own text can then start a
+ * A bundle as the body of a function that returns its exports. The function's own text can then start a
  * worker or fill a downloaded page, with no second copy of the code.
- * @param {string} name
  * @param {string} entry
  */
-async function bundleAsFunction(name, entry) {
-  const code = await bundle(entry, { format: "iife", globalName: "exported" });
+async function functionBody(entry) {
+  const code = await bundle(entry, {
+    format: "iife",
+    globalName: "exported",
+    plugins: [cssAsText, temmlExtensions, namingWhatIsBeside],
+  });
   // "<!--" would change how HTML reads the rest of an inline script.
-  return `function ${name}(){${code.replaceAll("<!--", "\\x3C!--")}\nreturn exported}`;
+  return `${code.replaceAll("<!--", "\\x3C!--")}\nreturn exported`;
 }
 
 export async function buildApi() {
   say("Bundling the package");
   const worker = await bundle("www/api/trial-worker.js", { format: "iife" });
-  write("build/trial-worker.js", `export default ${JSON.stringify(worker)};\n`);
+  write("build/trial-worker.js", `export default () => ${JSON.stringify(worker)};\n`);
   write("dist/index.js", NOTICE + (await bundle("www/api/index.js", { format: "esm" })));
   const command = await bundle("www/command/index.js", { format: "esm", external: ["node:*"] });
   write("dist/command.js", `#!/usr/bin/env node\n${NOTICE}${command}`);
@@ -88,19 +131,30 @@ export async function buildApi() {
 
 export async function buildPage() {
   say("Bundling the page");
-  write("build/engine.js", `export default ${await bundleAsFunction("engine", "www/engine/index.js")}\n`);
-  const script = await bundleAsFunction("descentLabScript", "www/ui/index.js");
+  const payload = `const descentLabPayload=${JSON.stringify((await import("#built/payload")).default)};`;
+  const engine = `function descentLabEngine(descentLabPayload){${await functionBody("www/engine/index.js")}}`;
+  const body = await functionBody("www/ui/index.js");
   const crates = linkedCrates();
   // The notices stand inside the function, so that a downloaded page has them too.
   const notices = licencesOf(bundled.inPage, crates).replace(/\*\/|<[!/]/g, (end) => [...end].join(" "));
-  const started = `(${script.slice(0, -1)}\n/*!\n${notices}*/})()`;
-  write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${started};\n`);
-  write("dist/widget.js", `${NOTICE}${started};\n${await bundle("www/ui/widget.js", { format: "esm" })}`);
-  const classic = `${NOTICE}globalThis.DescentLab = ${started}.api();\n`;
-  write("dist/descent-lab.js", classic);
+  const page = `(function descentLabScript(){${body}\n/*!\n${notices}*/})()`;
+  const whole = `(()=>{${payload}\n${engine}\nreturn ${page}})()`;
+  // Most pages never use the global, and setting it up would delay their first picture.
+  const withGlobal = (/** @type {string} */ started) =>
+    `Object.defineProperty(globalThis,"DescentLab",{configurable:true,get:${started}.api});\n`;
+
+  write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${whole};\n`);
+  write("dist/widget.js", `${NOTICE}${whole};\n${await bundle("www/ui/widget.js", { format: "esm" })}`);
+  write("dist/descent-lab.js", NOTICE + withGlobal(whole));
   write("dist/LICENSES.txt", licencesOf(bundled.all, crates));
+  const scripts = [
+    `${NOTICE}${engine}\n${await bundle("www/ui/head-start.js", { format: "iife" })}`,
+    `${payload}globalThis.descentLabWorker?.postMessage(descentLabPayload)`,
+    withGlobal(page),
+  ];
+  const inlined = scripts.map((script) => `<script>${script}</script>`).join("\n");
   write(
     "dist/index.html",
-    read("index.html").replace(/<script src=.*<\/script>/, () => `<script>${classic}</script>`),
+    read("index.html").replace(/<script src=.*<\/script>/, () => inlined),
   );
 }

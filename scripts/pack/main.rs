@@ -13,6 +13,7 @@ fn main() -> io::Result<()> {
     // The decoder allocates the dictionary, so it is no larger than the engine. WebAssembly is not aligned.
     options.lzma_options.dict_size = 1 << 21;
     options.lzma_options.pb = 0;
+    options.lzma_options.nice_len = 273;
     let mut writer = XzWriter::new(File::create(to)?, options)?;
     io::copy(&mut File::open(from)?, &mut writer)?;
     writer.finish().map(drop)

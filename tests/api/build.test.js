@@ -12,11 +12,11 @@ const read = (path) => readFileSync(join(root, path), "utf8");
 const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
 test(
-  "the one-file page is under 1050 kB, gzipped",
+  "the one-file page is under 800 kB, gzipped",
   { skip: isQuickBuild && "a quick build is larger" },
   () => {
     const { length } = gzipSync(read("dist/index.html"));
-    assert.ok(length < 1_050_000, `it is ${length} bytes`);
+    assert.ok(length < 800_000, `it is ${length} bytes`);
   },
 );
 

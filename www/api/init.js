@@ -1,25 +1,33 @@
 // Starts the engine. Its WebAssembly is inside the bundle, so nothing is fetched.
 
-import payload from "#built/payload";
+import ownPayload from "#built/payload";
 import { XzReadableStream } from "xz-decompress";
 import instantiate, * as wasm from "#wasm";
+import { joinCode } from "./wasm-streams.js";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let loading;
 /** @type {WebAssembly.Memory | undefined} */
 let memory;
 
-async function compile() {
-  const text = atob(payload);
+/** @param {Payload} payload */
+async function compile(payload) {
+  const text = atob(payload.xz);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
   const unpacked = new XzReadableStream(new Blob([packed]).stream());
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+  const streams = new Uint8Array(await new Response(unpacked).arrayBuffer());
+  const { streamLengths, codeLength } = payload;
+  const data = streams.subarray(streamLengths.reduce((sum, length) => sum + length));
+  const binary = new Uint8Array(codeLength + data.length);
+  joinCode(streams, streamLengths, binary.subarray(0, codeLength));
+  binary.set(data, codeLength);
+  return WebAssembly.compile(binary);
 }
 
-/** @param {WebAssembly.Module | undefined} known */
-async function load(known) {
-  const module = known ?? (await compile());
+/** @param {WebAssembly.Module | Payload} code */
+async function load(code) {
+  const module = code instanceof WebAssembly.Module ? code : await compile(code);
   ({ memory } = await instantiate({ module_or_path: module }));
   return module;
 }
@@ -27,10 +35,10 @@ async function load(known) {
 /**
  * Starts the engine, and gives its compiled code, which threads share.
  * @internal
- * @param {WebAssembly.Module} [known] That code, if another thread has compiled it.
+ * @param {WebAssembly.Module | Payload} [code] A worker is sent the code, compiled if another thread has done that.
  */
-export function compiled(known) {
-  return (loading ??= load(known));
+export function compiled(code = ownPayload) {
+  return (loading ??= load(code));
 }
 
 /** Starts the engine. Await it once before the other functions; calling it again costs nothing. */

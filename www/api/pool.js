@@ -95,8 +95,8 @@ export class Pool {
  * @returns {Lane & { started: Promise<unknown> }}
  */
 function startWorker(config, plan) {
-  /** @type {import("./threads.js").Thread<typeof import("./trial-worker.js").trials>} */
-  const { remote, guard, stop } = startThread(source);
+  /** @type {import("./threads.js").Thread<typeof import("./trials.js").trials>} */
+  const { remote, guard, stop } = startThread(source());
   const started = guard(compiled().then((module) => remote.start(module, config, plan)));
   return { started, stop, run: (job) => guard(started.then(() => remote.run(job))) };
 }

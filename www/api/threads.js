@@ -36,9 +36,10 @@ export class WorkerEnded extends Error {}
  * Starts a worker from the text of a classic script, which is the one kind that every host allows.
  * @template Api
  * @param {string} source
+ * @param {Worker} [running] A worker that already runs such a script, to use in place of a new one.
  * @returns {Thread<Api>}
  */
-export function startThread(source) {
+export function startThread(source, running) {
   /** @type {Set<(error: Error) => void>} */
   const waiting = new Set();
   /** @type {WorkerEnded | undefined} */
@@ -48,8 +49,11 @@ export function startThread(source) {
     for (const reject of waiting) reject(ending);
   };
 
-  const url = nodeThreads ? "" : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-  const worker = nodeThreads ? new nodeThreads.Worker(source, { eval: true, execArgv: [] }) : new Worker(url);
+  const url =
+    nodeThreads || running ? "" : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = nodeThreads
+    ? new nodeThreads.Worker(source, { eval: true, execArgv: [] })
+    : (running ?? new Worker(url));
   if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 

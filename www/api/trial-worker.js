@@ -1,27 +1,6 @@
-// The worker that runs the trials of a study.
+// The package's worker for the trials of a study. The page has `serveTrials` in its engine instead.
 
-import instantiate, { TrialRunner } from "#wasm";
 import { answerCalls } from "./threads.js";
-
-/** @import { TrialPlan } from "#wasm" */
-/** @import { Config } from "./types.js" */
-
-/** @type {TrialRunner} */
-let runner;
-
-export const trials = {
-  /**
-   * @param {WebAssembly.Module} module
-   * @param {Config} config
-   * @param {TrialPlan} plan
-   */
-  async start(module, config, plan) {
-    await instantiate({ module_or_path: module });
-    runner = new TrialRunner(config, plan);
-  },
-
-  /** @param {import("./pool.js").Job} job */
-  run: (job) => runner.run(job),
-};
+import { trials } from "./trials.js";
 
 answerCalls(trials);

@@ -1,6 +1,7 @@
 // All that runs off the page's thread. The page runs it on its own thread only where workers are forbidden.
 
 import { answerCalls } from "../api/threads.js";
+import { trials } from "../api/trials.js";
 import { Session } from "./session.js";
 
 export * as api from "../api/index.js";
@@ -22,4 +23,9 @@ export async function createService(lab) {
  */
 export async function serve(lab) {
   answerCalls(await createService(lab));
+}
+
+/** Makes this worker run the trials of a study. */
+export function serveTrials() {
+  answerCalls(trials);
 }

@@ -78,8 +78,8 @@ export class Session {
   }
 
   /** @type {typeof compiled} */
-  start(known) {
-    return compiled(known);
+  start(code) {
+    return compiled(code);
   }
 
   /**

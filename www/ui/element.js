@@ -19,6 +19,7 @@ import { openForeign } from "./state/opening.js";
 import { styleSheet } from "./styles/index.js";
 import { PANELS } from "./views/panels.js";
 import { page, placeholder } from "./views/page.js";
+import { warmUp } from "./warm-up.js";
 
 /** @import { Config, FullConfig, Run } from "../api/types.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
@@ -240,6 +241,7 @@ export class DescentLabElement extends HTMLElement {
       const [isOutdated, isFirst] = [this.#isOutdated, !app.store.document];
       this.#isOutdated = false;
       app.runner.allowWork();
+      if (isFirst) warmUp(this.#root);
       if (!isOutdated && !isFirst) return app.store.inTurn(() => app.runner.reload());
       if (!isFirst) return this.#openOwn();
       if (this.#recovery instanceof Address) return this.#recovery.openOr(() => this.#openOwn());

@@ -4,7 +4,10 @@
 import { guard } from "lit/directives/guard.js";
 import { micromark } from "micromark";
 import { math } from "micromark-extension-math";
-import temml from "temml";
+// Temml's ready-made bundle would add its extension for chemistry, which is a sixth of its size.
+import temml from "temml/temml.js";
+import "temml/contrib/physics/physics.js";
+import "temml/contrib/texvc/texvc.js";
 
 /** No length in a formula is over this many em, or points, so that none can cover the page. */
 const LONGEST_LENGTH = /** @type {[number, number]} */ ([20, 300]);
@@ -75,7 +78,7 @@ export function typeset(tex, displayMode = false) {
 }
 
 /** @param {string} text */
-function nodesOf(text) {
+export function nodesOf(text) {
   const template = document.createElement("template");
   const extensions = [math(), { disable: { null: ["labelStartImage"] } }];
   template.innerHTML = micromark(text, { extensions, htmlExtensions: [formulasAsText] });

@@ -2,8 +2,14 @@
 
 /** @import { About, Run, Score } from "../api/types.js" */
 
-const ORDINARY = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+/** @type {Record<"ordinary" | "whole", Intl.NumberFormat> | undefined} The first one that a page makes takes 15 ms. */
+let formats;
+
+export const numberFormats = () =>
+  (formats ??= {
+    ordinary: new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }),
+    whole: new Intl.NumberFormat("en", { maximumFractionDigits: 0 }),
+  });
 
 /**
  * Three significant digits, or all the whole ones.
@@ -18,7 +24,7 @@ export function number(value) {
         .toExponential(2)
         .replace(/\.?0+e/, "e")
         .replace("e+", "e")
-    : (size >= 1000 ? WHOLE : ORDINARY).format(value + 0);
+    : (size >= 1000 ? numberFormats().whole : numberFormats().ordinary).format(value + 0);
   return text.replaceAll("-", "−");
 }
 

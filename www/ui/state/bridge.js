@@ -1,20 +1,20 @@
 // Calls a service of the engine in a worker, or on this thread where the host forbids workers.
 
-import engineScript from "#built/engine";
 import { WorkerEnded, startThread } from "../../api/threads.js";
 
-/** @typedef {ReturnType<typeof engineScript>} Engine */
+/** @typedef {ReturnType<typeof descentLabEngine>} Engine */
 
 /** @type {Engine | undefined} */
 let ownEngine;
 /** @type {WebAssembly.Module | undefined} The first worker unpacks and compiles it, for all threads. */
 let shared;
 
-const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+/** Lets the page answer messages and draw. */
+export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** The engine on the page's thread. Its WebAssembly starts only if something uses it. */
 export function engine() {
-  return (ownEngine ??= engineScript());
+  return (ownEngine ??= descentLabEngine(descentLabPayload));
 }
 
 /** The package's functions on the page's thread, started. */
@@ -24,6 +24,13 @@ export async function startedApi() {
   await engine().compiled(shared);
   await nextTask();
   return engine().api;
+}
+
+/** The worker of `head-start.js`, if this page has one that no race has taken. */
+function takeHeadStart() {
+  const worker = globalThis.descentLabWorker;
+  globalThis.descentLabWorker = undefined;
+  return worker;
 }
 
 /** Why a call has no answer: it ran past its time limit, and its worker was ended. */
@@ -92,8 +99,9 @@ export class Bridge {
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`);
-      shared = await thread.guard(thread.remote.start(shared));
+      const source = `(${descentLabEngine})().serve(${JSON.stringify(this.#name) ?? ""})`;
+      thread = this.#thread = startThread(source, this.#name ? undefined : takeHeadStart());
+      shared = await thread.guard(thread.remote.start(shared ?? descentLabPayload));
       return { service: thread.remote };
     } catch (error) {
       const wasStopped = thread && thread !== this.#thread;

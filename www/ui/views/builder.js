@@ -85,7 +85,8 @@ function outputs(race, experiment, { isStandalone }) {
     return iframeSnippet(await writeLink(carried), release, title, element.offsetHeight);
   };
   const savePage = () => {
-    const text = offlinePage(experiment, title, `(${descentLabScript})()`);
+    const script = `{const descentLabPayload=${JSON.stringify(descentLabPayload)},descentLabEngine=${descentLabEngine};(${descentLabScript})()}`;
+    const text = offlinePage(experiment, title, script);
     return exporter.save(`${stemFrom(title.toLowerCase())}.html`, new Blob([text], { type: "text/html" }));
   };
   /** @type {[label: string, isPossible: unknown, work: () => unknown][]} */
