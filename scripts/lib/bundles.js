@@ -148,13 +148,12 @@ export async function buildPage() {
   write("dist/descent-lab.js", NOTICE + withGlobal(whole));
   write("dist/LICENSES.txt", licencesOf(bundled.all, crates));
   const scripts = [
-    `${NOTICE}${engine}\n${await bundle("www/ui/head-start.js", { format: "iife" })}`,
-    `${payload}globalThis.descentLabWorker?.postMessage(descentLabPayload)`,
-    withGlobal(page),
+    `<script>${NOTICE}${engine}\n${await bundle("www/ui/head-start.js", { format: "iife" })}</script>`,
+    `<script>${payload}globalThis.descentLabWorker?.postMessage(descentLabPayload)</script>`,
+    `<script type="text/plain" data-held>${withGlobal(page)}</script>`,
   ];
-  const inlined = scripts.map((script) => `<script>${script}</script>`).join("\n");
   write(
     "dist/index.html",
-    read("index.html").replace(/<script src=.*<\/script>/, () => inlined),
+    read("index.html").replace(/<script src=.*<\/script>/, () => scripts.join("\n")),
   );
 }

@@ -9,7 +9,8 @@ fn main() -> io::Result<()> {
         return Err(io::Error::other("usage: pack FROM TO"));
     };
     let mut options = XzOptions::with_preset(9);
-    options.set_check_sum_type(CheckType::Crc32);
+    // A checksum would take a tenth of the time to unpack, and the bytes travel inside a script.
+    options.set_check_sum_type(CheckType::None);
     // The decoder allocates the dictionary, so it is no larger than the engine. WebAssembly is not aligned.
     options.lzma_options.dict_size = 1 << 21;
     options.lzma_options.pb = 0;

@@ -142,7 +142,10 @@ impl Parts {
         let (mean, difference) = (self.mean.data(), self.difference.data());
         let count = count_known(mean);
         // The real part of a complex correlation is the sum of two real ones, and so holds the whole score.
-        let weights = [combine(mean, difference, |m, d| MEAN_WEIGHT * m - d), combine(mean, difference, |_, d| -MEAN_WEIGHT * d)];
+        let weights = [
+            combine(mean, difference, |m, d| MEAN_WEIGHT * m - d),
+            combine(mean, difference, |_, d| -MEAN_WEIGHT * d),
+        ];
         let unmoved = fft.forward(grid_of(&fft, [&weights[0], &weights[1]], size[0]));
         // Neighbouring turns move the middle of the longer side's ends by two pixels.
         let steps = (turn_range.to_radians() * centre[0].max(centre[1]) / 2.0).round() as i32;
@@ -197,14 +200,21 @@ impl Parts {
     fn has_lone_echo(&self, matrix: &Matrix) -> bool {
         let own = self.difference.data();
         let echo = |matrix: &Matrix| f64::from(dot(own, self.under(matrix)[1].data()));
-        let halfway = Matrix([0, 1, 2].map(|i| [0, 1, 2].map(|j| matrix.0[i][j].midpoint(Matrix::IDENTITY.0[i][j]))));
+        let halfway =
+            Matrix([0, 1, 2].map(|i| [0, 1, 2].map(|j| matrix.0[i][j].midpoint(Matrix::IDENTITY.0[i][j]))));
         let least = UNMISTAKABLE * (PIXELS_AS_ONE * f64::from(count_known(own))).sqrt();
         let depth = -echo(matrix);
         depth > least && [halfway, matrix.then(matrix)].iter().all(|other| 2.0 * echo(other).abs() < depth)
     }
 
     /// The verdict on the layer that moves by about `rough`, if it passes. The parts are of `level` of `pair`.
-    fn measure(&self, level: &Level, pair: &PreparedPair, rough: &Matrix, model: Option<Model>) -> Option<Verdict> {
+    fn measure(
+        &self,
+        level: &Level,
+        pair: &PreparedPair,
+        rough: &Matrix,
+        model: Option<Model>,
+    ) -> Option<Verdict> {
         /// Under this many pixels of the level, the scene's two copies in the difference overlap, and seem further
         /// apart than they are.
         const RESOLVED: f64 = 4.0;

@@ -24,7 +24,8 @@ pub fn share_detail([a, b]: [&Image; 2]) -> bool {
     for y in (1..a.height().saturating_sub(1)).step_by((a.height() / ROWS) | 1) {
         for x in 1..a.width().saturating_sub(1) {
             let detail = |image: &Image| {
-                let around = image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1);
+                let around =
+                    image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1);
                 f64::from(4.0 * image.at(x, y) - around)
             };
             let (a, b) = (detail(a), detail(b));

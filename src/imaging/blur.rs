@@ -19,11 +19,19 @@ pub fn blur(image: &Image, sigma: f64) -> Image {
     let taps: Vec<f32> = taps.iter().map(|tap| tap / total).collect();
     let values: Vec<f32> =
         image.data().iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect();
+    // With no holes, all the rows that are out of an edge's reach have the same weights, so one stands for them.
+    let has_holes = image.data().iter().fold(false, |has, value| has | !value.is_finite());
+    let rows = if has_holes { height } else { height.min(2 * reach + 1) };
     let presence: Vec<f32> =
-        image.data().iter().map(|value| if value.is_finite() { 1.0 } else { 0.0 }).collect();
+        image.data()[..rows * width].iter().map(|value| if value.is_finite() { 1.0 } else { 0.0 }).collect();
     let (sums, weights) = (convolve(&values, width, &taps), convolve(&presence, width, &taps));
-    for ((pixel, sum), weight) in blurred.data_mut().iter_mut().zip(sums).zip(weights) {
-        *pixel = if pixel.is_finite() { sum / weight } else { f32::NAN };
+    for (y, (row, sums)) in
+        blurred.data_mut().chunks_exact_mut(width).zip(sums.chunks_exact(width)).enumerate()
+    {
+        let weights = &weights[y.min(reach).max((y + rows).saturating_sub(height)) * width..][..width];
+        for ((pixel, sum), weight) in row.iter_mut().zip(sums).zip(weights) {
+            *pixel = if pixel.is_finite() { sum / weight } else { f32::NAN };
+        }
     }
     blurred
 }
@@ -70,6 +78,14 @@ mod tests {
         for (dx, dy) in [(0, 0), (1, 0), (0, 3), (2, 2)] {
             let density = (-((dx * dx + dy * dy) as f32) / 8.0).exp() / (8.0 * std::f32::consts::PI);
             assert!((blurred.at(20 + dx, 15 + dy) / density - 1.0).abs() < 0.005);
+        }
+    }
+
+    #[test]
+    fn edges_leave_a_constant_alone() {
+        for height in 1..16 {
+            let blurred = blur(&Image::from_fn(11, height, |_, _| 7.0), 1.5);
+            assert!(blurred.data().iter().all(|pixel| (pixel - 7.0).abs() < 1e-5), "{height} rows");
         }
     }
 

@@ -84,7 +84,11 @@ fn level(value: f32, [low, high]: [f32; 2]) -> f32 {
 
 /// An image in grey, with no data left clear.
 pub fn grey(image: &Image) -> Picture {
-    colour(image.layout(), image.data(), display_range(image))
+    let (pixels, range) = (image.data(), display_range(image));
+    Picture::from_fn(image.width(), image.height(), |at| match pixels[at].is_nan() {
+        true => CLEAR,
+        false => opaque([level(pixels[at], range); 3]),
+    })
 }
 
 /// Two images of one size in one picture, each with its display range. Where only the first has data, it is dimmed.

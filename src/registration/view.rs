@@ -51,7 +51,7 @@ pub struct Correlation {
 #[derive(Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct RegistrationView {
-    /// The two images in one, under the chosen racer's motion.
+    /// The two images in one, under the chosen racer's motion. With a pane for each racer there is none.
     pub overlay: Option<Picture>,
     /// The corners of each racer's frame, unless one of them has no place.
     pub frames: Vec<Option<[[f64; 2]; 4]>>,
@@ -104,7 +104,7 @@ impl Lab for RegistrationProblem {
         })
     }
 
-    /// The options are `racer`, `overlay`, `sampled` and `measure`.
+    /// The options are `racer`, `overlay`, `panes`, `sampled` and `measure`.
     fn view(&self, race: &Race, options: &mut Form) -> Result<RegistrationView> {
         let runs = race.runs();
         if let Some(spline) = &self.spline {
@@ -114,6 +114,7 @@ impl Lab for RegistrationProblem {
         let motions: Vec<_> = runs.into_iter().map(|run| Motion::new(run.params)).collect();
         let racer = options.field("racer", "", "").whole(0..=motions.len() - 1, 0)?;
         let overlay = options.field("overlay", "", "").choice(Overlay::Blend)?;
+        let has_panes = options.field("panes", "", "").flag(false)?;
         let is_sampled = options.field("sampled", "", "").flag(false)?;
         let is_measured = options.field("measure", "", "").flag(false)?;
         let sample = |racer| {
@@ -128,9 +129,12 @@ impl Lab for RegistrationProblem {
             [a, b, c, d, e, f]
         };
         let Pair { fixed, moving, .. } = &self.pair;
-        let ranges = [fixed, moving].map(paint::display_range);
+        let overlaid = || {
+            let ranges = [fixed, moving].map(paint::display_range);
+            paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay)
+        };
         Ok(RegistrationView {
-            overlay: Some(paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay)),
+            overlay: (!has_panes).then(overlaid),
             grids: Vec::new(),
             frames: motions.iter().map(|motion| self.frame(motion)).collect(),
             poses: motions.iter().map(pose).collect(),

@@ -90,7 +90,19 @@ impl StackAligner {
         let waiting = sides.into_iter().flatten().chain([reference]).collect();
         let (tracker, guess, held) = (Tracker::new(model), Matrix::IDENTITY, Vec::new());
         let (template, home, from_reference) = (None, None, None);
-        Ok(Self { waiting, reference, tracker, steps: [1.0; 2], template, home, guess, held, pattern: None, untied: 0, from_reference })
+        Ok(Self {
+            waiting,
+            reference,
+            tracker,
+            steps: [1.0; 2],
+            template,
+            home,
+            guess,
+            held,
+            pattern: None,
+            untied: 0,
+            from_reference,
+        })
     }
 
     /// The index of the frame to push next, until all have been.

@@ -70,7 +70,10 @@ fn detail_of(image: &Image) -> Image {
     Image::from_fn(width, height, |x, y| match is_inner(x, width) && is_inner(y, height) {
         // The pixels at that distance are added with no weight, so that the side of missing data is left out too.
         true => {
-            let around = image.at(x - BORDER, y) + image.at(x + BORDER, y) + image.at(x, y - BORDER) + image.at(x, y + BORDER);
+            let around = image.at(x - BORDER, y)
+                + image.at(x + BORDER, y)
+                + image.at(x, y - BORDER)
+                + image.at(x, y + BORDER);
             image.at(x, y) - broad.at(x, y) + 0.0 * around
         }
         false => f32::NAN,

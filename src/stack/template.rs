@@ -40,7 +40,17 @@ impl Template {
     pub fn new(like: &Image) -> Self {
         let mean = Image::from_fn(like.width(), like.height(), |_, _| f32::NAN);
         let (counts, residual) = (vec![0.0; like.data().len()], mean.data().to_vec());
-        Self { origin: [0.0; 2], mean, counts, memory: 0.0, residual, has_changed: false, persistence: 0.0, error: 0.0, recent_error: 0.0 }
+        Self {
+            origin: [0.0; 2],
+            mean,
+            counts,
+            memory: 0.0,
+            residual,
+            has_changed: false,
+            persistence: 0.0,
+            error: 0.0,
+            recent_error: 0.0,
+        }
     }
 
     /// The mean itself.
@@ -87,7 +97,8 @@ impl Template {
             let residual = value - offset - mean;
             let product = residual * *last;
             if product.is_finite() {
-                (count, shared, squares) = (count + 1.0, shared + product, squares + residual * residual + *last * *last);
+                (count, shared, squares) =
+                    (count + 1.0, shared + product, squares + residual * residual + *last * *last);
             }
             *last = residual;
         }

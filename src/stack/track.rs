@@ -62,7 +62,13 @@ pub struct Tracker {
 
 impl Tracker {
     pub fn new(asked: Option<Model>) -> Self {
-        Self { asked, model: asked.unwrap_or(Model::Translation), usual: 1.0, noisy_losses: 0, is_changing: false }
+        Self {
+            asked,
+            model: asked.unwrap_or(Model::Translation),
+            usual: 1.0,
+            noisy_losses: 0,
+            is_changing: false,
+        }
     }
 
     /// The motion of `frame`, which is likely to be near `guess`. `None` if it does not match.
@@ -88,7 +94,15 @@ impl Tracker {
     /// The match of the first frame with itself.
     pub fn unmoved(&self, frame: &Frame) -> Match {
         let (matrix, aligned) = (Matrix::IDENTITY, Some(frame.fine.clone()));
-        Match { matrix, model: self.model, confidence: 1.0, error: 0.0, inherited: 0.0, aligned, correlation: 1.0 }
+        Match {
+            matrix,
+            model: self.model,
+            confidence: 1.0,
+            error: 0.0,
+            inherited: 0.0,
+            aligned,
+            correlation: 1.0,
+        }
     }
 
     /// For a frame that was lost or matched poorly: it may have turned or zoomed too far to be tracked.

@@ -15,7 +15,8 @@ async function compile(payload) {
   const text = atob(payload.xz);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const unpacked = new XzReadableStream(new Blob([packed]).stream());
+  // A Blob would send the bytes to the browser's own process and back.
+  const unpacked = new XzReadableStream(/** @type {ReadableStream} */ (new Response(packed).body));
   const streams = new Uint8Array(await new Response(unpacked).arrayBuffer());
   const { streamLengths, codeLength } = payload;
   const data = streams.subarray(streamLengths.reduce((sum, length) => sum + length));

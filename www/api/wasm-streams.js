@@ -4,18 +4,35 @@
 // A byte's role follows from the bytes before it alone. So any bytes come back exactly, and an instruction that is
 // not listed here costs only a little compression.
 
-/**
- * The roles. `CONSTANT` is the first byte of an integer constant, and `DIGITS` are its other bytes. `NUMBER` is any
- * other integer. `FIXED + n` is in a float that has `n` more bytes after it.
- */
-const [OPCODE, SIMD_OPCODE, NUMBER, ALIGNMENT, OFFSET, LOCAL, CONSTANT, DIGITS, FIXED] = Array(9).keys();
+// The roles.
+const OPCODE = 0;
+const SIMD_OPCODE = 1;
+const ALIGNMENT = 2;
+const OFFSET = 3;
+const LOCAL = 4;
+/** The first byte of an integer constant. */
+const CONSTANT = 5;
+/** Its other bytes. */
+const DIGITS = 6;
+/** Any other integer. */
+const NUMBER = 7;
+/** `FIXED + n` is a byte of a float or a vector that has `n` more after it. */
+const FIXED = 8;
 const ROLE_COUNT = FIXED + 16;
 
-const [MAIN, OFFSETS, CONSTANTS, LOCALS] = Array(4).keys();
-const STREAM_OF = Object.assign(new Uint8Array(ROLE_COUNT), { [OFFSET]: OFFSETS, [DIGITS]: CONSTANTS });
+// The streams.
+const MAIN = 0;
+const OFFSETS = 1;
+const CONSTANTS = 2;
+const LOCALS = 3;
+const streamOf = (/** @type {number} */ role) =>
+  role === OFFSET ? OFFSETS : role === DIGITS ? CONSTANTS : MAIN;
 
-/** The main stream names a local variable as the last one used, as the one before it, or as the next in `LOCALS`. */
-const [LAST, BEFORE_LAST, OTHER] = [0, 1, 2];
+// The main stream names a local variable as the last one used, as the one before it, or as the next in `LOCALS`.
+const LAST = 0;
+const BEFORE_LAST = 1;
+const OTHER = 2;
+
 /** An integer goes on for as long as its bytes have this bit. In the main stream, it sends a constant to `CONSTANTS`. */
 const MORE = 0x80;
 
@@ -26,16 +43,20 @@ const MORE = 0x80;
  */
 function nextRole(role, byte) {
   if (role === OPCODE) {
-    if ([0x0c, 0x0d, 0x10, 0x42].includes(byte)) return NUMBER;
     if (byte >= 0x20 && byte <= 0x22) return LOCAL;
     if (byte >= 0x28 && byte <= 0x3e) return ALIGNMENT;
-    return { 0x41: CONSTANT, 0x43: FIXED + 3, 0x44: FIXED + 7, 0xfd: SIMD_OPCODE }[byte] ?? OPCODE;
+    if (byte === 0x41) return CONSTANT;
+    if (byte === 0x43) return FIXED + 3;
+    if (byte === 0x44) return FIXED + 7;
+    if (byte === 0xfd) return SIMD_OPCODE;
+    return [0x0c, 0x0d, 0x10, 0x42].includes(byte) ? NUMBER : OPCODE;
   }
   if (role >= FIXED) return role === FIXED ? OPCODE : role - 1;
   if (role === ALIGNMENT) return OFFSET;
   if (role === SIMD_OPCODE && byte <= 0x0d) return byte <= 0x0b ? ALIGNMENT : FIXED + 15;
   if (byte < MORE) return OPCODE;
-  return { [SIMD_OPCODE]: NUMBER, [LOCAL]: NUMBER, [CONSTANT]: DIGITS }[role] ?? role;
+  if (role === CONSTANT) return DIGITS;
+  return role === SIMD_OPCODE || role === LOCAL ? NUMBER : role;
 }
 
 /** @param {Uint8Array} code */
@@ -52,7 +73,7 @@ export function splitCode(code) {
     } else if (role === CONSTANT && byte >= MORE) {
       streams[MAIN].push(MORE);
       streams[CONSTANTS].push(byte);
-    } else streams[STREAM_OF[role]].push(byte);
+    } else streams[streamOf(role)].push(byte);
     role = nextRole(role, byte);
   }
   return streams.map((stream) => Uint8Array.from(stream));
@@ -70,7 +91,7 @@ export function joinCode(streams, lengths, code) {
   // The first picture waits for the loop, which is faster with a table.
   const next = new Uint8Array(256 * ROLE_COUNT).map((_, at) => nextRole(at >> 8, at & 255));
   for (let at = 0, role = OPCODE, last = 0, beforeLast = 0; at < code.length; at++) {
-    let byte = streams[places[STREAM_OF[role]]++];
+    let byte = streams[places[streamOf(role)]++];
     if (role === LOCAL) {
       if (byte !== LAST) {
         const local = byte === OTHER ? streams[places[LOCALS]++] : beforeLast;

@@ -4,9 +4,13 @@ import { answerCalls } from "../api/threads.js";
 import { trials } from "../api/trials.js";
 import { Session } from "./session.js";
 
-export * as api from "../api/index.js";
-
 export { compiled } from "../api/init.js";
+
+/**
+ * The package's functions. The bundler sets up a required module on first use, so a race's worker starts without them.
+ * @returns {typeof import("../api/index.js")}
+ */
+export const api = () => require("../api/index.js"); // eslint-disable-line no-undef
 
 /**
  * A race's session, or the service in a lab's worker.js. The bundler includes every file of that name.

@@ -1,9 +1,8 @@
-// Much of the first drawing is spent on things that a browser does only once: it compiles code, and loads locale
-// data and fonts. The page has nothing else to do while the engine starts, so it does those things then.
+// Much of the first drawing is spent on things that a browser does only once: it compiles code, and loads fonts.
+// The page has nothing else to do while the engine starts, so it does those things then.
 
 import { nodesOf } from "./markdown.js";
 import { nextTask } from "./state/bridge.js";
-import { numberFormats } from "./words.js";
 
 const SAMPLE =
   "Some *plain* and **bold** words, and $\\theta_{t+1} = \\frac{1}{n} \\sum_i (\\eta \\nabla f)^2$";
@@ -13,8 +12,6 @@ const SAMPLE =
  * @param {ShadowRoot} root Where the page will be drawn.
  */
 export async function warmUp(root) {
-  await nextTask();
-  numberFormats();
   await nextTask();
   const nodes = nodesOf(SAMPLE);
   await nextTask();

@@ -2,17 +2,8 @@
 
 /** @import { About, Run, Score } from "../api/types.js" */
 
-/** @type {Record<"ordinary" | "whole", Intl.NumberFormat> | undefined} The first one that a page makes takes 15 ms. */
-let formats;
-
-export const numberFormats = () =>
-  (formats ??= {
-    ordinary: new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }),
-    whole: new Intl.NumberFormat("en", { maximumFractionDigits: 0 }),
-  });
-
 /**
- * Three significant digits, or all the whole ones.
+ * Three significant digits, or all the whole ones. `Intl.NumberFormat` would delay the first picture by 15 ms.
  * @param {number | null | undefined} value
  */
 export function number(value) {
@@ -24,7 +15,9 @@ export function number(value) {
         .toExponential(2)
         .replace(/\.?0+e/, "e")
         .replace("e+", "e")
-    : (size >= 1000 ? numberFormats().whole : numberFormats().ordinary).format(value + 0);
+    : size >= 999.5
+      ? value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",")
+      : String(Number(value.toPrecision(3)));
   return text.replaceAll("-", "−");
 }
 

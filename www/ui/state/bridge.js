@@ -23,7 +23,7 @@ export async function startedApi() {
   await nextTask();
   await engine().compiled(shared);
   await nextTask();
-  return engine().api;
+  return engine().api();
 }
 
 /** The worker of `head-start.js`, if this page has one that no race has taken. */
