@@ -21,12 +21,13 @@ use crate::registration::{Matrix, Model};
 /// The most pixels along a side of each level that is searched, and the largest turn in degrees that is tried there.
 /// A turn costs least to try at the coarsest.
 const LEVELS: [(usize, f64); 4] = [(256, 1.0), (128, 4.0), (64, 12.0), (32, 180.0)];
-/// The search compares some 50,000 independent scores, whose highest is about 4.3 standard deviations by chance.
+/// The search compares up to about 100,000 independent scores, whose highest is about 4.4 standard deviations by
+/// chance.
 /// A motion's score must reach this.
 const BEYOND_CHANCE: f64 = 5.5;
 /// Chance does not reach this score even once in a long movie.
 const UNMISTAKABLE: f64 = 7.5;
-/// From this score, single blocks show the scene, and its motion can be measured.
+/// Blocks need far more of a scene than this search does, so its motion is measured only from this score.
 const MEASURABLE: f64 = 3.0 * BEYOND_CHANCE;
 /// The term that tells a motion from its inverse is tested only once, so it needs only this many.
 const DIRECTED: f64 = 2.5;
@@ -65,8 +66,9 @@ pub fn second_look(pair: &PreparedPair, verdict: &Verdict, options: &Options) ->
     }?;
     let (trace, parts, level) = strongest_trace(pair, &still)?;
     let rough = Matrix(level.to_level()).then(&trace.matrix).then(&Matrix(level.to_original()));
-    let allowance = pair.tolerance(&pair.overlap(&answer)?).max(level.step);
-    if !is_unmoved(&answer) && pair.fixed.content.gap(&answer, &rough) < allowance {
+    // The trace is rough, so it only overrules an answer that has missed half of its motion.
+    let gap = |other: &Matrix| pair.fixed.content.gap(&rough, other);
+    if !is_unmoved(&answer) && gap(&answer) < pair.tolerance(&pair.overlap(&answer)?).max(gap(&still) / 2.0) {
         return None;
     }
     let exact = (trace.score > MEASURABLE).then(|| parts.measure(level, pair, &rough, options.model));

@@ -18,10 +18,8 @@ use crate::registration::{Matrix, Model};
 use crate::{Error, Result};
 use frame::{Frame, resampled, rescaled};
 use pattern::PatternCheck;
-use refine::descend_in_change;
-use step::Growth;
 use template::Template;
-use track::{Match, Tracker};
+use track::{Match, Tracker, tie};
 
 /// The most frames in a stack, which is also the most pages in a TIFF that is read.
 pub const MOST_FRAMES: usize = 1 << 16;
@@ -311,20 +309,6 @@ impl StackAligner {
         let (model, residual) = (Some(model), Some(error.hypot(inherited) * self.steps[0]));
         (index, Alignment { reason: None, best, model, residual, confidence, ..Alignment::BLANK })
     }
-}
-
-/// `found`, which is the match of `frame` with `template`, measured again against `home` if that is the more exact.
-fn tie(frame: &Frame, found: &Match, template: &Template, home: &Template) -> Option<Match> {
-    /// Where less of the first scene is left than gives this correlation, chance could pass for it.
-    const RECOGNIZABLE: f64 = 0.3;
-    let start = Matrix::translation(template.origin.map(|at| -at)).then(&found.matrix);
-    let (direct, _) = descend_in_change(home.image(), &frame.fine, start, found.model, Growth::None)?;
-    let is_better = direct.error.hypot(home.error) < found.error.hypot(found.inherited);
-    (is_better && direct.correlation > RECOGNIZABLE).then(|| {
-        let matrix = Matrix::translation(template.origin).then(&direct.matrix);
-        let aligned = Some(resampled(&frame.fine, &matrix, template.image()));
-        Match { matrix, error: direct.error, inherited: home.error, aligned, ..*found }
-    })
 }
 
 fn steps_for(Layout { width, height, .. }: Layout) -> [f64; 2] {

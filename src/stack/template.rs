@@ -7,7 +7,7 @@ use crate::imaging::Image;
 /// variance. Noise never does that. A smaller share would follow cells that flash, and drift with them.
 const CHANGED: f32 = 0.1;
 /// The scene is changing, if only slightly, once two frames in a row differ from the mean with this correlation.
-/// Noise alone gives about 0.03 at most, in a frame of 128 × 128.
+/// Under noise alone it is 0, with a standard deviation of about 0.02 in a smoothed frame of 128 × 128.
 const CHANGING: f64 = 0.15;
 /// Averages are taken over one pixel in this many. A prime does not fall into step with the rows.
 const STRIDE: usize = 7;

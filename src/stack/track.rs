@@ -4,6 +4,7 @@ use super::frame::{Frame, resampled, rescaled};
 use super::refine::{descend, descend_in_change};
 use super::shift::best_shift;
 use super::step::Growth;
+use super::template::Template;
 use crate::align::{self, Alignment, Options, distance};
 use crate::imaging::Image;
 use crate::registration::{Matrix, Model};
@@ -156,6 +157,20 @@ impl Tracker {
         let (confidence, correlation) = (confidence(evidence), coarse.correlation);
         Some(Match { matrix, model, confidence, error, inherited: 0.0, aligned: Some(aligned), correlation })
     }
+}
+
+/// `found`, which is the match of `frame` with `template`, measured again against `home` if that is the more exact.
+pub fn tie(frame: &Frame, found: &Match, template: &Template, home: &Template) -> Option<Match> {
+    /// Where less of the first scene is left than gives this correlation, chance could pass for it.
+    const RECOGNIZABLE: f64 = 0.3;
+    let start = Matrix::translation(template.origin.map(|at| -at)).then(&found.matrix);
+    let (direct, _) = descend_in_change(home.image(), &frame.fine, start, found.model, Growth::None)?;
+    let is_better = direct.error.hypot(home.error) < found.error.hypot(found.inherited);
+    (is_better && direct.correlation > RECOGNIZABLE).then(|| {
+        let matrix = Matrix::translation(template.origin).then(&direct.matrix);
+        let aligned = Some(resampled(&frame.fine, &matrix, template.image()));
+        Match { matrix, error: direct.error, inherited: home.error, aligned, ..*found }
+    })
 }
 
 fn confidence(evidence: f64) -> f64 {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { init, mapPoints, register } from "../../dist/index.js";
 import { HARD_KINDS, hardPair } from "../support/hard-pairs.js";
-import { draw } from "../support/pictures.js";
+import { draw, errorOf, landscape, normals, shift } from "../support/pictures.js";
 import { bentIfNeeded, missesOf, quantile } from "../support/scoring.js";
 
 await init();
@@ -34,6 +34,25 @@ test("a true start holds against a fixed pattern, and a start at no motion choos
   const { fixed, moving } = hardPair("dust", 4);
   const { motion } = register(fixed, moving, { start: register(fixed, fixed).matrix });
   assert.ok(Math.hypot(motion.shiftX, motion.shiftY) < 0.3);
+});
+
+test("a faint scene behind a strong pattern is never taken for a still one, and a still one is", () => {
+  const size = { width: 160, height: 160 };
+  const [scene, pattern, noise] = [landscape(5, 3), landscape(21, 2), normals(1)];
+  // The pattern has ten times the contrast of the scene, which has about twice that of the noise.
+  const view = (dx, dy, gain = 1) =>
+    draw(size, (x, y) => gain * (0.5 * pattern(x, y) + 0.05 * scene(x - dx, y - dy)) + noise());
+  const fixed = view(0, 0);
+  for (const [dx, dy] of [
+    [9.4, 7.3],
+    [-3.3, 2.4],
+  ]) {
+    const { status, reason, best } = register(fixed, view(dx, dy));
+    assert.ok(status === "aligned" || reason === "ambiguous", reason);
+    // A refusal offers the scene's motion first, to within the tolerance.
+    assert.ok(errorOf(best, shift(dx, dy), size) < (reason ? 2 : 0.5), `${dx}: ${best}`);
+  }
+  assert.ok(errorOf(register(fixed, view(0, 0, 1.3)).matrix, shift(0, 0), size) < 0.05);
 });
 
 test("where half stays and half moves, both motions are offered, and a start or a mask chooses", () => {

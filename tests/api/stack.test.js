@@ -57,6 +57,37 @@ test("a scene that fades into another is followed, and so is a view that leaves 
   assert.ok(medianError(registerStack(panned.frames), panned.matrices) < 0.2);
 });
 
+test("errors do not add up where part of the scene stays, and are reported where none does", () => {
+  const scenes = [3, 4, 5, 6, 7].map((seed) => landscape(seed));
+  const morph = (x, y, at) => {
+    const [k, angle] = [Math.floor(at / 12), ((at % 12) * Math.PI) / 24];
+    return (scenes[k](x, y) - 128) * Math.cos(angle) + (scenes[k + 1](x, y) - 128) * Math.sin(angle);
+  };
+  const partly = movieOf((x, y, at) => 0.7 * scene(x, y) + morph(x, y, at), SIZE, { count: 48, noise: 5 });
+  assert.ok(medianError(registerStack(partly.frames), partly.matrices) < 0.2);
+  const { frames, matrices } = movieOf(morph, SIZE, { count: 48, noise: 25 });
+  const results = registerStack(frames);
+  // A normal error in two dimensions is over three times its root mean square once in 8000 times.
+  for (const [at, { matrix, residual }] of results.entries()) {
+    assert.ok(errorOf(matrix, matrices[at], SIZE) <= 3 * residual + 1e-9, `frame ${at}`);
+  }
+  assert.ok(results[47].residual > 2 * results[1].residual);
+});
+
+test("frames that move behind a strong pattern are aligned or flagged, and still ones are aligned", () => {
+  const pattern = draw(SIZE, normals(9)).data;
+  const run = (pace) => {
+    const more = (at) => ({ shift: [4 * pace * at, -3 * pace * at] });
+    const { frames, matrices } = movieOf(scene, SIZE, { count: 4, noise: 8, more });
+    for (const { data } of frames) pattern.forEach((offset, k) => (data[k] += 130 * offset));
+    return registerStack(frames).map(
+      ({ matrix, reason }, at) => reason ?? errorOf(matrix, matrices[at], SIZE),
+    );
+  };
+  for (const one of run(1)) assert.ok(one === "ambiguous" || one < 2, `${one}`);
+  for (const one of run(0)) assert.ok(one < 0.1, `${one}`);
+});
+
 test("hot pixels do not hold the frames still", () => {
   const { frames, matrices } = movieOf(scene, SIZE, { count: 10, noise: 15, drift: 2 });
   for (const { data } of frames) for (let k = 0; k < 40; k++) data[(k * 7919) % data.length] = 3000;
