@@ -12,10 +12,10 @@ use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, PLENTY, Verdict}
 use super::{Reason, Transform};
 use crate::registration::{Matrix, Model};
 
-/// The share of the measured places that must lie within the tolerance.
+/// The share of the measured places that must lie within the tolerance. The rest may be a subject or a nearer object.
 const FITTING_SHARE: f64 = 0.75;
 
-/// The share of the detail that counts as most of it.
+/// The share of the detail that counts as most of it. It is over a half, so no other motion can match as much.
 const MOST: f64 = 0.6;
 /// The share that counts as all of it, given that resampling blurs a little.
 const NEARLY_ALL: f64 = 0.85;
@@ -70,7 +70,10 @@ fn extent_of(survey: &Survey, candidate: &Candidate) -> Extent {
 
 /// Frees `candidate` up to a perspective, and takes a faint match to a finer level, where there are more blocks.
 fn free_fit(pair: &PreparedPair, candidate: Candidate) -> Option<(Candidate, Survey)> {
+    /// Blocks are matched at up to this side, in pixels, which bounds the time.
     const FINEST_SIDE: f64 = 450.0;
+    /// Evidence in this range may be owed to look-alike detail, so what a motion beside it scores is taken off.
+    const DOUBTFUL: std::ops::Range<f64> = BEYOND_CHANCE..3.0 * BEYOND_CHANCE;
     let (mut best, mut survey) = pair.settle(candidate.matrix, candidate.level)?;
     if best.support.corner_evidence > PLENTY {
         return Some((best, survey));
@@ -81,7 +84,7 @@ fn free_fit(pair: &PreparedPair, candidate: Candidate) -> Option<(Candidate, Sur
         best = Candidate { support: survey.support(&finer.matrix), ..finer };
     }
     best = pair.over_octaves(best, FINEST_SIDE);
-    if (BEYOND_CHANCE..3.0 * BEYOND_CHANCE).contains(&best.support.corner_evidence) {
+    if DOUBTFUL.contains(&best.support.corner_evidence) {
         best.support.corner_evidence -= pair.evidence_beside(&best);
     }
     Some((best, survey))
@@ -100,6 +103,8 @@ fn make_exact(
     const INVISIBLE: f64 = 0.03;
     /// A fit whose tiles have this share of another's firmness matches as well.
     const AS_FIRM: f64 = 0.98;
+    /// Where tiles fail, the blocks alone are good to about one part in this many of their pixel.
+    const BLOCK_PRECISION: f64 = 5.0;
     let places = places(survey, &survey.matrix);
     let scale = Pose::of(&survey.matrix, centroid(&places)).scale;
     let block_reach = REACH as f64 * survey.step * scale;
@@ -110,11 +115,10 @@ fn make_exact(
             gap(&places, polished, &matrix) > block_reach || pair.originals.is_some() && is_still
         };
         let polished = pair.polish(&matrix, model, level, &places).filter(|one| !is_astray(&one.matrix));
-        // Blocks alone are good to about a fifth of their pixel.
         polished.unwrap_or(Polished {
             matrix,
             level,
-            error: survey.step / 5.0,
+            error: survey.step / BLOCK_PRECISION,
             scatter: f64::INFINITY,
             firmness: f64::NAN,
         })
@@ -193,7 +197,7 @@ fn risk_for_plain_shapes(
     model: Model,
     tolerance: f64,
 ) -> f64 {
-    /// The share of their firmness that the tiles must lose.
+    /// The share of their firmness that the tiles must lose. A round shape that is turned loses next to none.
     const CLEAR_SHARE: f64 = 0.05;
     let Some(overlap) = pair.overlap(&answer.matrix) else { return f64::INFINITY };
     let tiles = Tiles::new(pair, &overlap, answer.level, TILES);

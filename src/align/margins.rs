@@ -10,9 +10,15 @@ use crate::imaging::{Image, shrink_grey};
 ///
 /// A band is a frame only if the scene starts all along it, which the background of an object does not.
 pub fn remove_frame(image: &mut Image) {
+    /// How far a frame's shade may vary, as a share of the image's range. JPEG leaves it not quite flat.
     const TOLERANCE: f32 = 0.02;
     /// Pixels beside a frame that may be mixed with it.
     const FRINGE: usize = 2;
+    /// Less than this many pixels within the bands is a mark on a plain ground, and no framed scene.
+    const LEAST_SCENE: usize = 16;
+    /// A plain rectangle on a plain ground has nothing but its outline. Its shade changes at most this often along
+    /// its middle row and column.
+    const PLAIN_CHANGES: usize = 8;
     let size = [image.width(), image.height()];
     let at = |axis: usize, line: usize, along: usize| {
         if axis == 0 { image.at(line, along) } else { image.at(along, line) }
@@ -29,14 +35,13 @@ pub fn remove_frame(image: &mut Image) {
         [0, 1].map(|side| (0..size[axis]).take_while(|&depth| is_plain(side, depth)).count())
     });
     let mut kept = size.map(|length| 0..length);
-    if (0..2).all(|axis| plain[axis][0] + plain[axis][1] + 8 * FRINGE < size[axis]) {
+    if (0..2).all(|axis| plain[axis][0] + plain[axis][1] + LEAST_SCENE < size[axis]) {
         let span = |axis: usize| plain[axis][0] + FRINGE..size[axis] - plain[axis][1] - FRINGE;
         let changes = |axis: usize| {
             let middle = (span(1 - axis).start + span(1 - axis).end) / 2;
             span(axis).filter(|&line| at(axis, line, middle) != at(axis, line - 1, middle)).count()
         };
-        // A plain rectangle on a plain ground has nothing but its outline.
-        if changes(0) + changes(1) > 8 {
+        if changes(0) + changes(1) > PLAIN_CHANGES {
             kept = [0, 1].map(|axis| {
                 let [before, after] = [0, 1].map(|side| {
                     let depth = plain[axis][side] + FRINGE;
@@ -56,7 +61,7 @@ pub fn remove_frame(image: &mut Image) {
 
 /// Turns all that is outside a round aperture into NaN, as in a view through a fundus camera or an endoscope.
 pub fn remove_surround(image: &mut Image) {
-    /// The rim is looked for in a copy with about this side.
+    /// The rim is looked for in a copy with about this side, in which noise is averaged away.
     const SIDE: f64 = 128.0;
     /// Pixels of that copy beside the rim that are mixed with it.
     const FRINGE: f64 = 2.0;
@@ -131,7 +136,12 @@ fn spans_within_surround(image: &Image) -> Option<[Vec<[usize; 2]>; 2]> {
 
 /// The centre and the radius of a circle that most of `rim` lies on, if it about fills an image of this `side`.
 fn circle_through(rim: &[Point], side: f64) -> Option<(Point, f64)> {
+    /// If three fifths of the points are on the rim, all these tries miss it less than once in a million.
     const TRIES: usize = 60;
+    /// An aperture spans most of the image. A circle with less than this share of the side as its radius is an object.
+    const LEAST_RADIUS: f64 = 0.35;
+    /// The share of the points that must be on the circle. The rest allows for a notch, a label or glare.
+    const ON_RIM: f64 = 0.6;
     let through = |attempt: usize| {
         // Multiples of large primes pick three points in no pattern.
         let [a, b, c] = [7919, 104_729, 1_299_709].map(|prime| rim[(attempt + 1) * prime % rim.len()]);
@@ -144,6 +154,7 @@ fn circle_through(rim: &[Point], side: f64) -> Option<(Point, f64)> {
         rim.iter().filter(|&&point| (distance(point, centre) / radius - 1.0).abs() < ROUNDNESS).count()
     };
     let circles = (0..TRIES).filter(|_| rim.len() as f64 > side).map(through);
-    let best = circles.filter(|(_, radius)| (0.35 * side..side).contains(radius)).max_by_key(votes)?;
-    (5 * votes(&best) > 3 * rim.len()).then_some(best)
+    let best =
+        circles.filter(|(_, radius)| (LEAST_RADIUS * side..side).contains(radius)).max_by_key(votes)?;
+    (votes(&best) as f64 > ON_RIM * rim.len() as f64).then_some(best)
 }

@@ -26,6 +26,15 @@ const EVERYWHERE: Sweep = Sweep {
 const NEARBY: Sweep =
     Sweep { side: 80.0, cells: 128 * 128, turn_range: 20.0, scale_range: 1.2, ..EVERYWHERE };
 
+/// Around a zoom that the images' sizes suggest. It allows for a crop as well as a resizing.
+const RESIZED: Sweep = Sweep { scale_range: 1.25, ..EVERYWHERE };
+/// A mirrored image is nearly always the same picture flipped, so few scales are tried.
+const MIRRORED: Sweep = Sweep { mirrored: true, scale_range: 1.1, ..EVERYWHERE };
+/// Between two frames, a camera turns and zooms only a little.
+const BETWEEN_FRAMES: Sweep = Sweep { turn_range: 6.0, scale_range: 1.05, ..NEARBY };
+/// Images whose sides are in this ratio differ by about what [`NEARBY`] covers.
+const LIKE_SIZES: std::ops::Range<f64> = 0.8..1.25;
+
 /// The sides, in pixels, at which guesses are improved in turn, and how many of the best go into each round.
 const ROUNDS: [(f64, usize); 3] = [(64.0, 30), (128.0, 6), (256.0, 3)];
 
@@ -67,14 +76,14 @@ impl<'a> Search<'a> {
     pub fn everywhere(self, progress: &mut dyn FnMut(f64)) -> Verdict {
         let size_ratio = (self.pair.moving.whole.area() / self.pair.fixed.whole.area()).sqrt();
         let mut methods = vec![Method::Keypoints(COARSE), Method::Keypoints(MEDIUM), Method::Sweep(NEARBY)];
-        if !(0.8..1.25).contains(&size_ratio) {
+        if !LIKE_SIZES.contains(&size_ratio) {
             // One image may be the other one resized.
-            methods.push(Method::Sweep(Sweep { scale: size_ratio, scale_range: 1.25, ..EVERYWHERE }));
+            methods.push(Method::Sweep(Sweep { scale: size_ratio, ..RESIZED }));
         }
         methods.extend([Method::Keypoints(FINE), Method::Constellation, Method::Sweep(EVERYWHERE)]);
         if self.allows(Model::Affine) {
             methods.push(Method::Tilted);
-            methods.push(Method::Sweep(Sweep { mirrored: true, scale_range: 1.1, ..EVERYWHERE }));
+            methods.push(Method::Sweep(MIRRORED));
         }
         self.run(&methods, progress)
     }
@@ -86,11 +95,10 @@ impl<'a> Search<'a> {
 
     /// Looks only by the methods that suit two frames of one camera.
     pub fn between_frames(self, progress: &mut dyn FnMut(f64)) -> Verdict {
-        let sweep = Sweep { turn_range: 6.0, scale_range: 1.05, ..NEARBY };
         self.run(
             &[
                 Method::Keypoints(MEDIUM),
-                Method::Sweep(sweep),
+                Method::Sweep(BETWEEN_FRAMES),
                 Method::Keypoints(FINE),
                 Method::Constellation,
             ],
@@ -123,8 +131,9 @@ impl<'a> Search<'a> {
         let Some(best) = self.ranked().next() else { return Verdict::UNRELATED };
         let equals = self.finalists.iter().filter(|other| verdict::rivalry(other, &best) > 1.0);
         let nearest = equals.map(|other| gap(&other.matrix)).fold(gap(&best.matrix), f64::min);
-        // Only a rival that is about as near to the start still counts.
-        self.finalists.retain(|other| gap(&other.matrix) <= 1.5 * nearest);
+        /// A start is rough, so it cannot rule out a rival that is up to this many times as far from it.
+        const AS_NEAR: f64 = 1.5;
+        self.finalists.retain(|other| gap(&other.matrix) <= AS_NEAR * nearest);
         self.judged = None;
         self.decide().unwrap_or(Verdict::UNRELATED)
     }
@@ -186,6 +195,10 @@ impl<'a> Search<'a> {
     fn compete(&mut self, guesses: Vec<(f64, Matrix)>, first_round: usize, model: Model) {
         /// Fitting alone finds this much evidence between any two images.
         const HOPELESS: f64 = 8.0;
+        /// A guess with this many times less evidence than the best is not worth a finer round.
+        const FAR_BEHIND: f64 = 5.0;
+        /// One within this factor of the best goes on however weak both are, as a faint match shows only when finer.
+        const CLOSE_BEHIND: f64 = 2.0;
         let mut candidates: Vec<Candidate> = Vec::new();
         for (round, &(side, count)) in ROUNDS.iter().enumerate().skip(first_round) {
             // A few coarse blocks cannot tell a perspective.
@@ -199,9 +212,9 @@ impl<'a> Search<'a> {
                 self.distinct(guesses, count, side).into_iter().filter_map(improve).collect()
             } else {
                 let best = candidates.iter().map(|one| one.support.evidence).fold(0.0, f64::max);
-                let hopeful = candidates
-                    .iter()
-                    .filter(|one| one.support.evidence > HOPELESS.max(best / 5.0).min(best / 2.0));
+                let hopeful = candidates.iter().filter(|one| {
+                    one.support.evidence > HOPELESS.max(best / FAR_BEHIND).min(best / CLOSE_BEHIND)
+                });
                 let scored = hopeful.map(|one| (one.support.evidence, (one.matrix, *one))).collect();
                 let sharpen = |(_, candidate)| self.pair.sharpen(candidate, model, side);
                 self.distinct(scored, count, side).into_iter().map(sharpen).collect()

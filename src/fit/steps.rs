@@ -4,6 +4,12 @@ use crate::optim::Family;
 
 /// The batch size of a racer that gives none.
 pub const USUAL_BATCH: usize = 16;
+/// A plain step times the curvature. It is a quarter of the stable limit, as a network's curvature grows in training.
+const OF_CURVATURE: f64 = 0.5;
+/// A momentum of 0.9 makes a step ten times as long. Divided by this, it still goes twice as far as a plain one.
+const MOMENTUM_DIVISOR: f64 = 5.0;
+/// Adagrad's moves shrink as the root of their count, so this many times the step makes them Adam's after 100.
+const ACCUMULATED_FACTOR: f64 = 10.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Steps {
@@ -21,11 +27,11 @@ pub struct Steps {
 impl Steps {
     pub fn step(&self, family: Family, batch_size: usize) -> f64 {
         // A batch curves as the whole does, plus the share of one row that averaging leaves (Gower and others 2019).
-        let plain =
-            0.5 / (self.curvature + (self.row_curvature - self.curvature).max(0.0) / batch_size as f64);
+        let plain = OF_CURVATURE
+            / (self.curvature + (self.row_curvature - self.curvature).max(0.0) / batch_size as f64);
         let step = match family {
-            Family::Momentum | Family::Averaged => plain / 5.0,
-            Family::Accumulated => 10.0 * self.step_share * self.weight_size,
+            Family::Momentum | Family::Averaged => plain / MOMENTUM_DIVISOR,
+            Family::Accumulated => ACCUMULATED_FACTOR * self.step_share * self.weight_size,
             Family::Normalized => self.step_share * self.weight_size,
             _ => plain,
         };

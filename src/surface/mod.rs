@@ -4,6 +4,7 @@ mod contours;
 mod overview;
 mod problem;
 mod shape;
+mod steps;
 mod theory;
 mod view;
 mod window;

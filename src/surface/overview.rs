@@ -1,4 +1,4 @@
-//! Where a surface is worth looking at, where to start on it, and which steps suit it.
+//! Where a surface is worth looking at, where to start on it, and what goal to set.
 
 use super::Shape;
 use crate::formula::Formula;
@@ -16,6 +16,16 @@ const BUDGET: u64 = 300;
 const SAME_MINIMUM: f64 = 0.05;
 /// A start is on a plateau if its slope, kept up across half the window, would not fall by this share of its height.
 const LEAST_DROP: f64 = 0.1;
+/// Where a formula is not defined within the usual reach, these multiples of it are tried, the likeliest first.
+const REACHES: [f64; 7] = [1.0, 0.1, 10.0, 1e2, 1e3, 1e4, 1e5];
+/// The window spans this many times the spread of the minima, so that the slopes around them show.
+const AROUND_MINIMA: f64 = 1.4;
+/// Starts are tried at these shares of the window's half sides: far out, but off the diagonals, where saddles lie.
+const CORNERS: [[f64; 2]; 4] = [[-0.7, 0.6], [0.7, 0.6], [-0.7, -0.6], [0.7, -0.6]];
+/// Heights that agree to this share are equal. It is also the tolerance of the descents that reach them.
+const SAME_HEIGHT: f64 = 1e-9;
+/// A minimum is checked this share of its distance from the origin away, where a rise is well over rounding errors.
+const NUDGE: f64 = 1e-3;
 
 /// What is known of a surface besides its heights.
 #[derive(Clone, Debug)]
@@ -27,16 +37,6 @@ pub struct Overview {
     pub goal: Option<f64>,
     /// A start that shows what it is about.
     pub start: [f64; 2],
-}
-
-/// Step sizes that work, and how many steps they need.
-#[derive(Clone, Copy, Debug)]
-pub struct Steps {
-    pub plain: f64,
-    pub momentum: f64,
-    pub accumulated: f64,
-    pub normalized: f64,
-    pub length: u64,
 }
 
 impl Overview {
@@ -53,7 +53,7 @@ impl Overview {
     /// Descends a formula from a grid of starts, and frames the lowest points that they reach.
     /// It is `None` if no point was found at which the formula is defined.
     pub fn of_formula(formula: &Formula) -> Option<Self> {
-        let reaches = [1.0, 0.1, 10.0, 1e2, 1e3, 1e4, 1e5].map(|factor| factor * USUAL_REACH);
+        let reaches = REACHES.map(|factor| factor * USUAL_REACH);
         let defined =
             |reach| Some((reach, defined_points(formula, reach))).filter(|(_, points)| !points.is_empty());
         let (reach, starts) = reaches.into_iter().find_map(defined)?;
@@ -67,7 +67,7 @@ impl Overview {
                 .fold([f64::MAX, f64::MIN], |[low, high], at| [low.min(at[axis]), high.max(at[axis])])
         });
         let centre = bounds.map(|[low, high]| (10.0 * (low + high) / 2.0).round() / 10.0);
-        let margin = if minima.is_empty() { 1.0 } else { 1.4 };
+        let margin = if minima.is_empty() { 1.0 } else { AROUND_MINIMA };
         let half = bounds
             .iter()
             .map(|[low, high]| margin * (high - low) / 2.0)
@@ -76,7 +76,7 @@ impl Overview {
 
         // A start on a plateau would not move, so one nearer the centre is taken then.
         let corners = [1.0, 0.5, 0.25, 0.1].into_iter().flat_map(|share| {
-            [[-0.7, 0.6], [0.7, 0.6], [-0.7, -0.6], [0.7, -0.6]].map(|corner| {
+            CORNERS.map(|corner| {
                 let place =
                     |axis: usize| (1e3 * (centre[axis] + share * corner[axis] * halves[axis])).round() / 1e3;
                 [place(0), if formula.dimension == 2 { place(1) } else { 0.0 }]
@@ -116,12 +116,12 @@ fn defined_points(formula: &Formula, reach: f64) -> Vec<[f64; 2]> {
 /// without ending.
 fn lowest_points(formula: &Formula, starts: &[[f64; 2]]) -> (Vec<[f64; 2]>, Option<f64>) {
     let descend = |mut point: [f64; 2]| {
-        let status = minimize(&mut point, 1e-9, BUDGET, |x, gradient| {
+        let status = minimize(&mut point, SAME_HEIGHT, BUDGET, |x, gradient| {
             let at = formula.derivatives([x[0], x[1]]);
             gradient.copy_from_slice(&at.gradient);
             Some(at.value)
         });
-        let (value, nudge) = (formula.value(point), 1e-3 * point[0].hypot(point[1]).max(1.0));
+        let (value, nudge) = (formula.value(point), NUDGE * point[0].hypot(point[1]).max(1.0));
         // This tells a minimum, creased or not, from a plateau, a saddle and the edge of the formula's domain.
         let sides = [[nudge, 0.0], [-nudge, 0.0], [0.0, nudge], [0.0, -nudge]];
         let rises = sides
@@ -133,7 +133,7 @@ fn lowest_points(formula: &Formula, starts: &[[f64; 2]]) -> (Vec<[f64; 2]>, Opti
     };
     let ends: Vec<_> = starts.iter().map(|&start| descend(start)).collect();
     let lowest = ends.iter().filter(|end| end.2).map(|end| end.1).fold(f64::INFINITY, f64::min);
-    let slack = 1e-9 * lowest.abs().max(1.0);
+    let slack = SAME_HEIGHT * lowest.abs().max(1.0);
     let mut minima: Vec<[f64; 2]> = Vec::new();
     for &([x, y], value, is_minimum) in &ends {
         if is_minimum
@@ -148,47 +148,4 @@ fn lowest_points(formula: &Formula, starts: &[[f64; 2]]) -> (Vec<[f64; 2]>, Opti
     minima.retain(|[x, y]| x.hypot(*y) <= nearest + 2.0 * USUAL_REACH);
     let is_global = lowest.is_finite() && ends.iter().all(|end| end.1 >= lowest - slack);
     (minima, is_global.then_some(lowest))
-}
-
-impl Steps {
-    pub fn of_shape(shape: Shape) -> Self {
-        match shape {
-            Shape::Rosenbrock => {
-                Self { plain: 0.0015, momentum: 0.0005, accumulated: 0.5, normalized: 0.01, length: 3000 }
-            }
-            _ => Self { plain: 0.3, momentum: 0.06, accumulated: 0.5, normalized: 0.04, length: 400 },
-        }
-    }
-
-    /// Steps from the curvature on the straight way from `start` to the nearest minimum, in the proportions
-    /// that suit the built-in valley.
-    pub fn of_formula(formula: &Formula, overview: &Overview, start: [f64; 2]) -> Self {
-        let distance = |[x, y]: &[f64; 2]| (x - start[0]).hypot(y - start[1]);
-        let end = overview
-            .minima
-            .iter()
-            .copied()
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-            .unwrap_or(start);
-        let reach = distance(&end).max((overview.window[1][1] - overview.window[1][0]) / 2.0);
-        // The end itself is left out, since a cone's curvature is infinite there.
-        let way = (0..10).map(|k| {
-            formula
-                .derivatives([0, 1].map(|axis| start[axis] + f64::from(k) / 10.0 * (end[axis] - start[axis])))
-        });
-        let largest =
-            |sizes: &mut dyn Iterator<Item = f64>| sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
-        let curvature = largest(&mut way.clone().flat_map(|at| at.curvatures().map(f64::abs)));
-        let slope = largest(&mut way.map(|at| at.gradient[0].hypot(at.gradient[1])));
-        // A formula with creases has no curvature to go by, and takes steps of a hundredth of the way.
-        let plain = if curvature * reach > 0.1 * slope {
-            (0.5 / curvature).min(0.3 * reach / slope)
-        } else {
-            0.01 * reach / slope
-        };
-        let plain = if plain.is_finite() { plain.clamp(1e-25, 1e25) } else { 1.0 };
-        let gentlest = formula.derivatives(end).curvatures()[2 - formula.dimension];
-        let length = if plain * gentlest > 0.01 || overview.minima.is_empty() { 400 } else { 3000 };
-        Self { plain, momentum: plain / 5.0, accumulated: reach / 8.0, normalized: reach / 100.0, length }
-    }
 }

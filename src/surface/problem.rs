@@ -1,6 +1,7 @@
 //! A surface as a problem to race on.
 
-use super::overview::{FURTHEST, Overview, Steps};
+use super::overview::{FURTHEST, Overview};
+use super::steps::Steps;
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
 use crate::optim::{Answer, Batch, Family, Needs};
