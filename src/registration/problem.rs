@@ -11,6 +11,8 @@ use crate::settings::{Choice, Form};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+/// A shift and a turn that are plain to see, and from which every rule finds its way back.
+const PORTRAIT_START: [f64; 8] = [10.0, -8.0, 8.0, 1.0, 0.0, 0.0, 0.0, 0.0];
 /// The `model` that names a B-spline.
 pub(super) const SPLINE: &str = "bspline";
 /// The most pixels behind one value of the measure.
@@ -90,10 +92,12 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         spline.as_ref()?.truth.as_ref().map(|truth| bent(fixed, truth))
     })?;
     let names = model.names();
+    // The portrait's two images are the same, so its racers begin away from the truth.
+    let usual_start = if source == Source::Portrait { PORTRAIT_START } else { Motion::IDENTITY };
     let start = form
         .field("start", "Start", "The motion that every racer begins from.")
         .when(!is_spline)
-        .numbers(names, -1e6..=1e6, &Motion::IDENTITY[..names.len()])?;
+        .numbers(names, -1e6..=1e6, &usual_start[..names.len()])?;
     let (usual_smoothing, usual_reach) = match source {
         Source::Wave => (0.0, 8),
         // A control point has only the detail of its own cells to go by.

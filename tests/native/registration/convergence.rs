@@ -67,7 +67,9 @@ fn heavy_noise() {
 
 #[test]
 fn all_six_align_each_real_pair_with_their_defaults() {
-    for (images, realizations, most_failed) in [("satellite", 20, 0), ("twoDates", 6, 0), ("brain", 3, 1)] {
+    for (images, realizations, most_failed) in
+        [("satellite", 20, 0), ("portrait", 3, 0), ("twoDates", 6, 0), ("brain", 3, 1)]
+    {
         let problem = json!({ "kind": "registration", "images": images });
         for racer in study(&config(&problem, racers(&SIX)), json!({ "realizations": realizations })).racers {
             println!("{images}, {}: {:?}, and {} failed", racer.label, racer.median_iterations, racer.failed);
