@@ -34,6 +34,7 @@ impl Table {
         Self { label_count, node, edge: vec![0.0; graph.edge_count() * label_count * label_count] }
     }
 
+    #[inline]
     pub(super) fn of_node(&self, node: usize) -> &[f64] {
         &self.node[node * self.label_count..][..self.label_count]
     }
@@ -129,14 +130,14 @@ impl<'g> Potentials<'g> {
     }
 
     /// The node's own score for each label.
-    #[inline]
+    #[inline(always)]
     pub(super) fn own(&self, node: usize) -> PerLabel {
         let scores = self.scores.of_node(node);
         std::array::from_fn(|label| scores.get(label).copied().unwrap_or(f64::NEG_INFINITY))
     }
 
     /// The score of each label of one node, while its neighbours keep `labels`. Unlabelled ones add nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn given_neighbours(&self, node: usize, labels: &[u8]) -> PerLabel {
         let mut scores = self.own(node);
         for &link in self.graph.links(node).iter().filter(|link| labels[link.neighbour()] != UNLABELLED) {
@@ -182,7 +183,7 @@ pub(super) fn highest(scores: &[f64]) -> f64 {
 }
 
 /// Turns scores into probabilities.
-#[inline]
+#[inline(always)]
 pub(super) fn softmax(scores: &mut [f64]) {
     let top = highest(scores);
     scores.iter_mut().for_each(|score| *score = if *score == top { 1.0 } else { (*score - top).exp() });

@@ -105,7 +105,8 @@ impl<'g> Network<'g> {
             for link in self.graph.links(node) {
                 let (other, room) = (link.neighbour(), self.capacity[link.outward()]);
                 if self.height[other] < self.height[node] {
-                    let flow = self.excess[node].min(room);
+                    // `f64::min` is a slow call in WebAssembly.
+                    let flow = if room < self.excess[node] { room } else { self.excess[node] };
                     if self.excess[other] <= 0.0 && self.excess[other] + flow > 0.0 {
                         queue.push_back(other);
                     }

@@ -10,7 +10,15 @@ const AGREEMENT: f64 = 0.1;
 
 /// Draws each label anew, once.
 pub fn sweep(potentials: &Potentials, labels: &mut [u8], generator: &mut Generator) {
-    let k = potentials.label_count();
+    // Two labels are the usual case, and get a copy of the code in which the loops are unrolled.
+    match potentials.label_count() {
+        2 => sweep_with(2, potentials, labels, generator),
+        k => sweep_with(k, potentials, labels, generator),
+    }
+}
+
+#[inline(always)]
+fn sweep_with(k: usize, potentials: &Potentials, labels: &mut [u8], generator: &mut Generator) {
     for node in 0..labels.len() {
         let mut chances = potentials.given_neighbours(node, labels);
         softmax(&mut chances[..k]);

@@ -26,7 +26,16 @@ impl MeanField {
 
     /// Refits one node to its neighbours, and returns the largest change of a probability.
     pub fn update(&mut self, potentials: &Potentials, node: usize) -> f64 {
-        let (k, mut scores) = (potentials.label_count(), potentials.own(node));
+        // Two labels are the usual case, and get a copy of the code in which the loops are unrolled.
+        match potentials.label_count() {
+            2 => self.update_with(2, potentials, node),
+            k => self.update_with(k, potentials, node),
+        }
+    }
+
+    #[inline(always)]
+    fn update_with(&mut self, k: usize, potentials: &Potentials, node: usize) -> f64 {
+        let mut scores = potentials.own(node);
         for &link in potentials.graph.links(node) {
             for (theirs, share) in self.0[link.neighbour() * k..][..k].iter().enumerate() {
                 (0..k).for_each(|mine| scores[mine] += share * potentials.across(link, mine, theirs));
@@ -34,7 +43,11 @@ impl MeanField {
         }
         softmax(&mut scores[..k]);
         let marginal = &mut self.0[node * k..][..k];
-        let change = marginal.iter().zip(scores).map(|(old, new)| (new - old).abs()).fold(0.0, f64::max);
+        let change = marginal
+            .iter()
+            .zip(scores)
+            .map(|(old, new)| (new - old).abs())
+            .fold(0.0, |most, one| if one > most { one } else { most });
         marginal.copy_from_slice(&scores[..k]);
         change
     }

@@ -49,12 +49,14 @@ impl Messages {
     }
 
     /// The log-odds of the message in one direction of an edge.
+    #[inline]
     pub fn along(&self, arc: usize) -> &[f64] {
         let k = self.label_count;
         &self.values[arc * k..][..k]
     }
 
     /// A node's own scores, plus all that it is told.
+    #[inline]
     fn belief(&self, potentials: &Potentials, node: usize) -> PerLabel {
         let mut belief = potentials.own(node);
         for link in potentials.graph.links(node) {
@@ -106,6 +108,7 @@ impl Messages {
     }
 
     /// Stores the message along a link, and returns how far it moved.
+    #[inline]
     fn replace(&mut self, link: Link, message: PerLabel) -> f64 {
         let (k, mut change) = (self.label_count, 0.0);
         for (old, new) in self.values[link.outward() * k..][..k].iter_mut().zip(message) {
