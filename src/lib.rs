@@ -23,6 +23,7 @@
 
 pub mod align;
 mod catalogue;
+mod cholesky;
 pub mod compare;
 pub mod crf;
 mod decimal;
@@ -36,6 +37,7 @@ pub mod race;
 pub mod random;
 pub mod registration;
 pub mod settings;
+mod sorting;
 pub mod stack;
 pub mod surface;
 #[cfg(target_arch = "wasm32")]

@@ -1,6 +1,7 @@
 //! The Gauss-Newton step: the small motion that best explains many local displacements.
 
 use super::geometry::{Point, Rect, between, centroid, confine, gap};
+use crate::cholesky::Cholesky;
 use crate::registration::{Matrix, Model};
 
 /// A small motion, in units where the fitted region has a radius of 1: a shift in x and y, a turn, a growth, a
@@ -46,58 +47,43 @@ pub struct Fit {
     radius: f64,
     count: usize,
     /// The Cholesky factor of the normal matrix.
-    factor: [Change; 8],
+    factor: Cholesky,
     /// The best change.
     pub change: Change,
+}
+
+/// How far, in pixels, a unit of each parameter moves `point` across and down.
+#[inline]
+fn flows(point: Point, centre: Point, radius: f64) -> [Change; 2] {
+    let (r, x, y) = (radius, point[0] - centre[0], point[1] - centre[1]);
+    [[r, 0.0, -y, x, x, y, -x * x / r, -x * y / r], [0.0, r, x, y, -y, x, -x * y / r, -y * y / r]]
 }
 
 impl Fit {
     /// Solves for the constraints, which lie in `region`. `None` if they leave the motion undetermined.
     pub fn new(constraints: &[Constraint], model: Model, region: &Rect) -> Option<Self> {
         let (count, radius) = (freedom(model), region.size()[0].max(region.size()[1]) / 2.0);
-        let mut fit =
-            Self { centre: region.centre(), radius, count, factor: [[0.0; 8]; 8], change: [0.0; 8] };
-        let mut pulls = [0.0; 8];
+        let (mut matrix, mut pulls) = ([[0.0; 8]; 8], [0.0; 8]);
         for &Constraint { at, stiffness: [xx, xy, yy], pull } in constraints {
-            let [by_x, by_y] = fit.flows(at);
+            let [by_x, by_y] = flows(at, region.centre(), radius);
             for i in 0..count {
                 let (force_x, force_y) = (xx * by_x[i] + xy * by_y[i], xy * by_x[i] + yy * by_y[i]);
                 pulls[i] += pull[0] * by_x[i] + pull[1] * by_y[i];
                 for j in 0..8 {
-                    fit.factor[i][j] += force_x * by_x[j] + force_y * by_y[j];
+                    matrix[i][j] += force_x * by_x[j] + force_y * by_y[j];
                 }
             }
         }
-        let floor = 1e-9 * (fit.factor[0][0] + fit.factor[1][1]);
-        for i in 0..count {
-            for j in 0..=i {
-                let rest =
-                    fit.factor[i][j] - (0..j).map(|k| fit.factor[i][k] * fit.factor[j][k]).sum::<f64>();
-                fit.factor[i][j] =
-                    if i == j { (rest > floor).then(|| rest.sqrt())? } else { rest / fit.factor[j][j] };
-            }
-        }
-        fit.change = fit.solve(pulls);
-        Some(fit)
+        /// A parameter with less than this share of the shifts' curvature is held only by rounding errors.
+        const LEAST_CURVATURE: f64 = 1e-9;
+        let factor = Cholesky::new(matrix);
+        let change = factor.solve(&factor.whiten(pulls), count);
+        let is_determined = factor.determines(count, LEAST_CURVATURE * (matrix[0][0] + matrix[1][1]));
+        is_determined.then_some(Self { centre: region.centre(), radius, count, factor, change })
     }
 
-    /// How far, in pixels, a unit of each parameter moves `point` across and down.
-    fn flows(&self, point: Point) -> [Change; 2] {
-        let (r, x, y) = (self.radius, point[0] - self.centre[0], point[1] - self.centre[1]);
-        [[r, 0.0, -y, x, x, y, -x * x / r, -x * y / r], [0.0, r, x, y, -y, x, -x * y / r, -y * y / r]]
-    }
-
-    fn solve(&self, mut vector: Change) -> Change {
-        let (factor, count) = (&self.factor, self.count);
-        for i in 0..count {
-            vector[i] = (vector[i] - (0..i).map(|k| factor[i][k] * vector[k]).sum::<f64>()) / factor[i][i];
-        }
-        for i in (0..count).rev() {
-            vector[i] =
-                (vector[i] - (i + 1..count).map(|k| factor[k][i] * vector[k]).sum::<f64>()) / factor[i][i];
-        }
-        vector[count..].fill(0.0);
-        vector
+    fn solve(&self, vector: Change) -> Change {
+        self.factor.solve(&self.factor.whiten(vector), self.count)
     }
 
     /// `matrix` after `gain` times the best change. It stays within the model.
@@ -111,7 +97,7 @@ impl Fit {
         let mut change = [1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3];
         for _ in 0..6 {
             let mut pulls = [0.0; 8];
-            for flow in points.iter().flat_map(|&point| self.flows(point)) {
+            for flow in points.iter().flat_map(|&point| flows(point, self.centre, self.radius)) {
                 let along = dot(&flow, &change) / dot(&change, &change).sqrt();
                 pulls.iter_mut().zip(flow).for_each(|(pull, entry)| *pull += along * entry);
             }
@@ -147,7 +133,7 @@ impl Fit {
     pub fn standard_error(&self, constraints: &[Constraint], points: &[Point]) -> f64 {
         let mut scatter = [[0.0; 8]; 8];
         for constraint in constraints {
-            let [by_x, by_y] = self.flows(constraint.at);
+            let [by_x, by_y] = flows(constraint.at, self.centre, self.radius);
             let pull: Change =
                 std::array::from_fn(|i| constraint.pull[0] * by_x[i] + constraint.pull[1] * by_y[i]);
             for (row, along) in scatter.iter_mut().zip(pull).take(self.count) {
@@ -155,7 +141,7 @@ impl Fit {
             }
         }
         let error = |point| {
-            let influences = self.flows(point).map(|flow| self.solve(flow));
+            let influences = flows(point, self.centre, self.radius).map(|flow| self.solve(flow));
             influences.iter().map(|v| dot(v, &scatter.map(|row| dot(&row, v)))).sum::<f64>().abs().sqrt()
         };
         points.iter().copied().map(error).sum::<f64>() / points.len() as f64

@@ -3,6 +3,7 @@
 use super::Bend;
 use crate::imaging::{Image, spline::four};
 use crate::registration::Matrix;
+use crate::sorting::{order, sorted};
 use wide::{f32x4, i32x4};
 
 /// The sum of each square of `side` × `side` numbers, at the index of its first. `side` is a power of two.
@@ -132,18 +133,14 @@ pub fn resample(
 }
 
 /// The value below which this `share` of `values` lies. It is NaN if there are none.
-pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_unstable_by(f64::total_cmp);
+pub fn quantile(values: Vec<f64>, share: f64) -> f64 {
+    let values = sorted(&values);
     values.get(((values.len() as f64 - 1.0) * share).round() as usize).copied().unwrap_or(f64::NAN)
 }
 
 /// The items in falling order of their scores. Ties keep their order, and NaN is left out.
 pub fn best_first<T: Copy>(scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
-    /// Not generic, so that the sort is compiled once.
-    fn order(scores: &[f64]) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..scores.len()).filter(|&index| !scores[index].is_nan()).collect();
-        order.sort_unstable_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
-        order
-    }
-    order(&scored.iter().map(|item| item.0).collect::<Vec<_>>()).into_iter().map(move |index| scored[index].1)
+    let kept: Vec<_> = scored.into_iter().filter(|(score, _)| !score.is_nan()).collect();
+    let order = order(kept.len(), &|a, b| kept[b].0.total_cmp(&kept[a].0).then(a.cmp(&b)));
+    order.into_iter().map(move |index| kept[index].1)
 }

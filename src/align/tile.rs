@@ -32,6 +32,7 @@ fn sum_of(term: impl Fn(usize) -> f32x4) -> f32 {
     (0..SIDE * SIDE / 4).fold(f32x4::ZERO, |sum, k| sum + term(k)).reduce_add()
 }
 
+#[inline]
 fn dot(a: &Plane, b: &Plane) -> f32 {
     sum_of(|k| a[k] * b[k])
 }

@@ -3,9 +3,11 @@
 //! The frames of a stack come from one instrument, so one gain serves the whole image. Each tile has its own
 //! offset, for uneven light, and its own weight, which falls where the tile disagrees.
 
+use crate::cholesky::Cholesky;
 use crate::imaging::Image;
 use crate::imaging::spline::four;
 use crate::registration::{Matrix, Model};
+use crate::sorting::sorted;
 use wide::f32x4;
 
 /// The side of a tile, in pixels. Its errors are then nearly independent of its neighbours'.
@@ -55,26 +57,31 @@ struct Tile {
     slopes: [f64; 2],
 }
 
+/// Four pixels from index `at` on, with their slopes across and down.
+#[inline(always)]
+fn with_slopes(image: &Image, at: usize) -> (f32x4, f32x4, f32x4) {
+    let (pixels, width) = (image.data(), image.width());
+    let (across, down) =
+        (four(pixels, at + 1) - four(pixels, at - 1), four(pixels, at + width) - four(pixels, at - width));
+    (four(pixels, at), across * 0.5, down * 0.5)
+}
+
 impl Tile {
     /// `None` if most of it has no data.
+    #[inline(never)]
     fn new(mean: &Image, frame: &Image, [left, top]: [usize; 2]) -> Option<Self> {
         let width = mean.width();
         let mut sums = [f32x4::ZERO; 16];
         for y in top..(top + TILE).min(mean.height() - 1) {
-            for at in (left..(left + TILE).min(width - 4)).step_by(4).map(|x| y * width + x) {
-                let around = |pixels: &[f32]| {
-                    let slope = |step: usize| (four(pixels, at + step) - four(pixels, at - step)) * 0.5;
-                    (four(pixels, at), slope(1), slope(width))
-                };
-                let ((t, x, y), (f, fx, fy)) = (around(mean.data()), around(frame.data()));
+            for at in (y * width + left..y * width + (left + TILE).min(width - 4)).step_by(4) {
+                let ((t, x, y), (f, fx, fy)) = (with_slopes(mean, at), with_slopes(frame, at));
                 let cross = x * fx + y * fy;
                 let known = (t + f + cross).is_finite();
                 let (t, f, x, y) = (t & known, f & known, x & known, y & known);
                 let singles = [f32x4::ONE & known, t, f, x, y, cross & known];
                 let products = [t * t, t * f, f * f, x * t, y * t, x * f, y * f, x * x, x * y, y * y];
-                for k in 0..16 {
-                    sums[k] += if k < 6 { singles[k] } else { products[k - 6] };
-                }
+                sums[..6].iter_mut().zip(singles).for_each(|(sum, term)| *sum += term);
+                sums[6..].iter_mut().zip(products).for_each(|(sum, term)| *sum += term);
             }
         }
         let [n, t, f, x, y, cross, tt, tf, ff, xt, yt, xf, yf, xx, xy, yy] =
@@ -122,7 +129,12 @@ pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option
     }
     // Noise in the mean inflates its own gradient, and would shorten the step. The floor keeps a step finite.
     let sharpness = (slopes[0] / slopes[1]).max(0.5 * gain);
-    let system = Cholesky::new(hessian, gradient);
+    // Each model uses the first few parameters, so one factor solves them all.
+    let factor = Cholesky::new(hessian);
+    let whitened = factor.whiten(gradient);
+    let solve = |count| {
+        Some(factor.solve(&whitened, count)).filter(|params| params.iter().all(|param| param.is_finite()))
+    };
     let flow = |tile: &Tile, params: &[f64; 8]| {
         let jacobian = jacobian(tile);
         [0, 1].map(|axis| (0..8).map(|k| jacobian[k][axis] * params[k]).sum::<f64>())
@@ -141,15 +153,15 @@ pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option
         (squares / tiles.len() as f64).sqrt() / sharpness
     };
 
-    let (mut model, mut params) = (model, system.solve(model.names().len())?);
+    let (mut model, mut params) = (model, solve(model.names().len())?);
     for [below, freer] in MODELS.windows(2).map(|pair| [pair[0], pair[1]]).filter(|_| growth != Growth::None)
     {
         let (count, more) = (model.names().len(), freer.names().len());
         // With few tiles to a parameter, the scatter after a fit says nothing.
-        let Some(fit) = system.solve(more).filter(|_| more > count && tiles.len() >= 2 * more) else {
+        let Some(fit) = solve(more).filter(|_| more > count && tiles.len() >= 2 * more) else {
             continue;
         };
-        let own = &system.whitened[below.names().len()..more];
+        let own = &whitened[below.names().len()..more];
         let is_significant =
             own.iter().map(|part| part * part).sum::<f64>() > SIGNIFICANT * own.len() as f64 * scatter(&fit);
         let distorts = more > Model::Similarity.names().len();
@@ -170,8 +182,7 @@ pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option
 /// The inverse of each tile's misfit, which is right for photon noise and gives little weight to a subject that moves.
 /// The median misfit, and a hundredth of a tile's `usual` variance, keep a flat tile from counting without bound.
 fn weights(misfits: &[f64], usual: f64) -> Vec<f64> {
-    let mut sorted = misfits.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
+    let sorted = sorted(misfits);
     misfits.iter().map(|misfit| (misfit + sorted[sorted.len() / 2] + 0.01 * usual).recip()).collect()
 }
 
@@ -193,37 +204,4 @@ fn to_matrix(params: [f64; 8], [x, y]: [f64; 2], radius: f64) -> Matrix {
         [tilt_x / radius, tilt_y / radius, 1.0],
     ]);
     Matrix::translation([-x, -y]).then(&centred).then(&Matrix::translation([x, y]))
-}
-
-/// The normal equations, factored. Each model uses the first few parameters, so one factor solves them all.
-struct Cholesky {
-    lower: [[f64; 8]; 8],
-    /// The gradient under the inverse of `lower`. The square of each entry is what its parameter gains.
-    whitened: [f64; 8],
-}
-
-impl Cholesky {
-    /// Reads the lower triangle of `hessian`. From the first parameter that it leaves open, all is NaN or infinite.
-    fn new(hessian: [[f64; 8]; 8], gradient: [f64; 8]) -> Self {
-        let (mut lower, mut whitened) = (hessian, gradient);
-        for i in 0..8 {
-            for j in 0..=i {
-                let rest = lower[i][j] - (0..j).map(|k| lower[i][k] * lower[j][k]).sum::<f64>();
-                lower[i][j] = if i == j { rest.sqrt() } else { rest / lower[j][j] };
-            }
-            whitened[i] =
-                (whitened[i] - (0..i).map(|k| lower[i][k] * whitened[k]).sum::<f64>()) / lower[i][i];
-        }
-        Self { lower, whitened }
-    }
-
-    /// The best values of the first `count` parameters.
-    fn solve(&self, count: usize) -> Option<[f64; 8]> {
-        let mut params = [0.0; 8];
-        for i in (0..count).rev() {
-            let later: f64 = (i + 1..count).map(|k| self.lower[k][i] * params[k]).sum();
-            params[i] = (self.whitened[i] - later) / self.lower[i][i];
-        }
-        params.iter().all(|param| param.is_finite()).then_some(params)
-    }
 }

@@ -3,6 +3,7 @@
 use super::problem::in_plane;
 use super::{ContourMap, HeightGrid, SurfaceProblem};
 use crate::lab::Float64Array;
+use crate::sorting::sorted;
 use serde::Serialize;
 
 /// The count of heights across a map, and up it. Its contours then look smooth, and take a millisecond or two.
@@ -42,16 +43,26 @@ fn curve([low, high]: [f64; 2], height: impl Fn([f64; 2]) -> f64) -> Float64Arra
 /// A range that shows a curve and the height of the start. A pole or an exponential would flatten all the rest,
 /// so the range reaches only so far beyond the bulk of the heights.
 fn height_range(heights: &[f64], start: f64) -> [f64; 2] {
-    let mut sorted: Vec<f64> = heights.iter().copied().filter(|height| height.is_finite()).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
+    /// The quantiles between which the bulk lies. They are low ones, since the minima are what matters.
+    const BULK: [f64; 2] = [0.1, 0.6];
+    /// A bulk that spans less than this share of the heights is a plateau, and says nothing of their scale.
+    const FLAT: f64 = 0.001;
+    /// The range reaches this many bulks down, so that a narrow well shows, and this many up.
+    const BELOW_BULK: f64 = 10.0;
+    const ABOVE_BULK: f64 = 2.0;
+    /// This share is added at each end, so that no marker is cut off.
+    const MARGIN: f64 = 0.08;
+    let finite: Vec<f64> = heights.iter().copied().filter(|height| height.is_finite()).collect();
+    let sorted = sorted(&finite);
     let at = |share: f64| sorted.get((share * (sorted.len() as f64 - 1.0)) as usize).copied().unwrap_or(0.0);
-    let bulk = at(0.6) - at(0.1);
-    let (low, high) = match bulk > 0.001 * (at(0.99) - at(0.01)) {
-        true => (at(0.0).max(at(0.1) - 10.0 * bulk), at(1.0).min(at(0.6) + 2.0 * bulk)),
+    let [bottom, top] = BULK.map(at);
+    let bulk = top - bottom;
+    let (low, high) = match bulk > FLAT * (at(0.99) - at(0.01)) {
+        true => (at(0.0).max(bottom - BELOW_BULK * bulk), at(1.0).min(top + ABOVE_BULK * bulk)),
         false => (at(0.0), at(1.0)),
     };
     let (low, high) = (low.min(start), high.max(start));
-    let margin = Some(0.08 * (high - low))
+    let margin = Some(MARGIN * (high - low))
         .filter(|margin| *margin > 1e-12 * high.abs())
         .unwrap_or(high.abs().max(1.0));
     [low - margin, high + margin]
@@ -60,10 +71,12 @@ fn height_range(heights: &[f64], start: f64) -> [f64; 2] {
 impl SurfaceProblem {
     /// The ranges of x and y that show the surface, enlarged if need be to hold the start.
     pub fn window(&self) -> [[f64; 2]; 2] {
+        /// A window that is enlarged reaches this many times as far as the start, which then has room around it.
+        const PAST_START: f64 = 1.15;
         let window = self.overview.window;
         let reach = |([low, high], at): (&[f64; 2], &f64)| (2.0 * at - low - high).abs() / (high - low);
         let farthest = window.iter().zip(&self.start).map(reach).fold(0.0, f64::max);
-        let zoom = if farthest > 1.0 { 1.15 * farthest } else { 1.0 };
+        let zoom = if farthest > 1.0 { PAST_START * farthest } else { 1.0 };
         window.map(|[low, high]| [-1.0, 1.0].map(|side| (low + high + side * zoom * (high - low)) / 2.0))
     }
 
