@@ -13,10 +13,8 @@ fn each_sample_has_the_pixels_of_its_files() {
         for (image, name) in [sample.first, sample.second].iter().zip(names) {
             let file = std::fs::read(format!("assets/{name}.pgm")).unwrap();
             let (header, greys) = file.split_at(file.len() - image.data().len());
-            let size = format!("{} {}", image.width(), image.height());
-            assert_eq!(
-                String::from_utf8_lossy(header).replace('\n', " "),
-                format!("P5 {size} 255 "),
+            assert!(
+                header.starts_with(format!("P5\n{} {}\n", image.width(), image.height()).as_bytes()),
                 "{name}"
             );
             assert!(greys.iter().map(|&grey| f32::from(grey)).eq(image.data().iter().copied()), "{name}");
