@@ -29,6 +29,10 @@ declare function descentLabEngine(payload?: Payload): typeof import("./engine/in
 /** See `ui/head-start.js`. */
 declare var descentLabWorker: Worker | undefined;
 
+declare module "#built/engine" {
+  export default descentLabEngine;
+}
+
 declare module "*.css" {
   const text: string;
   export default text;

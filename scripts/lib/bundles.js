@@ -52,6 +52,7 @@ const temmlExtensions = {
  * @type {Record<string, string>}
  */
 const BESIDE = {
+  "#built/engine": "descentLabEngine",
   "#built/payload": "descentLabPayload",
   "#built/trial-worker": "() => `(${descentLabEngine})().serveTrials()`",
 };
@@ -133,6 +134,8 @@ export async function buildPage() {
   say("Bundling the page");
   const payload = `const descentLabPayload=${JSON.stringify((await import("#built/payload")).default)};`;
   const engine = `function descentLabEngine(descentLabPayload){${await functionBody("www/engine/index.js")}}`;
+  // Tests of the page's logic run it in Node, with no bundler.
+  write("build/engine.js", `export default ${engine}\n`);
   const body = await functionBody("www/ui/index.js");
   const crates = linkedCrates();
   // The notices stand inside the function, so that a downloaded page has them too.

@@ -21,6 +21,7 @@ async function playAll(lessons) {
       new Event("change"),
     );
   const ends = [];
+  await customElements.whenDefined("descent-lab");
   await lab.ready;
   for (const lesson of lessons) {
     lab.setAttribute("layout", "workbench");

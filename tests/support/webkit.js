@@ -51,7 +51,7 @@ export async function openInWebKit(test, url, env = {}) {
   /** Runs `job(lab, ...args)` in the page, once the lab is ready. */
   const run = (job, ...args) =>
     send("/execute/sync", {
-      script: `const lab = document.querySelector("descent-lab"); return lab.ready.then(() => (${job})(lab, ...arguments));`,
+      script: `const lab = document.querySelector("descent-lab"); return customElements.whenDefined("descent-lab").then(() => lab.ready).then(() => (${job})(lab, ...arguments));`,
       args,
     });
   const named = (lab, name) =>

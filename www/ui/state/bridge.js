@@ -1,8 +1,10 @@
 // Calls a service of the engine in a worker, or on this thread where the host forbids workers.
 
+import engineScript from "#built/engine";
+import payload from "#built/payload";
 import { WorkerEnded, startThread } from "../../api/threads.js";
 
-/** @typedef {ReturnType<typeof descentLabEngine>} Engine */
+/** @typedef {ReturnType<typeof engineScript>} Engine */
 
 /** @type {Engine | undefined} */
 let ownEngine;
@@ -14,7 +16,7 @@ export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** The engine on the page's thread. Its WebAssembly starts only if something uses it. */
 export function engine() {
-  return (ownEngine ??= descentLabEngine(descentLabPayload));
+  return (ownEngine ??= engineScript(payload));
 }
 
 /** The package's functions on the page's thread, started. */
@@ -99,9 +101,9 @@ export class Bridge {
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      const source = `(${descentLabEngine})().serve(${JSON.stringify(this.#name) ?? ""})`;
+      const source = `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`;
       thread = this.#thread = startThread(source, this.#name ? undefined : takeHeadStart());
-      shared = await thread.guard(thread.remote.start(shared ?? descentLabPayload));
+      shared = await thread.guard(thread.remote.start(shared ?? payload));
       return { service: thread.remote };
     } catch (error) {
       const wasStopped = thread && thread !== this.#thread;
