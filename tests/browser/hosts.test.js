@@ -1,9 +1,10 @@
 // Each kind of host plays a lesson to the same end; and the examples work.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
-import { launch, open, serve } from "../support/browser.js";
+import { PLAYGROUND, launch, open, serve } from "../support/browser.js";
 import { eventually, frames, labIn } from "../support/lab.js";
 import { COURSE } from "../support/lessons.js";
 
@@ -130,4 +131,22 @@ test("in the reveal.js deck, a chart is right under scaling, and leaving a slide
   await framed.element.locator(".transport .primary", { hasText: "Play" }).waitFor({ state: "attached" });
   assert.ok((await framed.iteration()) < 1000);
   assert.deepEqual(page.problems, []);
+});
+
+test("the one-file page starts under a policy with a nonce, and under one that forbids workers", async (t) => {
+  const body = readFileSync(new URL(PLAYGROUND), "utf8").replace(/^\s*<script/gm, '<script nonce="abc"');
+  const under = (workers) => ({
+    body,
+    headers: {
+      "content-security-policy": `script-src 'nonce-abc' 'wasm-unsafe-eval'; worker-src ${workers}`,
+    },
+  });
+  const origin = await serve({ "/1": under("blob:"), "/0": under("'none'") });
+  for (const workers of [1, 0]) {
+    const page = await open(t, browser, `${origin}/${workers}`);
+    const lab = await labIn(page);
+    await lab.step(3);
+    assert.equal(await lab.element.evaluate((lab) => lab.iteration), 3);
+    await eventually(() => assert.equal(page.workers().length, workers));
+  }
 });

@@ -12,13 +12,17 @@ import { waves } from "./waves.js";
 /** @type {(race: import("../../ui/app.js").Race) => boolean} */
 const isSpline = ({ setup }) => Boolean(/** @type {import("#wasm").RegistrationScene} */ (setup.scene).grid);
 
+/** The engine leaves it out under the option `panes`. @type {(race: import("../../ui/app.js").Race) => boolean} */
+const hasOverlay = ({ frame }) =>
+  Boolean(/** @type {import("#wasm").RegistrationView} */ (frame.view).overlay);
+
 /** @type {import("../../ui/lab.js").Lab} */
 export const registrationLab = {
   key: "registration",
   name: "Registration",
   chapters: CHAPTERS,
   style,
-  stage: (race) => (isSpline(race) ? grids(race) : race.view.panes ? panes(race) : frames(race)),
+  stage: (race) => (isSpline(race) ? grids(race) : hasOverlay(race) ? frames(race) : panes(race)),
   view: { overlay: "blend" },
   controls: ["images", "model", "measure", "sampleSize", "snr"],
   subject: ["images"],
