@@ -32,6 +32,16 @@ export function coreCount() {
 /** Why a call has no answer: its worker could not start, died, or was stopped. */
 export class WorkerEnded extends Error {}
 
+/** @type {Map<string, string>} There are only a few scripts, and making a URL for one takes several milliseconds. */
+const urls = new Map();
+
+/** @param {string} source */
+function urlOf(source) {
+  const url = urls.get(source) ?? URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  urls.set(source, url);
+  return url;
+}
+
 /**
  * Starts a worker from the text of a classic script, which is the one kind that every host allows.
  * @template Api
@@ -49,11 +59,9 @@ export function startThread(source, running) {
     for (const reject of waiting) reject(ending);
   };
 
-  const url =
-    nodeThreads || running ? "" : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = nodeThreads
     ? new nodeThreads.Worker(source, { eval: true, execArgv: [] })
-    : (running ?? new Worker(url));
+    : (running ?? new Worker(urlOf(source)));
   if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 
@@ -73,7 +81,6 @@ export function startThread(source, running) {
       if (!isStopped) remote[releaseProxy]();
       isStopped = true;
       worker.terminate();
-      if (url) URL.revokeObjectURL(url);
       end({ message: "The worker was stopped" });
     },
   };
