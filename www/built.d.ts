@@ -60,7 +60,7 @@ declare module "jpeg-js/lib/decoder.js" {
 }
 
 /** The function that holds the page's own code. With the payload and the engine, its text fills a downloaded page. */
-declare function descentLabScript(): unknown;
+declare function descentLabScript(payload: Payload, engine: typeof descentLabEngine): unknown;
 
 /** Comlink ships these types under another file name. */
 declare module "comlink/dist/esm/node-adapter.mjs" {

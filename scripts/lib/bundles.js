@@ -140,7 +140,9 @@ export async function buildPage() {
   const crates = linkedCrates();
   // The notices stand inside the function, so that a downloaded page has them too.
   const notices = licencesOf(bundled.inPage, crates).replace(/\*\/|<[!/]/g, (end) => [...end].join(" "));
-  const page = `(function descentLabScript(){${body}\n/*!\n${notices}*/})()`;
+  // It takes the other two as arguments, so that its text still works after a user's bundler has renamed them.
+  const parts = "descentLabPayload,descentLabEngine";
+  const page = `(function descentLabScript(${parts}){${body}\n/*!\n${notices}*/})(${parts})`;
   const whole = `(()=>{${payload}\n${engine}\nreturn ${page}})()`;
   // Most pages never use the global, and setting it up would delay their first picture.
   const withGlobal = (/** @type {string} */ started) =>

@@ -85,7 +85,7 @@ function outputs(race, experiment, { isStandalone }) {
     return iframeSnippet(await writeLink(carried), release, title, element.offsetHeight);
   };
   const savePage = () => {
-    const script = `{const descentLabPayload=${JSON.stringify(descentLabPayload)},descentLabEngine=${descentLabEngine};(${descentLabScript})()}`;
+    const script = `(${descentLabScript})(${JSON.stringify(descentLabPayload)},${descentLabEngine})`;
     const text = offlinePage(experiment, title, script);
     return exporter.save(`${stemFrom(title.toLowerCase())}.html`, new Blob([text], { type: "text/html" }));
   };
