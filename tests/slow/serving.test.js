@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { on } from "node:events";
+import { join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import * as vite from "vite";
 import { root } from "../../scripts/lib/shell.js";
 import { launch, open } from "../support/browser.js";
@@ -43,6 +45,16 @@ test("a Vite app uses the API and the element, in dev and built", async (t) => {
   const built = await vite.preview(config);
   t.after(() => built.close());
   await check(built);
+
+  // The downloaded page is made from the text of functions that the bundler has rewritten.
+  const page = await open(t, browser, built.resolvedUrls.local[0]);
+  const lab = await labIn(page);
+  await lab.element.evaluate((lab) => lab.setAttribute("layout", "workbench"));
+  for (const name of ["Share", "Write and embed…"]) await lab.press(name);
+  project.write("saved.html", await lab.download("Download page"));
+  const saved = await open(t, browser, pathToFileURL(join(project.folder, "saved.html")).href);
+  await (await labIn(saved)).step(1);
+  assert.deepEqual(saved.problems, []);
 });
 
 test("npm start serves the first lesson", async (t) => {
