@@ -26,8 +26,8 @@ declare const descentLabPayload: Payload;
  */
 declare function descentLabEngine(payload?: Payload): typeof import("./engine/index.js");
 
-/** See `ui/head-start.js`. */
-declare var descentLabWorker: Worker | undefined;
+/** The worker of `ui/head-start.js`, or null if the browser refused it. */
+declare var descentLabWorker: Worker | null | undefined;
 
 declare module "#built/engine" {
   export default descentLabEngine;

@@ -95,14 +95,16 @@ async function bundle(entry, options) {
     bundled.all.add(path);
     if (isInPage) bundled.inPage.add(path);
   }
-  // SWC's output is a twentieth smaller than esbuild's, once gzipped. A host page may be in any encoding.
+  // SWC's output is a twentieth smaller than esbuild's, once gzipped.
   const { code } = await minify(outputFiles[0].text, {
     ecma: 2022,
     module: options.format === "esm",
     compress: { passes: 2 },
     format: { asciiOnly: true, comments: false },
   });
-  return code;
+  // A browser reads a classic script in its host page's encoding, which may be any. It also reads ASCII faster.
+  // SWC has escaped all but the tagged templates.
+  return code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /**

@@ -150,3 +150,18 @@ test("the one-file page starts under a policy with a nonce, and under one that f
     await eventually(() => assert.equal(page.workers().length, workers));
   }
 });
+
+test("a host page in an older encoding shows the quotation marks, dots and Greek as they were written", async (t) => {
+  const script = readFileSync(new URL("../../dist/descent-lab.js", import.meta.url));
+  const origin = await serve({
+    "/lab.js": { body: script, headers: { "content-type": "text/javascript" } },
+    "/page": {
+      body: `${HEAD}<script src="/lab.js"></script><descent-lab lesson="grab"></descent-lab>`,
+      headers: { "content-type": "text/html; charset=windows-1252" },
+    },
+  });
+  const lab = await labIn(await open(t, browser, `${origin}/page`));
+  await lab.text("“Efficiency analysis of");
+  await lab.openWorkbench();
+  await lab.element.getByText("step η", { exact: true }).first().waitFor();
+});

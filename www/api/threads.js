@@ -42,14 +42,20 @@ function urlOf(source) {
   return url;
 }
 
+/** @param {string} source */
+function newWorker(source) {
+  return nodeThreads
+    ? new nodeThreads.Worker(source, { eval: true, execArgv: [] })
+    : new Worker(urlOf(source));
+}
+
 /**
  * Starts a worker from the text of a classic script, which is the one kind that every host allows.
  * @template Api
- * @param {string} source
- * @param {Worker} [running] A worker that already runs such a script, to use in place of a new one.
+ * @param {string | Worker} source That text, or a browser's worker that already runs it.
  * @returns {Thread<Api>}
  */
-export function startThread(source, running) {
+export function startThread(source) {
   /** @type {Set<(error: Error) => void>} */
   const waiting = new Set();
   /** @type {WorkerEnded | undefined} */
@@ -59,9 +65,7 @@ export function startThread(source, running) {
     for (const reject of waiting) reject(ending);
   };
 
-  const worker = nodeThreads
-    ? new nodeThreads.Worker(source, { eval: true, execArgv: [] })
-    : (running ?? new Worker(urlOf(source)));
+  const worker = typeof source === "string" ? newWorker(source) : source;
   if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 

@@ -1,7 +1,15 @@
 // The update rules in Markdown, for the explanations of every lab's lessons.
 
-/** @type {(parts: TemplateStringsArray, ...values: unknown[]) => string} Markdown, with its backslashes as they stand. */
-export const md = (parts, ...values) => String.raw(parts, ...values).trim();
+/**
+ * Markdown, with its backslashes as they stand. Only those with which the build writes a character outside ASCII
+ * are read as escapes.
+ * @param {TemplateStringsArray} parts
+ * @param {unknown[]} values
+ */
+export const md = (parts, ...values) =>
+  String.raw(parts, ...values)
+    .replace(/\\u([\da-f]{4})/g, (_, code) => String.fromCharCode(parseInt(code, 16)))
+    .trim();
 
 export const SGD = md`
 **Stochastic gradient descent (SGD)** moves the parameters $\theta$ downhill. At iteration $t$ it takes the _gradient_ $g_t$, which is the direction of steepest ascent, and goes the other way. The _step size_ $\eta$, or learning rate, says how far:

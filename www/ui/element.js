@@ -19,7 +19,6 @@ import { openForeign } from "./state/opening.js";
 import { styleSheet } from "./styles/index.js";
 import { PANELS } from "./views/panels.js";
 import { page, placeholder } from "./views/page.js";
-import { warmUp } from "./warm-up.js";
 
 /** @import { Config, FullConfig, Run } from "../api/types.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
@@ -35,6 +34,8 @@ const DARK = "(prefers-color-scheme: dark)";
 
 /** @type {Set<string>} The slots of storage that elements of this page have. A new element never takes over one. */
 const takenSlots = new Set();
+
+const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 export class DescentLabElement extends HTMLElement {
   static observedAttributes = [...ATTRIBUTES, "theme"];
@@ -58,6 +59,8 @@ export class DescentLabElement extends HTMLElement {
   /** Whether the attributes have changed since the experiment was opened. */
   #isOutdated = true;
   #isRenderDue = false;
+  /** Whether the browser has shown a race yet. */
+  #hasPainted = false;
   /** A pause must also stop a `play` that is still waiting for the element to be ready. */
   #wantsToPlay = false;
   /** @type {AbortController | undefined} Ends all that the element listens to. */
@@ -241,7 +244,6 @@ export class DescentLabElement extends HTMLElement {
       const [isOutdated, isFirst] = [this.#isOutdated, !app.store.document];
       this.#isOutdated = false;
       app.runner.allowWork();
-      if (isFirst) warmUp(this.#root);
       if (!isOutdated && !isFirst) return app.store.inTurn(() => app.runner.reload());
       if (!isFirst) return this.#openOwn();
       if (this.#recovery instanceof Address) return this.#recovery.openOr(() => this.#openOwn());
@@ -299,11 +301,15 @@ export class DescentLabElement extends HTMLElement {
     const isDark = chosen === "dark" || (chosen !== "light" && matchMedia(DARK).matches);
     const app = this.#app;
     const theme = themeOf(isDark, app.choices.isPresenting);
-    const setting = { theme, isStandalone: this.#recovery instanceof Address };
+    const setting = { theme, isStandalone: this.#recovery instanceof Address, hasPainted: this.#hasPainted };
     const hasContent = app.store.document || app.store.refusal || app.consent;
     this.#rendered = render(hasContent ? page(app, setting) : placeholder(setting), this.#root);
     this.#restoreFocus();
     this.#recovery?.changed();
+    if (this.#hasPainted || !app.player.frame) return;
+    await afterPaint();
+    this.#hasPainted = true;
+    this.#scheduleRender();
   }
 }
 

@@ -11,14 +11,16 @@ const SOURCE = `addEventListener("message", ({ data: payload }) => {
   engine.serve();
 }, { once: true });`;
 
-/** It settles when the worker has the payload, or has failed. If workers are forbidden, the page does without. */
+const refused = () => (globalThis.descentLabWorker = null);
+
+/** It settles when the worker has the payload, or has failed. A browser refuses a worker either at once or later. */
 const started = new Promise((resolve) => {
   const worker = new Worker(URL.createObjectURL(new Blob([SOURCE], { type: "text/javascript" })));
   globalThis.descentLabWorker = worker;
   worker.onmessage = resolve;
-  worker.onerror = () => resolve((globalThis.descentLabWorker = undefined));
+  worker.onerror = () => resolve(refused());
   setTimeout(resolve, LONGEST_WAIT);
-}).catch(() => {});
+}).catch(refused);
 
 // A worker cannot start while the page's thread is busy. So the page's script is held back, as text, until it has.
 addEventListener("DOMContentLoaded", async () => {

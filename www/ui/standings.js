@@ -1,5 +1,7 @@
 // Who is winning a race, as far as it has been run.
 
+import { listed } from "./words.js";
+
 /** @import { Race } from "./app.js" */
 
 /**
@@ -32,5 +34,4 @@ export const firstToGoal = (race) => leaders(race.labels.map((_, racer) => arriv
 export const lowestAtEnd = ({ labels, latest }) => leaders(labels.map((_, racer) => latest(racer)));
 
 /** @type {(race: Race, racers: number[]) => string} */
-export const namesOf = ({ labels }, racers) =>
-  new Intl.ListFormat("en").format(racers.map((racer) => labels[racer]));
+export const namesOf = ({ labels }, racers) => listed(racers.map((racer) => labels[racer]));

@@ -31,6 +31,14 @@ export function scored(value, { unit }) {
 }
 
 /**
+ * Words as an English list: "A, B, and C". `Intl.ListFormat` would hold the page for 15 ms at its first use.
+ * @param {string[]} all
+ */
+export function listed(all) {
+  return all.length < 3 ? all.join(" and ") : `${all.slice(0, -1).join(", ")}, and ${all.at(-1)}`;
+}
+
+/**
  * How the clock is shown: in iterations, in passes over the data, or in the problem's unit of cost.
  * @param {About} about
  * @param {string} clock

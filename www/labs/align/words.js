@@ -1,5 +1,7 @@
 // An alignment, in words.
 
+import { listed } from "../../ui/words.js";
+
 /** @import { Alignment, Motion } from "../../api/align.js" */
 
 /** Smaller amounts of each kind would be written as nothing: in pixels or degrees, and as a ratio less 1. */
@@ -33,7 +35,7 @@ export function motionPhrases(motion) {
     shift.length > 0 && `shifted ${shift.join(" and ")}`,
     bend >= LEAST_AMOUNT && `bent by up to ${rounded(bend, 1)} px`,
   ].filter((phrase) => typeof phrase === "string");
-  return new Intl.ListFormat("en").format(phrases);
+  return listed(phrases);
 }
 
 /** @param {Motion} motion */

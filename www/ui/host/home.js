@@ -24,4 +24,9 @@ export function releaseFolder(isStandalone) {
   return `${folder.replace(/v\d+\.\d+\.\d+\/$/, "")}v${DESCENT_LAB_VERSION}/`;
 }
 
-/** @typedef {{ theme: import("../draw/palette.js").Theme, isStandalone: boolean }} Setting Where the app stands. */
+/**
+ * @typedef {object} Setting Where the app stands.
+ * @property {import("../draw/palette.js").Theme} theme
+ * @property {boolean} isStandalone
+ * @property {boolean} hasPainted Whether the browser has shown a race yet.
+ */

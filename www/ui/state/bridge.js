@@ -28,7 +28,7 @@ export async function startedApi() {
   return engine().api();
 }
 
-/** The worker of `head-start.js`, if this page has one that no race has taken. */
+/** The worker of `head-start.js`, if this page has one that no race has taken. It is null if it was refused. */
 function takeHeadStart() {
   const worker = globalThis.descentLabWorker;
   globalThis.descentLabWorker = undefined;
@@ -98,11 +98,12 @@ export class Bridge {
 
   /** The service is wrapped, since awaiting a worker's proxy would call `then` on it. */
   async #start() {
+    const early = this.#name ? undefined : takeHeadStart();
+    if (early === null) return this.#startHere();
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      const source = `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`;
-      thread = this.#thread = startThread(source, this.#name ? undefined : takeHeadStart());
+      thread = this.#thread = startThread(early ?? `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`);
       shared = await thread.guard(thread.remote.start(shared ?? payload));
       return { service: thread.remote };
     } catch (error) {
@@ -110,9 +111,13 @@ export class Bridge {
       if (wasStopped || !(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
       thread?.stop();
       this.#thread = undefined;
-      const service = await engine().createService(this.#name);
-      await service.start(shared);
-      return { service };
+      return this.#startHere();
     }
+  }
+
+  async #startHere() {
+    const service = await engine().createService(this.#name);
+    await service.start(shared);
+    return { service };
   }
 }

@@ -87,7 +87,7 @@ function lesson(race) {
       </div>
       ${transport(race)}
     </div>
-    ${race.app.choices.isPresenting ? nothing : [troubles(race), handIn(race), explanation(race)]}`;
+    ${race.app.choices.isPresenting ? nothing : [troubles(race), handIn(race)]}`;
 }
 
 /** @param {Race} race */
@@ -101,7 +101,7 @@ function workbench(race) {
       </div>
       <div class="lower">${race.app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
     </div>
-    ${handIn(race)}${explanation(race)}`;
+    ${handIn(race)}`;
 }
 
 /**
@@ -112,9 +112,11 @@ export function page(app, setting) {
   const race = app.race(setting.theme);
   if (!race) return root(setting, html`${consent(app)}${refusal(app)}`);
   const own = app.course.lab(app.document.page)?.page;
+  // The explanation stands below the race, and its maths is slow to set, so the first picture does not wait for it.
+  const isExplained = setting.hasPainted && !app.choices.isPresenting;
   const content = own
     ? own(app, setting.theme)
-    : [race.isLesson ? lesson(race) : workbench(race), outcome(race)];
+    : [race.isLesson ? lesson(race) : workbench(race), isExplained ? explanation(race) : nothing, outcome(race)];
   return root(
     setting,
     html`${header(race, setting)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
