@@ -1,6 +1,6 @@
-// Draws what lies over the fixed image in the viewer.
+// Draws the layers of the viewer: the fixed image, and what lies over it.
 
-import { drawLine, stretchPicture } from "../../ui/draw/canvas.js";
+import { drawLine } from "../../ui/draw/canvas.js";
 
 /** @import { Draw } from "../../ui/draw/canvas.js" */
 /** @import { Theme } from "../../ui/draw/palette.js" */
@@ -8,6 +8,12 @@ import { drawLine, stretchPicture } from "../../ui/draw/canvas.js";
 
 /** In CSS pixels: the side of a checkerboard's square, and the gap between the lines of a hatching. */
 const [SQUARE, HATCH] = [64, 8];
+
+/** @type {(drawn: Drawn) => Draw} */
+export const fixedLayer =
+  ({ pictures }) =>
+  (context, width, height) =>
+    context.drawImage(pictures.fixed, 0, 0, width, height);
 
 /**
  * The moving image, or the difference. Where it has no data it is hatched, since the fixed image showing through
@@ -23,7 +29,7 @@ export const movingLayer =
     /** @type {[number, number, number, number]} */
     const whole = [0, 0, width, height];
     if (mode === "mark") return;
-    if (mode === "place") return stretchPicture(context, pictures.moving, whole);
+    if (mode === "place") return context.drawImage(pictures.moving, ...whole);
     context.save();
     context.beginPath();
     for (let y = 0; mode === "checkerboard" && y < height; y += SQUARE)
@@ -31,7 +37,7 @@ export const movingLayer =
     if (mode !== "checkerboard") context.rect(mode === "swipe" ? swipe * width : 0, 0, width, height);
     context.clip();
     // The fixed image is only a stencil here: all that follows is kept within it.
-    stretchPicture(context, pictures.fixed, whole);
+    context.drawImage(pictures.fixed, ...whole);
     context.globalCompositeOperation = "source-atop";
     context.fillStyle = theme.page;
     context.fillRect(...whole);
@@ -46,7 +52,7 @@ export const movingLayer =
         0.5,
       );
     if (!isClipped) context.globalCompositeOperation = "source-over";
-    stretchPicture(context, mode === "difference" ? pictures.difference : pictures.moving, whole);
+    context.drawImage(mode === "difference" ? pictures.difference : pictures.moving, ...whole);
     context.restore();
     if (mode === "swipe")
       drawLine(

@@ -1,5 +1,6 @@
 // In a worker: the user's two images at full size. It aligns them, draws any part of them, and saves the result.
 
+import { transfer } from "comlink";
 import { mapPoints } from "../../api/align.js";
 import { streamOf } from "../../api/images/bytes.js";
 import { alphaOf } from "../../api/images/image.js";
@@ -102,6 +103,7 @@ export class PairService {
   }
 
   /**
+   * The pictures are large, so they reach the page as bitmaps, which it draws with no copying.
    * @param {Files} files
    * @param {Alignment | Matrix | { byHand: number[] }} motion
    * @param {number[]} window See `PreviewHandle.compare`.
@@ -109,7 +111,13 @@ export class PairService {
   async compare(files, motion, window) {
     const [fixed, moving] = await this.#both(files);
     const shown = "byHand" in motion ? await this.placed(files, motion.byHand) : motion;
-    return fixed.preview.compare(moving.preview, shown, Float64Array.from(window));
+    const pictures = fixed.preview.compare(moving.preview, shown, Float64Array.from(window));
+    const bitmaps = {
+      fixed: await createImageBitmap(pictures.fixed),
+      moving: await createImageBitmap(pictures.moving),
+      difference: await createImageBitmap(pictures.difference),
+    };
+    return transfer(bitmaps, Object.values(bitmaps));
   }
 
   /**

@@ -2,11 +2,11 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { drawing, stretchPicture } from "../../ui/draw/canvas.js";
+import { drawing } from "../../ui/draw/canvas.js";
 import { dragging, nudging } from "../../ui/draw/pointer.js";
 import { alert, checkbox, choices } from "../../ui/views/parts.js";
 import { Aligner } from "./aligner.js";
-import { marksLayer, movingLayer } from "./layers.js";
+import { fixedLayer, marksLayer, movingLayer } from "./layers.js";
 import { set, setRegion } from "./state.js";
 import { Viewport } from "./viewport.js";
 
@@ -141,16 +141,12 @@ export function viewer(app, fixed, found, theme) {
           (now, arrow) => viewport.inShares(arrow).map((by, axis) => now[axis] + KEY_MOVE.view * by),
           (centre) => viewport.choose({ centre }),
         );
-  /** @type {import("../../ui/draw/canvas.js").Draw} */
-  const fixedLayer = (context, width, height) => {
-    if (width !== viewport.size[0] || height !== viewport.size[1]) viewport.choose({ size: [width, height] });
-    if (drawn) stretchPicture(context, drawn.pictures.fixed, [0, 0, width, height]);
-  };
+  const onResize = (/** @type {number[]} */ ...size) => viewport.choose({ size });
   const pinch = pinching(viewport);
   const drag = dragging(dragIn(app, mode));
-  const blank = () => {};
-  const moving = drawn ? movingLayer(drawn, { mode, swipe, isClipped: !expands }, theme) : blank;
-  const marks = drawn ? marksLayer(drawn, { grid, corners, isIgnored }) : blank;
+  const moving = drawn && movingLayer(drawn, { mode, swipe, isClipped: !expands }, theme);
+  const marks =
+    drawn && (corners || grid.length > 0) ? marksLayer(drawn, { grid, corners, isIgnored }) : undefined;
   return html`<div class="row">
       ${isComparing ? choices("How to compare", MODES, mode, (mode) => viewport.choose({ mode })) : nothing}
       ${mode === "swipe" ? slider("Line", swipe, (swipe) => viewport.choose({ swipe })) : nothing}
@@ -168,7 +164,7 @@ export function viewer(app, fixed, found, theme) {
       @pointercancel=${pinch}
       @keydown=${press}
     >
-      <canvas ${drawing([drawn, viewport], fixedLayer)}></canvas>
+      <canvas ${drawing([drawn], drawn && fixedLayer(drawn), onResize)}></canvas>
       <canvas class="marks" ${drawing([drawn, grid, box, isIgnored], marks)}></canvas>
       <canvas class="moving" ${drawing([drawn, mode, swipe, expands, theme], moving)}></canvas>
     </div>

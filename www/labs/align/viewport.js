@@ -6,7 +6,7 @@ import { Aligner } from "./aligner.js";
 /** @import { Facts } from "./pair-service.js" */
 
 /** @typedef {Parameters<import("./pair-service.js").PairService["compare"]>[1]} Shown */
-/** @typedef {{ pair: unknown, motion: unknown, pictures: import("#wasm").Comparison, window: number[] }} Drawn */
+/** @typedef {{ pair: unknown, motion: unknown, pictures: Record<keyof import("#wasm").Comparison, ImageBitmap>, window: number[] }} Drawn */
 
 /** @extends {Job<Drawn>} */
 class Drawing extends Job {}

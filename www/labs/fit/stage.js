@@ -79,9 +79,9 @@ function rowsFigure(race) {
         3 * width,
       ),
     );
-    const lit = pathOf(
-      Array.from(view.batch.x, (at, index) => /** @type {Point} */ ([x(at), y(view.batch.y[index])])),
-    ).replaceAll("L", "h0M");
+    const lit = Array.from(view.batch.x, (at, index) => pathOf([[x(at), y(view.batch.y[index])]]))
+      .filter(Boolean)
+      .join("h0");
     const [across, down] = options.cursor ?? [];
     return [
       svg`<g transform="matrix(${width} 0 0 ${-height} 0 ${height})">${tints}</g>`,

@@ -48,6 +48,23 @@ export function closeUpOf(curves) {
 }
 
 /**
+ * The least and the greatest of the finite values.
+ * @param {ArrayLike<number>[]} curves
+ */
+function extentOf(curves) {
+  let low = Infinity;
+  let high = -Infinity;
+  for (const curve of curves) {
+    for (let i = 0; i < curve.length; i++) {
+      if (!Number.isFinite(curve[i])) continue;
+      low = Math.min(low, curve[i]);
+      high = Math.max(high, curve[i]);
+    }
+  }
+  return [low, high];
+}
+
+/**
  * The range that shows some curves. It is logarithmic unless a value is negative. A racer that blows up
  * leaves by the top, so that it does not flatten the rest.
  * @param {ArrayLike<number>[]} curves
@@ -55,15 +72,8 @@ export function closeUpOf(curves) {
  * @returns {{ range: [number, number], isLog: boolean }}
  */
 export function rangeOf(curves, goal, isLinear = false) {
-  let low = goal ?? Infinity;
-  let high = goal ?? -Infinity;
-  let start = 0;
-  for (const curve of curves) {
-    start = Math.max(start, Number.isFinite(curve[0]) ? Math.abs(curve[0]) : 0);
-    for (let i = 0; i < curve.length; i++) {
-      if (Number.isFinite(curve[i])) [low, high] = [Math.min(low, curve[i]), Math.max(high, curve[i])];
-    }
-  }
+  let [low, high] = extentOf([...curves, [goal ?? NaN]]);
+  const start = Math.max(0, ...curves.map((curve) => Math.abs(curve[0])).filter(Number.isFinite));
   if (start > 0 && !isLinear)
     [low, high] = [Math.max(low, -MOST_GROWTH * start), Math.min(high, MOST_GROWTH * start)];
   if (!(high > 1e-100 && high < 1e100) && low >= 0) return { range: [0.1, 10], isLog: true };

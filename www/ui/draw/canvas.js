@@ -6,31 +6,38 @@ import { AsyncDirective, directive } from "lit/async-directive.js";
 /** @import { Picture } from "#wasm" */
 /** @import { Point } from "./plot.js" */
 /** @typedef {(context: CanvasRenderingContext2D, width: number, height: number) => void} Draw In CSS pixels. */
+/** @typedef {(width: number, height: number) => void} OnResize */
 
 class Drawing extends AsyncDirective {
   /** @type {HTMLCanvasElement | undefined} */
   #canvas;
-  /** @type {Draw} */
-  #draw = () => {};
+  /** @type {Draw | undefined} */
+  #draw;
+  /** @type {OnResize | undefined} */
+  #onResize;
+  /** A canvas takes memory and time from when it is first touched, so a blank one is left alone. */
+  #isBlank = true;
   /** @type {unknown[]} */
   #inputs = [];
   #size = { width: 0, height: 0 };
   #observer = new ResizeObserver(([{ contentRect }]) => {
     this.#size = contentRect;
+    if (contentRect.width > 0) this.#onResize?.(contentRect.width, contentRect.height);
     this.#paint();
   });
 
-  /** @type {(inputs: unknown[], draw: Draw) => typeof noChange} */
+  /** @type {(inputs: unknown[], draw: Draw | undefined, onResize?: OnResize) => typeof noChange} */
   render = () => noChange;
 
   /**
    * @param {any} part
-   * @param {[unknown[], Draw]} values
+   * @param {[unknown[], Draw | undefined, OnResize?]} values
    */
-  update(part, [inputs, draw]) {
+  update(part, [inputs, draw, onResize]) {
     const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
     this.#inputs = inputs;
     this.#draw = draw;
+    this.#onResize = onResize;
     if (!this.#canvas && this.isConnected) this.#observer.observe(part.element);
     this.#canvas = part.element;
     if (hasChanged) this.#paint();
@@ -46,6 +53,7 @@ class Drawing extends AsyncDirective {
   }
 
   #paint() {
+    if (this.#isBlank && !this.#draw) return;
     const canvas = this.#canvas;
     const { width, height } = this.#size;
     const context = canvas?.getContext("2d");
@@ -57,8 +65,9 @@ class Drawing extends AsyncDirective {
     context.save();
     context.scale(canvas.width / width, canvas.height / height);
     context.lineJoin = "round";
-    this.#draw(context, width, height);
+    this.#draw?.(context, width, height);
     context.restore();
+    this.#isBlank = !this.#draw;
   }
 }
 

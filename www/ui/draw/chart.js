@@ -42,6 +42,8 @@ import { pointerShare } from "./pointer.js";
 
 const LONGEST_NAME = 20;
 const MOST_IN_TIP = 12;
+/** A line that leaves the plot is drawn this many pixels past the edge, where it is cut off. */
+const OVERSHOOT = 5;
 
 const cut = (/** @type {string} */ label) =>
   label.length > LONGEST_NAME ? `${label.slice(0, LONGEST_NAME - 1)}…` : label;
@@ -57,26 +59,30 @@ const indexAt = (series, x) => Array.prototype.findLastIndex.call(series.x, (at)
  * @returns {Point}
  */
 function place(area, x, y, overshoot = 0) {
-  const [low, high] = area.y.domain();
-  return [area.x(x), y < low ? area.height + overshoot : y > high ? -overshoot : area.y(y)];
+  const range = area.y.domain();
+  return [area.x(x), y < range[0] ? area.height + overshoot : y > range[1] ? -overshoot : area.y(y)];
 }
 
 /**
- * A line's points, with only the lowest and the highest in each column of pixels.
+ * A line's points, with only the lowest and the highest in each column of pixels. It runs for every line in
+ * every frame, so it makes no object but the points.
  * @param {Series} series
  * @param {Area} area
  */
 function pointsOf({ x, y }, area) {
   const points = [];
   for (let from = 0, to; from < x.length; from = to) {
-    let [lowest, highest] = [from, from];
+    let lowest = from;
+    let highest = from;
     const end = area.x.invert(Math.floor(area.x(x[from])) + 1);
     for (to = from + 1; to < x.length - 1 && x[to] < end; to++) {
       if (y[to] < y[lowest]) lowest = to;
       if (y[to] > y[highest]) highest = to;
     }
-    for (const at of new Set([Math.min(lowest, highest), Math.max(lowest, highest)]))
-      points.push(place(area, x[at], y[at], 5));
+    const first = Math.min(lowest, highest);
+    const last = Math.max(lowest, highest);
+    points.push(place(area, x[first], y[first], OVERSHOOT));
+    if (last > first) points.push(place(area, x[last], y[last], OVERSHOOT));
   }
   return points;
 }

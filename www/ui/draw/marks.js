@@ -10,17 +10,23 @@ const FURTHEST = 3000;
 /** A line that is this many times longer than its plot is wide and high together is too tangled for dashes to show. */
 const TANGLED = 1.6;
 
-/** A coordinate within that reach, to a tenth of a pixel. */
-const near = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at))) / 10;
+/** A coordinate within that reach, in whole tenths of a pixel. */
+const tenths = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at)));
+const near = (/** @type {number} */ at) => tenths(at) / 10;
+
+/** @type {string[]} Writing fractions is most of the time that a frame's curves take, so each is written once. */
+const written = new Array(20 * FURTHEST + 1);
+const textOf = (/** @type {number} */ at) => (written[tenths(at) + 10 * FURTHEST] ??= String(near(at)));
 
 /** @param {Point[]} points A point that is not a number breaks the line. */
 export function pathOf(points) {
-  let [path, pen] = ["", "M"];
-  for (const [x, y] of points) {
-    if (Number.isNaN(x + y)) pen = "M";
-    else [path, pen] = [`${path}${pen}${near(x)} ${near(y)}`, "L"];
+  /** @type {string[][]} The x and y of each point, for each unbroken part. */
+  const parts = [[]];
+  for (const point of points) {
+    if (Number.isNaN(point[0] + point[1])) parts.push([]);
+    else parts[parts.length - 1].push(textOf(point[0]), textOf(point[1]));
   }
-  return path;
+  return parts.map((part) => (part.length > 0 ? `M${part.join(" ")}` : "")).join("");
 }
 
 /**
@@ -32,12 +38,11 @@ export function pathOf(points) {
  */
 export function line(points, { colour, dash }, thickness, plotSize) {
   let length = 0;
-  for (let at = 1; at < points.length; at++)
-    length +=
-      Math.hypot(
-        near(points[at][0]) - near(points[at - 1][0]),
-        near(points[at][1]) - near(points[at - 1][1]),
-      ) || 0;
+  for (let at = 1; at < points.length && length <= TANGLED * plotSize; at++) {
+    const across = tenths(points[at][0]) - tenths(points[at - 1][0]);
+    const down = tenths(points[at][1]) - tenths(points[at - 1][1]);
+    length += Math.sqrt(across * across + down * down) / 10 || 0;
+  }
   const isTangled = length > TANGLED * plotSize;
   const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
   return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? 0.6 * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;

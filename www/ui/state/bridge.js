@@ -103,7 +103,9 @@ export class Bridge {
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      thread = this.#thread = startThread(early ?? `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`);
+      thread = this.#thread = startThread(
+        early ?? `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`,
+      );
       shared = await thread.guard(thread.remote.start(shared ?? payload));
       return { service: thread.remote };
     } catch (error) {

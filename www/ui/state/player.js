@@ -131,16 +131,22 @@ export class Player {
         (this.speed * Math.min(elapsed, REDUCED_MOTION_GAP)) / WATCH_TIME;
       const time = Math.min(share * share, 1) * this.length;
       if (Math.floor(time) === this.time) this.#wanted = time;
-      else this.#goTo(time);
+      // The page is drawn when the frame comes, and need not be before.
+      else this.#request(time);
     };
     tick();
   }
 
   /** @param {number} time */
   #goTo(time) {
+    this.#host.changed();
+    return this.#request(time);
+  }
+
+  /** @param {number} time */
+  #request(time) {
     this.#wanted = time;
     this.#isStale = true;
-    this.#host.changed();
     return (this.#catchingUp ??= this.#catchUp());
   }
 

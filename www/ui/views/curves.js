@@ -22,7 +22,7 @@ export function lines(
   traces = frame.traces,
 ) {
   const all = traces.map((trace, racer) => {
-    const x = trace[config.clock].map((time) => time / clock.unit);
+    const x = clock.unit === 1 ? trace[config.clock] : trace[config.clock].map((time) => time / clock.unit);
     const made = config.changes.filter(
       (change) => change.racer === racer && change.iteration <= frame.runs[racer].iteration,
     );

@@ -116,7 +116,11 @@ export function page(app, setting) {
   const isExplained = setting.hasPainted && !app.choices.isPresenting;
   const content = own
     ? own(app, setting.theme)
-    : [race.isLesson ? lesson(race) : workbench(race), isExplained ? explanation(race) : nothing, outcome(race)];
+    : [
+        race.isLesson ? lesson(race) : workbench(race),
+        isExplained ? explanation(race) : nothing,
+        outcome(race),
+      ];
   return root(
     setting,
     html`${header(race, setting)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
