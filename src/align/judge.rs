@@ -1,14 +1,15 @@
-//! Makes one candidate exact, chooses its model, and puts it to the tests of chance, fit and precision.
+//! Makes one candidate exact, and puts it to the tests of chance, fit and precision.
 
 use super::blocks::REACH;
-use super::fit::{Fit, freedom, nearest};
-use super::geometry::{Ellipse, Point, Pose, centroid, distance, gap, is_mirrored};
+use super::exact::simplest_exact;
+use super::fit::{Fit, freedom};
+use super::geometry::{Ellipse, Point, distance, is_mirrored};
 use super::improve::Candidate;
-use super::pair::{PreparedPair, UNMOVED};
+use super::pair::PreparedPair;
 use super::plane::quantile;
 use super::polish::{Polished, TILES, Tiles, firmness};
-use super::survey::{Landmark, Survey, places, thin};
-use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, PLENTY, Verdict};
+use super::survey::{Landmark, Survey, thin};
+use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, NEARLY_ALL, PLENTY, Verdict};
 use super::{Reason, Transform};
 use crate::registration::{Matrix, Model};
 
@@ -17,8 +18,6 @@ const FITTING_SHARE: f64 = 0.75;
 
 /// The share of the detail that counts as most of it. It is over a half, so no other motion can match as much.
 const MOST: f64 = 0.6;
-/// The share that counts as all of it, given that resampling blurs a little.
-const NEARLY_ALL: f64 = 0.85;
 
 /// Makes `candidate` exact within `model`, or the simplest model that fits, and tests all but its rivals.
 pub fn judge(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) -> Verdict {
@@ -31,7 +30,7 @@ pub fn judge(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) ->
     };
     verdict.extent = extent_of(&survey, &free);
     let tolerance = pair.tolerance(&overlap);
-    let (Polished { matrix, scatter, .. }, chosen) = make_exact(pair, &survey, &free, model);
+    let (Polished { matrix, scatter, .. }, chosen) = simplest_exact(pair, &survey, &free, model);
     // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
     let by_blocks = match survey.support(&survey.matrix).agreement > NEARLY_ALL && model.is_none() {
         true => 0.0,
@@ -88,57 +87,6 @@ fn free_fit(pair: &PreparedPair, candidate: Candidate) -> Option<(Candidate, Sur
         best.support.corner_evidence -= pair.evidence_beside(&best);
     }
     Some((best, survey))
-}
-
-/// Polishes the surveyed `candidate` within `model`, or else within the simplest model that does as well as any.
-fn make_exact(
-    pair: &PreparedPair,
-    survey: &Survey,
-    candidate: &Candidate,
-    model: Option<Model>,
-) -> (Polished, Model) {
-    /// Two fits are as good as each other within this many standard errors.
-    const STANDARD_ERRORS: f64 = 2.0;
-    /// Nobody would see this difference, in pixels.
-    const INVISIBLE: f64 = 0.03;
-    /// A fit whose tiles have this share of another's firmness matches as well.
-    const AS_FIRM: f64 = 0.98;
-    /// Where tiles fail, the blocks alone are good to about one part in this many of their pixel.
-    const BLOCK_PRECISION: f64 = 5.0;
-    let places = places(survey, &survey.matrix);
-    let scale = Pose::of(&survey.matrix, centroid(&places)).scale;
-    let block_reach = REACH as f64 * survey.step * scale;
-    let polish = |matrix: Matrix, model, level| {
-        // Tiles that go far from where the blocks match have found something else, such as the fixed pattern.
-        let is_astray = |polished: &Matrix| {
-            let is_still = gap(&places, polished, &Matrix::IDENTITY) < UNMOVED * pair.fixed.finest_step();
-            gap(&places, polished, &matrix) > block_reach || pair.originals.is_some() && is_still
-        };
-        let polished = pair.polish(&matrix, model, level, &places).filter(|one| !is_astray(&one.matrix));
-        polished.unwrap_or(Polished {
-            matrix,
-            level,
-            error: survey.step / BLOCK_PRECISION,
-            scatter: f64::INFINITY,
-            firmness: f64::NAN,
-        })
-    };
-    let free = polish(survey.matrix, Model::Projective, candidate.level);
-    let allowance = (STANDARD_ERRORS * free.error).max(INVISIBLE) * scale;
-    let simpler = [Model::Translation, Model::Rigid, Model::Similarity, Model::Affine];
-    for simple in simpler.into_iter().filter(|&simple| model.is_none_or(|model| model == simple)) {
-        let start = nearest(&free.matrix, simple, &places, &survey.rect);
-        let gap = gap(&places, &start, &free.matrix);
-        let is_chosen = model.is_some() || gap < allowance;
-        // A plain outline lets a free fit slide along it. A simpler one then lies elsewhere, and matches as well.
-        if is_chosen || gap < block_reach && candidate.support.agreement > NEARLY_ALL {
-            let polished = polish(start, simple, free.level);
-            if is_chosen || polished.level == free.level && polished.firmness > AS_FIRM * free.firmness {
-                return (polished, simple);
-            }
-        }
-    }
-    (free, Model::Projective)
 }
 
 /// The test of fit: the distance within which [`FITTING_SHARE`] of the places lie from where a motion puts them.

@@ -14,6 +14,7 @@ mod constellation;
 mod deform;
 mod description;
 mod edges;
+mod exact;
 mod export;
 mod faint;
 mod field;

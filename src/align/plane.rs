@@ -134,7 +134,11 @@ pub fn resample(
 
 /// The value below which this `share` of `values` lies. It is NaN if there are none.
 pub fn quantile(values: Vec<f64>, share: f64) -> f64 {
-    let values = sorted(&values);
+    quantile_of_sorted(&sorted(&values), share)
+}
+
+/// The same, for values that are in rising order.
+pub fn quantile_of_sorted(values: &[f64], share: f64) -> f64 {
     values.get(((values.len() as f64 - 1.0) * share).round() as usize).copied().unwrap_or(f64::NAN)
 }
 

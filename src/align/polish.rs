@@ -13,6 +13,8 @@ const LEFT_BY_FILTER: f32 = 0.4;
 
 /// The count of tiles that polish a matrix. More would take longer, and gain little.
 pub const TILES: usize = 900;
+/// In an obvious match, this many are enough to find the best level, and nearly the motion.
+pub const FEW_TILES: usize = TILES / 4;
 
 /// A motion that the tiles have settled on.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +40,8 @@ pub struct Tiles<'a> {
     tiles: Vec<(Point, Patch)>,
     /// How many tiles cover a pixel.
     pub depth: f64,
+    /// How many would fit with no overlap.
+    room: f64,
 }
 
 impl<'a> Tiles<'a> {
@@ -53,7 +57,8 @@ impl<'a> Tiles<'a> {
         let room = [0, 1].map(|axis| {
             lengths[axis].min(region.high[axis] as usize + 1) as f64 - (first[axis] + SIDE + 3) as f64
         });
-        let mut tiles = Self { level, fixed, moving, region: overlap.rect, tiles: Vec::new(), depth: 1.0 };
+        let mut tiles =
+            Self { level, fixed, moving, region: overlap.rect, tiles: Vec::new(), depth: 1.0, room: 1.0 };
         if room[0] < 0.0 || room[1] < 0.0 {
             return tiles;
         }
@@ -65,6 +70,7 @@ impl<'a> Tiles<'a> {
         let counts = room.map(|room| (room / pitch).round() as usize + 1);
         let choices = ((pitch / 6.0) as usize).clamp(1, 4);
         tiles.depth = (side / pitch).max(1.0).powi(2);
+        tiles.room = area / (side * side);
         tiles.tiles.reserve(counts[0] * counts[1]);
         let place = |axis: usize, index: usize| {
             first[axis] + (room[axis] * index as f64 / (counts[axis] * choices - 1).max(1) as f64) as usize
@@ -76,7 +82,7 @@ impl<'a> Tiles<'a> {
             let corner = corners.max_by_key(|&corner| roughness(filtered, corner).to_bits()).unwrap_or(first);
             let (middle, mut patch) = (corner.map(|first| first as f64 + (side - 1.0) / 2.0), Patch::EMPTY);
             let is_scene = roughness(filtered, corner) >= LEFT_BY_FILTER * roughness(&fixed.image, corner);
-            if is_scene && patch.sample(&fixed.image, |point| point, middle) {
+            if is_scene && patch.read(&fixed.image, corner) {
                 tiles.tiles.push((middle, patch));
             }
         }
@@ -106,7 +112,7 @@ impl<'a> Tiles<'a> {
     }
 
     /// Iterates from `matrix`, within `model`. The standard error is that at `points`.
-    fn align(&self, mut matrix: Matrix, model: Model, points: &[Point]) -> Option<Polished> {
+    pub fn align(&self, mut matrix: Matrix, model: Model, points: &[Point]) -> Option<Polished> {
         /// Beyond this many pixels the linearization says nothing.
         const LONGEST_STEP: f64 = 1.0;
         /// After a step this short, what is left is far shorter still.
@@ -159,16 +165,29 @@ fn total_stiffness(constraints: &[Constraint]) -> f64 {
 impl PreparedPair<'_> {
     /// Polishes `matrix` from `level` down, an octave at a time, for as long as the standard error falls.
     ///
-    /// Blurred or noisy images are measured best at some coarser level. `None` if the tiles determine no motion.
-    pub fn polish(&self, matrix: &Matrix, model: Model, level: usize, points: &[Point]) -> Option<Polished> {
+    /// Blurred or noisy images are measured best at some coarser level. With fewer than [`TILES`] as the `most`
+    /// tiles, the level is still the one that is best for that many. `None` if the tiles determine no motion.
+    pub fn polish(
+        &self,
+        matrix: &Matrix,
+        model: Model,
+        level: usize,
+        points: &[Point],
+        most: usize,
+    ) -> Option<Polished> {
         let overlap = self.overlap(matrix)?;
-        let polish_at = |matrix, level| Tiles::new(self, &overlap, level, TILES).align(matrix, model, points);
-        let (finest, mut best) = (self.finest_level(&overlap), polish_at(*matrix, level)?);
+        let polish_at = |matrix, level| {
+            let tiles = Tiles::new(self, &overlap, level, most);
+            let polished = tiles.align(matrix, model, points)?;
+            // The variance falls with the count of tiles, until they overlap.
+            let share = tiles.room.min(most as f64) / tiles.room.min(TILES as f64);
+            Some((polished, polished.error * share.sqrt()))
+        };
+        let (finest, (mut best, mut least_error)) = (self.finest_level(&overlap), polish_at(*matrix, level)?);
         while best.level > finest {
-            let level = best.level.saturating_sub(2).max(finest);
-            match polish_at(best.matrix, level) {
-                Some(finer) if finer.error < best.error && !is_drawn_to_rest(&best, &finer, points) => {
-                    best = finer
+            match polish_at(best.matrix, best.level.saturating_sub(2).max(finest)) {
+                Some((finer, error)) if error < least_error && !is_drawn_to_rest(&best, &finer, points) => {
+                    (best, least_error) = (finer, error)
                 }
                 _ => break,
             }

@@ -5,9 +5,10 @@ use super::field::OrientationField;
 use super::geometry::Rect;
 use super::keypoints::{Keypoint, detect};
 use super::margins::{remove_frame, remove_surround};
-use super::plane::{fill_gaps, quantile, smooth};
+use super::plane::{fill_gaps, quantile_of_sorted, smooth};
 use crate::imaging::{Image, Level, Pyramid, Raster, shrink_grey};
 use crate::registration::Matrix;
+use crate::sorting::sorted;
 use std::cell::OnceCell;
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
@@ -185,7 +186,8 @@ fn normalize(image: &mut Image) -> Option<()> {
 
 /// The range of the values, without the lowest and highest hundredth.
 fn bulk(values: Vec<f64>) -> Option<(f64, f64)> {
-    (!values.is_empty()).then(|| (quantile(values.clone(), 0.01), quantile(values, 0.99)))
+    let values = sorted(&values);
+    (!values.is_empty()).then(|| (quantile_of_sorted(&values, 0.01), quantile_of_sorted(&values, 0.99)))
 }
 
 /// The values around a pixel that have data.

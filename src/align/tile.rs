@@ -10,6 +10,8 @@ use wide::f32x4;
 
 /// The side of a tile.
 pub const SIDE: usize = 8;
+/// The same with a border of one pixel, for the slopes.
+const WIDE: usize = SIDE + 2;
 
 /// One number for each pixel of a tile.
 type Plane = [f32x4; SIDE * SIDE / 4];
@@ -28,6 +30,7 @@ pub struct Comparison {
     pub pull: [f32; 2],
 }
 
+#[inline(always)]
 fn sum_of(term: impl Fn(usize) -> f32x4) -> f32 {
     (0..SIDE * SIDE / 4).fold(f32x4::ZERO, |sum, k| sum + term(k)).reduce_add()
 }
@@ -37,6 +40,7 @@ fn dot(a: &Plane, b: &Plane) -> f32 {
     sum_of(|k| a[k] * b[k])
 }
 
+#[inline]
 fn centre(plane: &mut Plane) {
     let mean = f32x4::splat(sum_of(|k| plane[k]) / (SIDE * SIDE) as f32);
     plane.iter_mut().for_each(|lanes| *lanes -= mean);
@@ -49,8 +53,6 @@ impl Patch {
     ///
     /// Returns false if the tile is flat, or some of it is outside the image or has no data.
     pub fn sample(&mut self, image: &Image, map: impl Fn(Point) -> Point, [x, y]: Point) -> bool {
-        /// With a border of one pixel, for the slopes.
-        const WIDE: usize = SIDE + 2;
         /// The standard deviation of a tile's columns. Four points this far out give the best affine mapping.
         const ARM: f64 = 2.29;
         let [a, b, c, d] =
@@ -59,12 +61,19 @@ impl Patch {
         let down = [0, 1].map(|k| ((c[k] - a[k] + d[k] - b[k]) / (4.0 * ARM)) as f32);
         let first = [0, 1].map(|k| ((a[k] + b[k] + c[k] + d[k]) / 4.0) as f32 - 4.5 * (across[k] + down[k]));
         let mut samples = [0.0; WIDE * WIDE];
-        if !spline::sample_lattice(image, first, [across, down], &mut samples) {
-            return false;
-        }
+        spline::sample_lattice(image, first, [across, down], &mut samples) && self.fill(&samples)
+    }
+
+    /// The same for the tile of `image` whose first pixel is `corner`, which is not in its first row or column.
+    pub fn read(&mut self, image: &Image, corner: [usize; 2]) -> bool {
+        let mut samples = [0.0; WIDE * WIDE];
+        spline::sample_pixels(image, corner.map(|first| first - 1), &mut samples) && self.fill(&samples)
+    }
+
+    fn fill(&mut self, samples: &[f32; WIDE * WIDE]) -> bool {
         for k in 0..self.shades.len() {
             let at = (k / 2 + 1) * WIDE + k % 2 * 4 + 1;
-            let four = |start| spline::four(&samples, start);
+            let four = |start| spline::four(samples, start);
             self.shades[k] = four(at);
             self.slopes[0][k] = four(at + 1) - four(at - 1);
             self.slopes[1][k] = four(at + WIDE) - four(at - WIDE);

@@ -14,6 +14,8 @@ use crate::registration::{Matrix, Model};
 pub const BEYOND_CHANCE: f64 = 40.0;
 /// Evidence that leaves no need to look for more.
 pub const PLENTY: f64 = 5.0 * BEYOND_CHANCE;
+/// The share of the detail that counts as all of it, given that resampling blurs a little.
+pub const NEARLY_ALL: f64 = 0.85;
 /// The share of the detail that may disagree in a match that is too small or too plain for such evidence.
 const LITTLE_DISAGREEMENT: f64 = 0.17;
 /// A match this many times beyond chance ends the search.
@@ -151,15 +153,17 @@ impl Verdict {
             return;
         }
         for other in others.filter(|other| rivalry(other, best) > 0.5) {
-            let (Some(overlap), Some(survey)) =
-                (pair.overlap(&other.matrix), pair.survey(&other.matrix, other.level))
-            else {
+            let Some(overlap) = pair.overlap(&other.matrix) else { continue };
+            let least = DISTINCT * pair.fixed.pyramid.levels[other.level].step * overlap.pose.scale;
+            // Most are the best one, found again by another method. That shows without matching any blocks.
+            if overlap.rect.lattice(4).all(|point| gap(&[point], &best.matrix, &other.matrix) < least / 2.0) {
                 continue;
-            };
+            }
+            let Some(survey) = pair.survey(&other.matrix, other.level) else { continue };
             let places = places(&survey, &other.matrix);
             let is_distinct = |matrix: &Matrix| {
                 let gaps = places.iter().map(|&place| gap(&[place], matrix, &other.matrix)).collect();
-                quantile(gaps, 0.25) > DISTINCT * survey.step * overlap.pose.scale
+                quantile(gaps, 0.25) > least
             };
             if is_distinct(&best.matrix) && self.rivals.iter().all(is_distinct) {
                 self.test(rivalry(&other, best), Reason::Ambiguous);

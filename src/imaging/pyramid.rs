@@ -1,6 +1,8 @@
 //! One image at many resolutions.
 
-use super::{Image, spline};
+use super::Image;
+use super::spline::{self, four};
+use wide::f32x4;
 
 /// No level is made with a side shorter than this.
 const SHORTEST_SIDE: usize = 8;
@@ -55,31 +57,44 @@ impl Pyramid {
 
 /// Shrinks by a `ratio` of 1½ or 2, with four taps along each axis.
 fn reduce(image: &Image, ratio: f64) -> Image {
-    let taps = |length: usize| -> Vec<([usize; 4], [f32; 4])> {
-        let of = |index: usize| {
-            let centre = (index as f64 + 0.5) * ratio - 0.5;
-            let binomial = [0.125, 0.375, 0.375, 0.125];
-            let weights =
-                if ratio == 2.0 { binomial } else { spline::weights(centre.fract() as f32).to_array() };
-            ([0, 1, 2, 3].map(|tap| (centre as usize + tap).clamp(1, length) - 1), weights)
-        };
-        (0..(length as f64 / ratio) as usize).map(of).collect()
+    // The pixel under the second tap, and the four weights.
+    let taps = |index: usize| {
+        let centre = (index as f64 + 0.5) * ratio - 0.5;
+        let binomial = f32x4::from([0.125, 0.375, 0.375, 0.125]);
+        (centre as usize, if ratio == 2.0 { binomial } else { spline::weights(centre.fract() as f32) })
     };
-    let (width, columns, rows) = (image.width(), taps(image.width()), taps(image.height()));
-    let mut reduced = Image::from_fn(columns.len(), rows.len(), |_, _| 0.0);
-    let mut line = vec![0.0; width];
-    for (row, (sources, weights)) in reduced.data_mut().chunks_exact_mut(columns.len()).zip(rows) {
-        let [a, b, c, d] = sources.map(|y| &image.data()[y * width..][..width]);
-        for (x, mixed) in line[..width].iter_mut().enumerate() {
+    let (width, height) = (image.width(), image.height());
+    let [across, down] = [width, height].map(|length| (length as f64 / ratio) as usize);
+    let columns: Vec<_> = (0..across.next_multiple_of(4)).map(|x| taps(x.min(across - 1))).collect();
+    let mut reduced = Image::from_fn(across, down, |_, _| 0.0);
+    // The line has copies of its end pixels, one before it and two after, for the taps that reach outside.
+    let (mut line, mut mixed) = (vec![0.0; width + 3], vec![0.0; columns.len()]);
+    for (y, row) in reduced.data_mut().chunks_exact_mut(across).enumerate() {
+        let (second, weights) = taps(y);
+        let source = |tap: usize| &image.data()[((second + tap).clamp(1, height) - 1) * width..][..width];
+        let (weights, [a, b, c, d]) = (weights.to_array(), [source(0), source(1), source(2), source(3)]);
+        let mut has_holes = false;
+        for (x, mixed) in line[1..][..width].iter_mut().enumerate() {
             *mixed = mix(weights, [a[x], b[x], c[x], d[x]]);
+            has_holes |= mixed.is_nan();
         }
-        for (x, mixed) in line.iter_mut().enumerate().filter(|(_, mixed)| mixed.is_nan()) {
-            *mixed = mix_around_holes(weights, [a[x], b[x], c[x], d[x]]);
+        if has_holes {
+            for (x, mixed) in line[1..][..width].iter_mut().enumerate().filter(|(_, mixed)| mixed.is_nan()) {
+                *mixed = mix_around_holes(weights, [a[x], b[x], c[x], d[x]]);
+            }
         }
-        for (pixel, (sources, weights)) in row.iter_mut().zip(&columns) {
-            let values = [line[sources[0]], line[sources[1]], line[sources[2]], line[sources[3]]];
-            let mixed = mix(*weights, values);
-            *pixel = if mixed.is_nan() { mix_around_holes(*weights, values) } else { mixed };
+        (line[0], line[width + 1], line[width + 2]) = (line[1], line[width], line[width]);
+        for (lanes, columns) in mixed.chunks_exact_mut(4).zip(columns.chunks_exact(4)) {
+            let term = |k: usize| four(&line, columns[k].0) * columns[k].1;
+            let [a, b, c, d] = f32x4::transpose([term(0), term(1), term(2), term(3)]);
+            lanes.copy_from_slice((a + b + c + d).as_array());
+        }
+        row.copy_from_slice(&mixed[..across]);
+        if has_holes {
+            for (pixel, (start, weights)) in row.iter_mut().zip(&columns).filter(|(pixel, _)| pixel.is_nan())
+            {
+                *pixel = mix_around_holes(weights.to_array(), four(&line, *start).to_array());
+            }
         }
     }
     reduced

@@ -80,6 +80,28 @@ pub fn sample_lattice(
     true
 }
 
+/// [`sample_lattice`] at the pixels' own centres, from the one at `first` on. That needs only a short blur.
+pub fn sample_pixels(image: &Image, [x, y]: [usize; 2], samples: &mut [f32; 100]) -> bool {
+    let (width, pixels) = (image.width(), image.data());
+    if x < 1 || y < 1 || x + 11 >= width || y + 11 >= image.height() {
+        return false;
+    }
+    let blur = |before: f32x4, here: f32x4, after: f32x4| (before + after + here * 4.0) * (1.0 / 6.0);
+    let mut line = [0.0; 12];
+    for (row, result) in samples.chunks_exact_mut(10).enumerate() {
+        let above = (y + row - 1) * width + x - 1;
+        for (k, lanes) in line.chunks_exact_mut(4).enumerate() {
+            let below = |rows: usize| four(pixels, above + rows * width + 4 * k);
+            lanes.copy_from_slice(blur(below(0), below(1), below(2)).as_array());
+        }
+        for at in [0, 4, 6] {
+            let mixed = blur(four(&line, at), four(&line, at + 1), four(&line, at + 2));
+            result[at..at + 4].copy_from_slice(mixed.as_array());
+        }
+    }
+    true
+}
+
 /// [`weights`] for four points at once: each vector holds one tap of all four.
 #[inline]
 fn weights_of_four(t: f32x4) -> [f32x4; 4] {
@@ -115,6 +137,21 @@ mod tests {
         }
         for first in [[5.3, 4.6], [9.3, 14.0], [f32::NAN, 4.6]] {
             assert!(!sample_lattice(&image, first, strides, &mut samples));
+        }
+    }
+
+    #[test]
+    fn so_have_the_pixels_own_centres() {
+        let image = Image::from_fn(31, 27, |x, y| ((x * x + 3 * y * y) as f32).sin());
+        let mut samples = [0.0; 100];
+        for [x, y] in [[1, 1], [19, 15]] {
+            assert!(sample_pixels(&image, [x, y], &mut samples));
+            for (k, fast) in samples.into_iter().enumerate() {
+                assert!((fast - sample(&image, (x + k % 10) as f32, (y + k / 10) as f32)).abs() < 1e-4);
+            }
+        }
+        for first in [[0, 1], [1, 0], [20, 15], [19, 16]] {
+            assert!(!sample_pixels(&image, first, &mut samples));
         }
     }
 }
