@@ -1,7 +1,7 @@
 //! What training minimizes, for one labelled example.
 
 use super::inference::gibbs;
-use super::potentials::{log_sum_exp, softmax};
+use super::potentials::softmax_with_log_sum;
 use super::{Beliefs, Budget, Decoder, Inference, Potentials, Table, UNLABELLED};
 use crate::Result;
 use crate::optim::vector::add_scaled;
@@ -147,8 +147,8 @@ fn pseudo(potentials: &Potentials, truth: &[u8]) -> Slope {
     let (mut value, mut table) = (0.0, Table::zeros(graph, k));
     for (node, &label) in truth.iter().enumerate().filter(|(_, label)| **label != UNLABELLED) {
         let local = &mut potentials.given_neighbours(node, truth)[..k];
-        value += log_sum_exp(local) - local[usize::from(label)];
-        softmax(local);
+        let true_score = local[usize::from(label)];
+        value += softmax_with_log_sum(local) - true_score;
         local[usize::from(label)] -= 1.0;
         table.node[node * k..][..k].copy_from_slice(local);
         for link in graph.links(node).iter().filter(|link| truth[link.neighbour()] != UNLABELLED) {

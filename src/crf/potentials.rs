@@ -185,10 +185,23 @@ pub(super) fn highest(scores: &[f64]) -> f64 {
 /// Turns scores into probabilities.
 #[inline(always)]
 pub(super) fn softmax(scores: &mut [f64]) {
+    exponentiate(scores, highest(scores));
+}
+
+/// The same, and gives the [`log_sum_exp`] of the scores from the same exponentials.
+#[inline(always)]
+pub(super) fn softmax_with_log_sum(scores: &mut [f64]) -> f64 {
     let top = highest(scores);
+    top + exponentiate(scores, top).ln()
+}
+
+/// Turns scores, of which `top` is the highest, into probabilities. Gives Σ exp(score − `top`).
+#[inline(always)]
+fn exponentiate(scores: &mut [f64], top: f64) -> f64 {
     scores.iter_mut().for_each(|score| *score = if *score == top { 1.0 } else { (*score - top).exp() });
     let total: f64 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);
+    total
 }
 
 /// log Σ exp, without overflow.

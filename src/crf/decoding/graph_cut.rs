@@ -81,14 +81,21 @@ impl<'g> Network<'g> {
 
     /// Sets each height to the true distance from a deficit.
     fn measure_heights(&mut self) {
-        self.height.fill(CUT_OFF);
-        let mut queue: VecDeque<_> = (0..self.excess.len()).filter(|&node| self.excess[node] < 0.0).collect();
-        queue.iter().for_each(|&node| self.height[node] = 0);
-        while let Some(node) = queue.pop_front() {
+        // Each node joins the queue at most once.
+        let (mut queue, mut first, mut end) = (vec![0; self.excess.len()], 0, 0);
+        for (node, (height, &excess)) in self.height.iter_mut().zip(&self.excess).enumerate() {
+            *height = if excess < 0.0 { 0 } else { CUT_OFF };
+            queue[end] = node;
+            end += usize::from(excess < 0.0);
+        }
+        while first < end {
+            let node = queue[first];
+            first += 1;
             for link in self.graph.links(node) {
                 if self.height[link.neighbour()] == CUT_OFF && self.capacity[link.inward()] > 0.0 {
                     self.height[link.neighbour()] = self.height[node] + 1;
-                    queue.push_back(link.neighbour());
+                    queue[end] = link.neighbour();
+                    end += 1;
                 }
             }
         }
