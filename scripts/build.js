@@ -3,6 +3,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildConfigTypes } from "./lib/config-types.js";
+import { buildLimits } from "./lib/limits.js";
 import { buildPackageTypes } from "./lib/package-types.js";
 import { root } from "./lib/shell.js";
 import { ensureToolchain } from "./lib/toolchain.js";
@@ -12,6 +13,7 @@ const quick = process.argv.includes("--quick");
 ensureToolchain();
 mkdirSync(join(root, "dist"), { recursive: true });
 buildWasm({ quick });
+await buildLimits();
 await buildConfigTypes();
 
 // This needs packages that may have been installed only just now.

@@ -30,6 +30,7 @@ mod decimal;
 mod error;
 pub mod fit;
 pub mod formula;
+pub mod function;
 pub mod imaging;
 pub mod lab;
 pub mod optim;

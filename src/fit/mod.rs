@@ -27,4 +27,5 @@ pub use network::Activation;
 pub use points::DataSet;
 pub use problem::FitProblem;
 pub use settings::FitModel;
+pub use table::{MOST_FEATURES, MOST_ROWS};
 pub use view::{FitAxis, FitLayout, FitPoints, FitScene, FitView, LossSurface};

@@ -1,13 +1,11 @@
 //! Default step sizes, from the curvature that the data give the loss.
 
-use crate::optim::Family;
+use crate::optim::{Family, MOMENTUM_DIVISOR};
 
 /// The batch size of a racer that gives none.
 pub const USUAL_BATCH: usize = 16;
 /// A plain step times the curvature. It is a quarter of the stable limit, as a network's curvature grows in training.
 const OF_CURVATURE: f64 = 0.5;
-/// A momentum of 0.9 makes a step ten times as long. Divided by this, it still goes twice as far as a plain one.
-const MOMENTUM_DIVISOR: f64 = 5.0;
 /// Adagrad's moves shrink as the root of their count, so this many times the step makes them Adam's after 100.
 const ACCUMULATED_FACTOR: f64 = 10.0;
 

@@ -3,8 +3,10 @@
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 
+/// The most rows in a table.
 pub const MOST_ROWS: usize = 200_000;
-const MOST_FEATURES: usize = 1000;
+/// The most columns besides the target.
+pub const MOST_FEATURES: usize = 1000;
 const MOST_CELLS: usize = 20_000_000;
 /// The most classes in the target, or categories in a feature. More are likely to be names or measurements.
 pub const MOST_CLASSES: usize = 16;

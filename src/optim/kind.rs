@@ -2,6 +2,9 @@
 
 use super::{ProblemSize, Rule};
 
+/// A momentum of 0.9 makes a step ten times as long. Divided by this, it still goes twice as far as a plain one.
+pub const MOMENTUM_DIVISOR: f64 = 5.0;
+
 /// Rules whose good step sizes are alike. A problem gives a default step for each family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {

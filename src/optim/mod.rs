@@ -39,6 +39,7 @@ mod wolfe;
 
 pub use answer::{Answer, Batch};
 pub use evaluator::{EvaluatedPoint, Evaluator};
+pub(crate) use kind::MOMENTUM_DIVISOR;
 pub use kind::{Family, Kind, Needs};
 pub use lbfgs::minimize;
 pub use newton::MOST_NEWTON_PARAMS;

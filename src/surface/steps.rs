@@ -3,6 +3,7 @@
 use super::Shape;
 use super::overview::Overview;
 use crate::formula::Formula;
+use crate::optim::MOMENTUM_DIVISOR;
 
 /// A plain step times the largest curvature. It is a quarter of the stable limit, as the path may meet more.
 const OF_CURVATURE: f64 = 0.5;
@@ -12,8 +13,6 @@ const LONGEST_MOVE: f64 = 0.3;
 const CURVED: f64 = 0.1;
 /// On creases a fixed step never settles, so it moves only this share of the way.
 const MOVE_ON_CREASES: f64 = 0.01;
-/// A momentum of 0.9 makes a step ten times as long. Divided by this, it still goes twice as far as a plain one.
-const MOMENTUM_DIVISOR: f64 = 5.0;
 /// Adagrad's first move is its step size, and later ones shrink, so a few first moves span the way.
 const ACCUMULATED_MOVES: f64 = 8.0;
 /// Adam and its kin move by about their step size each time, and arrive in about this many steps.

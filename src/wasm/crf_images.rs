@@ -26,12 +26,6 @@ impl RaceHandle {
     }
 }
 
-/// The most pixels that the images of a data set may have in all.
-#[wasm_bindgen(js_name = mostDataPixels)]
-pub fn most_data_pixels() -> f64 {
-    crf::MOST_DATA_PIXELS as f64
-}
-
 /// Whether any pixel of an image from `readImage` is not grey.
 #[wasm_bindgen(js_name = hasColour)]
 pub fn has_colour(image: &Object) -> Js<bool> {

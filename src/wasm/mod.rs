@@ -7,6 +7,7 @@ mod crf;
 mod crf_images;
 mod custom;
 mod function;
+mod limits;
 mod memory;
 mod pictures;
 mod png;

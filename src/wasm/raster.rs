@@ -6,8 +6,8 @@ use crate::{Error, Result};
 use js_sys::{Array, ArrayBuffer, Float32Array, Reflect, Uint8ClampedArray};
 use wasm_bindgen::prelude::*;
 
-/// As many bands as a hyperspectral scene has, and room for alpha.
-const MOST_BANDS: f64 = 1025.0;
+/// As many bands as a hyperspectral scene has. Alpha may be one more.
+pub const MOST_BANDS: usize = 1024;
 /// The most numbers in an image that is made here: 2 GiB of 32-bit floats.
 const MOST_SAMPLES: usize = 1 << 29;
 
@@ -67,8 +67,8 @@ impl JsRaster {
         if !member(image, "channels").is_undefined() {
             layout.channels = count(
                 "channels",
-                MOST_BANDS,
-                "1 (grey), 2 (grey and alpha), 3 (RGB), 4 (RGBA), or up to 1024 bands",
+                (MOST_BANDS + 1) as f64,
+                &format!("1 (grey), 2 (grey and alpha), 3 (RGB), 4 (RGBA), or up to {MOST_BANDS} bands"),
             )?;
         } else if data.is_instance_of::<Uint8ClampedArray>() && length == 4 * pixels {
             layout.channels = 4; // ImageData

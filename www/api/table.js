@@ -1,6 +1,7 @@
 // Reads a table as people save it from a spreadsheet.
 
 import Papa from "papaparse";
+import { MOST_FEATURES, MOST_ROWS } from "#limits";
 import { cellReader } from "./table-cells.js";
 
 /** @typedef {import("./table-cells.js").Cell} Cell */
@@ -12,8 +13,6 @@ import { cellReader } from "./table-cells.js";
  */
 
 const MOST_BYTES = 400e6;
-const MOST_ROWS = 200_000;
-const MOST_COLUMNS = 1000;
 /** The separator and the header are judged from this many rows at the top. */
 const FIRST_ROWS = 100;
 /** A comma comes late, since it may also be a decimal mark. */
@@ -117,8 +116,8 @@ function parse(text, decimal) {
   if (lines.length === 0) throw new Error("it is empty");
   if (lines.length > MOST_ROWS + FIRST_ROWS || data.length >= 2 * MOST_ROWS + FIRST_ROWS)
     throw new Error(`it has over ${MOST_ROWS} rows, which is the limit`);
-  if (lines.some((line) => data[line].length > MOST_COLUMNS + 1))
-    throw new Error(`it has over ${MOST_COLUMNS} features and a target, which is the limit`);
+  if (lines.some((line) => data[line].length > MOST_FEATURES + 1))
+    throw new Error(`it has over ${MOST_FEATURES} features and a target, which is the limit`);
 
   const read = cellReader(
     lines.map((line) => data[line]),

@@ -4,9 +4,20 @@ import { parseArgs } from "node:util";
 import { bindings } from "../api/init.js";
 import { TRANSFORM_NAMES } from "../api/write-transform.js";
 
-export const HELP = `Usage:
+export const USAGE = `Usage:
   descent-lab align FIXED MOVING... --out DIR
-  descent-lab align STACK --out DIR
+  descent-lab align STACK --out DIR`;
+
+/** @param {string[][]} choices The key and the label of each. The first is the default. */
+function listOf([[usual], ...others]) {
+  return `${usual} (the default), ${others
+    .map(([key]) => key)
+    .join(", ")
+    .replace(/, (?=\w+$)/, " or ")}`;
+}
+
+/** @param {import("#wasm").AlignChoices} choices */
+const helpFor = ({ stackModels, interpolations }) => `${USAGE}
 
 The first form moves each MOVING image, or each image in a MOVING folder, onto FIXED.
 The second aligns the pages of a TIFF, or the images in a folder, to one another.
@@ -15,9 +26,10 @@ It reads PNG, TIFF and JPEG. A TIFF is saved as a TIFF, and the others as PNG.
 Options:
   -o, --out DIR          The folder to write to. It is made if it is missing.
   --overwrite            Replace files that are in DIR already. An input is never replaced.
-  --model NAME           auto (the default), translation, rigid, similarity, affine or projective.
+  --model NAME           ${listOf(stackModels)}.
                          With FIXED, also deformable, which auto tries where no matrix will do.
-  --interpolation NAME   auto (the default: nearest for masks, else cubic), nearest, linear or cubic.
+  --interpolation NAME   ${listOf(interpolations)}.
+                         The default is nearest for masks, and else cubic.
   --json                 Print the results as JSON.
   -h, --help             Print this.
   --version              Print the version.
@@ -60,7 +72,7 @@ const OPTIONS = /** @type {const} */ ({
 export function readArguments(args) {
   const { values, positionals } = parse(args);
   const [command, ...paths] = positionals;
-  if (values.help || args.length === 0) return HELP;
+  if (values.help || args.length === 0) return helpFor(bindings().alignChoices());
   if (values.version) return DESCENT_LAB_VERSION;
   if (command !== "align") throw new UsageError(`The only command is "align".`);
   if (paths.length === 0) throw new UsageError("Name the images to align.");

@@ -2,7 +2,7 @@
 
 import { mkdir } from "node:fs/promises";
 import { init } from "../api/init.js";
-import { HELP, UsageError, readArguments } from "./arguments.js";
+import { USAGE, UsageError, readArguments } from "./arguments.js";
 import { OutputFolder, listInputs } from "./files.js";
 import { alignPairs } from "./pairs.js";
 import { Reporter } from "./reporter.js";
@@ -42,6 +42,6 @@ async function main(args) {
 
 process.exitCode = await main(process.argv.slice(2)).catch((error) => {
   if (!(error instanceof UsageError)) throw error;
-  console.error(`${error.message}\n\n${HELP.split("\n\n")[0]}\n\nRun "descent-lab --help" for the options.`);
+  console.error(`${error.message}\n\n${USAGE}\n\nRun "descent-lab --help" for the options.`);
   return WRONG_USE;
 });

@@ -1,5 +1,6 @@
 // An experiment: a config, and how it is shown. Links, files and snippets each carry one.
 
+import { MOST_RACERS } from "#limits";
 import { RUN_LENGTH, LONGEST_RUN, checkConfig, codeIn } from "./config.js";
 import { CONTROLS, checkLesson, raceOf } from "./lesson.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
@@ -74,7 +75,7 @@ const MEMBERS = {
   response: OBJECT,
 };
 export const LONGEST_ANSWER = 20_000;
-const RESPONSE = { prediction: whole(0, 63), name: text(200), answer: text(LONGEST_ANSWER) };
+const RESPONSE = { prediction: whole(0, MOST_RACERS - 1), name: text(200), answer: text(LONGEST_ANSWER) };
 
 /**
  * The lessons that an experiment holds itself. A built-in one is only named.

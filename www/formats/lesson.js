@@ -1,5 +1,6 @@
 // A lesson, as data. The built-in lessons and an instructor's have this one format.
 
+import { MOST_RACERS } from "#limits";
 import { RUN_LENGTH, checkConfig, toJson } from "./config.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
 
@@ -86,7 +87,12 @@ const SET_UP = {
 };
 const PREDICTION = { question: WORDS, winner: oneOf("first", "lowest") };
 /** @type {typeof MEMBERS} */
-const HOMEWORK = { goal: [Number.isFinite, "a number"], score: NAME, racer: whole(1, 64), question: WORDS };
+const HOMEWORK = {
+  goal: [Number.isFinite, "a number"],
+  score: NAME,
+  racer: whole(1, MOST_RACERS),
+  question: WORDS,
+};
 
 /**
  * @param {any} given

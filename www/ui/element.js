@@ -2,6 +2,7 @@
 
 import { render } from "lit";
 import { plainTraces } from "../api/traces.js";
+import { LONGEST_RUN } from "../formats/config.js";
 import { checkExperiment } from "../formats/experiment.js";
 import { LABS } from "../labs/index.js";
 import { App } from "./app.js";
@@ -162,8 +163,8 @@ export class DescentLabElement extends HTMLElement {
 
   /** Pauses, and makes `count` steps. It resolves when they are shown. */
   async step(count = 1) {
-    if (!Number.isInteger(count) || count < 0 || count > 1e9) {
-      throw new Error(`count is ${count}, but must be a whole number from 0 to 1000000000`);
+    if (!Number.isInteger(count) || count < 0 || count > LONGEST_RUN) {
+      throw new Error(`count is ${count}, but must be a whole number from 0 to ${LONGEST_RUN}`);
     }
     this.pause();
     await this.ready;

@@ -4,6 +4,8 @@ use crate::support::{Json, SIX, config, json, merged, race, racers, study};
 use descent_lab::optim::Status;
 
 /// Each rule's step, and the range of its median iterations over blocks of 50 seeds in the prototype.
+///
+/// A median would hide a rule that fails nearly half of the time, so `least_converged` of 150 runs must converge.
 fn assert_medians(settings: Json, expected: [(f64, f64, f64); 6], least_converged: usize) {
     let optimizers =
         SIX.iter().zip(expected).map(|(kind, (step, ..))| json!({ "kind": kind, "stepSize": step }));

@@ -1,5 +1,6 @@
 // The user's own images and masks, as the data of a CRF.
 
+import { MOST_DATA_PIXELS } from "#limits";
 import { readImage } from "../../api/images/read.js";
 import { encodeImage } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
@@ -59,7 +60,6 @@ function pairUp(images, masks) {
  */
 export async function readTrainingData(images, masks) {
   const read = [];
-  const mostPixels = bindings().mostDataPixels();
   let pixels = 0;
   for (const [imageFile, maskFile] of pairUp(images, masks)) {
     const [image, mask] = [await readNamed(imageFile), await readNamed(maskFile)];
@@ -68,9 +68,9 @@ export async function readTrainingData(images, masks) {
         `${imageFile.name} is ${image.width} × ${image.height} pixels, but its mask ${maskFile.name} is ${mask.width} × ${mask.height}.`,
       );
     }
-    if ((pixels += image.width * image.height) > mostPixels) {
+    if ((pixels += image.width * image.height) > MOST_DATA_PIXELS) {
       throw new Error(
-        `With ${imageFile.name}, the images are over the limit of ${mostPixels} pixels in all.`,
+        `With ${imageFile.name}, the images are over the limit of ${MOST_DATA_PIXELS} pixels in all.`,
       );
     }
     read.push({ image, mask });

@@ -1,6 +1,7 @@
 // The reader's own CRF data: paint a shape or load images with masks, then label a new image.
 
 import { html, nothing } from "lit";
+import { MOST_LABELS, UNLABELLED } from "#limits";
 import { stemOf } from "../../formats/names.js";
 import { keep } from "../../ui/state/document.js";
 import { Job } from "../../ui/state/job.js";
@@ -42,9 +43,9 @@ function loader(race, colours) {
   const count = data?.labels.length;
   return html`<h3>Or load images and their masks</h3>
     <small
-      >Pick them, or drop them here. A mask has one value for each label, up to 8; beside labels 0, 1, 2…, 255
-      means “not labelled”. Name it after its image, as in cell1.png and cell1_mask.png. Nothing leaves your
-      browser.</small
+      >Pick them, or drop them here. A mask has one value for each label, up to ${MOST_LABELS}; beside labels
+      0, 1, 2…, ${UNLABELLED} means “not labelled”. Name it after its image, as in cell1.png and
+      cell1_mask.png. Nothing leaves your browser.</small
     >
     ${picker("images", "masks")}${picker("masks", "images")}
     ${data ? html`<small>The race has ${count} ${data.channels === 3 ? "colour" : "grey"} ${count === 1 ? "image" : "images"} of yours.</small>` : nothing}

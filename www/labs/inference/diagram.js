@@ -1,6 +1,7 @@
 // A tiny field as a diagram, with each pixel's numbers and each message, and one message worked out by hand.
 
 import { html, nothing } from "lit";
+import { UNLABELLED } from "#limits";
 import { scoreChart } from "../../ui/views/curves.js";
 import { table } from "../../ui/views/parts.js";
 import { chip } from "../crf/tiles.js";
@@ -8,7 +9,7 @@ import { chip } from "../crf/tiles.js";
 /** @import { Race } from "../../ui/app.js" */
 /** @import { DiagramNumbers, InferenceScene, InferenceView, WorkedMessage } from "#wasm" */
 
-const FREE = 255;
+const FREE = UNLABELLED;
 const SHADES = ["dark", "light"];
 /** A belief is marked as wrong when it is further than this from the truth, so that two decimals show it. */
 const VISIBLE_ERROR = 0.01;

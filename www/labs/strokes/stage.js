@@ -1,6 +1,7 @@
 // The photograph, with the strokes to paint on it and the labels that the chosen racer gives it.
 
 import { html, nothing } from "lit";
+import { UNLABELLED } from "#limits";
 import { drawLine, drawing, stretchPicture } from "../../ui/draw/canvas.js";
 import { exported } from "../../ui/views/exported.js";
 import { choices, filePicker } from "../../ui/views/parts.js";
@@ -11,7 +12,7 @@ import { Saving, changeStrokes, openPhotograph, save } from "./actions.js";
 /** @import { Race } from "../../ui/app.js" */
 /** @import { Stroke, StrokesScene, StrokesView } from "#wasm" */
 
-const ERASER = 255;
+const ERASER = UNLABELLED;
 /** In thousandths of the photograph's longer side. */
 const RADIUS = { brush: 7, eraser: 20 };
 const LAYERS = [

@@ -1,5 +1,6 @@
 // Puts a TIFF page's strips or tiles together into interleaved samples, with no regard to what they mean.
 
+import { MOST_BANDS } from "#limits";
 import { bytesOf } from "../bytes.js";
 import { ARRAYS } from "../image.js";
 import { Refusal } from "../refusal.js";
@@ -13,7 +14,6 @@ import { FORMAT } from "./tags.js";
 
 const MOST_BLOCKS = 2 ** 18;
 const MOST_PAGE_BYTES = 2 ** 30;
-const MOST_BANDS = 1024;
 /** The predictors store each sample, or each byte of a float, less the one in the pixel before it. */
 const [DIFFERENCES, FLOAT_DIFFERENCES] = [2, 3];
 

@@ -1,5 +1,6 @@
 // The directories of a TIFF or a BigTIFF: for each image in the file, a table of tags. EXIF has the same form.
 
+import { MOST_FRAMES } from "#limits";
 import { byteSource, lettersAt, viewOf } from "../bytes.js";
 import { Refusal } from "../refusal.js";
 import { GEO_TAGS, TAG, TYPE_LAYOUT } from "./tags.js";
@@ -8,7 +9,7 @@ import { GEO_TAGS, TAG, TYPE_LAYOUT } from "./tags.js";
 
 /** @typedef {{ type: number, values: ArrayLike<number> }} Entry A rational is two values. */
 
-export const MOST_PAGES = 2 ** 16;
+export const MOST_PAGES = MOST_FRAMES;
 /** The tags of one file may take this many bytes. Pages can share a tag, so the file's size is no bound. */
 const MOST_TAG_BYTES = 2 ** 27;
 const WANTED = new Set([...Object.values(TAG), ...GEO_TAGS]);

@@ -1,0 +1,21 @@
+//! The engine's numbers that JavaScript needs too. The build writes them as the module `#limits`.
+
+use super::convert::object;
+use crate::{crf, fit, race, stack};
+use wasm_bindgen::prelude::*;
+
+/// Each number, by its name in JavaScript.
+#[wasm_bindgen(unchecked_return_type = "Record<string, number>")]
+pub fn limits() -> JsValue {
+    let all = [
+        ("MOST_RACERS", race::MOST_RACERS),
+        ("MOST_ROWS", fit::MOST_ROWS),
+        ("MOST_FEATURES", fit::MOST_FEATURES),
+        ("MOST_DATA_PIXELS", crf::MOST_DATA_PIXELS as usize),
+        ("MOST_LABELS", crf::MOST_LABELS),
+        ("UNLABELLED", crf::UNLABELLED.into()),
+        ("MOST_BANDS", super::raster::MOST_BANDS),
+        ("MOST_FRAMES", stack::MOST_FRAMES),
+    ];
+    object(all.map(|(name, number)| (name, number.into())))
+}
