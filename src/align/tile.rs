@@ -13,6 +13,12 @@ pub const SIDE: usize = 8;
 /// The same with a border of one pixel, for the slopes.
 const WIDE: usize = SIDE + 2;
 
+/// A tile whose shades have a shorter length than this is flat. Those of a whole image span about 1.
+const FLAT: f32 = 1e-3;
+/// No wave has slopes over √2 times as long as its shades. A steeper tile has an edge in its border and only a trace
+/// of it inside. That says little of the motion, and yet would outweigh all the other tiles.
+const STEEPEST: f32 = 2.0;
+
 /// One number for each pixel of a tile.
 type Plane = [f32x4; SIDE * SIDE / 4];
 
@@ -80,7 +86,10 @@ impl Patch {
         }
         centre(&mut self.shades);
         let length = dot(&self.shades, &self.shades).sqrt();
-        if (length + sum_of(|k| self.slopes[0][k] + self.slopes[1][k])).is_nan() || length < 1e-3 {
+        let steepness =
+            (dot(&self.slopes[0], &self.slopes[0]) + dot(&self.slopes[1], &self.slopes[1])).sqrt() * 0.5
+                / length;
+        if steepness.is_nan() || steepness > STEEPEST || length < FLAT {
             return false;
         }
         let (whole, half) = (f32x4::splat(1.0 / length), f32x4::splat(0.5 / length));
@@ -133,6 +142,16 @@ mod tests {
 
     fn ripples(x: f32, y: f32) -> f32 {
         (0.5 * x + 0.1 * y).sin() + (0.2 * x - 0.45 * y).cos()
+    }
+
+    #[test]
+    fn a_tile_that_only_touches_an_edge_is_not_used() {
+        let is_used = |edge: f32| {
+            let image = Image::from_fn(16, 16, |x, _| (x as f32 - edge).clamp(0.0, 1.0));
+            { Patch::EMPTY }.read(&image, [4, 4])
+        };
+        // The tile's last column is 11, and the spline reaches one further.
+        assert_eq!([is_used(8.0), is_used(11.9)], [true, false]);
     }
 
     #[test]
