@@ -9,6 +9,8 @@ import { nothing, svg } from "lit";
 const FURTHEST = 3000;
 /** A line that is this many times longer than its plot is wide and high together is too tangled for dashes to show. */
 const TANGLED = 1.6;
+/** Such a line is thinner by this factor. That brings the usual one under a pixel, which a browser draws far faster. */
+const TANGLED_THICKNESS = 0.52;
 
 /** A coordinate within that reach, in whole tenths of a pixel. */
 const tenths = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at)));
@@ -45,7 +47,7 @@ export function line(points, { colour, dash }, thickness, plotSize) {
   }
   const isTangled = length > TANGLED * plotSize;
   const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
-  return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? 0.6 * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;
+  return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? TANGLED_THICKNESS * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;
 }
 
 /**
