@@ -44,6 +44,8 @@ const LONGEST_NAME = 20;
 const MOST_IN_TIP = 12;
 /** A line that leaves the plot is drawn this many pixels past the edge, where it is cut off. */
 const OVERSHOOT = 5;
+/** A line keeps two points for each this many pixels. It is a pixel thick or more, so no more could be told apart. */
+const COLUMN = 2;
 
 const cut = (/** @type {string} */ label) =>
   label.length > LONGEST_NAME ? `${label.slice(0, LONGEST_NAME - 1)}…` : label;
@@ -64,7 +66,7 @@ function place(area, x, y, overshoot = 0) {
 }
 
 /**
- * A line's points, with only the lowest and the highest in each column of pixels. It runs for every line in
+ * A line's points, with only the lowest and the highest in each narrow column. It runs for every line in
  * every frame, so it makes no object but the points.
  * @param {Series} series
  * @param {Area} area
@@ -74,7 +76,7 @@ function pointsOf({ x, y }, area) {
   for (let from = 0, to; from < x.length; from = to) {
     let lowest = from;
     let highest = from;
-    const end = area.x.invert(Math.floor(area.x(x[from])) + 1);
+    const end = area.x.invert(COLUMN * (Math.floor(area.x(x[from]) / COLUMN) + 1));
     for (to = from + 1; to < x.length - 1 && x[to] < end; to++) {
       if (y[to] < y[lowest]) lowest = to;
       if (y[to] > y[highest]) highest = to;
