@@ -30,7 +30,8 @@ mod decimal;
 mod error;
 pub mod fit;
 pub mod formula;
-pub mod function;
+#[cfg(any(target_arch = "wasm32", test))]
+mod function;
 pub mod imaging;
 pub mod lab;
 pub mod optim;
