@@ -3,7 +3,7 @@
 use super::palette::{self, CLUSTERS, Shares};
 use super::photo::Photo;
 use super::{geodesic, paint};
-use crate::crf::potentials::{PerLabel, best_label, log_sum_exp, softmax};
+use crate::crf::potentials::{PerLabel, best_label, softmax_with_log_sum};
 use crate::crf::{Graph, MOST_LABELS, UNLABELLED};
 use crate::imaging::Raster;
 use crate::optim::vector::dot;
@@ -126,9 +126,9 @@ impl StrokeModel {
         gradient.iter_mut().zip(weights).for_each(|(slope, weight)| *slope = 2.0 * l2 * weight);
         for (pixel, label) in examples.iter().map(|&example| self.examples[example]) {
             let scores = &mut self.appearance(weights, pixel)[..self.label_count()];
-            sum += log_sum_exp(scores) - scores[label];
             wrong += f64::from(usize::from(best_label(scores)) != label);
-            softmax(scores);
+            let true_score = scores[label];
+            sum += softmax_with_log_sum(scores) - true_score;
             scores[label] -= 1.0;
             for (slopes, surplus) in gradient.chunks_mut(CLUSTERS).zip(scores) {
                 for (at, share) in self.shares[pixel] {

@@ -12,7 +12,7 @@ let ownEngine;
 let shared;
 
 /** Lets the page answer messages and draw. */
-export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** The engine on the page's thread. Its WebAssembly starts only if something uses it. */
 export function engine() {
