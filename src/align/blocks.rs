@@ -84,9 +84,13 @@ fn mean(block: &[f32x4; 16]) -> f32 {
 
 /// The mean gradient on a block, unless a third of it has no data.
 pub fn contrast_of(edges: &Edges, corner: [usize; 2]) -> Option<f32> {
-    let strengths = block_of(&edges.strength, edges.width, corner);
-    let present = mean(&strengths.map(|lanes| !lanes.is_nan() & f32x4::ONE));
-    (present > 0.67).then(|| mean(&strengths.map(|lanes| !lanes.is_nan() & lanes)) / present)
+    let (mut sum, mut count) = (f32x4::ZERO, f32x4::ZERO);
+    for strengths in &block_of(&edges.strength, edges.width, corner) {
+        let has_data = !strengths.is_nan();
+        (sum, count) = (sum + (has_data & *strengths), count + (has_data & f32x4::ONE));
+    }
+    let count = count.reduce_add();
+    (count > 0.67 * (SIDE * SIDE) as f32).then(|| sum.reduce_add() / count)
 }
 
 /// The correlations of the block of `fixed` that starts at `corner` with `target` around `target_corner`,
@@ -97,11 +101,15 @@ pub fn correlate(
     target: &Target,
     target_corner: [usize; 2],
 ) -> (ByShift, f32) {
-    let [re, im] = [0, 1].map(|part| {
-        let block = block_of(&fixed.directions[part], fixed.width, corner);
-        let mean = mean(&block);
-        block.map(|lanes| lanes - mean)
-    });
+    let mut parts = [
+        block_of(&fixed.directions[0], fixed.width, corner),
+        block_of(&fixed.directions[1], fixed.width, corner),
+    ];
+    for part in &mut parts {
+        let mean = f32x4::splat(mean(part));
+        part.iter_mut().for_each(|lanes| *lanes -= mean);
+    }
+    let [re, im] = &parts;
     let length = (64.0 * mean(&std::array::from_fn(|k| re[k] * re[k] + im[k] * im[k])) + PLAIN).sqrt();
     let template: [i16x8; 16] = std::array::from_fn(|k| pack(re[k], im[k]));
 
@@ -113,15 +121,19 @@ pub fn correlate(
     }
     let mut correlations = [[0.0; 12]; SHIFTS];
     for (dy, row) in correlations.iter_mut().enumerate() {
-        let scales = &target.scales[first + dy * width..][..SHIFTS];
-        for dx in 0..SHIFTS {
-            let mut sum = i32x4::ZERO;
-            for (k, lanes) in template.iter().enumerate() {
-                let mut seen = [0; 8];
-                seen.copy_from_slice(&window[dy + k / 2][2 * dx + k % 2 * 8..][..8]);
-                sum += lanes.dot(i16x8::from(seen));
+        // A whole row of shifts at once shares the loads.
+        let mut sums = [i32x4::ZERO; 12];
+        for (halves, line) in template.chunks_exact(2).zip(&window[dy..]) {
+            let seen = |x: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&line[2 * x..][..8]));
+            for (dx, sum) in sums[..SHIFTS].iter_mut().enumerate() {
+                *sum += halves[0].dot(seen(dx)) + halves[1].dot(seen(dx + 4));
             }
-            row[dx] = sum.reduce_add() as f32 * scales[dx] * (1.0 / (length * UNIT * UNIT));
+        }
+        for (k, lanes) in row.chunks_exact_mut(4).enumerate() {
+            let [a, b, c, d] = i32x4::transpose([0, 1, 2, 3].map(|lane| sums[4 * k + lane]));
+            let scales = four(&target.scales, first + dy * width + 4 * k);
+            let found = (a + b + c + d).round_float() * scales * (1.0 / (length * UNIT * UNIT));
+            lanes.copy_from_slice(found.as_array());
         }
     }
     (correlations, 1.0 - PLAIN / (length * length))

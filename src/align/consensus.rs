@@ -6,6 +6,8 @@ use super::links::Link;
 use crate::registration::{Matrix, Model};
 use std::ops::Range;
 
+/// Chance gives no motion this many votes.
+pub const CLEAR_VOTES: usize = 8;
 /// A link that misses the best motion by this many times its uncertainty may vote for a rival.
 const CLEAR_MISS: f64 = 4.0;
 /// Two links resemble each other within this share of a full turn, and these ratios of scale. Both are wide, since
@@ -15,13 +17,21 @@ const ALIKE_SCALES: Range<f64> = 0.6..1.67;
 /// How far a link may miss in each round of growing, as a share of its distance from the seed.
 const ALLOWANCES: [f64; 5] = [0.12, 0.08, 0.04, 0.02, 0.0];
 
-/// The motion with the most votes, and then the one with the most among the other links, each with its votes.
+/// The motions with the most votes, each with its votes. A link votes for one motion only.
 pub fn propose(links: &[Link], region: &Rect) -> Vec<(usize, Matrix)> {
-    let Some((matrix, votes)) = most_voted(links, region) else { return Vec::new() };
-    let others: Vec<Link> =
-        links.iter().filter(|link| link.miss(&matrix) > CLEAR_MISS * link.uncertainty).copied().collect();
-    let rival = most_voted(&others, region).map(|(matrix, votes)| (votes, matrix));
-    [(votes, matrix)].into_iter().chain(rival).collect()
+    /// In a scene that repeats, the true motion need not be one of the first two.
+    const MOST_MOTIONS: usize = 4;
+    let (mut links, mut motions) = (links.to_vec(), Vec::new());
+    while motions.len() < MOST_MOTIONS
+        && let Some((matrix, votes)) = most_voted(&links, region)
+    {
+        motions.push((votes, matrix));
+        if votes < CLEAR_VOTES && motions.len() > 1 {
+            break;
+        }
+        links.retain(|link| link.miss(&matrix) > CLEAR_MISS * link.uncertainty);
+    }
+    motions
 }
 
 impl Link {
@@ -42,7 +52,9 @@ fn most_voted(links: &[Link], region: &Rect) -> Option<(Matrix, usize)> {
     const SEEDS: usize = 40;
     let mut best: Option<(Matrix, usize)> = None;
     for seed in links.iter().take(SEEDS) {
-        if best.is_some_and(|(matrix, votes)| votes >= 8 && seed.miss(&matrix) < 3.0 * seed.uncertainty) {
+        if best.is_some_and(|(matrix, votes)| {
+            votes >= CLEAR_VOTES && seed.miss(&matrix) < 3.0 * seed.uncertainty
+        }) {
             continue;
         }
         if let Some(grown) =

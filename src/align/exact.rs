@@ -1,13 +1,13 @@
 //! Chooses the model of a match: the simplest whose polished motion does as well as a perspective.
 
 use super::blocks::REACH;
-use super::fit::nearest;
+use super::fit::{Constraint, nearest};
 use super::geometry::{Point, Pose, centroid, gap};
 use super::improve::Candidate;
 use super::pair::{PreparedPair, UNMOVED};
-use super::polish::{FEW_TILES, Polished, TILES, Tiles};
+use super::polish::{FEW_TILES, Polished, TILES, Tiles, firmness};
 use super::survey::{Survey, places};
-use super::verdict::{NEARLY_ALL, is_obvious};
+use super::verdict::NEARLY_ALL;
 use crate::registration::{Matrix, Model};
 
 /// Two fits are as good as each other within this many standard errors.
@@ -18,6 +18,8 @@ const INVISIBLE: f64 = 0.03;
 const AS_FIRM: f64 = 0.98;
 /// In an obvious match, tiles that are this many of their pixels off lose far more firmness than that.
 const LOOSE: f64 = 0.5;
+/// Within this many of their pixels, the tiles' linearization holds, and they need not be compared afresh.
+const LINEAR: f64 = 0.15;
 /// Where tiles fail, the blocks alone are good to about one part in this many of their pixel.
 const BLOCK_PRECISION: f64 = 5.0;
 
@@ -31,7 +33,7 @@ pub fn simplest_exact(
     let places = places(survey, &survey.matrix);
     let scale = Pose::of(&survey.matrix, centroid(&places)).scale;
     let block_reach = REACH as f64 * survey.step * scale;
-    let shared = is_obvious(candidate).then(|| best_tiles(pair, candidate, &places, block_reach)).flatten();
+    let shared = candidate.is_obvious.then(|| best_tiles(pair, candidate, &places, block_reach)).flatten();
     let polish = |matrix: Matrix, model, level| {
         // Tiles that go far from where the blocks match have found something else, such as the fixed pattern.
         let is_astray = |polished: &Matrix| {
@@ -46,27 +48,34 @@ pub fn simplest_exact(
             matrix,
             level,
             error: survey.step / BLOCK_PRECISION,
-            scatter: f64::INFINITY,
-            firmness: f64::NAN,
+            constraints: Vec::new(),
         })
     };
     let start = shared.as_ref().map_or(survey.matrix, |(rough, _)| *rough);
     let free = polish(start, Model::Projective, candidate.level);
     let allowance = (STANDARD_ERRORS * free.error).max(INVISIBLE) * scale;
+    let pixel = pair.fixed.pyramid.levels[free.level].step * scale;
     // A plain outline lets a free fit slide along it. A simpler one then lies elsewhere, and matches as well.
     let slide = match shared {
         _ if candidate.support.agreement <= NEARLY_ALL => 0.0,
-        Some(_) => LOOSE * pair.fixed.pyramid.levels[free.level].step * scale,
+        Some(_) => LOOSE * pixel,
         None => block_reach,
     };
+    let evenly: Vec<_> =
+        places.iter().map(|&at| Constraint { at, stiffness: [1.0, 0.0, 1.0], pull: [0.0; 2] }).collect();
     let simpler = [Model::Translation, Model::Rigid, Model::Similarity, Model::Affine];
     for simple in simpler.into_iter().filter(|&simple| model.is_none_or(|model| model == simple)) {
-        let start = nearest(&free.matrix, simple, &places, &survey.rect);
+        let start = nearest(&free.matrix, simple, &evenly, &survey.rect);
         let gap = gap(&places, &start, &free.matrix);
         let is_chosen = model.is_some() || gap < allowance;
+        if is_chosen && gap < LINEAR * pixel && !free.constraints.is_empty() {
+            let matrix = nearest(&free.matrix, simple, &free.constraints, &survey.rect);
+            return (Polished { matrix, ..free }, simple);
+        }
         if is_chosen || gap < slide {
             let polished = polish(start, simple, free.level);
-            if is_chosen || polished.level == free.level && polished.firmness > AS_FIRM * free.firmness {
+            let [own, frees] = [&polished, &free].map(|fit| firmness(&fit.constraints));
+            if is_chosen || polished.level == free.level && own > AS_FIRM * frees {
                 return (polished, simple);
             }
         }

@@ -148,16 +148,18 @@ impl Fit {
     }
 }
 
-/// The motion of `model` that is nearest to `matrix` at `points`, which lie in `region`. A mirror is kept.
-pub fn nearest(matrix: &Matrix, model: Model, points: &[Point], region: &Rect) -> Matrix {
-    let mut near = confine(matrix, model, centroid(points));
+/// The motion of `model` that is nearest to `matrix` at the places of `weights`, which lie in `region`. Each place
+/// counts by its stiffness. A mirror is kept.
+pub fn nearest(matrix: &Matrix, model: Model, weights: &[Constraint], region: &Rect) -> Matrix {
+    let points: Vec<Point> = weights.iter().map(|weight| weight.at).collect();
+    let mut near = confine(matrix, model, centroid(&points));
     for _ in 0..2 {
         let Some(back) = near.inverse() else { break };
-        let constraint = |&at: &Point| {
+        let constraint = |&Constraint { at, stiffness, .. }| {
             let wanted = back.apply(matrix.apply(at));
-            Constraint { at, stiffness: [1.0, 0.0, 1.0], pull: [0, 1].map(|axis| wanted[axis] - at[axis]) }
+            Constraint { at, stiffness, pull: [0.0; 2] }.seen_from([0, 1].map(|axis| wanted[axis] - at[axis]))
         };
-        let constraints: Vec<Constraint> = points.iter().map(constraint).collect();
+        let constraints: Vec<Constraint> = weights.iter().map(constraint).collect();
         near = Fit::new(&constraints, model, region).map_or(near, |fit| fit.improve(&near, 1.0));
     }
     near

@@ -3,6 +3,7 @@
 use super::blocks::REACH;
 use super::pair::PreparedPair;
 use super::survey::{NEAR_TO_TIGHT, Support, Survey, WIDE_TO_TIGHT};
+use super::verdict::is_obvious;
 use crate::registration::{Matrix, Model};
 
 /// A motion, and how well the images bear it out.
@@ -12,6 +13,16 @@ pub struct Candidate {
     pub support: Support,
     /// The level of the fixed image at which the support was measured.
     pub level: usize,
+    /// Whether it matches so well that a finer look could add nothing.
+    pub is_obvious: bool,
+}
+
+impl Candidate {
+    /// `matrix`, as the `survey` of `level` bears it out.
+    pub fn new(survey: &Survey, matrix: Matrix, level: usize) -> Self {
+        let support = survey.support(&matrix);
+        Self { matrix, support, level, is_obvious: is_obvious(survey, &matrix, &support) }
+    }
 }
 
 impl PreparedPair<'_> {
@@ -33,7 +44,7 @@ impl PreparedPair<'_> {
 
     /// `matrix` as a candidate, just as it is.
     pub fn candidate_at(&self, matrix: &Matrix, level: usize) -> Option<Candidate> {
-        Some(Candidate { matrix: *matrix, support: self.survey(matrix, level)?.support(matrix), level })
+        Some(Candidate::new(&self.survey(matrix, level)?, *matrix, level))
     }
 
     /// Adds to the corner evidence of a faint candidate what the other octaves give, as each sees other detail.
@@ -94,7 +105,7 @@ impl PreparedPair<'_> {
         let mut best: Option<(Candidate, Survey)> = None;
         for _ in 0..MOST_ROUNDS {
             let Some(survey) = self.survey(&matrix, level) else { break };
-            let own = Candidate { matrix, support: survey.support(&matrix), level };
+            let own = Candidate::new(&survey, matrix, level);
             if best.as_ref().is_some_and(|(best, _)| best.support.evidence > own.support.evidence) {
                 break;
             }
@@ -110,10 +121,7 @@ impl PreparedPair<'_> {
 
 /// The motion that the blocks of `survey` favour. `support` is that of the surveyed one.
 fn fit(survey: &Survey, support: Support, model: Model, level: usize) -> Candidate {
-    let from = |spreads| {
-        let matrix = survey.fit(survey.matrix, model, spreads);
-        Candidate { matrix, support: survey.support(&matrix), level }
-    };
+    let from = |spreads| Candidate::new(survey, survey.fit(survey.matrix, model, spreads), level);
     /// From this agreement, the motion is within about a pixel already.
     const NEAR: f64 = 0.6;
     // The wide rounds may leave a motion that was right for a mixture of two.

@@ -7,7 +7,7 @@ use super::geometry::{Ellipse, Point, distance, is_mirrored};
 use super::improve::Candidate;
 use super::pair::PreparedPair;
 use super::plane::quantile;
-use super::polish::{Polished, TILES, Tiles, firmness};
+use super::polish::{Polished, TILES, Tiles, firmness, scatter};
 use super::survey::{Landmark, Survey, thin};
 use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, NEARLY_ALL, PLENTY, Verdict};
 use super::{Reason, Transform};
@@ -28,15 +28,15 @@ pub fn judge(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) ->
     let Some(overlap) = pair.overlap(&free.matrix).filter(|_| verdict.reason().is_none()) else {
         return verdict;
     };
-    verdict.extent = extent_of(&survey, &free);
+    (verdict.extent, verdict.is_obvious) = (extent_of(&survey, &free), free.is_obvious);
     let tolerance = pair.tolerance(&overlap);
-    let (Polished { matrix, scatter, .. }, chosen) = simplest_exact(pair, &survey, &free, model);
+    let (Polished { matrix, constraints, .. }, chosen) = simplest_exact(pair, &survey, &free, model);
     // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
-    let by_blocks = match survey.support(&survey.matrix).agreement > NEARLY_ALL && model.is_none() {
-        true => 0.0,
-        false => misfit(pair, &free.matrix.into(), &survey, &matrix),
+    let scatter = scatter(&constraints);
+    let residual = match survey.support(&survey.matrix).agreement > NEARLY_ALL && model.is_none() {
+        true => scatter.min(survey.resolution()),
+        false => survey.residual(misfit(pair, &free.matrix.into(), &survey, &matrix), scatter),
     };
-    let residual = survey.residual(by_blocks, scatter);
     let answer = Answer { matrix, model: chosen, residual, ..rough };
     verdict.best = Some(answer);
     verdict.test(residual / tolerance, Reason::Model);
@@ -80,7 +80,7 @@ fn free_fit(pair: &PreparedPair, candidate: Candidate) -> Option<(Candidate, Sur
     let finer = pair.sharpen(best, Model::Projective, FINEST_SIDE);
     if finer.support.evidence > best.support.evidence {
         survey = pair.survey(&finer.matrix, finer.level)?;
-        best = Candidate { support: survey.support(&finer.matrix), ..finer };
+        best = Candidate::new(&survey, finer.matrix, finer.level);
     }
     best = pair.over_octaves(best, FINEST_SIDE);
     if DOUBTFUL.contains(&best.support.corner_evidence) {
@@ -105,13 +105,13 @@ pub fn misfit(pair: &PreparedPair, surveyed: &Transform, survey: &Survey, matrix
             let is_scene = |mark: &Landmark| {
                 pair.originals.is_none() || distance(mark.at, surveyed.map(mark.place())) > survey.step
             };
-            let marks = survey.landmarks().into_iter().filter(is_scene);
+            let marks = survey.landmarks().iter().copied().filter(is_scene);
             marks.filter(|mark| distance(mark.at, mark.place()) >= least).map(miss).collect()
         };
         let mut all = misses(fine, 0.0);
         // A faint match has few landmarks, of which some are chance. The blocks that match alone outvote those.
         let matched = fine.matched(&fine.matrix).into_iter().skip(all.len());
-        all.extend(matched.map(|at| miss(Landmark { at, shift: [0.0; 2] })));
+        all.extend(matched.map(|at| miss(Landmark { at, shift: [0.0; 2], contrast: 0.0 })));
         // What lies beyond the blocks' reach is measured an octave coarser, where each stands for four.
         let coarse = Survey::new(source, surveyed, &overlap, pair.fixed.pyramid.nearest(2.0 * fine.step));
         all.extend(misses(&coarse, (REACH as f64 - 0.5) * fine.step).repeat(4));

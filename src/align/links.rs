@@ -14,14 +14,24 @@ pub struct Link {
     pub uncertainty: f64,
 }
 
-/// The descriptions of four keypoints. Each vector holds the same two numbers of all four.
-type Four = [i16x8; 32];
+/// One part of the descriptions of four keypoints. Each vector holds the same two numbers of all four.
+type Four = [i16x8; 8];
 
-fn interleave(keypoints: &[&Keypoint]) -> Four {
-    let number = |lane: usize, index: usize| {
-        keypoints.get(lane).map_or(0, |one| one.description.as_flattened()[index])
-    };
+fn interleave(keypoints: &[&Keypoint], part: usize) -> Four {
+    let number =
+        |lane: usize, index: usize| keypoints.get(lane).map_or(0, |one| one.description[part][index]);
     std::array::from_fn(|k| i16x8::from(std::array::from_fn(|lane| number(lane / 2, 2 * k + lane % 2))))
+}
+
+/// Sets `products` to the dot products of one part of a description with that of all `others`.
+///
+/// One part fits in the processor's registers, so this is twice as fast as taking the four together.
+#[inline(never)]
+fn multiply(own: &[i16; 16], others: &[Four], products: &mut [i32x4]) {
+    let own: Four = bytemuck::cast::<_, [i32; 8]>(*own).map(|two| bytemuck::cast(i32x4::splat(two)));
+    for (product, four) in products.iter_mut().zip(others) {
+        *product = (0..8).fold(i32x4::ZERO, |sum, k| sum + own[k].dot(four[k]));
+    }
 }
 
 /// The best likeness that one keypoint has met, and the best at any other place.
@@ -67,21 +77,35 @@ pub fn link(fixed: &[&Keypoint], moving: &[&Keypoint]) -> [Vec<Link>; 2] {
     const CLEAR_RATIO: f32 = 0.85;
     let is_swapped = moving.len() < fixed.len();
     let (few, many) = if is_swapped { (moving, fixed) } else { (fixed, moving) };
-    let fours: Vec<Four> = many.chunks(4).map(interleave).collect();
-    let mut links = [Vec::new(), Vec::new()];
+    let parts: [Vec<Four>; 4] =
+        std::array::from_fn(|part| many.chunks(4).map(|four| interleave(four, part)).collect());
+    let count = parts[0].len();
+    let (mut links, mut products) = ([Vec::new(), Vec::new()], vec![i32x4::ZERO; 4 * count]);
     for &query in few.iter().step_by(1 + few.len() * many.len() / MOST_COMPARISONS) {
-        let own = interleave(&[query; 4]);
-        let mut nearest = [Nearest { keypoint: many[0], is_turned: false, likeness: 0, next_likeness: 0 }; 2];
-        for (four, keypoints) in fours.iter().zip(many.chunks(4)) {
-            let part =
-                |first: usize| (first..first + 8).fold(i32x4::ZERO, |sum, k| sum + own[k].dot(four[k]));
-            let (a, b, c, d) = (part(0), part(8), part(16), part(24));
-            let (plain, mirrored) = (a + b + (c + d).abs(), a - b + (c - d).abs());
-            let [floor, mirrored_floor] = [0, 1].map(|k| i32x4::splat(nearest[k].next_likeness));
-            if (plain.simd_gt(floor) | mirrored.simd_gt(mirrored_floor)).any() {
-                for (lane, keypoint) in keypoints.iter().enumerate() {
-                    nearest[0].meet(keypoint, plain.as_array()[lane], (c + d).as_array()[lane] < 0);
-                    nearest[1].meet(keypoint, mirrored.as_array()[lane], (c - d).as_array()[lane] < 0);
+        for (part, products) in products.chunks_exact_mut(count).enumerate() {
+            multiply(&query.description[part], &parts[part], products);
+        }
+        let [a, b, c, d] = [0, 1, 2, 3].map(|part| &products[part * count..][..count]);
+        let likenesses = |k: usize| [a[k] + b[k] + (c[k] + d[k]).abs(), a[k] - b[k] + (c[k] - d[k]).abs()];
+        let mut highest = [i32x4::ZERO; 2];
+        for [plain, mirrored] in (0..count).map(likenesses) {
+            highest = [highest[0].max(plain), highest[1].max(mirrored)];
+        }
+        // Each lane has a likeness that reaches the floor, so the best two are nearly always among those that do.
+        let floors = highest.map(|lanes| (lanes.reduce_min() - 1).max(0));
+        let mut nearest = floors.map(|floor| Nearest {
+            keypoint: many[0],
+            is_turned: false,
+            likeness: floor,
+            next_likeness: floor,
+        });
+        let floors = floors.map(i32x4::splat);
+        for k in 0..count {
+            let [plain, mirrored] = likenesses(k);
+            if (plain.simd_gt(floors[0]) | mirrored.simd_gt(floors[1])).any() {
+                for (lane, keypoint) in many[4 * k..].iter().take(4).enumerate() {
+                    nearest[0].meet(keypoint, plain.as_array()[lane], (c[k] + d[k]).as_array()[lane] < 0);
+                    nearest[1].meet(keypoint, mirrored.as_array()[lane], (c[k] - d[k]).as_array()[lane] < 0);
                 }
             }
         }

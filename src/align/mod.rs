@@ -95,6 +95,7 @@ fn register_prepared(
         let (verdict, filtered) = find(&swapped, &options, searching);
         (verdict.inverted(&swapped), filtered.map(Filtered::swapped))
     };
+    verdict.doubt_distant_rivals(&pair);
     // A similarity has no mirror, unless the start gives it one.
     if options.start.is_none()
         && options.model.is_some_and(|model| fit::freedom(model) < fit::freedom(Model::Affine))
@@ -103,8 +104,7 @@ fn register_prepared(
         verdict.test(if is_mirrored { f64::INFINITY } else { 0.0 }, Reason::Model);
     }
     let mut bend = options.deformable.then(|| deform::no_bend(&pair));
-    // Rivals may be the parts of one bent scene, if the matrix fits loosely.
-    if options.deformable && (verdict.rivals.is_empty() || is_loose(&pair, &verdict)) {
+    if options.deformable && (verdict.rivals.is_empty() || calls_for_bend(&pair, &verdict)) {
         let pair = filtered.as_ref().map_or(pair, Filtered::pair);
         let bending = &mut |done| progress(share + (1.0 - share) * done);
         if let Some(bent) = verdict.best.and_then(|best| deform::deform(&pair, best.matrix, bending))
@@ -115,7 +115,7 @@ fn register_prepared(
     }
     // Filtering adds to the residual, so then only a refusal calls for a bend.
     let needs_bend =
-        is_loose(&pair, &verdict) && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
+        calls_for_bend(&pair, &verdict) && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
     report(
         &verdict,
         bend,
@@ -179,13 +179,14 @@ fn search_plainly(pair: &PreparedPair, options: &Options, progress: &mut dyn FnM
     if second.is_beyond_doubt() { second } else { verdict }
 }
 
-/// Whether the matrix leaves a residual that is plain to see.
-fn is_loose(pair: &PreparedPair, verdict: &Verdict) -> bool {
+/// Whether the matrix leaves a residual that is plain to see, and a bend would not hide a choice between rivals.
+fn calls_for_bend(pair: &PreparedPair, verdict: &Verdict) -> bool {
     const SHARE_OF_TOLERANCE: f64 = 0.6;
-    verdict.best.is_some_and(|best| {
-        pair.overlap(&best.matrix)
-            .is_some_and(|overlap| best.residual > SHARE_OF_TOLERANCE * pair.tolerance(&overlap))
-    })
+    verdict.may_be_one_scene(pair)
+        && verdict.best.is_some_and(|best| {
+            pair.overlap(&best.matrix)
+                .is_some_and(|overlap| best.residual > SHARE_OF_TOLERANCE * pair.tolerance(&overlap))
+        })
 }
 
 fn report(verdict: &Verdict, bend: Option<Bend>, bendable: bool) -> Alignment {

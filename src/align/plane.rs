@@ -4,7 +4,7 @@ use super::Bend;
 use crate::imaging::{Image, spline::four};
 use crate::registration::Matrix;
 use crate::sorting::{order, sorted};
-use wide::{f32x4, i32x4};
+use wide::{f32x4, i32x4, i64x2};
 
 /// The sum of each square of `side` × `side` numbers, at the index of its first. `side` is a power of two.
 ///
@@ -84,7 +84,8 @@ pub fn interpolate(image: &Image, x: f32x4, y: f32x4) -> f32x4 {
     let mut corners = [f32x4::ZERO; 4];
     for (corners, start) in corners.iter_mut().zip(starts) {
         let window = &pixels[start as usize..][..width + 2];
-        *corners = f32x4::from([window[0], window[1], window[width], window[width + 1]]);
+        let two = |at: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&window[at..at + 2]));
+        *corners = bytemuck::cast(i64x2::from([two(0), two(width)]));
     }
     let [a, b, c, d] = f32x4::transpose(corners);
     let (right, down) = (x - left.round_float(), y - top.round_float());

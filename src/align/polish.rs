@@ -17,17 +17,14 @@ pub const TILES: usize = 900;
 pub const FEW_TILES: usize = TILES / 4;
 
 /// A motion that the tiles have settled on.
-#[derive(Clone, Copy, Debug)]
 pub struct Polished {
     pub matrix: Matrix,
     /// The level of the fixed image at which it was measured.
     pub level: usize,
     /// The standard error where the images have detail, in pixels of the fixed image.
     pub error: f64,
-    /// See [`scatter`].
-    pub scatter: f64,
-    /// See [`firmness`].
-    pub firmness: f64,
+    /// What each tile asked for in the last step. There are none if the tiles found no motion.
+    pub constraints: Vec<Constraint>,
 }
 
 /// Tiles of one level of the fixed image, and the level of the moving image that is as fine.
@@ -117,6 +114,8 @@ impl<'a> Tiles<'a> {
         const LONGEST_STEP: f64 = 1.0;
         /// After a step this short, what is left is far shorter still.
         const SHORT_STEP: f64 = 0.015;
+        /// After a step of this many standard errors, what is left adds little to the error.
+        const LOST_IN_NOISE: f64 = 0.3;
         const MOST_ITERATIONS: usize = 7;
         let (mut gain, mut previous) = (1.0, None);
         for iteration in 1.. {
@@ -130,36 +129,35 @@ impl<'a> Tiles<'a> {
             }
             let length = fit.length() / self.fixed.step;
             matrix = fit.improve(&matrix, gain.min(LONGEST_STEP / length));
-            if gain * length < SHORT_STEP || iteration == MOST_ITERATIONS {
-                let error = fit.standard_error(&constraints, points) * self.depth.sqrt();
-                let firmness = firmness(&constraints);
-                return Some(Polished {
-                    matrix,
-                    level: self.level,
-                    error,
-                    scatter: scatter(&constraints),
-                    firmness,
-                });
+            let error = fit.standard_error(&constraints, points) * self.depth.sqrt();
+            let is_short = gain * length < SHORT_STEP.max(LOST_IN_NOISE * error / self.fixed.step);
+            if is_short || iteration == MOST_ITERATIONS {
+                return Some(Polished { matrix, level: self.level, error, constraints });
             }
         }
         None
     }
 }
 
-/// How far the tiles would move if each were free, as a mean weighted by their stiffness.
+/// How far the tiles would move if each were free, as a mean weighted by their stiffness. It is infinite if there
+/// are none.
 pub fn scatter(constraints: &[Constraint]) -> f64 {
     let pulls: f64 =
         constraints.iter().map(|tile| (tile.pull[0].powi(2) + tile.pull[1].powi(2)).sqrt()).sum();
-    2.0 * pulls / total_stiffness(constraints)
+    if constraints.is_empty() {
+        f64::INFINITY
+    } else {
+        2.0 * pulls / (total_stiffness(constraints) + f64::MIN_POSITIVE)
+    }
 }
 
-/// The mean stiffness of the tiles, which rises steeply as they match better.
+/// The mean stiffness of the tiles, which rises steeply as they match better. It is NaN if there are none.
 pub fn firmness(constraints: &[Constraint]) -> f64 {
     total_stiffness(constraints) / constraints.len() as f64
 }
 
 fn total_stiffness(constraints: &[Constraint]) -> f64 {
-    constraints.iter().fold(f64::MIN_POSITIVE, |sum, tile| sum + tile.stiffness[0] + tile.stiffness[2])
+    constraints.iter().fold(0.0, |sum, tile| sum + tile.stiffness[0] + tile.stiffness[2])
 }
 
 impl PreparedPair<'_> {
@@ -181,7 +179,8 @@ impl PreparedPair<'_> {
             let polished = tiles.align(matrix, model, points)?;
             // The variance falls with the count of tiles, until they overlap.
             let share = tiles.room.min(most as f64) / tiles.room.min(TILES as f64);
-            Some((polished, polished.error * share.sqrt()))
+            let error = polished.error * share.sqrt();
+            Some((polished, error))
         };
         let (finest, (mut best, mut least_error)) = (self.finest_level(&overlap), polish_at(*matrix, level)?);
         while best.level > finest {

@@ -45,8 +45,12 @@ impl Prepared {
             }
         }
         normalize(&mut image)?;
-        clip_spikes(&mut image);
-        fill_pinholes(&mut image);
+        if has_any(&image, is_spike) {
+            clip_spikes(&mut image);
+        }
+        if has_any(&image, f32::is_nan) {
+            fill_pinholes(&mut image);
+        }
         remove_surround(&mut image);
         remove_frame(&mut image);
         let whole = Rect { low: [0.0; 2], high: [layout.width as f64 - 1.0, layout.height as f64 - 1.0] };
@@ -199,12 +203,23 @@ fn neighbours(image: &Image, index: usize) -> impl Iterator<Item = f32> {
     inside.map(|(x, y)| image.at(x, y)).filter(|value| !value.is_nan())
 }
 
+/// Like `Iterator::any`, but it never stops early, and so compiles to SIMD.
+fn has_any(image: &Image, is_wanted: impl Fn(f32) -> bool) -> bool {
+    image.data().iter().fold(false, |found, &shade| found | is_wanted(shade))
+}
+
+/// The shades within one whole range of the bulk, which is from 0 to 1.
+const USUAL: (f32, f32) = (-1.0, 2.0);
+
+fn is_spike(shade: f32) -> bool {
+    (shade < USUAL.0) | (shade > USUAL.1)
+}
+
 /// Cuts a hot or dead pixel down to the range of its neighbours. A star, which is wider, survives.
 fn clip_spikes(image: &mut Image) {
-    const USUAL: (f32, f32) = (-1.0, 2.0);
     for index in 0..image.data().len() {
         let value = image.data()[index];
-        if value < USUAL.0 || value > USUAL.1 {
+        if is_spike(value) {
             let (low, high) =
                 neighbours(image, index).fold(USUAL, |(low, high), near| (low.min(near), high.max(near)));
             image.data_mut()[index] = value.clamp(low, high);

@@ -7,7 +7,7 @@ use super::judge::judge;
 use super::pair::PreparedPair;
 use super::plane::best_first;
 use super::sweep::Sweep;
-use super::verdict::{self, Extent, Verdict};
+use super::verdict::{self, BEYOND_CHANCE, Extent, Verdict};
 use super::{constellation, votes};
 use crate::registration::{Matrix, Model};
 
@@ -157,13 +157,20 @@ impl<'a> Search<'a> {
                 Extent::Scattered => MEDIUM,
                 Extent::Part => FINE,
             };
-            let is_final =
-                |verdict: Verdict| verdict.is_beyond_doubt() && finest_tried >= needed(verdict.extent);
-            if is_conclusive && is_promising && self.decide().is_some_and(is_final) {
+            if is_conclusive
+                && is_promising
+                && let Some(verdict) = self.decide().filter(Verdict::is_beyond_doubt)
+                && (finest_tried >= needed(verdict.extent) || verdict.is_obvious && self.has_lone_match())
+            {
                 break;
             }
         }
         self.decide().unwrap_or(Verdict::UNRELATED)
+    }
+
+    /// Whether no finalist but the best is more than chance.
+    fn has_lone_match(&self) -> bool {
+        self.ranked().skip(1).all(|other| !verdict::is_promising(&other))
     }
 
     /// Adds the finalists of one method. Returns whether it would also have found any rival to them.
@@ -203,25 +210,39 @@ impl<'a> Search<'a> {
         for (round, &(side, count)) in ROUNDS.iter().enumerate().skip(first_round) {
             // A few coarse blocks cannot tell a perspective.
             let model = if round < 2 { simpler(model, Model::Affine) } else { model };
-            if matches!(candidates[..], [only] if verdict::is_obvious(&only)) {
-                break;
+            if round > first_round {
+                let best = candidates.iter().map(|one| one.support.evidence).fold(0.0, f64::max);
+                let least = HOPELESS.max(best / FAR_BEHIND).min(best / CLOSE_BEHIND);
+                candidates.retain(|one| one.support.evidence > least && !self.is_finalist(one));
+                if matches!(candidates[..], [only] if only.is_obvious) {
+                    break;
+                }
             }
             candidates = if round == first_round {
                 let guesses = guesses.iter().map(|&(score, matrix)| (score, (matrix, ()))).collect();
                 let improve = |(matrix, ())| self.pair.improve(&matrix, model, side);
                 self.distinct(guesses, count, side).into_iter().filter_map(improve).collect()
             } else {
-                let best = candidates.iter().map(|one| one.support.evidence).fold(0.0, f64::max);
-                let hopeful = candidates.iter().filter(|one| {
-                    one.support.evidence > HOPELESS.max(best / FAR_BEHIND).min(best / CLOSE_BEHIND)
-                });
-                let scored = hopeful.map(|one| (one.support.evidence, (one.matrix, *one))).collect();
+                let scored =
+                    candidates.iter().map(|one| (one.support.evidence, (one.matrix, *one))).collect();
                 let sharpen = |(_, candidate)| self.pair.sharpen(candidate, model, side);
                 self.distinct(scored, count, side).into_iter().map(sharpen).collect()
             };
             candidates.retain(|candidate| (self.admits)(&candidate.matrix));
         }
         self.finalists.extend(candidates);
+    }
+
+    /// Whether an earlier method has found the same motion, to within a pixel of the candidate's level.
+    ///
+    /// A finalist that is not beyond chance does not count, since another start may improve on it.
+    fn is_finalist(&self, candidate: &Candidate) -> bool {
+        self.pair.overlap(&candidate.matrix).is_some_and(|overlap| {
+            let pixel = self.pair.fixed.pyramid.levels[candidate.level].step * overlap.pose.scale;
+            let mut sure =
+                self.finalists.iter().filter(|other| other.support.corner_evidence > BEYOND_CHANCE);
+            sure.any(|other| overlap.rect.gap(&other.matrix, &candidate.matrix) < pixel)
+        })
     }
 
     /// The `count` best of `scored` that differ from each other at a resolution of `side`.

@@ -4,8 +4,9 @@
 use super::pair::PreparedPair;
 use super::plane::{combine, fill_gaps, or_zero, quantile, resample, smooth};
 use super::prepared::Prepared;
-use crate::imaging::{Image, Level, Pyramid};
+use crate::imaging::{Image, Level, Pyramid, spline::four};
 use crate::registration::Matrix;
+use wide::f32x4;
 
 /// Whether the images have one size, and share some detail at either of their two finest octaves.
 pub fn may_have_pattern(pair: &PreparedPair) -> bool {
@@ -20,19 +21,20 @@ pub fn share_detail([a, b]: [&Image; 2]) -> bool {
     const NOTABLE: f64 = 0.1;
     /// So many rows give the correlation to about a hundredth.
     const ROWS: usize = 150;
-    let mut sums = [0.0; 3];
+    let (width, mut sums) = (a.width(), [0.0; 3]);
     for y in (1..a.height().saturating_sub(1)).step_by((a.height() / ROWS) | 1) {
-        for x in 1..a.width().saturating_sub(1) {
+        let mut of_row = [f32x4::ZERO; 3];
+        for at in (1..width.saturating_sub(4)).step_by(4).map(|x| y * width + x) {
             let detail = |image: &Image| {
-                let around =
-                    image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1);
-                f64::from(4.0 * image.at(x, y) - around)
+                let four = |start| four(image.data(), start);
+                four(at) * 4.0 - (four(at - 1) + four(at + 1) + four(at - width) + four(at + width))
             };
             let (a, b) = (detail(a), detail(b));
-            if !(a + b).is_nan() {
-                sums = [sums[0] + a * b, sums[1] + a * a, sums[2] + b * b];
-            }
+            let has_data = !(a + b).is_nan();
+            let (a, b) = (a & has_data, b & has_data);
+            of_row = [of_row[0] + a * b, of_row[1] + a * a, of_row[2] + b * b];
         }
+        sums.iter_mut().zip(of_row).for_each(|(sum, lanes)| *sum += f64::from(lanes.reduce_add()));
     }
     sums[0] / (sums[1] * sums[2]).sqrt() > NOTABLE
 }

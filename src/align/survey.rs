@@ -6,8 +6,9 @@ use super::edges::Edges;
 use super::fit::{Constraint, Fit};
 use super::geometry::{Point, Rect, distance};
 use super::pair::{Overlap, PreparedPair};
-use super::plane::resample;
+use super::plane::{larger, resample};
 use crate::registration::{Matrix, Model};
+use std::cell::OnceCell;
 
 /// How far from a motion a block may lie and still count for it, in pixels of the level.
 const TIGHT: f32 = 0.7;
@@ -26,6 +27,8 @@ pub struct Survey {
     pub matrix: Matrix,
     /// The rectangle around the overlap.
     pub rect: Rect,
+    landmarks: OnceCell<Vec<Landmark>>,
+    own_support: OnceCell<Support>,
 }
 
 /// How well the blocks bear out a motion.
@@ -46,6 +49,8 @@ pub struct Landmark {
     pub at: Point,
     /// How far from there the moving image shows it, under the surveyed motion, in pixels of the fixed image.
     pub shift: [f64; 2],
+    /// The contrast of the block that stands there.
+    pub contrast: f32,
 }
 
 impl Landmark {
@@ -104,7 +109,14 @@ impl Survey {
             }
             blocks.push(Block::new(at, own.max(seen), correlations, ceiling));
         }
-        Self { blocks, step: fixed.step, matrix: transform.matrix, rect: overlap.rect }
+        Self {
+            blocks,
+            step: fixed.step,
+            matrix: transform.matrix,
+            rect: overlap.rect,
+            landmarks: OnceCell::new(),
+            own_support: OnceCell::new(),
+        }
     }
 
     /// Each block, with the shift that `matrix` asks of it, in pixels of the level.
@@ -145,6 +157,11 @@ impl Survey {
 
     /// How well the blocks bear out `matrix`.
     pub fn support(&self, matrix: &Matrix) -> Support {
+        let measure = || self.measure_support(matrix);
+        if *matrix == self.matrix { *self.own_support.get_or_init(measure) } else { measure() }
+    }
+
+    fn measure_support(&self, matrix: &Matrix) -> Support {
         /// The shares of the blocks that may be what the images have in common. The likeliest one counts.
         const SHARES: [f64; 4] = [0.06, 0.15, 0.4, 0.9];
         /// A block that is flat in one image and not in the other must count as disagreeing.
@@ -154,7 +171,9 @@ impl Survey {
         let mut products = [[1.0_f64; SHARES.len()]; 2];
         for (index, (block, shift)) in self.shifts(matrix).enumerate() {
             let ratio = block.weigh(shift, TIGHT).0;
-            let ratios = [ratio, (ratio / block.ridge(shift).max(1.0)).max(ratio.min(1.0))];
+            let at_corner =
+                if ratio > 1.0 { larger(ratio / larger(block.ridge(shift), 1.0), 1.0) } else { ratio };
+            let ratios = [ratio, at_corner];
             for kind in 0..2 {
                 for (k, share) in SHARES.iter().enumerate() {
                     products[kind][k] *= 1.0 - share + share * f64::from(ratios[kind]);
@@ -176,9 +195,16 @@ impl Survey {
 
     /// How far the images disagree, from the distance `by_blocks` and from the `scatter` of the tiles.
     ///
-    /// Blocks cannot measure a distance under about half a pixel of their level, so the tiles decide below that.
+    /// The tiles decide below what blocks can measure. Noise scatters tiles too, so the blocks still bound the
+    /// answer, down to half of that.
     pub fn residual(&self, by_blocks: f64, scatter: f64) -> f64 {
-        if by_blocks >= 0.5 * self.step { by_blocks } else { scatter.min(0.5 * self.step) }
+        let least = self.resolution();
+        if by_blocks >= least { by_blocks } else { scatter.min(by_blocks.max(least / 2.0)) }
+    }
+
+    /// The least distance that the blocks can measure, in pixels of the fixed image.
+    pub fn resolution(&self) -> f64 {
+        0.5 * self.step
     }
 
     /// The contrast from which a block shows clear detail. Fainter blocks may be mere noise.
@@ -198,13 +224,35 @@ impl Survey {
         /// One in twenty unrelated blocks does this well.
         const CLEAR_MATCH: f32 = 4.0;
         let is_matched = |(block, shift): &(&Block, _)| {
-            block.weigh(*shift, TIGHT).0 > CLEAR_MATCH * block.ridge(*shift).max(1.0)
+            let ratio = block.weigh(*shift, TIGHT).0;
+            ratio > CLEAR_MATCH && ratio > CLEAR_MATCH * block.ridge(*shift)
         };
         self.shifts(matrix).filter(is_matched).map(|(block, _)| block.at).collect()
     }
 
     /// The places where a block and its neighbours together have one clear best shift.
-    pub fn landmarks(&self) -> Vec<Landmark> {
+    pub fn landmarks(&self) -> &[Landmark] {
+        self.landmarks.get_or_init(|| self.find_landmarks())
+    }
+
+    /// Whether over half of the detail has a landmark where `matrix` puts it, and few landmarks lie elsewhere.
+    ///
+    /// Noise lowers every block's correlation, and so the agreement, but it leaves the landmarks where they are.
+    pub fn fits_throughout(&self, matrix: &Matrix) -> bool {
+        /// The rest are owed to chance, or to the rim of what hides the scene. Depth or a bend would leave more.
+        const NEARLY_ALL: f64 = 0.85;
+        let change = matrix.then(&self.matrix.inverse().unwrap_or(Matrix::IDENTITY));
+        let (clear, mut near, mut near_on_detail) = (self.clear_contrast(), 0, 0);
+        for mark in self.landmarks() {
+            if distance(change.apply(mark.at), mark.place()) < self.resolution() {
+                near += 1;
+                near_on_detail += usize::from(mark.contrast >= clear);
+            }
+        }
+        2 * near_on_detail > self.detailed().len() && near as f64 > NEARLY_ALL * self.landmarks().len() as f64
+    }
+
+    fn find_landmarks(&self) -> Vec<Landmark> {
         /// About three standard deviations of one block's correlation with an unrelated one.
         const LEAD: f32 = 0.45;
         let pitch = SIDE as f64 * self.step;
@@ -224,29 +272,34 @@ impl Survey {
                 count += 1.0;
             }
             let peak = clear_peak(&sums, LEAD * count.sqrt());
-            landmarks.extend(
-                peak.map(|shift| Landmark { at: block.at, shift: shift.map(|shift| shift * self.step) }),
-            );
+            landmarks.extend(peak.map(|shift| Landmark {
+                at: block.at,
+                shift: shift.map(|shift| shift * self.step),
+                contrast: block.contrast,
+            }));
         }
         landmarks
     }
 }
 
-/// The shift with the highest score, if it beats by `lead` all that are over two pixels from it.
+/// The shift with the highest score, if it beats by `lead` all that are over 2.5 pixels from it.
 fn clear_peak(scores: &ByShift, lead: f32) -> Option<[f64; 2]> {
     const LAST: usize = 2 * REACH;
-    let places = || (0..=LAST).flat_map(|y| (0..=LAST).map(move |x| [x, y]));
-    let score = |[x, y]: [usize; 2]| scores[y][x];
-    let [x, y] = places().fold([0; 2], |best, place| if score(place) > score(best) { place } else { best });
-    let is_rival = |place: [usize; 2]| {
-        score(place) > scores[y][x] - lead && distance(place.map(|k| k as f64), [x as f64, y as f64]) > 2.5
+    let (mut peak, mut x, mut y) = (f32::MIN, 0, 0);
+    for (row, scores) in scores.iter().enumerate() {
+        for (column, &score) in scores[..SHIFTS].iter().enumerate() {
+            (peak, x, y) = if score > peak { (score, column, row) } else { (peak, x, y) };
+        }
+    }
+    let has_rival = |row: usize| {
+        let is_far = |column: usize| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2) > 6;
+        (0..SHIFTS).any(|column| scores[row][column] > peak - lead && is_far(column))
     };
-    if x % LAST == 0 || y % LAST == 0 || places().any(is_rival) {
+    if x % LAST == 0 || y % LAST == 0 || (0..SHIFTS).any(has_rival) {
         return None;
     }
     let vertex = |at: usize, before: f32, after: f32| {
-        at as f64 - REACH as f64
-            + f64::from(0.5 * (before - after) / (before + after - 2.0 * scores[y][x] - 1e-9))
+        at as f64 - REACH as f64 + f64::from(0.5 * (before - after) / (before + after - 2.0 * peak - 1e-9))
     };
     Some([vertex(x, scores[y][x - 1], scores[y][x + 1]), vertex(y, scores[y - 1][x], scores[y + 1][x])])
 }

@@ -6,7 +6,7 @@ use super::geometry::{gap, is_mirrored};
 use super::improve::Candidate;
 use super::pair::PreparedPair;
 use super::plane::quantile;
-use super::survey::{Support, places};
+use super::survey::{Support, Survey, places};
 use crate::registration::{Matrix, Model};
 
 /// The corner evidence from which a match is more than chance. The best of a whole search between unrelated
@@ -36,6 +36,8 @@ pub struct Verdict {
     pub rivals: Vec<Matrix>,
     /// How much of the overlap matches.
     pub extent: Extent,
+    /// See [`is_obvious`].
+    pub is_obvious: bool,
     /// The risk of the worst test. A test is passed if its risk is under 1.
     risk: f64,
     /// The risk of the test of chance.
@@ -69,6 +71,7 @@ impl Verdict {
         best: None,
         rivals: Vec::new(),
         extent: Extent::Part,
+        is_obvious: false,
         risk: f64::INFINITY,
         chance: f64::INFINITY,
         doubt: Some(Reason::Unrelated),
@@ -112,6 +115,28 @@ impl Verdict {
         (self.is_far_beyond_chance() || by_bend < 1.0).then_some(verdict)
     }
 
+    /// Puts the choice between rivals before a poor fit, since no better model would settle it.
+    pub fn doubt_distant_rivals(&mut self, pair: &PreparedPair) {
+        if !self.may_be_one_scene(pair) {
+            self.doubt = Some(Reason::Ambiguous);
+        }
+    }
+
+    /// Whether the best motion and all its rivals may be the parts of one bent scene.
+    ///
+    /// Such parts come close to each other somewhere. A repeat or a reflection of the scene lies far off.
+    pub fn may_be_one_scene(&self, pair: &PreparedPair) -> bool {
+        /// As a share of the overlap's side. It is more than a cell of the bend's grid.
+        const CLOSE: f64 = 0.1;
+        let Some(best) = self.best.map(|best| best.matrix) else { return true };
+        let Some(overlap) = pair.overlap(&best) else { return true };
+        let close = CLOSE * overlap.area.sqrt() * overlap.pose.scale;
+        self.rivals.iter().all(|rival| {
+            is_mirrored(rival) == overlap.pose.mirrored
+                && overlap.rect.lattice(4).any(|point| gap(&[point], &best, rival) < close)
+        })
+    }
+
     /// Whether the images are surely related.
     pub fn is_far_beyond_chance(&self) -> bool {
         self.chance < 1.0 / DECISIVE
@@ -152,7 +177,15 @@ impl Verdict {
         if self.chance > 1.0 {
             return;
         }
-        for other in others.filter(|other| rivalry(other, best) > 0.5) {
+        // Noise lowers the agreement more at a finer level, so a serious rival also gets a try at the best one's.
+        let at_its_best = |other: Candidate| {
+            let is_serious =
+                other.level != best.level && other.support.corner_evidence > DECISIVE * BEYOND_CHANCE;
+            let levelled =
+                is_serious.then(|| pair.improve_at(&other.matrix, Model::Projective, best.level)).flatten();
+            levelled.filter(|levelled| rivalry(levelled, best) > rivalry(&other, best)).unwrap_or(other)
+        };
+        for other in others.map(at_its_best).filter(|other| rivalry(other, best) > 0.5) {
             let Some(overlap) = pair.overlap(&other.matrix) else { continue };
             let least = DISTINCT * pair.fixed.pyramid.levels[other.level].step * overlap.pose.scale;
             // Most are the best one, found again by another method. That shows without matching any blocks.
@@ -188,10 +221,13 @@ pub fn is_promising(candidate: &Candidate) -> bool {
     risk_of_chance(&candidate.support) < 1.0
 }
 
-/// Whether a candidate matches so well that a finer look could add nothing.
-pub fn is_obvious(candidate: &Candidate) -> bool {
-    candidate.support.corner_evidence > PLENTY
-        && candidate.support.agreement > 1.0 - 1.5 * LITTLE_DISAGREEMENT
+/// Whether `matrix`, which has this `support` in `survey`, matches so well that a finer look could add nothing.
+///
+/// A mirror must agree in its detail, since many things are roughly symmetric.
+pub fn is_obvious(survey: &Survey, matrix: &Matrix, support: &Support) -> bool {
+    support.corner_evidence > PLENTY
+        && (support.agreement > 1.0 - 1.5 * LITTLE_DISAGREEMENT
+            || !is_mirrored(matrix) && survey.fits_throughout(matrix))
 }
 
 /// What candidates are ranked by. A mirror must do clearly better.
@@ -210,6 +246,7 @@ pub fn rivalry(other: &Candidate, best: &Candidate) -> f64 {
     let disagreement = |support: Support| (1.0 - support.agreement).max(LITTLE_DISAGREEMENT);
     let by_disagreement = disagreement(own) / disagreement(others) / CLOSE_RIVAL;
     // A repeat of a pattern may overlap less than the best one, and yet agree as well where it does.
-    let is_repeat = others.agreement > 0.5 && others.corner_evidence > DECISIVE * BEYOND_CHANCE;
+    let is_repeat =
+        other.is_obvious || others.agreement > 0.5 && others.corner_evidence > DECISIVE * BEYOND_CHANCE;
     if is_repeat { by_disagreement } else { by_evidence.min(by_disagreement) }
 }

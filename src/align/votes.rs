@@ -25,8 +25,7 @@ impl VotedMotions {
     ///
     /// A keypoint is linked only if it looks like no other, so a pattern gives few links.
     pub fn is_clear(&self) -> bool {
-        const CLEAR: f64 = 8.0;
-        self.0.iter().any(|vote| vote.0 >= CLEAR)
+        self.0.iter().any(|vote| vote.0 >= consensus::CLEAR_VOTES as f64)
     }
 }
 

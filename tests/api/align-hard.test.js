@@ -70,6 +70,25 @@ test("where half stays and half moves, both motions are offered, and a start or 
   assert.equal(register(scene, moving, { mask: draw(scene, () => 0) }).reason, "blank");
 });
 
+test("a bent scene that shows twice is ambiguous, and no bend hides that", () => {
+  const [scene, size] = [landscape(5), { width: 200, height: 200 }];
+  const fixed = draw(size, (x, y) => scene(x + 2.5 * Math.sin(y / 22), y + 2.5 * Math.sin(x / 25)));
+  const moving = draw({ width: 440, height: 200 }, (x, y) => scene(x % 230, y));
+  const { reason, bendable } = register(fixed, moving);
+  assert.deepEqual([reason, bendable], ["ambiguous", false]);
+  assert.equal(register(fixed, moving, { model: "deformable" }).reason, "ambiguous");
+});
+
+test("under noise, a scene that repeats a few times is ambiguous", () => {
+  const size = { width: 400, height: 360 };
+  for (let seed = 0; seed < 12; seed += 2) {
+    const [scene, normal, period] = [landscape(seed, 3 + (seed % 5)), normals(seed), 100 + 6 * seed];
+    const noise = seed % 4 ? 12 : 28;
+    const view = (dx, dy) => draw(size, (x, y) => scene((x + dx) % period, y + dy) + noise * normal());
+    assert.equal(register(view(0, 0), view(23, 5)).reason, "ambiguous", `a period of ${period}`);
+  }
+});
+
 test("a matrix is refused for a bent scene, and the bend neither folds nor loses a point", () => {
   const { fixed, moving, points } = hardPair("bend", 1);
   const refusal = register(fixed, moving);

@@ -37,6 +37,7 @@ pub fn run(scores: &GridScores, budget: Budget) -> GridBeliefs {
     let mut chains = Chains::<f64x4, ANY>::new(job);
     let converged = match (scores.label_count, single) {
         (2, true) => chains.sweep_in_single::<1>(job),
+        (3, true) => chains.sweep_in_single::<2>(job),
         (_, true) => chains.sweep_in_single::<ANY>(job),
         (_, false) => chains.sweep_to_rest(budget),
     };
