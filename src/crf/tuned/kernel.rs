@@ -181,8 +181,21 @@ impl<'a, O: Odds, const N: usize> Kernel<'a, O, N> {
 /// same label multiplied by the coupling. The last label's comes apart.
 #[inline(always)]
 pub fn spread<O: Odds, const N: usize>(cavity: &[O; N], n: usize, coupling: O) -> ([O; N], O) {
+    let mut message = [O::EVEN; N];
+    let last = spread_into(cavity, n, coupling, &mut message);
+    (message, last)
+}
+
+/// [`spread`], into a `message` that is reused. Filling one for [`ANY`] count of labels takes longer than the sums.
+#[inline(always)]
+pub fn spread_into<O: Odds, const N: usize>(
+    cavity: &[O; N],
+    n: usize,
+    coupling: O,
+    message: &mut [O; N],
+) -> O {
     // Sums from both ends, since the total less one's own would cancel.
-    let (mut message, mut before) = ([O::EVEN; N], O::EVEN);
+    let mut before = O::EVEN;
     for label in 0..n {
         message[label] = coupling * cavity[label] + before;
         if label + 1 < n {
@@ -194,7 +207,7 @@ pub fn spread<O: Odds, const N: usize>(cavity: &[O; N], n: usize, coupling: O) -
         message[label] = message[label] + after;
         after = after + cavity[label];
     }
-    (message, coupling + after)
+    coupling + after
 }
 
 fn pack<L: Lanes>(job: Job, layout: CellLayout) -> Vec<Pixels<L>> {

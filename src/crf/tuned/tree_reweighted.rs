@@ -9,8 +9,8 @@
 //! where θ are the pixels' scores and J the couplings (Domke 2011). Both terms are exact sums along chains.
 //! The sweeps lower the bound, by moving each pixel's δ to where its row and its column agree about it.
 
-use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread};
-use super::lanes::{Lanes, Plain};
+use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread, spread_into};
+use super::lanes::{Lanes, Odds, Plain};
 use super::layout::CellLayout;
 use crate::crf::grid::{GridBeliefs, GridScores};
 use crate::crf::potentials::highest;
@@ -29,29 +29,24 @@ const DOUBLE_COUPLING: f64 = (super::DOUBLE_RANGE - DOUBLE_MARGIN) / RANGE_PER_C
 
 /// The bound on log Z, with its gradient as the marginals. The grid must be at least 2 × 2.
 pub fn run(scores: &GridScores, budget: Budget) -> GridBeliefs {
-    let strongest = scores.couplings.as_flattened().iter().fold(0.0, |most: f64, j| most.max(j.abs()));
+    let strongest = scores
+        .couplings
+        .as_flattened()
+        .iter()
+        .fold(0.0, |most, j| if j.abs() > most { j.abs() } else { most });
     let single = budget.tolerance >= super::SINGLE_PRECISION_TOLERANCE && strongest <= SINGLE_COUPLING;
     // Stronger couplings still are scaled down, since log Z(S) ≤ t · log Z(S / t) for any t ≥ 1.
     let temperature = (strongest / DOUBLE_COUPLING).max(1.0);
-    let job = Job { scores, budget, temperature, strongest: strongest / temperature, margin: DOUBLE_MARGIN };
-    let mut chains = Chains::<f64x4, ANY>::new(job);
+    let mut chains = Chains::new(scores, temperature, 4.0 * strongest / temperature + DOUBLE_MARGIN);
+    let depth = 4.0 * strongest + SINGLE_MARGIN;
     let converged = match (scores.label_count, single) {
-        (2, true) => chains.sweep_in_single::<1>(job),
-        (3, true) => chains.sweep_in_single::<2>(job),
-        (_, true) => chains.sweep_in_single::<ANY>(job),
+        (2, true) => chains.sweep_in_single::<1>(budget, depth),
+        (3, true) => chains.sweep_in_single::<2>(budget, depth),
+        (_, true) => chains.sweep_in_single::<ANY>(budget, depth),
         (_, false) => chains.sweep_to_rest(budget),
     };
     let beliefs = chains.read_out();
     GridBeliefs { log_z: temperature * beliefs.log_z, converged, ..beliefs }
-}
-
-#[derive(Clone, Copy)]
-struct Job<'a> {
-    scores: &'a GridScores,
-    budget: Budget,
-    temperature: f64,
-    strongest: f64,
-    margin: f64,
 }
 
 /// What a sweep reads and writes of one label of four pixels, all as odds against the last label.
@@ -76,32 +71,18 @@ struct Chains<L, const N: usize> {
     offset: f64,
 }
 
-impl Chains<f64x4, ANY> {
-    /// Finds δ in single precision, which is as good, since the bound holds for any δ. The bound itself needs
-    /// double: rounding errors add up over a flat region, and would stop a line search short of the minimum.
-    fn sweep_in_single<const N: usize>(&mut self, job: Job) -> bool {
-        let mut single = Chains::<f32x4, N>::new(Job { margin: SINGLE_MARGIN, ..job });
-        let converged = single.sweep_to_rest(job.budget);
-        self.entries
-            .iter_mut()
-            .zip(single.entries)
-            .for_each(|(to, from)| to.split = f64x4::new(from.split.values()));
-        converged
+impl<L: Plain> Entry<L> {
+    fn new(own: L) -> Self {
+        Self { own, split: L::ONE, sent: [L::ONE; 4] }
     }
 }
 
-impl<L: Plain, const N: usize> Chains<L, N> {
-    #[inline(always)]
-    fn free_labels(&self) -> usize {
-        if N == ANY { self.free_labels.clamp(1, N) } else { N }
-    }
-
-    fn new(Job { scores, temperature, strongest, margin, .. }: Job) -> Self {
+impl Chains<f64x4, ANY> {
+    /// Raises each hopeless label's score to `depth` below the best. That keeps the odds in range, and the bound true.
+    fn new(scores: &GridScores, temperature: f64, depth: f64) -> Self {
         let layout = CellLayout { width: scores.width, height: scores.height() };
-        let n = if N == ANY { scores.label_count - 1 } else { N };
-        let (mut own, mut couplings) = (vec![[0.0; 4]; layout.len() * n], vec![[[0.0; 4]; 2]; layout.len()]);
-        // Raising a hopeless label's score to this far below the best keeps the odds in range, and the bound true.
-        let (depth, scale, mut offset) = (4.0 * strongest + margin, temperature.recip(), 0.0);
+        let (n, scale, mut offset) = (scores.label_count - 1, temperature.recip(), 0.0);
+        let (mut own, mut logs) = (vec![[0.0; 4]; layout.len() * n], vec![[[0.0; 4]; 2]; layout.len()]);
         for (row, first, lane) in layout.rows() {
             for (pixel, cell) in row.zip(first..) {
                 let of_pixel = &scores.node[pixel * (n + 1)..][..=n];
@@ -109,23 +90,54 @@ impl<L: Plain, const N: usize> Chains<L, N> {
                 let raised = |score: f64| if scale * score > floor { scale * score } else { floor };
                 let last = raised(of_pixel[n]);
                 (0..n).for_each(|label| own[cell * n + label][lane] = raised(of_pixel[label]) - last);
-                (0..2).for_each(|edge| {
-                    couplings[cell][edge][lane] = 2.0 * scale * scores.couplings[pixel][edge]
-                });
+                (0..2).for_each(|edge| logs[cell][edge][lane] = 2.0 * scale * scores.couplings[pixel][edge]);
                 offset += last;
             }
         }
-        let odds = |logs: [f64; 4]| L::from_log(L::of(logs));
+        let odds = |logs: [f64; 4]| if logs == [0.0; 4] { f64x4::ONE } else { f64x4::from_log(logs.into()) };
         Self {
             layout,
             free_labels: n,
-            entries: own
-                .iter()
-                .map(|&own| Entry { own: odds(own), split: L::ONE, sent: [L::ONE; 4] })
-                .collect(),
-            couplings: couplings.iter().map(|&[right, down]| [odds(right), odds(down)]).collect(),
+            entries: own.iter().map(|&own| Entry::new(odds(own))).collect(),
+            couplings: logs.iter().map(|&[right, down]| [odds(right), odds(down)]).collect(),
             offset,
         }
+    }
+
+    /// Finds δ in single precision, which is as good, since the bound holds for any δ. The bound itself needs
+    /// double: rounding errors add up over a flat region, and would stop a line search short of the minimum.
+    fn sweep_in_single<const N: usize>(&mut self, budget: Budget, depth: f64) -> bool {
+        let (entries, couplings) = self.in_single(depth);
+        let Self { layout, free_labels, offset, .. } = *self;
+        let mut single = Chains::<f32x4, N> { layout, free_labels, entries, couplings, offset };
+        let converged = single.sweep_to_rest(budget);
+        self.take_splits(&single.entries);
+        converged
+    }
+
+    /// The entries and the couplings in single precision, which has room for only a smaller `depth`.
+    #[inline(never)]
+    fn in_single(&self, depth: f64) -> (Vec<Entry<f32x4>>, Vec<[f32x4; 2]>) {
+        let (narrow, least) = (|lanes: f64x4| f32x4::of(lanes.values()), f64x4::splat((-depth).exp()));
+        let mut entries = Vec::with_capacity(self.entries.len());
+        for labels in self.entries.chunks_exact(self.free_labels) {
+            let floor = least * labels.iter().fold(f64x4::ONE, |best, label| best.fast_max(label.own));
+            let scale = f64x4::ONE / floor.fast_max(f64x4::ONE);
+            entries.extend(labels.iter().map(|label| Entry::new(narrow(label.own.fast_max(floor) * scale))));
+        }
+        (entries, self.couplings.iter().map(|&[right, down]| [narrow(right), narrow(down)]).collect())
+    }
+
+    #[inline(never)]
+    fn take_splits(&mut self, entries: &[Entry<f32x4>]) {
+        self.entries.iter_mut().zip(entries).for_each(|(to, from)| to.split = from.split.values().into());
+    }
+}
+
+impl<L: Plain, const N: usize> Chains<L, N> {
+    #[inline(always)]
+    fn free_labels(&self) -> usize {
+        if N == ANY { self.free_labels.clamp(1, N) } else { N }
     }
 
     /// The messages about one label that a cell gets from each direction.
@@ -205,18 +217,16 @@ impl<L: Plain, const N: usize> Chains<L, N> {
         change.any_above(L::ZERO)
     }
 
-    /// The odds of a cell's labels in its row and in its column, leaving out the messages from ahead.
+    /// Sets `odds` to those of a cell's labels in its row and in its column, leaving out the messages from ahead.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "the label indexes the entries and both cavities")]
-    fn cavities(&self, cell: usize, is_forward: bool) -> [[L; N]; 2] {
-        let mut odds = [[L::ONE; N]; 2];
+    fn cavities(&self, cell: usize, is_forward: bool, odds: &mut [[L; N]; 2]) {
         for label in 0..self.free_labels() {
             let Entry { own, split, .. } = self.entries[cell * self.free_labels() + label];
             let [left, right, up, down] = self.received(cell, label);
             let [across, along] = if is_forward { [left, up] } else { [right, down] };
             (odds[0][label], odds[1][label]) = (own * split * across, own / split * along);
         }
-        odds
     }
 
     /// Solves the rows and the columns exactly at the present δ, so that the bound holds and the marginals
@@ -226,24 +236,25 @@ impl<L: Plain, const N: usize> Chains<L, N> {
         let (n, layout, half) = (self.free_labels(), self.layout, L::all(0.5));
         // The chance that each pixel has the label of the one on its left, or above it, given that label.
         let mut repeats = vec![[L::ONE; 2]; layout.len() * (n + 1)];
+        let (mut cavities, mut odds, mut beliefs) = ([[L::ONE; N]; 2], [L::ONE; N], [L::ONE; MOST_LABELS]);
         for cell in layout.cells().rev() {
-            let cavities = self.cavities(cell, false);
+            self.cavities(cell, false, &mut cavities);
             for (edge, coupling) in self.couplings_ahead(cell, false).into_iter().enumerate() {
-                let (odds, last) = spread(&cavities[edge], n, coupling);
+                let scale = L::ONE / spread_into(&cavities[edge], n, coupling, &mut odds);
                 for label in 0..n {
-                    self.entries[cell * n + label].sent[[LEFT, UP][edge]] = odds[label] / last;
+                    self.entries[cell * n + label].sent[[LEFT, UP][edge]] = odds[label] * scale;
                     repeats[cell * (n + 1) + label][edge] = coupling * cavities[edge][label] / odds[label];
                 }
-                repeats[cell * (n + 1) + n][edge] = coupling / last;
+                repeats[cell * (n + 1) + n][edge] = coupling * scale;
             }
         }
         // For each cell: the marginals, the chance that each of two edges agrees, and its share of log Z.
         let mut found = vec![L::ZERO; layout.len() * (n + 4)];
         for cell in layout.cells() {
-            let (cavities, found) = (self.cavities(cell, true), &mut found[cell * (n + 4)..][..n + 4]);
+            self.cavities(cell, true, &mut cavities);
+            let (found, mut product) = (&mut found[cell * (n + 4)..][..n + 4], L::ONE);
             for (edge, direction) in [RIGHT, DOWN].into_iter().enumerate() {
-                let (odds, last) = spread(&cavities[edge], n, self.couplings[cell][edge]);
-                let mut beliefs = [L::ONE; MOST_LABELS];
+                let last = spread_into(&cavities[edge], n, self.couplings[cell][edge], &mut odds);
                 for label in 0..n {
                     beliefs[label] = cavities[edge][label] * self.received(cell, label)[direction];
                     self.entries[cell * n + label].sent[direction] = odds[label] / last;
@@ -255,8 +266,10 @@ impl<L: Plain, const N: usize> Chains<L, N> {
                     found[label] = found[label] + half * marginal;
                     found[n + 1 + edge] = found[n + 1 + edge] + marginal * repeat;
                 }
-                found[n + 3] = found[n + 3] + half * last.log();
+                // The roots keep the product in range, and one logarithm then serves both edges.
+                product = product * last.sqrt();
             }
+            found[n + 3] = product.log();
         }
         self.unpack(&found)
     }
