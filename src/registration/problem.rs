@@ -43,6 +43,8 @@ pub struct RegistrationProblem {
     smoothed: Option<[Image; 2]>,
     /// If the images are noisy and not smoothed enough, the two that the whole objective reads, once it has.
     denoised: Option<OnceCell<[Image; 2]>>,
+    /// The shades that show as black and white in each image. Every frame asks for them.
+    pub(super) display_ranges: OnceCell<[[f32; 2]; 2]>,
     /// The moving image with wide differences, unless samples use the exact slope.
     pub(super) sloped: Option<Sloped>,
     pub(super) measure: Measure,
@@ -167,6 +169,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         pair,
         smoothed,
         denoised,
+        display_ranges: OnceCell::new(),
         sloped,
         measure,
         sample_size,

@@ -130,7 +130,7 @@ impl Lab for RegistrationProblem {
         };
         let Pair { fixed, moving, .. } = &self.pair;
         let overlaid = || {
-            let ranges = [fixed, moving].map(paint::display_range);
+            let ranges = *self.display_ranges.get_or_init(|| [fixed, moving].map(paint::display_range));
             paint::overlay(fixed, &self.warped(&motions[racer]), ranges, overlay)
         };
         Ok(RegistrationView {

@@ -45,11 +45,17 @@ export function setUpOf(lesson, config) {
 
 /** @template {{ key: string, chapters?: Chapter[] }} Lab */
 export class Course {
+  /** @type {Map<unknown, { lesson: Lesson, title: string }>} Each built-in lesson, and its chapter's title. */
+  #byId;
+
   /** @param {Lab[]} labs */
   constructor(labs) {
     this.labs = labs;
     this.chapters = labs.flatMap((lab) => lab.chapters ?? []).sort((a, b) => a.order - b.order);
     this.lessons = this.chapters.flatMap(({ lessons }) => lessons);
+    this.#byId = new Map(
+      this.chapters.flatMap(({ title, lessons }) => lessons.map((lesson) => [lesson.id, { lesson, title }])),
+    );
   }
 
   /** @param {string | undefined} key The kind of a problem, or the key of a page. */
@@ -59,7 +65,12 @@ export class Course {
 
   /** @param {string | Lesson | undefined} lesson A lesson, or the id of a built-in one. */
   find(lesson) {
-    return typeof lesson === "object" ? lesson : this.lessons.find(({ id }) => id === lesson);
+    return typeof lesson === "object" ? lesson : this.#byId.get(lesson)?.lesson;
+  }
+
+  /** The title of a built-in lesson's chapter, or "" for any other lesson. @param {string | Lesson} lesson */
+  chapterOf(lesson) {
+    return this.#byId.get(lesson)?.title ?? "";
   }
 
   /**

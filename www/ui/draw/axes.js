@@ -91,6 +91,18 @@ export function rangeOf(curves, goal, isLinear = false) {
 
 /** @typedef {((value: number) => number) & { invert: (pixel: number) => number, domain: () => number[] }} Scale */
 
+/** @typedef {{ isLog?: boolean, first: number, low: number, perUnit: number }} Mapping */
+
+/** @type {(mapping: Mapping, value: number) => number} */
+const pixelOf = ({ isLog, first, low, perUnit }, value) =>
+  first + ((isLog ? Math.log(value) : value) - low) * perUnit;
+
+/** @type {(mapping: Mapping, pixel: number) => number} */
+function valueAt({ isLog, first, low, perUnit }, pixel) {
+  const along = low + (pixel - first) / perUnit;
+  return isLog ? Math.exp(along) : along;
+}
+
 /**
  * The mapping from an axis's values to pixels.
  * @param {{ range: [number, number], isLog?: boolean }} axis
@@ -98,11 +110,11 @@ export function rangeOf(curves, goal, isLinear = false) {
  * @returns {Scale}
  */
 export function scaleOf({ range, isLog }, [first, last]) {
-  const [warp, unwarp] = isLog ? [Math.log, Math.exp] : [Number, Number];
-  const [low, high] = range.map((end) => warp(end));
-  const perUnit = (last - first) / (high - low || 1);
-  return Object.assign((/** @type {number} */ value) => first + (warp(value) - low) * perUnit, {
-    invert: (/** @type {number} */ pixel) => unwarp(low + (pixel - first) / perUnit),
+  const [low, high] = isLog ? range.map(Math.log) : range;
+  const mapping = { isLog, first, low, perUnit: (last - first) / (high - low || 1) };
+  // A browser would compile a closure afresh again and again, and these run for every point of every frame.
+  return Object.assign(pixelOf.bind(null, mapping), {
+    invert: valueAt.bind(null, mapping),
     domain: () => range,
   });
 }

@@ -1,6 +1,7 @@
 // Line charts, with each line named at its end.
 
 import { html, nothing, render, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { swatch } from "../views/parts.js";
 import { number } from "../words.js";
 import { closeUpOf, rangeOf } from "./axes.js";
@@ -18,6 +19,7 @@ import { pointerShare } from "./pointer.js";
  * @property {ArrayLike<number>} y
  * @property {boolean} [isFaint] It is then thin and has no name, as a companion of another line.
  * @property {boolean} [isBold]
+ * @property {boolean} [isConstant] It is then drawn again only for another `y`, theme or pair of axes.
  * @property {[number[], number[]]} [band]
  * @property {number[]} [flags] The x of each mid-run change.
  * @property {number} [markerAt] The index of the point that has the racer's shape, if not the last.
@@ -101,11 +103,15 @@ function drawLines({ series, goal, theme, more }, area) {
     const thickness = (each.isFaint ? 1.3 : each.isBold ? 2.4 : 1.9) * theme.scale ** 1.4;
     return svg`<g opacity=${each.isFaint ? 0.55 : 1}>${line(pointsOf(each, area), each.look, thickness, area.width + area.height)}</g>`;
   };
+  // The place of 1 tells a logarithmic axis from a linear one.
+  const axes = [area.width, area.height, ...area.x.domain(), ...area.y.domain(), area.y(1)];
+  const drawIfChanged = (/** @type {Series} */ each) =>
+    each.isConstant ? guard([each.y, theme, ...axes], () => draw(each)) : draw(each);
   const level = typeof goal === "number" && place(area, 0, goal, 20)[1];
   const goalLine = level
     ? svg`<path d="M0 ${level}H${area.width}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("goal", [area.width - 10 * theme.scale, level - 9 * theme.scale], theme.muted, theme, "end")}`
     : nothing;
-  return [series.map(band), more?.(area), series.map(draw), goalLine];
+  return [series.map(band), more?.(area), series.map(drawIfChanged), goalLine];
 }
 
 /** The marks of mid-run changes, the star of the first to the goal, and each line's shape and name. @type {typeof drawLines} */

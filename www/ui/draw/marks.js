@@ -12,6 +12,9 @@ const TANGLED = 1.6;
 /** Such a line is thinner by this factor. That brings the usual one under a pixel, which a browser draws far faster. */
 const TANGLED_THICKNESS = 0.52;
 
+/** A line is drawn in pieces of this many points. While it grows, the browser then paints only the last one again. */
+const PIECE = 48;
+
 /** A coordinate within that reach, in whole tenths of a pixel. */
 const tenths = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at)));
 const near = (/** @type {number} */ at) => tenths(at) / 10;
@@ -39,15 +42,23 @@ export function pathOf(points) {
  * @param {number} plotSize
  */
 export function line(points, { colour, dash }, thickness, plotSize) {
+  /** How far along the line each piece starts. */
+  const offsets = [0];
   let length = 0;
   for (let at = 1; at < points.length && length <= TANGLED * plotSize; at++) {
     const across = tenths(points[at][0]) - tenths(points[at - 1][0]);
     const down = tenths(points[at][1]) - tenths(points[at - 1][1]);
     length += Math.sqrt(across * across + down * down) / 10 || 0;
+    if (at % PIECE === 0) offsets.push(Math.round(10 * length) / 10);
   }
   const isTangled = length > TANGLED * plotSize;
   const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
-  return svg`<path d=${pathOf(points)} fill="none" stroke=${colour} stroke-width=${isTangled ? TANGLED_THICKNESS * thickness : thickness} stroke-dasharray=${dashes || "none"} />`;
+  // Each piece shares a segment with the next, so that they join as one line does.
+  const pieces = Array.from({ length: Math.max(1, Math.ceil((points.length - 2) / PIECE)) }, (_, piece) => {
+    const path = pathOf(points.slice(piece * PIECE, (piece + 1) * PIECE + 2));
+    return svg`<path d=${path} stroke-dashoffset=${dashes ? offsets[piece] : 0} />`;
+  });
+  return svg`<g fill="none" stroke=${colour} stroke-width=${isTangled ? TANGLED_THICKNESS * thickness : thickness} stroke-dasharray=${dashes || "none"}>${pieces}</g>`;
 }
 
 /**

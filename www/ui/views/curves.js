@@ -79,6 +79,7 @@ export function scoreChart(race, index, more) {
     ...lines(race, (racer) => preview[racer].scores[index], preview).map((line) => ({
       ...line,
       label: `${line.label}, still to come`,
+      isConstant: true,
       isFaint: true,
     })),
     ...lines(race, (racer) => frame.traces[racer].scores[heldOut] ?? []).map((line) => ({

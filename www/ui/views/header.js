@@ -28,8 +28,7 @@ function lessons(app) {
   // Going back to the lesson that is open keeps its set-up.
   const go = (/** @type {number} */ to) =>
     to === open ? app.openPage("") : app.attempt(() => app.openLesson(entries[to]));
-  const chapterOf = (/** @type {number} */ at) =>
-    course.chapters.find(({ lessons }) => lessons.some(({ id }) => id === entries[at]))?.title ?? "";
+  const chapterOf = (/** @type {number} */ at) => course.chapterOf(entries[at]);
   const option = (/** @type {number} */ at) => [
     String(at),
     at < 0 ? "Course…" : `${at + 1}. ${course.find(entries[at])?.title ?? entries[at]}`,

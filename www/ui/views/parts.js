@@ -1,5 +1,6 @@
 // Small pieces that many views use.
 
+import { group as groupBy } from "d3-array";
 import { html, nothing } from "lit";
 import { drawPicture, drawing } from "../draw/canvas.js";
 import { bound } from "./control.js";
@@ -201,8 +202,6 @@ export function alert(text) {
  * @param {(member: Member) => string[]} optionOf
  */
 export function grouped(members, groupOf, optionOf) {
-  const names = [...new Set(members.map(groupOf))];
-  const within = (/** @type {string} */ name) =>
-    members.filter((member) => groupOf(member) === name).map(optionOf);
-  return { grouped: Object.fromEntries(names.map((name) => [name, within(name)])) };
+  const groups = Array.from(groupBy(members, groupOf), ([name, within]) => [name, within.map(optionOf)]);
+  return { grouped: Object.fromEntries(groups) };
 }
