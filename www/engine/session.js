@@ -1,8 +1,10 @@
 // One race as the page sees it: moved in short slices, and reported as frames to draw.
 
+import { transfer } from "comlink";
 import { bindings, compiled } from "../api/init.js";
 import { withOwnDataAndCode } from "../api/own-data.js";
 import { withCode } from "../formats/config.js";
+import { curveBuffers } from "./buffers.js";
 
 /** @import { Columns, Diagnosis, RaceHandle, RaceInfo, Refusal, Scene, Solves, View, Window } from "#wasm" */
 /** @import { Config, Entry, Run, StepReport } from "../api/types.js" */
@@ -171,7 +173,7 @@ export class Session {
 
     const runs = race.runs();
     const racer = Math.min(chosen, runs.length - 1);
-    return {
+    const frame = {
       time: this.#time,
       isScored,
       runs,
@@ -185,6 +187,7 @@ export class Session {
           ? race.inspect(racer, Uint32Array.from(this.#info?.shownParams ?? []))
           : null,
     };
+    return transfer(frame, curveBuffers(frame));
   }
 
   /**

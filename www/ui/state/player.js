@@ -1,5 +1,7 @@
 // The clock of a race on the page: what time is wanted, and the frame that is shown.
 
+import { freeFrame } from "../../engine/buffers.js";
+
 /** @import { Frame } from "../../engine/session.js" */
 
 /** How long a whole race takes to watch at normal speed, in milliseconds. */
@@ -180,6 +182,7 @@ export class Player {
 
   /** @param {Frame} frame */
   #take(frame) {
+    if (this.frame && this.frame !== frame) freeFrame(this.frame);
     this.frame = frame;
     this.racerSheets = frame.racerSheets ?? this.racerSheets;
     this.#host.changed();
