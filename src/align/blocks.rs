@@ -20,6 +20,9 @@ pub const SHIFTS: usize = 2 * REACH + 1;
 /// The whole number that stands for a direction of length 1.
 const UNIT: f32 = 2048.0;
 
+/// No block counts more than fifty to one against a motion, since the density that weighs its shifts is only rough.
+const LEAST_RATIO: f32 = 0.02;
+
 /// A number for each shift. Each row is padded to three vectors.
 pub type ByShift = [[f32; 12]; SHIFTS];
 
@@ -144,17 +147,22 @@ impl Block {
         Self { at, contrast, correlations, ceiling, excess: excess_of(&correlations) }
     }
 
-    /// The likelihood ratio of the block's lying within about `spread` of `shift`, and the constraint that
-    /// raises it. Both lengths are in pixels of the level.
-    pub fn weigh(&self, shift: [f32; 2], spread: f32) -> (f32, Constraint) {
-        // The offsets of the shifts from the given one, in spreads, and a normal density over them.
-        let offsets = |shift: f32| {
-            [0.0, 4.0, 8.0]
-                .map(|first| (f32x4::from([0.0, 1.0, 2.0, 3.0]) + (first - REACH as f32 - shift)) / spread)
-        };
-        let density = |offsets: [f32x4; 3]| offsets.map(|t| bell(t * t) * (TAU.sqrt().recip() / spread));
-        let (xs, ys) = (offsets(shift[0]), offsets(shift[1]));
-        let (across, down): (_, [f32; 12]) = (density(xs), bytemuck::cast(density(ys)));
+    /// The likelihood ratio of the block's lying within about `spread` of `shift`. Both are in pixels of the level.
+    pub fn ratio(&self, shift: [f32; 2], spread: f32) -> f32 {
+        let ((_, across), (_, down)) =
+            (normal_over_shifts(shift[0], spread), normal_over_shifts(shift[1], spread));
+        let mut mass = f32x4::ZERO;
+        for (row, down) in self.excess.iter().zip(bytemuck::cast::<_, [f32; 12]>(down)) {
+            mass += (four(row, 0) * across[0] + four(row, 4) * across[1] + four(row, 8) * across[2]) * down;
+        }
+        larger(1.0 + mass.reduce_add(), LEAST_RATIO)
+    }
+
+    /// The constraint that raises [`Self::ratio`].
+    pub fn constraint(&self, shift: [f32; 2], spread: f32) -> Constraint {
+        let ((xs, across), (ys, down)) =
+            (normal_over_shifts(shift[0], spread), normal_over_shifts(shift[1], spread));
+        let down: [f32; 12] = bytemuck::cast(down);
         let ys: [f32; 12] = bytemuck::cast(ys);
         let mut columns = [[f32x4::ZERO; 3]; 3];
         for (y, row) in self.excess.iter().enumerate().filter(|&(y, _)| down[y] > 1e-4) {
@@ -170,7 +178,7 @@ impl Block {
             sums = std::array::from_fn(|n| sums[n] + terms[n]);
         }
         let [mass, x, y, xx, xy, yy] = sums.map(f32x4::reduce_add);
-        let ratio = larger(1.0 + mass, 0.02);
+        let ratio = larger(1.0 + mass, LEAST_RATIO);
 
         // The mean and the covariance of the posterior give the gradient and the curvature of the log ratio.
         let (x, y) = (x / ratio, y / ratio);
@@ -182,7 +190,7 @@ impl Block {
         const LEAST_CURVATURE: f32 = 0.15;
         let weight = ratio / (ratio + ODDS_AGAINST) / spread;
         let stiffness = at_least(curvature, LEAST_CURVATURE).map(|entry| f64::from(entry * weight / spread));
-        (ratio, Constraint { at: self.at, stiffness, pull: [x, y].map(|pull| f64::from(pull * weight)) })
+        Constraint { at: self.at, stiffness, pull: [x, y].map(|pull| f64::from(pull * weight)) }
     }
 
     /// The largest likelihood ratio that holds on both sides of `shift`, three pixels along some line.
@@ -203,6 +211,17 @@ impl Block {
         let [x, y] = shift.map(|shift| ((shift + REACH as f32) as usize).min(SHIFTS - 2));
         (0..4).map(|k| self.correlations[y + k / 2][x + k % 2]).fold(-1.0, larger)
     }
+}
+
+/// The offsets of the tried shifts from `shift`, in spreads, and a normal density over them.
+#[inline]
+fn normal_over_shifts(shift: f32, spread: f32) -> ([f32x4; 3], [f32x4; 3]) {
+    let (mut offsets, mut density, scale) = ([f32x4::ZERO; 3], [f32x4::ZERO; 3], spread.recip());
+    for k in 0..3 {
+        offsets[k] = (f32x4::from([0.0, 1.0, 2.0, 3.0]) + ((4 * k) as f32 - REACH as f32 - shift)) * scale;
+        density[k] = bell(offsets[k] * offsets[k]) * (TAU.sqrt().recip() * scale);
+    }
+    (offsets, density)
 }
 
 /// e^(−t/2), to within 1% of its peak, as a power of a line.

@@ -1,9 +1,9 @@
 //! Improves a rough motion by block matching, from coarse to fine.
 
 use super::blocks::REACH;
+use super::geometry::is_mirrored;
 use super::pair::PreparedPair;
-use super::survey::{NEAR_TO_TIGHT, Support, Survey, WIDE_TO_TIGHT};
-use super::verdict::is_obvious;
+use super::survey::{NEAR_TO_TIGHT, PLENTY, Support, Survey, WIDE_TO_TIGHT};
 use crate::registration::{Matrix, Model};
 
 /// A motion, and how well the images bear it out.
@@ -20,8 +20,14 @@ pub struct Candidate {
 impl Candidate {
     /// `matrix`, as the `survey` of `level` bears it out.
     pub fn new(survey: &Survey, matrix: Matrix, level: usize) -> Self {
+        /// Clean images of one scene agree by more than this, and a look-alike seldom does.
+        const CLOSE_AGREEMENT: f64 = 0.745;
         let support = survey.support(&matrix);
-        Self { matrix, support, level, is_obvious: is_obvious(survey, &matrix, &support) }
+        // A mirror must agree in its detail, since many things are roughly symmetric.
+        let is_obvious = support.corner_evidence > PLENTY
+            && (support.agreement > CLOSE_AGREEMENT
+                || !is_mirrored(&matrix) && survey.fits_throughout(&matrix));
+        Self { matrix, support, level, is_obvious }
     }
 }
 

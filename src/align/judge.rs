@@ -5,11 +5,12 @@ use super::exact::simplest_exact;
 use super::fit::{Fit, freedom};
 use super::geometry::{Ellipse, Point, distance, is_mirrored};
 use super::improve::Candidate;
+use super::landmarks::Landmark;
 use super::pair::PreparedPair;
 use super::plane::quantile;
 use super::polish::{Polished, TILES, Tiles, firmness, scatter};
-use super::survey::{Landmark, Survey, thin};
-use super::verdict::{Answer, BEYOND_CHANCE, CLEAR_LOSS, Extent, NEARLY_ALL, PLENTY, Verdict};
+use super::survey::{BEYOND_CHANCE, PLENTY, Survey, thin};
+use super::verdict::{Answer, CLEAR_LOSS, Extent, NEARLY_ALL, Verdict};
 use super::{Reason, Transform};
 use crate::registration::{Matrix, Model};
 
@@ -31,8 +32,8 @@ pub fn judge(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) ->
     (verdict.extent, verdict.is_obvious) = (extent_of(&survey, &free), free.is_obvious);
     let tolerance = pair.tolerance(&overlap);
     let (Polished { matrix, constraints, .. }, chosen) = simplest_exact(pair, &survey, &free, model);
-    // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
     let scatter = scatter(&constraints);
+    // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
     let residual = match survey.support(&survey.matrix).agreement > NEARLY_ALL && model.is_none() {
         true => scatter.min(survey.resolution()),
         false => survey.residual(misfit(pair, &free.matrix.into(), &survey, &matrix), scatter),

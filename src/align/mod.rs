@@ -23,6 +23,7 @@ mod geometry;
 mod improve;
 mod judge;
 mod keypoints;
+mod landmarks;
 mod layers;
 mod links;
 mod margins;

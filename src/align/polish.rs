@@ -139,16 +139,13 @@ impl<'a> Tiles<'a> {
     }
 }
 
-/// How far the tiles would move if each were free, as a mean weighted by their stiffness. It is infinite if there
-/// are none.
+/// How far the tiles would move if each were free, as a mean weighted by their stiffness. It is infinite if none
+/// has any.
 pub fn scatter(constraints: &[Constraint]) -> f64 {
     let pulls: f64 =
         constraints.iter().map(|tile| (tile.pull[0].powi(2) + tile.pull[1].powi(2)).sqrt()).sum();
-    if constraints.is_empty() {
-        f64::INFINITY
-    } else {
-        2.0 * pulls / (total_stiffness(constraints) + f64::MIN_POSITIVE)
-    }
+    let total = total_stiffness(constraints);
+    if total > 0.0 { 2.0 * pulls / total } else { f64::INFINITY }
 }
 
 /// The mean stiffness of the tiles, which rises steeply as they match better. It is NaN if there are none.

@@ -6,8 +6,9 @@ use super::improve::Candidate;
 use super::judge::judge;
 use super::pair::PreparedPair;
 use super::plane::best_first;
+use super::survey::BEYOND_CHANCE;
 use super::sweep::Sweep;
-use super::verdict::{self, BEYOND_CHANCE, Extent, Verdict};
+use super::verdict::{self, Extent, Verdict};
 use super::{constellation, votes};
 use crate::registration::{Matrix, Model};
 

@@ -1,14 +1,21 @@
 //! The blocks of the whole overlap at one resolution: the motion that they favour, and how strongly.
 
 use super::Transform;
-use super::blocks::{Block, ByShift, REACH, SHIFTS, SIDE, Target, contrast_of, correlate};
+use super::blocks::{Block, REACH, SHIFTS, SIDE, Target, contrast_of, correlate};
 use super::edges::Edges;
 use super::fit::{Constraint, Fit};
 use super::geometry::{Point, Rect, distance};
+use super::landmarks::{Landmark, find_landmarks};
 use super::pair::{Overlap, PreparedPair};
 use super::plane::{larger, resample};
 use crate::registration::{Matrix, Model};
 use std::cell::OnceCell;
+
+/// The corner evidence from which a match is more than chance. The best of a whole search between unrelated
+/// images stays well under it.
+pub const BEYOND_CHANCE: f64 = 40.0;
+/// Evidence that leaves no need to look for more.
+pub const PLENTY: f64 = 5.0 * BEYOND_CHANCE;
 
 /// How far from a motion a block may lie and still count for it, in pixels of the level.
 const TIGHT: f32 = 0.7;
@@ -40,23 +47,6 @@ pub struct Support {
     pub corner_evidence: f64,
     /// The mean correlation of the blocks, weighted by contrast, as a share of the most that it could be.
     pub agreement: f64,
-}
-
-/// A place whose own shift could be measured.
-#[derive(Clone, Copy)]
-pub struct Landmark {
-    /// In the fixed image.
-    pub at: Point,
-    /// How far from there the moving image shows it, under the surveyed motion, in pixels of the fixed image.
-    pub shift: [f64; 2],
-    /// The contrast of the block that stands there.
-    pub contrast: f32,
-}
-
-impl Landmark {
-    pub fn place(&self) -> Point {
-        [0, 1].map(|axis| self.at[axis] + self.shift[axis])
-    }
 }
 
 impl Survey {
@@ -133,7 +123,7 @@ impl Survey {
 
     /// What `block` asks for, from `shift`, in pixels of the fixed image.
     pub fn constraint(&self, block: &Block, shift: [f32; 2], spread: f32) -> Constraint {
-        let (_, constraint) = block.weigh(shift, spread);
+        let constraint = block.constraint(shift, spread);
         Constraint { pull: constraint.pull.map(|pull| pull * self.step), ..constraint }
     }
 
@@ -170,7 +160,7 @@ impl Survey {
         let (mut logs, mut agreement, mut detail) = ([[0.0; SHARES.len()]; 2], 0.0, 1e-30);
         let mut products = [[1.0_f64; SHARES.len()]; 2];
         for (index, (block, shift)) in self.shifts(matrix).enumerate() {
-            let ratio = block.weigh(shift, TIGHT).0;
+            let ratio = block.ratio(shift, TIGHT);
             let at_corner =
                 if ratio > 1.0 { larger(ratio / larger(block.ridge(shift), 1.0), 1.0) } else { ratio };
             let ratios = [ratio, at_corner];
@@ -224,15 +214,15 @@ impl Survey {
         /// One in twenty unrelated blocks does this well.
         const CLEAR_MATCH: f32 = 4.0;
         let is_matched = |(block, shift): &(&Block, _)| {
-            let ratio = block.weigh(*shift, TIGHT).0;
+            let ratio = block.ratio(*shift, TIGHT);
             ratio > CLEAR_MATCH && ratio > CLEAR_MATCH * block.ridge(*shift)
         };
         self.shifts(matrix).filter(is_matched).map(|(block, _)| block.at).collect()
     }
 
-    /// The places where a block and its neighbours together have one clear best shift.
+    /// The places whose own shift could be measured.
     pub fn landmarks(&self) -> &[Landmark] {
-        self.landmarks.get_or_init(|| self.find_landmarks())
+        self.landmarks.get_or_init(|| find_landmarks(&self.blocks, self.step))
     }
 
     /// Whether over half of the detail has a landmark where `matrix` puts it, and few landmarks lie elsewhere.
@@ -251,57 +241,6 @@ impl Survey {
         }
         2 * near_on_detail > self.detailed().len() && near as f64 > NEARLY_ALL * self.landmarks().len() as f64
     }
-
-    fn find_landmarks(&self) -> Vec<Landmark> {
-        /// About three standard deviations of one block's correlation with an unrelated one.
-        const LEAD: f32 = 0.45;
-        let pitch = SIDE as f64 * self.step;
-        let mut landmarks = Vec::new();
-        let mut first = 0;
-        for block in &self.blocks {
-            first += self.blocks[first..]
-                .iter()
-                .take_while(|other| other.at[1] < block.at[1] - 1.5 * pitch)
-                .count();
-            let rows =
-                self.blocks[first..].iter().take_while(|other| other.at[1] < block.at[1] + 1.5 * pitch);
-            let (mut sums, mut count) = ([[0.0; 12]; SHIFTS], 0.0_f32);
-            for near in rows.filter(|other| (other.at[0] - block.at[0]).abs() < 1.5 * pitch) {
-                let terms = near.correlations.as_flattened();
-                sums.as_flattened_mut().iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-                count += 1.0;
-            }
-            let peak = clear_peak(&sums, LEAD * count.sqrt());
-            landmarks.extend(peak.map(|shift| Landmark {
-                at: block.at,
-                shift: shift.map(|shift| shift * self.step),
-                contrast: block.contrast,
-            }));
-        }
-        landmarks
-    }
-}
-
-/// The shift with the highest score, if it beats by `lead` all that are over 2.5 pixels from it.
-fn clear_peak(scores: &ByShift, lead: f32) -> Option<[f64; 2]> {
-    const LAST: usize = 2 * REACH;
-    let (mut peak, mut x, mut y) = (f32::MIN, 0, 0);
-    for (row, scores) in scores.iter().enumerate() {
-        for (column, &score) in scores[..SHIFTS].iter().enumerate() {
-            (peak, x, y) = if score > peak { (score, column, row) } else { (peak, x, y) };
-        }
-    }
-    let has_rival = |row: usize| {
-        let is_far = |column: usize| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2) > 6;
-        (0..SHIFTS).any(|column| scores[row][column] > peak - lead && is_far(column))
-    };
-    if x % LAST == 0 || y % LAST == 0 || (0..SHIFTS).any(has_rival) {
-        return None;
-    }
-    let vertex = |at: usize, before: f32, after: f32| {
-        at as f64 - REACH as f64 + f64::from(0.5 * (before - after) / (before + after - 2.0 * peak - 1e-9))
-    };
-    Some([vertex(x, scores[y][x - 1], scores[y][x + 1]), vertex(y, scores[y - 1][x], scores[y + 1][x])])
 }
 
 /// Up to about 60 places that match under `matrix`. If few do, places that have clear detail.

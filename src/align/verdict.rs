@@ -6,14 +6,9 @@ use super::geometry::{gap, is_mirrored};
 use super::improve::Candidate;
 use super::pair::PreparedPair;
 use super::plane::quantile;
-use super::survey::{Support, Survey, places};
+use super::survey::{BEYOND_CHANCE, PLENTY, Support, places};
 use crate::registration::{Matrix, Model};
 
-/// The corner evidence from which a match is more than chance. The best of a whole search between unrelated
-/// images stays well under it.
-pub const BEYOND_CHANCE: f64 = 40.0;
-/// Evidence that leaves no need to look for more.
-pub const PLENTY: f64 = 5.0 * BEYOND_CHANCE;
 /// The share of the detail that counts as all of it, given that resampling blurs a little.
 pub const NEARLY_ALL: f64 = 0.85;
 /// The share of the detail that may disagree in a match that is too small or too plain for such evidence.
@@ -36,7 +31,7 @@ pub struct Verdict {
     pub rivals: Vec<Matrix>,
     /// How much of the overlap matches.
     pub extent: Extent,
-    /// See [`is_obvious`].
+    /// See [`Candidate::is_obvious`].
     pub is_obvious: bool,
     /// The risk of the worst test. A test is passed if its risk is under 1.
     risk: f64,
@@ -219,15 +214,6 @@ pub fn risk_of_chance(support: &Support) -> f64 {
 /// Whether a candidate is worth judging before the search is over.
 pub fn is_promising(candidate: &Candidate) -> bool {
     risk_of_chance(&candidate.support) < 1.0
-}
-
-/// Whether `matrix`, which has this `support` in `survey`, matches so well that a finer look could add nothing.
-///
-/// A mirror must agree in its detail, since many things are roughly symmetric.
-pub fn is_obvious(survey: &Survey, matrix: &Matrix, support: &Support) -> bool {
-    support.corner_evidence > PLENTY
-        && (support.agreement > 1.0 - 1.5 * LITTLE_DISAGREEMENT
-            || !is_mirrored(matrix) && survey.fits_throughout(matrix))
 }
 
 /// What candidates are ranked by. A mirror must do clearly better.
