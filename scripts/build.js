@@ -1,4 +1,4 @@
-// npm run build: writes dist/. With --quick it writes no types, and keeps the engine's names for a profiler.
+// npm run build: writes dist/. With --quick it compiles incrementally, to a slower engine, and writes no types.
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";

@@ -40,11 +40,7 @@ impl Error {
     /// An [`Error::Invalid`], which reads "`key` is `value`, but must be `allowed`".
     #[cold]
     pub fn invalid(key: impl Display, value: impl Display, allowed: impl Display) -> Self {
-        /// This part is compiled once, and not for each three types.
-        fn of(key: &dyn Display, value: &dyn Display, allowed: &dyn Display) -> Error {
-            Error::Invalid { key: key.to_string(), value: value.to_string(), allowed: allowed.to_string() }
-        }
-        of(&key, &value, &allowed)
+        Self::Invalid { key: key.to_string(), value: value.to_string(), allowed: allowed.to_string() }
     }
 
     /// An [`Error::Refused`].

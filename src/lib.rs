@@ -26,7 +26,6 @@ mod catalogue;
 mod cholesky;
 pub mod compare;
 pub mod crf;
-mod decimal;
 mod error;
 pub mod fit;
 pub mod formula;
@@ -39,7 +38,6 @@ pub mod race;
 pub mod random;
 pub mod registration;
 pub mod settings;
-mod sorting;
 pub mod stack;
 pub mod surface;
 #[cfg(target_arch = "wasm32")]

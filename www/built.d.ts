@@ -1,11 +1,7 @@
 // What the build supplies.
 
-/** The engine's WebAssembly: the streams of its code and then its data, as xz, in base64. */
-interface Payload {
-  xz: string;
-  codeLength: number;
-  streamLengths: number[];
-}
+/** The engine's WebAssembly, gzipped, in base64. */
+type Payload = string;
 
 declare module "#built/payload" {
   const payload: Payload;
@@ -25,9 +21,6 @@ declare const descentLabPayload: Payload;
  * @param payload A worker has none, and is sent the code in its first message.
  */
 declare function descentLabEngine(payload?: Payload): typeof import("./engine/index.js");
-
-/** The worker of `ui/head-start.js`, or null if the browser refused it. */
-declare var descentLabWorker: Worker | null | undefined;
 
 declare module "#built/engine" {
   export default descentLabEngine;

@@ -1,6 +1,5 @@
 // Bundles the JavaScript. Every bundle holds all that it needs, so none makes a request.
 
-import { minify } from "@swc/core";
 import { build, transform } from "esbuild";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -84,7 +83,7 @@ async function bundle(entry, options) {
       DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
       DESCENT_LAB_IN_PAGE: String(isInPage),
     },
-    minifySyntax: true,
+    minify: true,
     legalComments: "none",
     loader: { ".webp": "binary" },
     ...options,
@@ -95,16 +94,12 @@ async function bundle(entry, options) {
     bundled.all.add(path);
     if (isInPage) bundled.inPage.add(path);
   }
-  // SWC's output is a twentieth smaller than esbuild's, once gzipped.
-  const { code } = await minify(outputFiles[0].text, {
-    ecma: 2022,
-    module: options.format === "esm",
-    compress: { passes: 2 },
-    format: { asciiOnly: true, comments: false },
-  });
   // A browser reads a classic script in its host page's encoding, which may be any. It also reads ASCII faster.
-  // SWC has escaped all but the tagged templates.
-  return code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // esbuild has escaped all but regular expressions and tagged templates.
+  return outputFiles[0].text.replace(
+    /[^\0-\x7f]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /**
@@ -147,20 +142,14 @@ export async function buildPage() {
   const page = `(function descentLabScript(${parts}){${body}\n/*!\n${notices}*/})(${parts})`;
   const whole = `(()=>{${payload}\n${engine}\nreturn ${page}})()`;
   // Most pages never use the global, and setting it up would delay their first picture.
-  const withGlobal = (/** @type {string} */ started) =>
-    `Object.defineProperty(globalThis,"DescentLab",{configurable:true,get:${started}.api});\n`;
+  const script = `${NOTICE}Object.defineProperty(globalThis,"DescentLab",{configurable:true,get:${whole}.api});\n`;
 
   write("dist/element.js", `${NOTICE}export const { DescentLabElement } = ${whole};\n`);
   write("dist/widget.js", `${NOTICE}${whole};\n${await bundle("www/ui/widget.js", { format: "esm" })}`);
-  write("dist/descent-lab.js", NOTICE + withGlobal(whole));
+  write("dist/descent-lab.js", script);
   write("dist/LICENSES.txt", licencesOf(bundled.all, crates));
-  const scripts = [
-    `<script>${NOTICE}${engine}\n${await bundle("www/ui/head-start.js", { format: "iife" })}</script>`,
-    `<script>${payload}globalThis.descentLabWorker?.postMessage(descentLabPayload)</script>`,
-    `<script type="text/plain" data-held>${withGlobal(page)}</script>`,
-  ];
   write(
     "dist/index.html",
-    read("index.html").replace(/<script src=.*<\/script>/, () => scripts.join("\n")),
+    read("index.html").replace(/<script src=.*<\/script>/, () => `<script>${script}</script>`),
   );
 }

@@ -86,7 +86,7 @@ export function licencesOf(inputs, crates) {
   const add = (/** @type {Library | string} */ library, /** @type {string[]} */ texts) => {
     const title =
       typeof library === "string" ? library : `${library.name} ${library.version} (${library.license})`;
-    // Most texts differ only in where their lines break. With one line to a paragraph, they compress to almost nothing.
+    // Many texts differ only in where their lines break, so each paragraph is put on one line.
     for (const text of texts.map((text) =>
       text.replace(/\s+/g, (gap) => (/\n.*\n/s.test(gap) ? "\n\n" : " ")),
     ))
@@ -112,8 +112,6 @@ export function licencesOf(inputs, crates) {
   add("Rust's standard library, and its allocator dlmalloc (MIT OR Apache-2.0)", [
     mit("The Rust Project Contributors, and Alex Crichton"),
   ]);
-  // Like texts end alike, and compress best side by side.
-  const sorted = [...holders].sort(([a], [b]) => a.slice(-99).localeCompare(b.slice(-99), "en"));
-  const sections = sorted.map(([text, titles]) => `== ${[...titles].join(", ")} ==\n\n${text}`);
+  const sections = [...holders].map(([text, titles]) => `== ${[...titles].join(", ")} ==\n\n${text}`);
   return `${[read(root, "LICENSE"), read(root, "assets/README.md"), ...sections].join("\n\n")}\n`;
 }

@@ -14,9 +14,18 @@ export const cache = join(
 );
 const manifest = readFileSync(join(root, "Cargo.toml"), "utf8");
 
-/** @param {string} folder */
-function putFirstOnPath(folder) {
-  process.env.PATH = join(folder, "bin") + delimiter + process.env.PATH;
+/**
+ * The folders that hold the programs which were installed into `prefix`. On Windows, cargo uses `bin`, and conda-forge
+ * uses `Library/bin` too.
+ * @param {string} prefix
+ */
+export function programFolders(prefix, platform = process.platform) {
+  return (platform === "win32" ? ["bin", "Library/bin"] : ["bin"]).map((folder) => join(prefix, folder));
+}
+
+/** @param {string} prefix */
+function putFirstOnPath(prefix) {
+  process.env.PATH = [...programFolders(prefix), process.env.PATH].join(delimiter);
 }
 
 /** Installs the npm packages of `folder`, unless they are newer than its lock file. */
@@ -93,7 +102,7 @@ export function ensureToolchain() {
 export function ensureWasmPack() {
   const conda = join(cache, "wasm-pack-conda");
   // It goes last on the PATH, so that nothing that comes with it hides the user's Rust.
-  process.env.PATH += delimiter + join(conda, "bin");
+  process.env.PATH = [process.env.PATH, ...programFolders(conda)].join(delimiter);
   const isThere = output("wasm-pack", ["--version"]) || existsSync(join(cache, "wasm-pack"));
   if (!isThere) fromConda(conda, ["wasm-pack"]);
   ensureCargoTool("wasm-pack", "wasm-pack");

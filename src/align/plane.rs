@@ -3,7 +3,6 @@
 use super::Bend;
 use crate::imaging::{Image, spline::four};
 use crate::registration::Matrix;
-use crate::sorting::{order, sorted};
 use wide::{f32x4, i32x4, i64x2};
 
 /// The sum of each square of `side` × `side` numbers, at the index of its first. `side` is a power of two.
@@ -134,8 +133,9 @@ pub fn resample(
 }
 
 /// The value below which this `share` of `values` lies. It is NaN if there are none.
-pub fn quantile(values: Vec<f64>, share: f64) -> f64 {
-    quantile_of_sorted(&sorted(&values), share)
+pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    quantile_of_sorted(&values, share)
 }
 
 /// The same, for values that are in rising order.
@@ -145,7 +145,7 @@ pub fn quantile_of_sorted(values: &[f64], share: f64) -> f64 {
 
 /// The items in falling order of their scores. Ties keep their order, and NaN is left out.
 pub fn best_first<T: Copy>(scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
-    let kept: Vec<_> = scored.into_iter().filter(|(score, _)| !score.is_nan()).collect();
-    let order = order(kept.len(), &|a, b| kept[b].0.total_cmp(&kept[a].0).then(a.cmp(&b)));
-    order.into_iter().map(move |index| kept[index].1)
+    let mut kept: Vec<_> = scored.into_iter().filter(|(score, _)| !score.is_nan()).collect();
+    kept.sort_by(|a, b| b.0.total_cmp(&a.0));
+    kept.into_iter().map(|(_, item)| item)
 }

@@ -8,7 +8,6 @@ use super::margins::{remove_frame, remove_surround};
 use super::plane::{fill_gaps, quantile_of_sorted, smooth};
 use crate::imaging::{Image, Level, Pyramid, Raster, shrink_grey};
 use crate::registration::Matrix;
-use crate::sorting::sorted;
 use std::cell::OnceCell;
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
@@ -189,8 +188,8 @@ fn normalize(image: &mut Image) -> Option<()> {
 }
 
 /// The range of the values, without the lowest and highest hundredth.
-fn bulk(values: Vec<f64>) -> Option<(f64, f64)> {
-    let values = sorted(&values);
+fn bulk(mut values: Vec<f64>) -> Option<(f64, f64)> {
+    values.sort_unstable_by(f64::total_cmp);
     (!values.is_empty()).then(|| (quantile_of_sorted(&values, 0.01), quantile_of_sorted(&values, 0.99)))
 }
 

@@ -79,7 +79,7 @@ fn number_length(text: &[char]) -> usize {
 }
 
 fn number(written: &str, at: usize) -> Result<Token, Mistake> {
-    let value = crate::decimal::parse(written).filter(|value| value.is_finite());
+    let value = written.parse::<f64>().ok().filter(|value| value.is_finite());
     let tex = match written.split_once(['e', 'E']) {
         Some((digits, exponent)) => format!("{{({digits} \\times 10^{{{exponent}}})}}"),
         None => written.to_owned(),

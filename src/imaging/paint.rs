@@ -2,7 +2,6 @@
 
 use super::{Image, Layout};
 use crate::settings::Choice;
-use crate::sorting::sorted;
 
 /// RGBA pixels, row by row.
 #[derive(Clone, Debug)]
@@ -63,8 +62,9 @@ fn opaque(colour: [f32; 3]) -> [u8; 4] {
 fn sorted_sample(image: &Image, count: usize) -> Vec<f64> {
     // An odd stride does not fall into step with the rows of most images.
     let sample = image.data().iter().step_by((image.data().len() / count) | 1);
-    let values: Vec<f64> = sample.filter(|value| value.is_finite()).map(|&value| value.into()).collect();
-    sorted(&values)
+    let mut values: Vec<f64> = sample.filter(|value| value.is_finite()).map(|&value| value.into()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
 }
 
 /// The range that holds all but the darkest and the brightest hundredth of the pixels.

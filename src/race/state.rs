@@ -134,7 +134,6 @@ impl RacerState {
     }
 
     /// Makes the changes that are due, and gets the rule's question. Asking twice changes nothing.
-    #[inline(never)]
     pub fn ask(&mut self, racer_config: &RacerConfig) -> Result<Question> {
         self.ask_inline(racer_config)
     }
@@ -172,7 +171,6 @@ impl RacerState {
     }
 
     /// The batch that stands for a draw without replacement. Each new draw takes the next items.
-    #[inline(never)]
     fn part_of_pass(&self, number: u64, size: usize) -> Batch {
         let taken = match self.last_draw {
             Some((last, batch)) if last == number => return batch,
@@ -191,7 +189,6 @@ impl RacerState {
     }
 
     /// Answers the question and lets the rule move.
-    #[inline(never)]
     pub fn exchange(&mut self, question: Question) -> Result<Outcome> {
         self.exchange_inline(question)
     }
@@ -232,7 +229,6 @@ impl RacerState {
     }
 
     /// Takes the racer back and stops it, if it has stepped to where the objective is not defined.
-    #[inline(never)]
     fn stops_as_undefined(&mut self) -> bool {
         let Some(reason) = self.objective.why_undefined(&self.x) else { return false };
         self.x.copy_from_slice(&self.point);

@@ -1,7 +1,6 @@
 //! Summaries of a list of numbers.
 
 use crate::optim::vector::largest;
-use crate::sorting::sorted;
 use ndarray::ArrayView1;
 use serde::Serialize;
 
@@ -25,9 +24,9 @@ impl Spread {
     /// The spread of `values`, if there are any. Quartiles interpolate linearly, as NumPy's do.
     /// The result does not depend on their order. NaN counts as infinity, the worst of scores.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let values: Vec<f64> =
+        let mut sorted: Vec<f64> =
             values.into_iter().map(|value| if value.is_nan() { f64::INFINITY } else { value }).collect();
-        let mut sorted = sorted(&values);
+        sorted.sort_unstable_by(f64::total_cmp);
         // A run that blew up may score near the largest number, whose square would overflow.
         let unit = if largest(&sorted) > 1e150 { 2_f64.powi(600) } else { 1.0 };
         sorted.iter_mut().for_each(|value| *value /= unit);

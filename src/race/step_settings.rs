@@ -95,5 +95,5 @@ impl StepSettings {
 
 /// Three significant digits, which is all that a default step means.
 pub fn rounded(step: f64) -> f64 {
-    crate::decimal::parse(&format!("{step:.2e}")).unwrap_or(step)
+    format!("{step:.2e}").parse().unwrap_or(step)
 }

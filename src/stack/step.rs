@@ -7,7 +7,6 @@ use crate::cholesky::Cholesky;
 use crate::imaging::Image;
 use crate::imaging::spline::four;
 use crate::registration::{Matrix, Model};
-use crate::sorting::sorted;
 use wide::f32x4;
 
 /// The side of a tile, in pixels. Its errors are then nearly independent of its neighbours'.
@@ -182,7 +181,8 @@ pub fn step(mean: &Image, frame: &Image, model: Model, growth: Growth) -> Option
 /// The inverse of each tile's misfit, which is right for photon noise and gives little weight to a subject that moves.
 /// The median misfit, and a hundredth of a tile's `usual` variance, keep a flat tile from counting without bound.
 fn weights(misfits: &[f64], usual: f64) -> Vec<f64> {
-    let sorted = sorted(misfits);
+    let mut sorted = misfits.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
     misfits.iter().map(|misfit| (misfit + sorted[sorted.len() / 2] + 0.01 * usual).recip()).collect()
 }
 

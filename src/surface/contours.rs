@@ -1,6 +1,5 @@
 //! Contour lines of a grid of heights, by marching squares.
 
-use crate::sorting::sorted;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -59,8 +58,8 @@ impl HeightGrid {
     pub fn contours(&self) -> ContourMap {
         // An odd stride does not fall into step with the rows.
         let sample = self.heights.iter().step_by((self.heights.len() / SAMPLED_HEIGHTS) | 1);
-        let finite: Vec<f64> = sample.copied().filter(|height| height.is_finite()).collect();
-        let sorted = sorted(&finite);
+        let mut sorted: Vec<f64> = sample.copied().filter(|height| height.is_finite()).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
         let quantile = |k: usize| sorted.get(k * k * sorted.len() / (LEVEL_COUNT + 1).pow(2)).copied();
         let mut levels: Vec<f64> = (1..=LEVEL_COUNT).rev().filter_map(quantile).collect();
         levels.dedup();

@@ -3,7 +3,6 @@
 use super::problem::in_plane;
 use super::{ContourMap, HeightGrid, SurfaceProblem};
 use crate::lab::Float64Array;
-use crate::sorting::sorted;
 use serde::Serialize;
 
 /// The count of heights across a map, and up it. Its contours then look smooth, and take a millisecond or two.
@@ -52,8 +51,8 @@ fn height_range(heights: &[f64], start: f64) -> [f64; 2] {
     const ABOVE_BULK: f64 = 2.0;
     /// This share is added at each end, so that no marker is cut off.
     const MARGIN: f64 = 0.08;
-    let finite: Vec<f64> = heights.iter().copied().filter(|height| height.is_finite()).collect();
-    let sorted = sorted(&finite);
+    let mut sorted: Vec<f64> = heights.iter().copied().filter(|height| height.is_finite()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
     let at = |share: f64| sorted.get((share * (sorted.len() as f64 - 1.0)) as usize).copied().unwrap_or(0.0);
     let [bottom, top] = BULK.map(at);
     let bulk = top - bottom;

@@ -27,7 +27,6 @@ struct Counting;
 static ALLOCATOR: Counting = Counting;
 
 /// Counts a block that replaces one of `old` bytes. A phone may refuse memory long before the limit.
-#[inline(never)]
 fn count(block: *mut u8, old: usize, new: usize) -> *mut u8 {
     if block.is_null() {
         // Nothing can be allocated here, and the alternative is a trap, which runs no destructors either.
@@ -41,22 +40,18 @@ fn count(block: *mut u8, old: usize, new: usize) -> *mut u8 {
 
 // SAFETY: each call is passed on to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
-    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(unsafe { System.alloc(layout) }, 0, layout.size())
     }
 
-    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count(unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
     }
 
-    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(unsafe { System.realloc(block, layout, size) }, layout.size(), size)
     }
 
-    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         HELD.fetch_sub(layout.size(), Relaxed);
         unsafe { System.dealloc(block, layout) }

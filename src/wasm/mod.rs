@@ -37,11 +37,6 @@ fn catalogue() -> Catalogue {
     catalogue
 }
 
-/// What JavaScript's `Number` makes of `text`, if that is a number.
-pub(crate) fn parse_number(text: &str) -> Option<f64> {
-    Some(JsValue::from_str(text).unchecked_into_f64()).filter(|number| !number.is_nan())
-}
-
 /// A panic is a bug, and would otherwise show only as "unreachable".
 #[wasm_bindgen(start)]
 fn report_panics() {

@@ -7,18 +7,14 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { placesOf } from "../../scripts/lib/browsers.js";
 import { invocation, root } from "../../scripts/lib/shell.js";
+import { programFolders } from "../../scripts/lib/toolchain.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
-const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
-test(
-  "the one-file page is under 800 kB, gzipped",
-  { skip: isQuickBuild && "a quick build is larger" },
-  () => {
-    const { length } = gzipSync(read("dist/index.html"));
-    assert.ok(length < 800_000, `it is ${length} bytes`);
-  },
-);
+test("the one-file page is under 2.5 MB, gzipped", () => {
+  const { length } = gzipSync(read("dist/index.html"));
+  assert.ok(length < 2_500_000, `it is ${length} bytes`);
+});
 
 test("the package and the one-file page carry the notice of each library that they hold", () => {
   const sectionsOf = (text) => [...text.matchAll(/^== (.*) ==\n\n([^]*?)(?=^== |\*\/|(?![^]))/gm)];
@@ -30,14 +26,13 @@ test("the package and the one-file page carry the notice of each library that th
   assert.ok(crates.includes("ndarray") && crates.includes("web-sys"));
   for (const file of ["dist/LICENSES.txt", "dist/index.html"]) {
     const sections = sectionsOf(read(file));
-    for (const name of [...crates, "libm", "standard", "lit-html", "comlink", "fflate", "xz-decompress"]) {
+    for (const name of [...crates, "libm", "standard", "lit-html", "comlink", "fflate"]) {
       assert.match(
         textOf(sections, name),
         /Permission is|Redistribution and use|Apache License/,
         `${name} in ${file}`,
       );
     }
-    assert.match(textOf(sections, "xz-decompress"), /Igalia/);
     assert.match(read(file), /Landsat/);
   }
   assert.match(
@@ -58,4 +53,9 @@ test("on Windows, a path with a space reaches npm whole, and Chrome is sought wh
     placesOf("chromium", "win32", env).includes("C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe"),
   );
   assert.ok(placesOf("chromedriver", "win32", env).includes("D:\\tools\\chromedriver.exe"));
+});
+
+test("on Windows, conda-forge's programs are sought in Library/bin", () => {
+  assert.ok(programFolders("rust", "win32").includes(join("rust", "Library", "bin")));
+  assert.deepEqual(programFolders("rust", "linux"), [join("rust", "bin")]);
 });

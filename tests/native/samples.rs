@@ -1,23 +1,22 @@
-//! The sample images are compressed in the crate. The expected pixels are the bytes of the files in `assets`.
+//! Saved races read the sample images, so their pixels must never change.
+//! The expected sums were taken in Python, from the pixels of version 0.2.0.
 
 use descent_lab::imaging::samples;
 
+/// A sum that depends on where each value stands.
+fn checksum(values: &[f32]) -> u64 {
+    (1..=251).cycle().zip(values).map(|(weight, &value)| weight * value as u64).sum()
+}
+
 #[test]
-fn each_sample_has_the_pixels_of_its_files() {
-    for (sample, names) in [
-        (samples::landsat_bands(), ["landsat7-band5", "landsat7-band7"]),
-        (samples::landsat_dates(), ["landsat5-2000", "landsat5-2010"]),
-        (samples::brain(), ["brain-t1", "brain-pd"]),
-        (samples::portrait(), ["portrait", "portrait"]),
+fn the_samples_keep_their_pixels() {
+    for (sample, sums) in [
+        (samples::landsat_bands(), [196_708_319, 233_810_969]),
+        (samples::landsat_dates(), [67_789_002, 66_323_592]),
+        (samples::brain(), [236_284_534, 153_673_058]),
+        (samples::portrait(), [247_740_892, 247_740_892]),
     ] {
-        for (image, name) in [sample.first, sample.second].iter().zip(names) {
-            let file = std::fs::read(format!("assets/{name}.pgm")).unwrap();
-            let (header, greys) = file.split_at(file.len() - image.data().len());
-            assert!(
-                header.starts_with(format!("P5\n{} {}\n", image.width(), image.height()).as_bytes()),
-                "{name}"
-            );
-            assert!(greys.iter().map(|&grey| f32::from(grey)).eq(image.data().iter().copied()), "{name}");
-        }
+        assert_eq!([sample.first, sample.second].map(|image| checksum(image.data())), sums);
     }
+    assert_eq!(checksum(&samples::coffee().samples), 3_639_060_690);
 }

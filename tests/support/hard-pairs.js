@@ -3,13 +3,14 @@
 // A pair is two views of a scene. The moving view shows the scene as it is, and the fixed view shows it through the
 // true motion, so the truth is exact and owes nothing to the code under test.
 
+import { decode } from "fast-png";
 import { readFileSync } from "node:fs";
 import { apply, draw, landscape, randoms, similarity } from "./pictures.js";
 
 /** One of the repository's sample images, stretched to shades of up to 255. */
-function sample(name, width, height) {
-  const file = readFileSync(new URL(`../../assets/${name}.pgm`, import.meta.url));
-  const shades = Float32Array.from(file.subarray(file.length - width * height));
+function sample(name) {
+  const { width, height, data } = decode(readFileSync(new URL(`../../assets/${name}.png`, import.meta.url)));
+  const shades = Float32Array.from(data);
   const bright = shades.toSorted()[Math.floor(0.99 * shades.length)];
   return { width, height, data: shades.map((shade) => Math.min(250, (250 * shade) / bright)) };
 }
@@ -18,7 +19,7 @@ const [DISTRICTS, GRAIN, LETTERING] = [landscape(12, 11), landscape(13, 3), land
 
 /** The pictures that may be shipped: a satellite image, and two that are drawn from formulas. */
 export const PICTURES = [
-  sample("landsat7-band7", 348, 352),
+  sample("landsat7-band7"),
   draw({ width: 350, height: 350 }, landscape(11, 5)),
   draw({ width: 350, height: 350 }, (x, y) => 40 * Math.floor(DISTRICTS(x, y) / 30) + 0.1 * GRAIN(x, y) - 40),
 ];

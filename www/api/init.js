@@ -1,9 +1,7 @@
 // Starts the engine. Its WebAssembly is inside the bundle, so nothing is fetched.
 
 import ownPayload from "#built/payload";
-import { XzReadableStream } from "xz-decompress";
 import instantiate, * as wasm from "#wasm";
-import { joinCode } from "./wasm-streams.js";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let loading;
@@ -12,18 +10,14 @@ let memory;
 
 /** @param {Payload} payload */
 async function compile(payload) {
-  const text = atob(payload.xz);
+  const text = atob(payload);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
   // A Blob would send the bytes to the browser's own process and back.
-  const unpacked = new XzReadableStream(/** @type {ReadableStream} */ (new Response(packed).body));
-  const streams = new Uint8Array(await new Response(unpacked).arrayBuffer());
-  const { streamLengths, codeLength } = payload;
-  const data = streams.subarray(streamLengths.reduce((sum, length) => sum + length));
-  const binary = new Uint8Array(codeLength + data.length);
-  joinCode(streams, streamLengths, binary.subarray(0, codeLength));
-  binary.set(data, codeLength);
-  return WebAssembly.compile(binary);
+  const stream = /** @type {ReadableStream} */ (new Response(packed).body);
+  return WebAssembly.compile(
+    await new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer(),
+  );
 }
 
 /** @param {WebAssembly.Module | Payload} code */

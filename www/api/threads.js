@@ -52,7 +52,7 @@ function newWorker(source) {
 /**
  * Starts a worker from the text of a classic script, which is the one kind that every host allows.
  * @template Api
- * @param {string | Worker} source That text, or a browser's worker that already runs it.
+ * @param {string} source
  * @returns {Thread<Api>}
  */
 export function startThread(source) {
@@ -65,7 +65,7 @@ export function startThread(source) {
     for (const reject of waiting) reject(ending);
   };
 
-  const worker = typeof source === "string" ? newWorker(source) : source;
+  const worker = newWorker(source);
   if ("on" in worker) worker.on("error", end).on("exit", () => end({ message: "The worker has ended" }));
   else worker.addEventListener("error", end);
 

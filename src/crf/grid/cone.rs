@@ -71,12 +71,8 @@ fn cross(a: &Vector, b: &Vector) -> Vector {
 }
 
 /// The corners of the convex hull, anticlockwise (Andrew's monotone chain).
-fn hull(points: Vec<Point>) -> Vec<Point> {
-    let compare = |p: usize, q: usize| {
-        points[p][0].total_cmp(&points[q][0]).then(points[p][1].total_cmp(&points[q][1]))
-    };
-    let mut points: Vec<Point> =
-        crate::sorting::order(points.len(), &compare).into_iter().map(|at| points[at]).collect();
+fn hull(mut points: Vec<Point>) -> Vec<Point> {
+    points.sort_unstable_by(|p, q| p[0].total_cmp(&q[0]).then(p[1].total_cmp(&q[1])));
     points.dedup();
     if points.len() < 3 {
         return points;

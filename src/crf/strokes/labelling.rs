@@ -4,7 +4,6 @@ use super::model::StrokeModel;
 use crate::crf::decoding::expansion::{Pairwise, expand, expand_to_rest};
 use crate::crf::potentials::{best_label, clamp, highest, softmax};
 use crate::crf::{Graph, UNLABELLED};
-use crate::sorting::sorted;
 
 /// Later rounds of alpha-expansion move only a few pixels.
 const MOST_ROUNDS: usize = 2;
@@ -84,7 +83,8 @@ fn drop_stray_regions(model: &StrokeModel, appearance: &[f64], labels: &mut [u8]
             let (before, from) = appearance[pixel * k..][..k].split_at(label.into());
             from[0] - highest(before).max(highest(&from[1..]))
         };
-        let leads = sorted(&pixels.iter().map(lead).collect::<Vec<_>>());
+        let mut leads: Vec<_> = pixels.iter().map(lead).collect();
+        leads.sort_unstable_by(f64::total_cmp);
         leads[leads.len() / 2]
     };
     let strokes_of =

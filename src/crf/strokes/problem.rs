@@ -5,7 +5,7 @@ use super::paint::{self, Lines, Stroke};
 use super::palette::CLUSTERS;
 use super::{Segmentation, sample};
 use crate::crf::grid::data::numbers;
-use crate::imaging::{Layout, Raster, RasterBuffer};
+use crate::imaging::{Layout, Raster, RasterBuffer, samples};
 use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{About, Clock, ItemSampler, Objective, Outcome, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::{Form, Value};
@@ -45,7 +45,7 @@ impl StrokesProblem {
         let own = form.given("image").filter(|image| matches!(image, Value::Object(_)));
         let image = match own {
             Some(own) => read_image(&form.path("image"), own)?,
-            None => RasterBuffer { layout: sample::LAYOUT, samples: sample::photograph() },
+            None => samples::coffee(),
         };
         let strokes =
             match form.raw("strokes", "{ label: number, radius?: number, points: ArrayLike<number> }[]") {

@@ -139,13 +139,7 @@ macro_rules! lanes {
 }
 
 lanes!(f32x4, f32, exp_in_range);
-lanes!(f64x4, f64, exp_double);
-
-/// A call, since a copy at each use would add much to the download.
-#[inline(never)]
-fn exp_double(x: f64x4) -> f64x4 {
-    x.exp()
-}
+lanes!(f64x4, f64, f64x4::exp);
 
 /// exp of numbers within ±87. The library's spends most of its time on cases that cannot arise here.
 #[inline(always)]

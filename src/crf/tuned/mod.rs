@@ -32,7 +32,7 @@ pub fn run(job: Job) -> Option<Readout> {
     let range = 2.0 * node + 8.0 * edge;
     let is_loose = job.budget.tolerance >= SINGLE_PRECISION_TOLERANCE;
     let (single, double) = (is_loose && range <= SINGLE_RANGE, range <= DOUBLE_RANGE);
-    // Each line is a copy of the kernel in the download, so only the usual cases have their own.
+    // The usual counts of labels have kernels of their own, whose loops have a known length.
     let solve = match job.weights.label_count() {
         2 if single => Kernel::<f32x4, 1>::solve,
         2 if double => Kernel::<f64x4, 1>::solve,

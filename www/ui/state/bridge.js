@@ -28,13 +28,6 @@ export async function startedApi() {
   return engine().api();
 }
 
-/** The worker of `head-start.js`, if this page has one that no race has taken. It is null if it was refused. */
-function takeHeadStart() {
-  const worker = globalThis.descentLabWorker;
-  globalThis.descentLabWorker = undefined;
-  return worker;
-}
-
 /** Why a call has no answer: it ran past its time limit, and its worker was ended. */
 export class TookTooLong extends Error {}
 
@@ -98,14 +91,10 @@ export class Bridge {
 
   /** The service is wrapped, since awaiting a worker's proxy would call `then` on it. */
   async #start() {
-    const early = this.#name ? undefined : takeHeadStart();
-    if (early === null) return this.#startHere();
     /** @type {import("../../api/threads.js").Thread<any> | undefined} */
     let thread;
     try {
-      thread = this.#thread = startThread(
-        early ?? `(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`,
-      );
+      thread = this.#thread = startThread(`(${engineScript})().serve(${JSON.stringify(this.#name) ?? ""})`);
       shared = await thread.guard(thread.remote.start(shared ?? payload));
       return { service: thread.remote };
     } catch (error) {
