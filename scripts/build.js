@@ -16,8 +16,9 @@ buildWasm({ quick });
 await buildLimits();
 await buildConfigTypes();
 
-// This needs packages that may have been installed only just now.
+// These need packages that may have been installed only just now.
 const { buildApi, buildPage } = await import("./lib/bundles.js");
+(await import("./lib/lessons.js")).buildLessons();
 await buildApi();
 await buildPage();
 if (!quick) buildPackageTypes();

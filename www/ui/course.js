@@ -1,5 +1,6 @@
-// The labs, and their lessons in teaching order.
+// The labs, and the built-in lessons in teaching order.
 
+import { CHAPTERS } from "#lessons";
 import { LONGEST_RUN } from "../formats/config.js";
 import { isSameLesson, raceOf } from "../formats/lesson.js";
 
@@ -9,7 +10,6 @@ import { isSameLesson, raceOf } from "../formats/lesson.js";
 
 /**
  * @typedef {object} Chapter
- * @property {number} order Chapters of all labs are sorted by this.
  * @property {string} title
  * @property {Lesson[]} lessons
  */
@@ -43,7 +43,7 @@ export function setUpOf(lesson, config) {
   });
 }
 
-/** @template {{ key: string, chapters?: Chapter[] }} Lab */
+/** @template {{ key: string }} Lab */
 export class Course {
   /** @type {Map<unknown, { lesson: Lesson, title: string }>} Each built-in lesson, and its chapter's title. */
   #byId;
@@ -51,10 +51,9 @@ export class Course {
   /** @param {Lab[]} labs */
   constructor(labs) {
     this.labs = labs;
-    this.chapters = labs.flatMap((lab) => lab.chapters ?? []).sort((a, b) => a.order - b.order);
-    this.lessons = this.chapters.flatMap(({ lessons }) => lessons);
+    this.lessons = CHAPTERS.flatMap(({ lessons }) => lessons);
     this.#byId = new Map(
-      this.chapters.flatMap(({ title, lessons }) => lessons.map((lesson) => [lesson.id, { lesson, title }])),
+      CHAPTERS.flatMap(({ title, lessons }) => lessons.map((lesson) => [lesson.id, { lesson, title }])),
     );
   }
 

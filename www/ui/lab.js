@@ -16,7 +16,6 @@
  * @typedef {object} Lab
  * @property {string} key The `kind` of its problem, or the name of its page in the address.
  * @property {string} name
- * @property {import("./course.js").Chapter[]} [chapters]
  * @property {string} [style] Its CSS.
  * @property {(race: Race) => unknown} [stage] Draws its picture of a race, to fill a box that the shell sizes.
  * @property {(app: App, theme: import("./draw/palette.js").Theme) => unknown} [page] Stands in place of the race.

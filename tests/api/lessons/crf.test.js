@@ -5,7 +5,7 @@ import { column, each, lowest, run as runWithTraces, setUp, testClaims } from ".
 
 const run = (race, time) => runWithTraces(race, time, { withTraces: false });
 
-testClaims("crf", {
+testClaims(["crf"], {
   "noisy-x"() {
     const { scores, runs } = run(setUp("noisy-x"), 300);
     assert.deepEqual(column(runs, "iteration"), [300, 3]);

@@ -5,7 +5,7 @@ import { each, run, setUp, testClaims } from "../../support/lessons.js";
 
 const withRacers = ({ config, length }, optimizers) => ({ config: { ...config, optimizers }, length });
 
-testClaims("fit", {
+testClaims(["fit"], {
   "line-fit"() {
     const batches = setUp("line-fit", "Batch sizes");
     const [{ loss: best }] = run(withRacers(batches, [{ kind: "newton" }])).scores;

@@ -24,7 +24,7 @@ function overconfidence(id, label) {
   return answers.map(({ marginals }) => sureness(marginals) / sureness(exact));
 }
 
-testClaims("inference", {
+testClaims(["inference", "decoding"], {
   messages() {
     const error = (label, problem, time) => scores("messages", label, problem, time)[0].marginalError;
     const fixed = [0, 255, 255, 255, 1];

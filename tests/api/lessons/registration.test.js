@@ -7,7 +7,7 @@ import { column, each, firstUnder, lowest, many, run, setUp, testClaims } from "
 
 initSync({ module: readFileSync(new URL("../../../build/wasm/descent_lab_bg.wasm", import.meta.url)) });
 
-testClaims("registration", {
+testClaims(["registration"], {
   grab() {
     const { scores, traces } = run(setUp("grab"));
     each(scores, ({ mismatch }) => mismatch < 1);

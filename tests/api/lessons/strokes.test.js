@@ -32,7 +32,7 @@ function trained(problem, cost = 15 * PASS) {
 
 const at = (labels, [x, y]) => labels[Math.floor(0.384 * y) * 384 + Math.floor(0.384 * x)];
 
-testClaims("strokes", {
+testClaims(["strokes"], {
   strokes() {
     assert.equal(at(trained({}, 0).labels[0], [60, 400]), 1);
     const early = trained({}, PASS / 2);

@@ -13,7 +13,7 @@ function rate(race, settings) {
   return params.length < 180 ? Infinity : (furthest(120) / furthest(60)) ** (1 / 60);
 }
 
-testClaims("surface", {
+testClaims(["surface"], {
   "step-size"() {
     const { scores, traces } = run(setUp("step-size", "Exact gradients"));
     assert.ok(scores[0].value > 0.1 && scores[1].value < 1e-6 && scores[2].value > 100 * traces[2].value[0]);

@@ -3,7 +3,6 @@
 import { html, nothing } from "lit";
 import { lines, scoreChart, timeChart } from "../../ui/views/curves.js";
 import { checkbox, pictureCanvas } from "../../ui/views/parts.js";
-import { CHAPTERS } from "./lessons.js";
 import { ownData } from "./own-data.js";
 import { crfStage } from "./stage.js";
 import { receive } from "./training-data.js";
@@ -41,7 +40,6 @@ function growth(race) {
 export const crfLab = {
   key: "crf",
   name: "CRF",
-  chapters: CHAPTERS,
   style,
   stage: crfStage,
   view: { image: 0, layer: "marginals", decoder: "marginals" },

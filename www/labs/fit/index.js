@@ -1,6 +1,5 @@
 // Fitting a line, a logistic regression or a small network to points, or to the user's own table.
 
-import { CHAPTERS } from "./lessons.js";
 import { openTable, ownData } from "./own-data.js";
 import { stage } from "./stage.js";
 import style from "./style.css";
@@ -9,7 +8,6 @@ import style from "./style.css";
 export const fitLab = {
   key: "fit",
   name: "Fit",
-  chapters: CHAPTERS,
   style,
   stage,
   controls: ["data", "model", "hidden", "heldOut", "l2", "standardize"],

@@ -6,7 +6,6 @@ import { number, scored } from "../../ui/words.js";
 import { tiles } from "../crf/tiles.js";
 import { bracket } from "./bracket.js";
 import { byHand, diagram } from "./diagram.js";
-import { CHAPTERS } from "./lessons.js";
 import style from "./style.css";
 
 /** @import { Race } from "../../ui/app.js" */
@@ -46,7 +45,6 @@ function marginals(race) {
 export const inferenceLab = {
   key: "inference",
   name: "Inference",
-  chapters: CHAPTERS,
   style,
   stage(race) {
     const { diagram: numbers } = sceneOf(race);

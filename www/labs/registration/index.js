@@ -2,7 +2,6 @@
 
 import { html } from "lit";
 import { grids } from "./grids.js";
-import { CHAPTERS } from "./lessons.js";
 import { measure } from "./measure.js";
 import { panes } from "./panes.js";
 import { frames } from "./stage.js";
@@ -20,7 +19,6 @@ const hasOverlay = ({ frame }) =>
 export const registrationLab = {
   key: "registration",
   name: "Registration",
-  chapters: CHAPTERS,
   style,
   stage: (race) => (isSpline(race) ? grids(race) : hasOverlay(race) ? frames(race) : panes(race)),
   view: { overlay: "blend" },

@@ -6,7 +6,6 @@ import { lookOf } from "../../ui/draw/palette.js";
 import { scoreChart } from "../../ui/views/curves.js";
 import { swatch } from "../../ui/views/parts.js";
 import { openPhotograph } from "./actions.js";
-import { CHAPTERS } from "./lessons.js";
 import { strokesStage } from "./stage.js";
 import style from "./style.css";
 
@@ -47,7 +46,6 @@ function learned(race) {
 export const strokesLab = {
   key: "strokes",
   name: "Strokes",
-  chapters: CHAPTERS,
   style,
   stage: strokesStage,
   view: { layer: "labels" },

@@ -2,7 +2,6 @@
 
 import { convergence } from "./convergence.js";
 import { formulaField, shapeField } from "./formula.js";
-import { CHAPTERS } from "./lessons.js";
 import { stage } from "./stage.js";
 import style from "./style.css";
 
@@ -10,7 +9,6 @@ import style from "./style.css";
 export const surfaceLab = {
   key: "surface",
   name: "Surfaces",
-  chapters: CHAPTERS,
   style,
   stage,
   fields: { formula: formulaField, shape: shapeField },
