@@ -49,7 +49,7 @@ if (process.argv.includes("--slow")) {
   await runNodeTests("tests/slow");
 } else {
   say("Native Rust tests");
-  run("cargo", ["test", "--locked"]);
+  run("cargo", ["test", "--locked", "--workspace"]);
 
   ensureWasmPack();
   say("Rust tests in headless Chromium");

@@ -23,10 +23,8 @@
 
 pub mod align;
 mod catalogue;
-mod cholesky;
 pub mod compare;
 pub mod crf;
-mod error;
 pub mod fit;
 pub mod formula;
 #[cfg(any(target_arch = "wasm32", test))]
@@ -37,13 +35,12 @@ pub mod optim;
 pub mod race;
 pub mod random;
 pub mod registration;
-pub mod settings;
-pub mod stack;
 pub mod surface;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 
 pub use catalogue::{Scene, View, catalogue, edit_problem};
-pub use error::{Error, Result, SettingError};
+pub use descent_lab_imaging::stack;
+pub use descent_lab_settings as settings;
 pub use race::Race;
-pub use settings::Value;
+pub use settings::{Error, Result, SettingError, Value};

@@ -1,7 +1,7 @@
 //! What the objective needs of a motion, whether it is a matrix or a spline.
 
 use super::Motion;
-use crate::align::Bend;
+use crate::imaging::geometry::Bend;
 
 /// A sampled pixel: its place in each image, from that image's centre, and the moving image's slope there.
 pub struct Spot {

@@ -1,9 +1,7 @@
-//! Image registration: motions, measures of likeness, and the paper's problem.
+//! Image registration: measures of likeness, and the paper's problem.
 
 mod mapping;
-mod matrix;
 mod measure;
-mod model;
 mod objective;
 mod pair;
 mod problem;
@@ -13,9 +11,8 @@ mod spline;
 mod steps;
 mod view;
 
-pub use matrix::Matrix;
+pub use descent_lab_imaging::geometry::{Matrix, Model, Motion};
 pub use measure::Measure;
-pub use model::{Model, Motion};
 pub use pair::{Pair, Source};
 pub use problem::RegistrationProblem;
 pub use profile::{MeasureCurve, MeasureView};

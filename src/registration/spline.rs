@@ -1,7 +1,7 @@
 //! The motion that bends: a cubic B-spline, whose parameters are the x and the y of each control point in turn.
 
 use crate::Result;
-use crate::align::Bend;
+use crate::imaging::geometry::Bend;
 use crate::imaging::{Image, bilinear};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::Form;

@@ -46,22 +46,6 @@ export interface Refusal extends Error {
 }
 "##;
 
-impl From<Error> for JsValue {
-    fn from(error: Error) -> Self {
-        let message = error.to_string();
-        let details = match error {
-            Error::Setting(setting) => object([
-                ("plainMessage", setting.plain_message.into()),
-                ("path", setting.path.into()),
-                ("label", setting.label.into()),
-            ]),
-            Error::Invalid { key, .. } => object([("plainMessage", (&message).into()), ("path", key.into())]),
-            Error::Refused(reason) => object([("plainMessage", reason.into())]),
-        };
-        Object::assign(&js_sys::Error::new(&message), details.unchecked_ref()).into()
-    }
-}
-
 /// A result under its generated TypeScript type. `None` becomes `null`, as that type says.
 pub fn typed<T: Tsify + Serialize>(value: &T) -> Js<Ts<T>> {
     Ok(Ts::new_unchecked(to_js(value)?))

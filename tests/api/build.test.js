@@ -21,7 +21,7 @@ test("the package and the one-file page carry the notice of each library that th
   const textOf = (sections, name) =>
     sections.flatMap(([, titles, text]) => (` ${titles}`.includes(` ${name} `) ? text : [])).join("");
   const crates = [...read("Cargo.toml").matchAll(/^\[.*(?<!-)dependencies\]\n((?:.+\n)+)/gm)].flatMap(
-    ([, table]) => table.match(/^[\w-]+/gm),
+    ([, table]) => table.match(/^(?!descent-lab)[\w-]+/gm) ?? [],
   );
   assert.ok(crates.includes("ndarray") && crates.includes("web-sys"));
   for (const file of ["dist/LICENSES.txt", "dist/index.html"]) {

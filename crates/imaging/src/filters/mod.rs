@@ -1,0 +1,6 @@
+//! Convolution and correlation.
+
+mod blur;
+pub mod fft;
+
+pub use blur::blur;

@@ -1,0 +1,18 @@
+//! Motions of the plane. x runs right and y down, and the origin is the centre of the top-left pixel.
+
+mod bend;
+mod export;
+mod matrix;
+mod model;
+mod shapes;
+mod summary;
+mod transform;
+
+pub use bend::Bend;
+pub use export::DisplacementSpline;
+pub use matrix::Matrix;
+pub use model::{Model, Motion};
+pub use shapes::Point;
+pub(crate) use shapes::{Ellipse, Pose, Rect, between, centroid, confine, distance, gap, is_mirrored};
+pub use summary::MotionSummary;
+pub use transform::Transform;

@@ -1,0 +1,20 @@
+//! Images, the motions between them, and their automatic alignment.
+//!
+//! [`align`] finds the motion between two images, [`stack`] that of each frame of a movie, and [`Warp`] applies one.
+//! All read their pixels through [`Raster`], a row at a time.
+
+pub mod align;
+mod filters;
+pub mod geometry;
+mod linear;
+mod raster;
+mod resampling;
+pub mod stack;
+
+pub use descent_lab_settings::{Error, Result};
+pub use filters::{blur, fft};
+pub use raster::{Grey, Image, LONGEST_SIDE, Layout, MOST_PIXELS, Raster, RasterBuffer, is_label_map};
+pub use resampling::{
+    Canvas, Interpolation, Level, Mapping, Outside, Pyramid, Reading, Sloped, Warp, bilinear, shifted,
+    shrink, shrink_grey, spline,
+};

@@ -1,0 +1,19 @@
+//! An image between its pixels, and on other pixels.
+
+mod bilinear;
+mod canvas;
+mod cubic;
+mod interpolation;
+mod pyramid;
+mod shift;
+mod shrink;
+pub mod spline;
+mod warp;
+
+pub use bilinear::{Reading, Sloped, bilinear};
+pub use canvas::Canvas;
+pub use interpolation::Interpolation;
+pub use pyramid::{Level, Pyramid};
+pub use shift::shifted;
+pub use shrink::{shrink, shrink_grey};
+pub use warp::{Mapping, Outside, Warp};
