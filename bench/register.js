@@ -1,4 +1,4 @@
-// Times `register` in the built WebAssembly, on one thread, and checks its answers.
+// Times `align` in the built WebAssembly, on one thread, and checks its answers.
 //
 //   node bench/register.js [FOLDER] [--alone] [--each]
 //
@@ -15,11 +15,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { init, readImage, register } from "../dist/index.js";
+import { align, init, readImage } from "../dist/index.js";
 import { ensurePackages } from "../scripts/lib/toolchain.js";
 import { HARD_KINDS, hardPair } from "../tests/support/hard-pairs.js";
 import { draw, errorOf, landscape, pairOf, similarity } from "../tests/support/pictures.js";
-import { bentIfNeeded, missesOf, quantile } from "../tests/support/scoring.js";
+import { missesOf, quantile } from "../tests/support/scoring.js";
 import { elastix, openCv } from "./register-peers.js";
 import { cpuClock, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
@@ -48,22 +48,18 @@ function score(pair, motion, ms) {
   return { pair, ms, error, isSolved, isWrong: error !== null && !(error < wrong) };
 }
 
-/** Aligns as the page does. The time is that of the first call, and `bendMs` that of any second. */
 function ours(pair) {
-  const first = timed(() => register(pair.fixed, pair.moving));
-  const { ms: bendMs, result } = timed(() => bentIfNeeded(pair.fixed, pair.moving, first.result));
-  const isBent = result.model === "deformable";
+  const { ms, result } = timed(() => align(pair.fixed, pair.moving));
   return {
-    ...score(pair, result.matrix && result, first.ms),
-    isBent,
-    bendMs,
+    ...score(pair, result.matrix && result, ms),
+    isBent: result.model === "deformable",
     outcome: result.reason ?? result.model,
   };
 }
 
-async function theirs(align, pair) {
+async function theirs(peer, pair) {
   const elapsed = cpuClock();
-  const matrix = await align(pair.fixed, pair.moving);
+  const matrix = await peer(pair.fixed, pair.moving);
   return score(pair, matrix, elapsed());
 }
 
@@ -87,9 +83,9 @@ function rowsOf(set, attempts, { each, yardstickMs }) {
     console.log(nameOf(one), one.isSolved ? "solved" : "FAILED", one.outcome, one.error, `${one.ms} ms`);
   }
   const wrong = attempts.filter(({ isWrong }) => isWrong).map(nameOf);
-  if (wrong.length > 0) throw new Error(`register called these aligned, but is wrong: ${wrong.join(", ")}`);
+  if (wrong.length > 0) throw new Error(`align called these aligned, but is wrong: ${wrong.join(", ")}`);
   const row = (work, ms, members) => ({
-    work: `register, ${set}: ${work}`,
+    work: `align, ${set}: ${work}`,
     ms,
     check: summary(members),
     ...(yardstickMs && {
@@ -101,7 +97,7 @@ function rowsOf(set, attempts, { each, yardstickMs }) {
   return [
     row("median", medianMs(related(attempts)), attempts),
     ...(refused.length > 0 ? [row("no match", medianMs(refused), refused)] : []),
-    ...(bent.length > 0 ? [row("bending", median(bent.map(({ bendMs }) => bendMs)), bent)] : []),
+    ...(bent.length > 0 ? [row("bending", medianMs(bent), bent)] : []),
   ];
 }
 
@@ -113,7 +109,7 @@ async function onFolder(folder, options) {
   const withPeers = !options.alone && entries.some(({ matrix }) => matrix);
   if (withPeers) ensurePackages(fileURLToPath(new URL(".", import.meta.url)));
   const peers = withPeers ? { "@itk-wasm/elastix": await elastix(), "OpenCV.js, ORB": await openCv() } : {};
-  const programs = [ours, ...Object.values(peers).map((align) => (pair) => theirs(align, pair))];
+  const programs = [ours, ...Object.values(peers).map((peer) => (pair) => theirs(peer, pair))];
   const attempts = programs.map(() => []);
   for (const [index, entry] of entries.entries()) {
     const [fixed, moving] = await Promise.all(
@@ -137,7 +133,7 @@ async function onFolder(folder, options) {
   const kindOf = ({ pair }) => pair.group ?? pair.kind;
   const byKind = [...new Set(related(own).map(kindOf))].map((kind) => {
     const members = own.filter((attempt) => kindOf(attempt) === kind);
-    return { work: `register, ${kind}`, ms: medianMs(members), check: summary(members) };
+    return { work: `align, ${kind}`, ms: medianMs(members), check: summary(members) };
   });
   return [...rows, ...besidePeers, ...byKind];
 }
@@ -167,7 +163,7 @@ function onDrawnPairs() {
     const attempts = repeat(5, () => ours({ fixed, moving, matrix: change && matrix }));
     const check = summary(attempts.slice(0, 1));
     if (!attempts[0].isSolved) throw new Error(`register failed on "${name}": ${check}`);
-    return { work: `register, ${name}`, ms: medianMs(attempts), check };
+    return { work: `align, ${name}`, ms: medianMs(attempts), check };
   });
 }
 

@@ -2,35 +2,15 @@
 
 use super::convert::{Js, member, object, to_value, typed};
 use super::raster::JsRaster;
-use crate::align::{self, Alignment, Bend, MotionSummary, Options, Reason, Transform};
+use crate::align::{self, Alignment, AlignmentReport, Bend, ModelChoice, Options, Transform};
 use crate::imaging::{Interpolation, Raster};
-use crate::registration::{Matrix, Model};
+use crate::registration::Matrix;
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
 use js_sys::{Function, Object};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
-
-/// What `options.model` may name.
-#[derive(Clone, Copy, PartialEq)]
-enum Wanted {
-    Auto,
-    Matrix(Model),
-    Deformable,
-}
-
-impl Choice for Wanted {
-    const ALL: &[(Self, &str, &str)] = &[
-        (Self::Auto, "auto", "Any motion"),
-        (Self::Matrix(Model::Translation), "translation", "Shift only"),
-        (Self::Matrix(Model::Rigid), "rigid", "Shift and turn"),
-        (Self::Matrix(Model::Similarity), "similarity", "Shift, turn and scale"),
-        (Self::Matrix(Model::Affine), "affine", "Also stretch and shear"),
-        (Self::Matrix(Model::Projective), "projective", "Also perspective"),
-        (Self::Deformable, "deformable", "Also bending"),
-    ];
-}
 
 /// The key and the label of each value that an option of alignment may take. The first is the default.
 #[derive(Serialize, Tsify)]
@@ -48,65 +28,39 @@ pub fn align_choices() -> Js<Ts<AlignChoices>> {
         T::ALL.iter().filter(|(value, ..)| is_offered(value)).map(|&(_, key, label)| [key, label]).collect()
     }
     typed(&AlignChoices {
-        pair_models: listed::<Wanted>(|_| true),
-        stack_models: listed::<Wanted>(|model| *model != Wanted::Deformable),
+        pair_models: listed::<ModelChoice>(|_| true),
+        stack_models: listed::<ModelChoice>(|model| *model != ModelChoice::Deformable),
         interpolations: listed::<Option<Interpolation>>(|_| true),
     })
 }
 
-/// The answer of `register`. `docs/alignment.md` explains each key.
-#[derive(Serialize, Tsify)]
-pub struct AlignmentReport {
-    #[tsify(type = r#""aligned" | "no-match""#)]
-    status: &'static str,
-    #[tsify(type = "number[][] | null")]
-    matrix: Option<Matrix>,
-    bend: Option<Bend>,
-    #[tsify(
-        type = r#""translation" | "rigid" | "similarity" | "affine" | "projective" | "deformable" | null"#
-    )]
-    model: Option<&'static str>,
-    motion: Option<MotionSummary>,
-    residual: Option<f64>,
-    confidence: f64,
-    bendable: bool,
-    reason: Option<Reason>,
-    advice: Option<&'static str>,
-    #[tsify(type = "number[][] | null")]
-    best: Option<Matrix>,
-    #[tsify(type = "number[][][]")]
-    candidates: Vec<Matrix>,
-    width: usize,
-    height: usize,
-}
-
 /// The answer for a fixed image of `size`, as JavaScript gets it.
 pub(super) fn to_result(found: &Alignment, size: [usize; 2]) -> Js<Ts<AlignmentReport>> {
-    let transform = found.transform();
-    let bend = transform.and_then(|transform| transform.bend.clone());
-    let model = found.model.filter(|_| transform.is_some());
-    typed(&AlignmentReport {
-        status: if transform.is_some() { "aligned" } else { "no-match" },
-        matrix: transform.map(|transform| transform.matrix),
-        model: model
-            .map(|model| if bend.is_some() { Wanted::Deformable } else { Wanted::Matrix(model) }.key()),
-        bend,
-        motion: transform.map(|transform| MotionSummary::of(transform, size)),
-        residual: found.residual,
-        confidence: found.confidence,
-        bendable: found.bendable,
-        reason: found.reason,
-        advice: found.advice(),
-        best: found.best.as_ref().map(|best| best.matrix),
-        candidates: found.candidates.clone(),
-        width: size[0],
-        height: size[1],
-    })
+    typed(&AlignmentReport::new(found, size))
 }
 
-/// Finds the motion between two images.
+/// Finds the motion between two images, with a bend where no matrix will do.
+#[wasm_bindgen(js_name = alignImages)]
+pub fn align_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> Js<Ts<AlignmentReport>> {
+    call(align::align, fixed, moving, options)
+}
+
+/// Finds the motion between two images, with a bend only if one is asked for.
 #[wasm_bindgen(js_name = registerImages)]
 pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> Js<Ts<AlignmentReport>> {
+    call(align::register, fixed, moving, options)
+}
+
+/// [`align::align`] or [`align::register`].
+type Procedure =
+    fn(&dyn Raster, &dyn Raster, Option<&dyn Raster>, &Options, &mut dyn FnMut(f64)) -> Alignment;
+
+fn call(
+    procedure: Procedure,
+    fixed: &JsValue,
+    moving: &JsValue,
+    options: &JsValue,
+) -> Js<Ts<AlignmentReport>> {
     let (fixed, moving) = (JsRaster::new("fixed", fixed)?, JsRaster::new("moving", moving)?);
     let size = [fixed.layout().width, fixed.layout().height];
     let mask = read_mask(&member(options, "mask"), size)?;
@@ -119,7 +73,7 @@ pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> 
         None => to_value(options)?,
     };
     let mut form = Form::new("options", &given)?;
-    let wanted = form.field("model", "", "").choice(Wanted::Auto)?;
+    let wanted = form.field("model", "", "").choice(ModelChoice::Auto)?;
     let start = form.raw("start", "").filter(|start| **start != Value::Null);
     let start = start.map(|start| Matrix::read("options.start", start)).transpose()?;
     form.raw("mask", "");
@@ -129,16 +83,14 @@ pub fn register_images(fixed: &JsValue, moving: &JsValue, options: &JsValue) -> 
     }
     form.finish()?;
 
-    let model = if let Wanted::Matrix(model) = wanted { Some(model) } else { None };
-    let options = Options { model, start, deformable: wanted == Wanted::Deformable };
+    let options = Options { start, ..wanted.options() };
     // What the listener throws is passed on, once Rust has let go of its memory.
     let mut thrown = None;
-    let found =
-        align::register(&fixed, &moving, mask.as_ref().map(|mask| mask as _), &options, &mut |done| {
-            if let (Some(listener), None) = (&listener, &thrown) {
-                thrown = listener.call1(&JsValue::UNDEFINED, &done.into()).err();
-            }
-        });
+    let found = procedure(&fixed, &moving, mask.as_ref().map(|mask| mask as _), &options, &mut |done| {
+        if let (Some(listener), None) = (&listener, &thrown) {
+            thrown = listener.call1(&JsValue::UNDEFINED, &done.into()).err();
+        }
+    });
     thrown.map_or_else(|| to_result(&found, size), Err)
 }
 

@@ -1,10 +1,10 @@
 //! What "Align my images" draws.
 
-use super::align::{AlignmentReport, to_result, to_transform};
+use super::align::{to_result, to_transform};
 use super::convert::{Js, typed};
 use super::raster::JsRaster;
 use crate::Result;
-use crate::align::Alignment;
+use crate::align::{Alignment, AlignmentReport};
 use crate::compare::{self, BeforeAndAfter, Comparison, MovieView, Preview, RaceSetup};
 use crate::imaging::paint::Picture;
 use crate::imaging::{Image, Layout};

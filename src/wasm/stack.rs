@@ -1,9 +1,9 @@
 //! Aligning a stack, one frame at a time.
 
-use super::align::{AlignmentReport, to_result};
+use super::align::to_result;
 use super::convert::{Js, to_value};
 use super::raster::JsRaster;
-use crate::align::Alignment;
+use crate::align::{Alignment, AlignmentReport};
 use crate::imaging::Raster;
 use crate::registration::Model;
 use crate::settings::{Choice, Form};

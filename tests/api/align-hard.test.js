@@ -1,11 +1,11 @@
-// `register` with no settings on the generated hard pairs, whose true motions are known exactly.
+// `align` and `register` with no settings on the generated hard pairs, whose true motions are known exactly.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { init, mapPoints, register } from "../../dist/index.js";
+import { align, init, mapPoints, register } from "../../dist/index.js";
 import { HARD_KINDS, hardPair } from "../support/hard-pairs.js";
 import { draw, errorOf, landscape, normals, shift } from "../support/pictures.js";
-import { bentIfNeeded, missesOf, quantile } from "../support/scoring.js";
+import { missesOf, quantile } from "../support/scoring.js";
 
 await init();
 
@@ -16,9 +16,10 @@ for (const [seed, kind] of HARD_KINDS.entries()) {
     const [plain, swapped] = [register(fixed, moving), register(moving, fixed)];
     assert.deepEqual([swapped.reason, swapped.confidence], [plain.reason, plain.confidence]);
     if (points.length === 0) return assert.equal(plain.status, "no-match");
-    const found = bentIfNeeded(fixed, moving, plain);
+    const found = align(fixed, moving);
     assert.equal(found.status, "aligned", found.reason);
     assert.equal(found.model === "deformable", isBent);
+    if (!isBent) assert.deepEqual(found, plain);
     const misses = missesOf(found, points);
     assert.ok(quantile(misses, 0.5) < (kind === "noise" ? 1 : 0.3), `${quantile(misses, 0.5)} px off`);
     assert.ok(quantile(misses, 0.9) < 1.5, `the worst tenth is ${quantile(misses, 0.9)} px off`);
@@ -108,6 +109,19 @@ test("a matrix is refused for a bent scene, and the bend neither folds nor loses
     );
     assert.ok(across[0] * down[1] - across[1] * down[0] > 0);
   }
+});
+
+test("align keeps a model that was asked for, and its progress rises once through both passes", () => {
+  const { fixed, moving } = hardPair("bend", 1);
+  assert.equal(align(fixed, moving, { model: "affine" }).reason, "model");
+  const progress = [];
+  assert.equal(align(fixed, moving, { onProgress: (done) => progress.push(done) }).model, "deformable");
+  assert.deepEqual(
+    progress,
+    progress.toSorted((a, b) => a - b),
+  );
+  assert.equal(progress.indexOf(1), progress.length - 1);
+  assert.throws(() => align(fixed, moving, { modle: "rigid" }), /modle/);
 });
 
 test("a bend makes no match of unrelated images, and stays small where a matrix is right", () => {

@@ -1,17 +1,11 @@
-// How an alignment is run and scored, for the tests and the benchmark alike.
+// How an alignment is scored, for the tests and the benchmark alike.
 
-import { mapPoints, register } from "../../dist/index.js";
+import { mapPoints } from "../../dist/index.js";
 
 /** The value below which this share of the numbers lies. */
 export function quantile(numbers, share) {
   const [sorted, at] = [numbers.toSorted((a, b) => a - b), share * (numbers.length - 1)];
   return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
-}
-
-/** The second step of the page: it bends the image where no matrix will do. */
-export function bentIfNeeded(fixed, moving, result = register(fixed, moving)) {
-  const bent = result.bendable && register(fixed, moving, { model: "deformable", start: result.best });
-  return bent && bent.status === "aligned" ? bent : result;
 }
 
 /** How far a result or a matrix takes each [xFixed, yFixed, xMoving, yMoving] from where it belongs. */

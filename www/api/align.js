@@ -24,19 +24,45 @@ import { bindings } from "./init.js";
  */
 
 /**
- * Finds the motion between two images, or says why there is none.
+ * @typedef {object} AlignOptions
+ * @property {Model} [model] "auto" unless given: the simplest matrix that fits, mirrored or not.
+ *   "deformable" adds a smooth bend to that.
+ * @property {ArrayLike<number>[] | null} [start] A rough matrix. Only motions near it are tried.
+ * @property {ImageInput | null} [mask] Of the fixed image's size. Only where it is not 0 is compared.
+ * @property {(done: number) => void} [onProgress] Told rising numbers, the last of which is 1.
+ */
+
+/**
+ * Finds the motion between two images, or says why there is none. With no `model`, the motion is the simplest matrix
+ * that fits, and has a bend as well where no matrix will do. The page and the command align in this way.
  * @param {ImageInput} fixed
  * @param {ImageInput} moving
- * @param {object} [options]
- * @param {Model} [options.model] "auto" unless given: the simplest matrix that fits, mirrored or not.
- *   "deformable" adds a smooth bend to that.
- * @param {ArrayLike<number>[] | null} [options.start] A rough matrix. Only motions near it are tried.
- * @param {ImageInput | null} [options.mask] Of the fixed image's size. Only where it is not 0 is compared.
- * @param {(done: number) => void} [options.onProgress] Told rising numbers, the last of which is 1.
+ * @param {AlignOptions} [options]
+ * @returns {Alignment}
+ */
+export function align(fixed, moving, options = {}) {
+  return call(bindings().alignImages, fixed, moving, options);
+}
+
+/**
+ * As `align`, but the motion has a bend only if the `model` is "deformable".
+ * @param {ImageInput} fixed
+ * @param {ImageInput} moving
+ * @param {AlignOptions} [options]
  * @returns {Alignment}
  */
 export function register(fixed, moving, options = {}) {
-  const result = bindings().registerImages(
+  return call(bindings().registerImages, fixed, moving, options);
+}
+
+/**
+ * @param {typeof import("#wasm").alignImages} procedure
+ * @param {ImageInput} fixed
+ * @param {ImageInput} moving
+ * @param {AlignOptions} options
+ */
+function call(procedure, fixed, moving, options) {
+  const result = procedure(
     withTypedData("fixed", fixed),
     withTypedData("moving", moving),
     options?.mask ? { ...options, mask: withTypedData("options.mask", options.mask) } : options,

@@ -1,7 +1,7 @@
 // The package's functions. They are thin, and touch no DOM.
 
 export { createCrf } from "./crf.js";
-export { mapPoints, register } from "./align.js";
+export { align, mapPoints, register } from "./align.js";
 export { warp } from "./warp.js";
 export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";
@@ -26,6 +26,7 @@ export { readTable } from "./table.js";
 /** @typedef {import("./types.js").Refusal} Refusal */
 /** @typedef {import("./study.js").TuneResult} TuneResult */
 /** @typedef {import("./align.js").Alignment} Alignment */
+/** @typedef {import("./align.js").AlignOptions} AlignOptions */
 /** @typedef {import("./align.js").Matrix} Matrix */
 /** @typedef {import("./images/image.js").Image} Image */
 /** @typedef {import("./images/image.js").ImageInput} ImageInput */

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { readImage } from "../api/images/read.js";
 import { encodeOne } from "../api/images/write.js";
-import { registerOrBend } from "../api/register-any.js";
+import { align } from "../api/align.js";
 import { aligned, deeper, encodeAligned, motionTable, openWhole } from "../api/stack-files.js";
 import { framesOf } from "../api/stack.js";
 import { TRANSFORM_NAMES, matrixJson, writeTransform } from "../api/write-transform.js";
@@ -32,7 +32,7 @@ export async function alignPairs(fixedPath, paths, job) {
       `The mask is ${mask.width} × ${mask.height} pixels, but must be ${fixed.width} × ${fixed.height}.`,
     );
   }
-  const find = (/** @type {Image} */ moving) => registerOrBend(fixed, moving, { model: options.model, mask });
+  const find = (/** @type {Image} */ moving) => align(fixed, moving, { model: options.model, mask });
   const about = { name: basename(fixedPath), width: fixed.width, height: fixed.height };
 
   for (const [index, input] of paths.entries()) {

@@ -1,13 +1,12 @@
 // In a worker: the user's two images at full size. It aligns them, draws any part of them, and saves the result.
 
 import { transfer } from "comlink";
-import { mapPoints } from "../../api/align.js";
+import { align, mapPoints } from "../../api/align.js";
 import { streamOf } from "../../api/images/bytes.js";
 import { alphaOf } from "../../api/images/image.js";
 import { encodeOne } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
 import { createRace } from "../../api/race.js";
-import { registerOrBend } from "../../api/register-any.js";
 import { aligned, deeper, encodeAligned, openWhole } from "../../api/stack-files.js";
 import { TRANSFORM_NAMES, matrixJson, writeTransform } from "../../api/write-transform.js";
 import { stemOf } from "../../formats/names.js";
@@ -79,7 +78,7 @@ export class PairService {
     const result =
       start && isForced
         ? { ...unchecked(start), placement: metadata?.placement }
-        : registerOrBend(fixed, moving, {
+        : align(fixed, moving, {
             model,
             start,
             onProgress,

@@ -26,6 +26,7 @@ mod pair;
 mod plane;
 mod polish;
 mod prepared;
+mod report;
 mod result;
 mod search;
 mod still;
@@ -35,7 +36,8 @@ mod tile;
 mod verdict;
 mod votes;
 
-pub use options::Options;
+pub use options::{ModelChoice, Options};
+pub use report::AlignmentReport;
 pub use result::{Alignment, Reason};
 pub(crate) use {faint::has_moving_layer, pair::UNMOVED, still::share_detail};
 
@@ -48,7 +50,35 @@ use prepared::Prepared;
 use search::Search;
 use verdict::Verdict;
 
+/// Finds the motion that takes `fixed` to `moving`: a matrix, and a bend as well where no matrix will do.
+///
+/// This is [`register`], and then a deformable second pass if its answer is [`Alignment::bendable`]. The first
+/// answer stands unless the second is aligned. A model in the `options` is kept, so then there is no second pass.
+pub fn align(
+    fixed: &dyn Raster,
+    moving: &dyn Raster,
+    mask: Option<&dyn Raster>,
+    options: &Options,
+    progress: &mut dyn FnMut(f64),
+) -> Alignment {
+    /// The share of the progress that stands for the first pass.
+    const FIRST_PASS: f64 = 0.6;
+    with_prepared(fixed, moving, mask, progress, |fixed, moving, progress| {
+        let straight = register_prepared(fixed, moving, options, &mut |done| progress(FIRST_PASS * done));
+        if !straight.bendable {
+            return straight;
+        }
+        let start = straight.best.as_ref().map(|best| best.matrix);
+        let bending = Options { model: None, deformable: true, start };
+        let bent = register_prepared(fixed, moving, &bending, &mut |done| {
+            progress(FIRST_PASS + (1.0 - FIRST_PASS) * done)
+        });
+        if bent.reason.is_none() { bent } else { straight }
+    })
+}
+
 /// Finds the motion that takes `fixed` to `moving`, from the pixels where the fixed image's `mask` is not 0.
+/// It has a bend only if the `options` ask for one.
 ///
 /// `progress` is told rising numbers from 0 to 1.
 pub fn register(
@@ -58,8 +88,21 @@ pub fn register(
     options: &Options,
     progress: &mut dyn FnMut(f64),
 ) -> Alignment {
+    with_prepared(fixed, moving, mask, progress, |fixed, moving, progress| {
+        register_prepared(fixed, moving, options, progress)
+    })
+}
+
+/// Prepares both images and hands them to `find`, unless one is blank. The progress ends at 1 either way.
+fn with_prepared(
+    fixed: &dyn Raster,
+    moving: &dyn Raster,
+    mask: Option<&dyn Raster>,
+    progress: &mut dyn FnMut(f64),
+    find: impl FnOnce(&Prepared, &Prepared, &mut dyn FnMut(f64)) -> Alignment,
+) -> Alignment {
     let alignment = match (Prepared::new(fixed, mask), Prepared::new(moving, None)) {
-        (Some(fixed), Some(moving)) => register_prepared(&fixed, &moving, options, progress),
+        (Some(fixed), Some(moving)) => find(&fixed, &moving, progress),
         _ => Alignment::BLANK,
     };
     progress(1.0);

@@ -1,0 +1,5 @@
+//! Alignment from end to end. Every scene is a formula, so the true motions are exact.
+
+mod pairs;
+mod scenes;
+mod stacks;
