@@ -1,10 +1,11 @@
 //! The step sizes that tuning has tried for one racer, and which of them is best.
 
 use super::step_settings::{STEP_SIZES, rounded};
-use super::{Clock, Spread, TrialPlan, TrialResult};
+use super::{Clock, Curve, Spread, TrialPlan, TrialResult};
 use crate::optim::Status;
+use crate::settings::Choice;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// The first grid runs this many half-octaves each way, and each widening adds as many.
 const REACH: i32 = 6;
@@ -21,7 +22,8 @@ const GUARD_SLACK: f64 = 1e-3;
 pub struct StepResult {
     /// The step size.
     pub step_size: f64,
-    /// The mean time to converge, a failure counting as twice the run. `None` with no goal.
+    /// The time that steps are ranked by. By default it is a study's `median_reached`, and so `None` if the
+    /// median curve never gets under the goal, or there is no goal.
     pub time: Option<f64>,
     /// The median of each score at the end.
     pub scores: Vec<f64>,
@@ -31,71 +33,133 @@ pub struct StepResult {
     pub stable: bool,
 }
 
+/// Which time ranks the steps, where there is a goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ranking {
+    /// When the median curve is first under the goal, which is a study's headline.
+    Reached,
+    /// The mean time to converge, a failure counting as twice the run. It favours steps that never fail.
+    Converged,
+}
+
+impl Choice for Ranking {
+    const ALL: &[(Self, &str, &str)] =
+        &[(Self::Reached, "reached", "Time to the goal"), (Self::Converged, "converged", "Time to converge")];
+}
+
 /// How steps are judged.
 pub struct Criteria {
     pub plan: TrialPlan,
     pub clock: Clock,
+    pub ranking: Ranking,
     pub realizations: usize,
     /// The indices of the primary score and of the guard.
     pub primary: usize,
     pub guard: Option<usize>,
 }
 
-/// The trials at each place j, for a step of 2^(j/2). It is empty for a rule with no step to tune.
-#[derive(Default)]
-pub struct StepGrid(pub BTreeMap<i32, Vec<TrialResult>>);
+struct Candidate {
+    step: f64,
+    /// Its runs so far. Their curves are large, so they are dropped once `result` sums them up.
+    runs: Vec<TrialResult>,
+    result: Option<StepResult>,
+}
 
-pub fn step_at(place: i32) -> f64 {
+/// A step of 2^(j/2) for each place j of a range, and the racer's present step, from the shortest.
+/// It is empty for a rule with no step to tune.
+#[derive(Default)]
+pub struct StepGrid {
+    places: Range<i32>,
+    candidates: Vec<Candidate>,
+}
+
+fn step_at(place: i32) -> f64 {
     rounded((f64::from(place) / 2.0).exp2())
 }
 
 impl StepGrid {
-    pub fn around(step: f64) -> Self {
-        let (mut grid, middle) = (Self::default(), (2.0 * step.log2()).round() as i32);
-        grid.add(middle - REACH..middle + REACH + 1);
+    pub fn new(usual_step: f64, present_step: f64) -> Self {
+        let middle = (2.0 * usual_step.log2()).round() as i32;
+        let mut grid = Self { places: middle - REACH..middle + REACH + 1, candidates: Vec::new() };
+        grid.add(grid.places.clone().map(step_at).chain([present_step]));
         grid
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.candidates.is_empty()
+    }
+
+    /// Whether a better step than this one could lie outside the grid.
+    pub fn is_at_edge(&self, step: f64) -> bool {
+        step <= step_at(self.places.start) || step >= step_at(self.places.end - 1)
     }
 
     /// Adds longer steps if the best is among the longer half, and otherwise shorter ones.
     pub fn widen(&mut self, criteria: &Criteria) {
-        let (Some(&first), Some(&last)) = (self.0.keys().next(), self.0.keys().next_back()) else { return };
-        let steps = self.results(criteria, criteria.realizations);
-        let is_long = criteria.best(&steps).is_some_and(|best| 2 * best >= steps.len());
-        self.add(if is_long { last + 1..last + 1 + REACH } else { first - REACH..first });
+        if self.is_empty() {
+            return;
+        }
+        let Range { start, end } = self.places;
+        let middle = step_at(start.midpoint(end));
+        if self.best(criteria).is_some_and(|best| best >= middle) {
+            self.places.end += REACH;
+        } else {
+            self.places.start -= REACH;
+        }
+        self.add(self.places.clone().map(step_at));
     }
 
-    /// The results, from the shortest step, at those steps that have had at least `least_runs`.
-    pub fn results(&self, criteria: &Criteria, least_runs: usize) -> Vec<StepResult> {
-        let tried = self.0.iter().filter(|(_, runs)| runs.len() >= least_runs);
-        tried.map(|(&place, runs)| criteria.summarize(step_at(place), runs)).collect()
+    /// The steps that have had no run.
+    pub fn untried(&self) -> Vec<f64> {
+        let is_untried = |candidate: &&Candidate| candidate.result.is_none() && candidate.runs.is_empty();
+        self.candidates.iter().filter(is_untried).map(|candidate| candidate.step).collect()
     }
 
-    fn add(&mut self, places: std::ops::Range<i32>) {
-        self.0.extend(
-            places.filter(|&place| STEP_SIZES.contains(&step_at(place))).map(|place| (place, Vec::new())),
-        );
+    pub fn record(&mut self, step: f64, run: TrialResult, criteria: &Criteria) {
+        let Some(candidate) = self.candidates.iter_mut().find(|candidate| candidate.step == step) else {
+            return;
+        };
+        candidate.runs.push(run);
+        if candidate.runs.len() == criteria.realizations {
+            candidate.result = Some(criteria.summarize(step, &std::mem::take(&mut candidate.runs)));
+        }
+    }
+
+    /// The results so far at each step that has had a run.
+    pub fn results(&self, criteria: &Criteria) -> Vec<StepResult> {
+        let so_far = |Candidate { step, runs, result }: &Candidate| {
+            result.clone().or_else(|| (!runs.is_empty()).then(|| criteria.summarize(*step, runs)))
+        };
+        self.candidates.iter().filter_map(so_far).collect()
+    }
+
+    /// The best stable step of those that have had all their runs, if there is one.
+    pub fn best(&self, criteria: &Criteria) -> Option<f64> {
+        let stable =
+            || self.candidates.iter().filter_map(|one| one.result.as_ref()).filter(|step| step.stable);
+        let guard = |step: &StepResult| criteria.guard.map_or(0.0, |guard| step.scores[guard]);
+        let least_guard = stable().map(guard).fold(f64::INFINITY, f64::min);
+        let rank = |step: &StepResult| {
+            let is_ruled_out = guard(step) > GUARD * least_guard + GUARD_SLACK;
+            let (time, end) = (step.time.unwrap_or(f64::INFINITY), step.scores[criteria.primary]);
+            [f64::from(is_ruled_out), time, end, step.failed as f64]
+        };
+        stable()
+            .reduce(|best, next| if rank(next) < rank(best) { next } else { best })
+            .map(|best| best.step_size)
+    }
+
+    fn add(&mut self, steps: impl Iterator<Item = f64>) {
+        for step in steps.filter(|step| STEP_SIZES.contains(step)) {
+            if let Err(place) = self.candidates.binary_search_by(|other| other.step.total_cmp(&step)) {
+                self.candidates.insert(place, Candidate { step, runs: Vec::new(), result: None });
+            }
+        }
     }
 }
 
 impl Criteria {
-    /// The index of the best stable step, if there is one.
-    pub fn best(&self, steps: &[StepResult]) -> Option<usize> {
-        let stable = || steps.iter().enumerate().filter(|(_, step)| step.stable);
-        let guard = |step: &StepResult| self.guard.map_or(0.0, |guard| step.scores[guard]);
-        let least_guard = stable().map(|(_, step)| guard(step)).fold(f64::INFINITY, f64::min);
-        let rank = |step: &StepResult| {
-            let is_ruled_out = guard(step) > GUARD * least_guard + GUARD_SLACK;
-            [f64::from(is_ruled_out), step.time.unwrap_or(step.failed as f64), step.scores[self.primary]]
-        };
-        stable()
-            .reduce(|best, next| if rank(next.1) < rank(best.1) { next } else { best })
-            .map(|(index, _)| index)
-    }
-
     fn summarize(&self, step_size: f64, runs: &[TrialResult]) -> StepResult {
-        let time_of = |run: &TrialResult| {
-            run.converged_at.map_or(2 * self.plan.length(), |at| self.clock.time(at)) as f64
-        };
         let median = |score: usize| Spread::of(runs.iter().map(|run| run.scores[score])).map(|s| s.median);
         // A run can be on its way to blowing up without having got there, and then it ends above its start.
         let is_sound = |run: &&TrialResult| {
@@ -104,11 +168,22 @@ impl Criteria {
         };
         StepResult {
             step_size,
-            time: self.plan.goal.and(Spread::of(runs.iter().map(time_of))).map(|spread| spread.mean),
+            time: self.time(runs),
             scores: (0..runs[0].scores.len()).filter_map(median).collect(),
             failed: runs.iter().filter(|run| run.failed(&self.plan)).count(),
             stable: runs.iter().all(|run| run.status != Status::Diverged)
                 && 2 * runs.iter().filter(is_sound).count() > runs.len(),
+        }
+    }
+
+    fn time(&self, runs: &[TrialResult]) -> Option<f64> {
+        self.plan.goal?;
+        let to_converge = |run: &TrialResult| {
+            run.converged_at.map_or(2 * self.plan.length(), |at| self.clock.time(at)) as f64
+        };
+        match self.ranking {
+            Ranking::Reached => Curve::across(runs.iter(), &self.plan).crossings(&self.plan).median.reached,
+            Ranking::Converged => Spread::of(runs.iter().map(to_converge)).map(|spread| spread.mean),
         }
     }
 }

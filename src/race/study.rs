@@ -1,11 +1,13 @@
 //! Statistics over many realizations of one race.
 
-use super::{Catalogue, Clock, Config, Moment, Spread, Trial, TrialPlan, TrialResult};
+use super::{Catalogue, Clock, Config, Crossings, Curve, Spread, Trial, TrialPlan, TrialResult};
 use crate::optim::Status;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use serde::Serialize;
 
+/// How many runs a study has by default, which is as many as the registration paper averages over.
+pub(super) const USUAL_REALIZATIONS: usize = 50;
 const MOST_REALIZATIONS: usize = 10_000;
 /// The most runs, realizations times racers, that one study keeps.
 const MOST_RUNS: usize = 100_000;
@@ -43,20 +45,6 @@ pub struct Summary {
     pub racers: Vec<RacerSummary>,
 }
 
-/// The score over time, across every run, failed ones included.
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Curve {
-    /// The mean at each time.
-    pub mean: Vec<f64>,
-    /// The median.
-    pub median: Vec<f64>,
-    /// The first quartile.
-    pub low: Vec<f64>,
-    /// The third quartile.
-    pub high: Vec<f64>,
-}
-
 /// One racer's figures.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -73,9 +61,11 @@ pub struct RacerSummary {
     pub median_iterations: Option<f64>,
     /// The same in cost.
     pub median_cost: Option<f64>,
-    /// The median time, on the study's clock, at which a run was first under the goal. This is about where
-    /// the median curve crosses the goal. It is `None` when half or more never were.
+    /// The time, on the study's clock, of the median curve's first point under the goal, if it has one.
+    /// It is the figure that racers are ranked by.
     pub median_reached: Option<f64>,
+    /// When the median curve and the mean one are under the goal.
+    pub crossings: Crossings,
     /// The spread of the final score over all runs.
     pub final_score: Option<Spread>,
     /// Every run, in the order of the seeds.
@@ -116,7 +106,7 @@ impl Study {
         let racers = config.racers.len();
         let realizations = form
             .field("realizations", "Runs", "How many seeds to run.")
-            .whole(1..=MOST_REALIZATIONS.min(MOST_RUNS / racers), 50)?;
+            .whole(1..=MOST_REALIZATIONS.min(MOST_RUNS / racers), USUAL_REALIZATIONS)?;
         let plan = TrialPlan::read(&mut form, config)?;
         form.finish()?;
         let labels = config.racers.iter().map(|racer_config| racer_config.first.label.clone());
@@ -176,17 +166,12 @@ impl Study {
     fn summarize(&self, racer: usize) -> RacerSummary {
         let done = self.trials.iter().enumerate().filter_map(|(k, trial)| Some((k, &trial.as_ref()?[racer])));
         let results = || done.clone().map(|(_, result)| result);
-        let mut curve = Curve::default();
-        for spread in (0..self.plan.times.len()).filter_map(|at| Spread::of(results().map(|f| f.curve[at]))) {
-            curve.mean.push(spread.mean);
-            curve.median.push(spread.median);
-            curve.low.push(spread.low);
-            curve.high.push(spread.high);
-        }
-        let median_time = |clock: Clock, moment: fn(&TrialResult) -> Option<Moment>| {
-            let times =
-                results().map(|result| moment(result).map_or(f64::INFINITY, |at| clock.time(at) as f64));
-            Spread::of(times).map(|spread| spread.median).filter(|median| median.is_finite())
+        let curve = Curve::across(results(), &self.plan);
+        let crossings = curve.crossings(&self.plan);
+        let median_time = |clock: Clock| {
+            let time =
+                |result: &TrialResult| result.converged_at.map_or(f64::INFINITY, |at| clock.time(at) as f64);
+            Spread::of(results().map(time)).map(|spread| spread.median).filter(|median| median.is_finite())
         };
         let run = |(realization, result): (usize, &TrialResult)| RunSummary {
             realization,
@@ -200,9 +185,10 @@ impl Study {
             label: self.labels[racer].clone(),
             curve,
             failed: results().filter(|result| result.failed(&self.plan)).count(),
-            median_iterations: median_time(Clock::Iteration, |result| result.converged_at),
-            median_cost: median_time(Clock::Cost, |result| result.converged_at),
-            median_reached: median_time(self.clock, |result| result.reached_at),
+            median_iterations: median_time(Clock::Iteration),
+            median_cost: median_time(Clock::Cost),
+            median_reached: crossings.median.reached,
+            crossings,
             final_score: Spread::of(results().map(|result| result.scores[self.primary])),
             runs: done.clone().map(run).collect(),
         }

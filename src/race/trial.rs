@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 const TURN: u64 = 16;
 /// A curve is sampled at the ends of this many equal intervals, which is enough for it to look smooth.
 const INTERVALS: u32 = 200;
+/// The time to the goal is read off a curve, so there each early point is at most this factor later than the last.
+const EARLY_GROWTH: f64 = 1.02;
 /// A costly score gets this many. They are shortest at the start, where a curve falls fastest.
 const COSTLY_INTERVALS: u32 = 20;
 
@@ -64,6 +66,14 @@ impl TrialPlan {
                 .collect(),
             false => (0..=INTERVALS).map(|k| at(f64::from(k) / f64::from(INTERVALS))).collect(),
         };
+        if goal.is_some() && !about.costly_score {
+            let next =
+                |time: &u64| Some(((*time as f64 * EARLY_GROWTH) as u64).max(time + config.draw_time()));
+            let interval = length as f64 / f64::from(INTERVALS);
+            let is_early = |time: &u64| *time as f64 * (EARLY_GROWTH - 1.0) < interval;
+            times.extend(std::iter::successors(Some(0), next).take_while(is_early));
+            times.sort_unstable();
+        }
         times.dedup();
         Ok(Self { times, goal })
     }

@@ -1,20 +1,24 @@
 //! The search for each racer's best step size, with the same budget for all.
 //!
-//! Steps lie on a grid of 2^(j/2) around the rule's default. While any racer's best lies at an edge, or it
-//! has no stable step, every racer gets the same count of further steps.
+//! Steps lie on a grid of 2^(j/2) around the rule's default, and the racer's present step is tried too. While any
+//! racer's best lies at an edge, or it has no stable step, every racer gets the same count of further steps.
+//! By default each step gets the very study that [`Study`](super::Study) would make of it.
 
-use super::step_grid::{Criteria, StepGrid, StepResult, step_at};
+use super::step_grid::{Criteria, Ranking, StepGrid, StepResult};
+use super::study::USUAL_REALIZATIONS;
 use super::{Catalogue, Config, ScoreRole, Trial, TrialPlan};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-/// Added to the seed. No study reaches it, since seeds end at 2⁵³.
-const OWN_SEEDS: u64 = 1 << 62;
+/// The option `heldOutSeeds` adds this to the seed. No study reaches it, since seeds end at 2⁵³.
+const HELD_OUT_SEEDS: u64 = 1 << 62;
 /// The grid is widened this often for a best step at an edge, which spans a factor of 16 million.
 const MOST_WIDENINGS: usize = 8;
 /// Rounds in which some racer has no stable step do not count, up to this many. They span 18 powers of ten.
 const MOST_DESCENTS: usize = 20;
+/// Where a pass is costly, a study's usual count of runs at each step would take minutes.
+const COSTLY_REALIZATIONS: usize = 2;
 /// The most realizations times racers, which bounds the results that are kept.
 const MOST_RUNS: usize = 6400;
 
@@ -22,22 +26,22 @@ const MOST_RUNS: usize = 6400;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct TuningJob {
-    /// Which of the tuning seeds to use.
+    /// What is added to the seed.
     realization: usize,
+    held_out_seeds: bool,
     racer: usize,
-    /// The places of the steps on the grid.
-    places: Vec<i32>,
+    steps: Vec<f64>,
 }
 
 impl TuningJob {
-    /// The config to run: that of the search, on one of tuning's own seeds, with one racer at each step
+    /// The config to run: that of the search, on one seed, with one racer at each step
     /// and no changes. `given` must have its seed. Fails as [`Config::read`] does.
     pub fn config(&self, given: &Value, catalogue: &Catalogue) -> Result<Config> {
         let racer = given.get("optimizers").and_then(Value::as_list).and_then(|all| all.get(self.racer));
         let racer = racer.ok_or(Error::refused("that job is not of this config"))?;
-        let racers = self.places.iter().map(|&place| racer.clone().with("stepSize", step_at(place).into()));
+        let racers = self.steps.iter().map(|&step| racer.clone().with("stepSize", step.into()));
         let job = given.clone().with("optimizers", Value::List(racers.collect()));
-        let offset = OWN_SEEDS + self.realization as u64;
+        let offset = self.realization as u64 + if self.held_out_seeds { HELD_OUT_SEEDS } else { 0 };
         Config::read_realization(&job.with("changes", Value::List(Vec::new())), catalogue, offset)
     }
 }
@@ -84,6 +88,7 @@ struct TunedRacer {
 /// [`Tuning::run`] does all of it in one call.
 pub struct Tuning {
     criteria: Criteria,
+    held_out_seeds: bool,
     racers: Vec<TunedRacer>,
     widenings: usize,
     descents: usize,
@@ -92,31 +97,43 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// Plans a search with the options `{ realizations, length, goal }`. Fails on a bad option.
+    /// Plans a search with the options `{ realizations, length, goal, rankBy, heldOutSeeds }`.
+    /// Fails on a bad option.
     pub fn new(config: &Config, options: &Value) -> Result<Self> {
         let (mut form, about) = (Form::new("options", options)?, &config.about);
         let realizations = form.field("realizations", "Runs", "How many seeds each step gets.").whole(
             1..=(MOST_RUNS / config.racers.len()).min(1000),
-            if about.costly_score || about.costly_objective { 2 } else { 40 },
+            if about.costly_score || about.costly_objective {
+                COSTLY_REALIZATIONS
+            } else {
+                USUAL_REALIZATIONS
+            },
         )?;
         let mut plan = TrialPlan::read(&mut form, config)?;
+        let ranking =
+            form.field("rankBy", "Rank by", "Which time ranks the steps.").choice(Ranking::Reached)?;
+        let held_out_seeds = form
+            .field("heldOutSeeds", "Held-out seeds", "Search on seeds that no study uses.")
+            .flag(false)?;
         form.finish()?;
-        if plan.goal.is_none() || !about.costly_score {
+        // Only the ends of a curve matter, unless a time is read off it.
+        if plan.goal.is_none() || (ranking == Ranking::Converged && !about.costly_score) {
             plan.times = vec![0, plan.length()];
         }
         let racers = config.racers.iter().map(|racer| &racer.first).map(|setup| TunedRacer {
             label: setup.label.clone(),
             given_step: setup.stepping.step_size,
             grid: if setup.kind.family.has_step() {
-                StepGrid::around(setup.stepping.usual_step)
+                StepGrid::new(setup.stepping.usual_step, setup.stepping.step_size)
             } else {
                 StepGrid::default()
             },
         });
         let (primary, guard) = (about.primary(), about.score_with(ScoreRole::Guard));
-        let criteria = Criteria { plan, clock: config.clock, realizations, primary, guard };
+        let criteria = Criteria { plan, clock: config.clock, ranking, realizations, primary, guard };
         Ok(Self {
             criteria,
+            held_out_seeds,
             racers: racers.collect(),
             widenings: 0,
             descents: 0,
@@ -159,13 +176,11 @@ impl Tuning {
             self.racers.iter_mut().for_each(|racer| racer.grid.widen(&self.criteria));
         }
         self.jobs.clear();
-        for realization in 0..self.criteria.realizations {
-            for (racer, TunedRacer { grid, .. }) in self.racers.iter().enumerate() {
-                let places: Vec<i32> =
-                    grid.0.iter().filter(|(_, runs)| runs.is_empty()).map(|(&place, _)| place).collect();
-                if !places.is_empty() {
-                    self.jobs.push(TuningJob { realization, racer, places });
-                }
+        for (racer, TunedRacer { grid, .. }) in self.racers.iter().enumerate() {
+            let (steps, held_out_seeds) = (grid.untried(), self.held_out_seeds);
+            let job = |realization| TuningJob { realization, held_out_seeds, racer, steps: steps.clone() };
+            if !steps.is_empty() {
+                self.jobs.extend((0..self.criteria.realizations).map(job));
             }
         }
         self.is_over = self.jobs.is_empty();
@@ -174,10 +189,10 @@ impl Tuning {
 
     /// Takes the trial of one job of this round. Fails if there is no such job.
     pub fn record(&mut self, job: usize, trial: Trial) -> Result<()> {
-        let TuningJob { racer, places, .. } =
+        let TuningJob { racer, steps, .. } =
             self.jobs.get(job).ok_or(Error::refused("that job is not of this round"))?;
-        for (&place, result) in places.iter().zip(trial) {
-            self.racers[*racer].grid.0.entry(place).or_default().push(result);
+        for (&step, result) in steps.iter().zip(trial) {
+            self.racers[*racer].grid.record(step, result, &self.criteria);
         }
         Ok(())
     }
@@ -185,22 +200,15 @@ impl Tuning {
     /// What has been found so far. A step is chosen only from those that have had all their runs.
     pub fn results(&self) -> Vec<Tuned> {
         let judge = |TunedRacer { label, given_step, grid }: &TunedRacer| {
-            let complete = grid.results(&self.criteria, self.criteria.realizations);
-            let best = self.criteria.best(&complete);
-            let at_edge = best.is_some_and(|best| best == 0 || best + 1 == complete.len());
+            let best = grid.best(&self.criteria);
+            let at_edge = best.is_some_and(|best| grid.is_at_edge(best));
             let (outcome, step_size) = match best {
-                _ if grid.0.is_empty() => (TuningOutcome::NoStepToTune, *given_step),
-                Some(best) if self.is_over || !at_edge => (TuningOutcome::Found, complete[best].step_size),
+                _ if grid.is_empty() => (TuningOutcome::NoStepToTune, *given_step),
+                Some(best) if self.is_over || !at_edge => (TuningOutcome::Found, best),
                 None if self.is_over => (TuningOutcome::NoStableStep, *given_step),
                 _ => (TuningOutcome::Unfinished, *given_step),
             };
-            Tuned {
-                label: label.clone(),
-                outcome,
-                step_size,
-                at_edge,
-                steps: grid.results(&self.criteria, 1),
-            }
+            Tuned { label: label.clone(), outcome, step_size, at_edge, steps: grid.results(&self.criteria) }
         };
         self.racers.iter().map(judge).collect()
     }

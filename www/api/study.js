@@ -26,6 +26,13 @@ import { Pool } from "./pool.js";
  * @property {AbortSignal} [signal] Stops the work at once. The promise then resolves with what is done.
  */
 
+/**
+ * @typedef {object} TuneOptions
+ * @property {"reached" | "converged"} [rankBy] A study's `medianReached`, which is the default, or the mean time to
+ *   converge, a failure counting as twice the run.
+ * @property {boolean} [heldOutSeeds] Whether to search on seeds that no study uses, so that a later study is unbiased.
+ */
+
 /** Results so far take time to summarize, so reports are at least this many milliseconds apart. */
 const REPORT_GAP = 80;
 /** After a slow report, the next waits this many times as long as it took, so that most time goes to the runs. */
@@ -110,9 +117,9 @@ export async function study(config, options = {}) {
 }
 
 /**
- * Finds a step size for each racer, with the same budget for all, on seeds that no study uses.
+ * Finds a step size for each racer, with the same budget for all. Each step is ranked by the figure that its study gives.
  * @param {Config} config
- * @param {Options<TuneResult>} [options]
+ * @param {Options<TuneResult> & TuneOptions} [options]
  * @returns {Promise<TuneResult>}
  */
 export async function tune(config, options = {}) {

@@ -132,16 +132,36 @@ fn a_run_that_ends_under_the_goal_has_converged_however_short_its_stay() {
 
 #[test]
 fn the_time_to_reach_the_goal_is_where_the_median_curve_crosses_it() {
-    let given = config(&json!({ "kind": "registration" }), racers(&crate::support::SIX));
-    let summary = study(&given, json!({ "realizations": 25, "length": 600 }));
-    for racer in &summary.racers {
-        let crossing =
-            summary.times[racer.curve.median.iter().position(|&score| score < 2.0).unwrap()] as f64;
-        // Half of the runs are under the goal at the crossing, so half have reached it by then. It comes later
-        // only because some of those are out again.
-        let reached = racer.median_reached.unwrap();
-        assert!(reached <= crossing && reached <= racer.median_iterations.unwrap(), "{}", racer.label);
+    // With this much noise every run dips under the goal by luck, though the typical run is never there.
+    let noisy = json!({ "kind": "surface", "condition": 4, "gradientNoise": 0.5 });
+    let steps = json!([
+        { "kind": "sgd", "stepSize": 0.5 },
+        { "kind": "sgd", "stepSize": 0.5, "schedule": { "kind": "inverse", "after": 10 } },
+    ]);
+    let summary = study(&config(&noisy, steps), json!({ "length": 1000 }));
+    let [constant, shrinking] = &summary.racers[..] else { panic!("there are two racers") };
+    assert!(constant.runs.iter().all(|run| run.reached.is_some()));
+    assert_eq!(constant.median_reached, None);
+    let time_of = |point: Option<usize>| point.map(|at| summary.times[at] as f64);
+    let lines = [
+        (&shrinking.curve.median, shrinking.crossings.median),
+        (&shrinking.curve.mean, shrinking.crossings.mean),
+    ];
+    for (line, crossing) in lines {
+        assert_eq!(crossing.reached, time_of(line.iter().position(|&score| score < 0.01)));
+        assert_eq!(crossing.settled, time_of(line.iter().rposition(|&score| score >= 0.01).map(|at| at + 1)));
     }
+    assert_eq!(shrinking.median_reached, shrinking.crossings.median.reached);
+}
+
+#[test]
+fn an_early_crossing_of_a_long_run_is_read_exactly() {
+    // The height is ½ · 0.81ᵗ, which is first under 0.01 at t = 19.
+    let bowl = json!({ "kind": "surface", "condition": 1, "start": [1, 0] });
+    let given = config(&bowl, json!([{ "kind": "sgd", "stepSize": 0.1 }]));
+    let summary = study(&given, json!({ "realizations": 1, "length": 100_000 }));
+    assert_eq!(summary.racers[0].median_reached, Some(19.0));
+    assert!(summary.times.len() < 600);
 }
 
 #[test]

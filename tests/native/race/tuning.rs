@@ -2,7 +2,7 @@
 
 use crate::support::{Json, SIX, config, json, merged, racers, study, value};
 use descent_lab::catalogue;
-use descent_lab::race::{Config, Spread, Tuned, Tuning, TuningOutcome};
+use descent_lab::race::{Config, Spread, StepResult, Tuned, Tuning, TuningOutcome};
 
 fn tune(config: &Json, options: Json) -> Vec<Tuned> {
     Tuning::run(&value(config), &value(&options), &catalogue()).unwrap()
@@ -22,7 +22,8 @@ fn the_grid_widens_for_all_alike_until_no_best_is_at_an_edge() {
     let far = json!({ "kind": "surface", "condition": 1, "start": [1000, 0] });
     let tuned = tune(&config(&far, racers(&["sgd", "adagrad"])), json!({ "realizations": 1 }));
     assert_eq!((tuned[1].step_size, tuned[1].at_edge), (1020.0, false));
-    assert_eq!(tuned[0].steps.len(), tuned[1].steps.len());
+    // A racer's present step is one more, if it is off the grid.
+    assert!(tuned[0].steps.len().abs_diff(tuned[1].steps.len()) <= 1);
 }
 
 #[test]
@@ -33,7 +34,10 @@ fn on_the_paper_s_problem_it_finds_the_prototype_s_steps_or_as_good() {
         (json!({ "sampleSize": 20 }), [90.5, 11.3, 16.0, 5.66, 0.354, 1.0]),
     ] {
         let problem = merged(&json!({ "kind": "registration" }), settings);
-        let found = tune(&config(&problem, racers(&SIX)), json!({}));
+        let found = tune(
+            &config(&problem, racers(&SIX)),
+            json!({ "realizations": 40, "rankBy": "converged", "heldOutSeeds": true }),
+        );
         for ((kind, found), step) in SIX.iter().zip(found).zip(steps) {
             // The manual promises a step to a factor of two, which is two places on the grid. One that is
             // further off must be as good, to within twice the standard error of tuning's own 40 runs.
@@ -67,11 +71,39 @@ fn on_a_crf_it_is_not_fooled_by_a_low_bethe_likelihood() {
 fn a_search_that_is_cut_short_keeps_the_given_step_and_says_so() {
     let optimizers = json!([{ "kind": "sgd", "stepSize": 0.123 }, { "kind": "adam", "stepSize": 0.456 }, { "kind": "lbfgs" }]);
     let (given, catalogue) = (value(&config(&json!({ "kind": "surface" }), optimizers)), catalogue());
-    let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &value(&json!({}))).unwrap();
+    let options = value(&json!({ "heldOutSeeds": true }));
+    let mut tuning = Tuning::new(&Config::read(&given, &catalogue).unwrap(), &options).unwrap();
     let config = tuning.next_round()[0].config(&given, &catalogue).unwrap();
     assert!(config.seed >= 1 << 54, "no study reaches its seeds");
     tuning.record(0, tuning.plan().run(&config).unwrap()).unwrap();
     let found: Vec<_> = tuning.results().iter().map(|tuned| (tuned.outcome, tuned.step_size)).collect();
     let unfinished = TuningOutcome::Unfinished;
     assert_eq!(found, [(unfinished, 0.123), (unfinished, 0.456), (TuningOutcome::NoStepToTune, 1.0)]);
+}
+
+#[test]
+fn a_present_step_that_beats_the_grid_is_kept() {
+    // The grid has 1.41 and 2, and the second never arrives, since it flips the height across the valley.
+    let valley = json!({ "kind": "surface", "condition": 50 });
+    let given = config(&valley, json!([{ "kind": "sgd", "stepSize": 1.9 }]));
+    assert_eq!(tune(&given, json!({ "realizations": 1, "length": 200 }))[0].step_size, 1.9);
+}
+
+#[test]
+fn each_step_s_figure_is_that_of_its_study() {
+    let options = json!({ "realizations": 9, "length": 400 });
+    for problem in [json!({ "kind": "registration" }), json!({ "kind": "fit" })] {
+        let tuned = &tune(&config(&problem, racers(&["sgd"])), options.clone())[0];
+        let at_each = tuned.steps.iter().map(|step| json!({ "kind": "sgd", "stepSize": step.step_size }));
+        let studied = study(&config(&problem, at_each.collect()), options.clone()).racers;
+        for (step, racer) in tuned.steps.iter().zip(&studied) {
+            assert_eq!(
+                (step.time, step.scores[0]),
+                (racer.median_reached, racer.final_score.unwrap().median)
+            );
+        }
+        let best = tuned.steps.iter().find(|step| step.step_size == tuned.step_size).unwrap();
+        let figure = |step: &StepResult| (step.time.unwrap_or(f64::INFINITY), step.scores[0]);
+        assert!(tuned.steps.iter().all(|step| !step.stable || figure(best) <= figure(step)), "{tuned:?}");
+    }
 }
