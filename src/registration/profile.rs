@@ -1,8 +1,10 @@
 //! The measure, shown three ways: what it is computed from, how it varies with a parameter, and how it falls.
 
+use super::objective::SampledMeasure;
 use super::{Motion, RegistrationProblem};
 use crate::imaging::bilinear;
 use crate::imaging::paint::Picture;
+use crate::race::Problem;
 use crate::{Race, Result};
 use serde::Serialize;
 
@@ -14,7 +16,7 @@ const FINE_LATTICE: usize = 96;
 const BINS: usize = 40;
 /// It spans this many standard deviations each way from an image's mean.
 const SPAN: f64 = 2.5;
-/// The profile spans this many pixels of shift each way, which holds the usual start and the truth.
+/// The profile spans this many pixels of shift each way from the start, which holds the usual truth.
 const REACH: f64 = 60.0;
 /// The profile has this many points on each side of its middle.
 const PROFILE_STEPS: i32 = 20;
@@ -29,7 +31,7 @@ pub struct MeasureView {
     pub histogram: Picture,
     /// The measure against the shift in x, with the other parameters as the racer has them.
     pub profile: MeasureCurve,
-    /// Each racer's measure against its iteration.
+    /// Each racer's measure against its iteration. There is none where the measure is the race's own score.
     pub curves: Vec<MeasureCurve>,
 }
 
@@ -57,7 +59,12 @@ impl RegistrationProblem {
         (0..side * side).filter_map(pair).unzip()
     }
 
+    /// With no true motion the measure is the race's score, and so must be taken on the score's own points.
     fn measure_at(&self, params: &[f64]) -> f64 {
+        if !self.has_truth() {
+            let x: Vec<f64> = params.iter().zip(self.units()).map(|(param, unit)| param * unit).collect();
+            return SampledMeasure::full_value(self, &x);
+        }
         let (a, b) = self.grey_pairs(params, LATTICE);
         // On under a tenth of the lattice, the measure is mostly noise.
         let overlaps = 10 * a.len() > LATTICE * LATTICE;
@@ -78,13 +85,17 @@ impl RegistrationProblem {
 
     pub(super) fn measure_view(&self, race: &Race, racer: usize) -> Result<MeasureView> {
         let params = race.runs().swap_remove(racer).params;
-        let x: Vec<f64> = (-PROFILE_STEPS..=PROFILE_STEPS)
-            .map(|k| REACH * f64::from(k) / f64::from(PROFILE_STEPS))
+        let mut x: Vec<f64> = (-PROFILE_STEPS..=PROFILE_STEPS)
+            .map(|k| self.start[0] + REACH * f64::from(k) / f64::from(PROFILE_STEPS))
             .collect();
+        // The racer is marked on the profile, so its own shift is one of the points.
+        if (params[0] - self.start[0]).abs() < REACH {
+            x.insert(x.partition_point(|&shift| shift < params[0]), params[0]);
+        }
         let y = x.iter().map(|&shift| self.measure_at(&[&[shift], &params[1..]].concat())).collect();
 
         let traces = race.scored_traces(&Vec::from_iter(0..params.len()))?;
-        let curves = traces.iter().map(|trace| {
+        let curves = traces.iter().filter(|_| self.has_truth()).map(|trace| {
             let last = trace.iteration.len().saturating_sub(1);
             // A power of two keeps the earlier points in their places as the run grows.
             let stride = (last as u64 / (2 * CURVE_POINTS)).next_power_of_two() as usize;

@@ -9,7 +9,7 @@ use crate::settings::Form;
 use std::rc::Rc;
 
 impl RegistrationProblem {
-    fn has_truth(&self) -> bool {
+    pub(super) fn has_truth(&self) -> bool {
         self.spline.as_ref().map_or(self.pair.truth.is_some(), |spline| spline.truth.is_some())
     }
 }

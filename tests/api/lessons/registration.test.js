@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { test } from "node:test";
 import { RaceHandle, initSync } from "#wasm";
 import { column, each, firstUnder, lowest, many, run, setUp, testClaims } from "../../support/lessons.js";
 
@@ -135,4 +136,20 @@ testClaims(["registration"], {
     each(run(setUp("multimodal", "Correlation")).scores, ({ mismatch }) => mismatch > 40);
     each(run(setUp("multimodal", "Mutual information")).scores, ({ mismatch }) => mismatch < 2);
   },
+});
+
+test("with no true motion, the measure has one value in its chart, its profile and the racer's row", () => {
+  const image = (shift) => ({
+    width: 64,
+    height: 64,
+    data: Array.from({ length: 4096 }, (_, at) => Math.sin(((at % 64) + shift) / 5) + Math.cos(at / 400)),
+  });
+  const problem = { kind: "registration", images: { fixed: image(0), moving: image(3) } };
+  const race = new RaceHandle({ seed: 1, problem, optimizers: [{ kind: "sgd" }] });
+  race.step(7);
+  const { curves, profile } = race.view({ measure: true }).measure;
+  assert.deepEqual(curves, [], "the score's own chart stands for it");
+  assert.ok(
+    Math.abs(profile.y[profile.x.indexOf(race.runs()[0].params[0])] - race.measure()[0].value) < 1e-12,
+  );
 });

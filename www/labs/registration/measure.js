@@ -83,6 +83,6 @@ export function measure(race) {
       </div>
       <small>Across: the fixed image's grey. Up: the moving one's.</small>
     </figure>
-    ${profile}${fall}${truth ? scoreChart(race, setup.primaryScore) : nothing}
+    ${profile}${view.curves.length > 0 ? fall : nothing}${scoreChart(race, setup.primaryScore)}
   </div>`;
 }
