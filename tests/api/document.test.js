@@ -6,8 +6,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRace } from "../../dist/index.js";
 import { WorkerEnded } from "../../www/api/threads.js";
-import { Marker } from "../../www/labs/check/marking.js";
-import { App } from "../../www/ui/app.js";
+import { Marker } from "../../www/ui/state/marker.js";
 import {
   addRacer,
   applySetUp,
@@ -20,24 +19,19 @@ import {
 } from "../../www/ui/state/document.js";
 import { Job } from "../../www/ui/state/job.js";
 import { Store } from "../../www/ui/state/store.js";
+import { openApp } from "../support/app.js";
 import { COURSE } from "../support/lessons.js";
 import { randoms } from "../support/pictures.js";
-
-// A player that is paused only cancels frames.
-globalThis.cancelAnimationFrame = () => {};
-
-async function openApp(t, lesson) {
-  const app = new App(COURSE.labs, {}, { changed() {}, announce() {} });
-  t.after(() => app.close());
-  assert.ok(await app.open(app.course.experimentOf(lesson)), app.store.refusal);
-  return app;
-}
 
 async function assertShowsWhatRuns(app) {
   await app.store.settled;
   await app.player.refresh();
   const race = createRace(app.experiment.config);
-  assert.deepEqual(app.runner.config, race.config);
+  // The page lists the changes as they were made, and the engine by racer.
+  const changes = app.runner.config.changes.toSorted(
+    (a, b) => a.racer - b.racer || a.iteration - b.iteration,
+  );
+  assert.deepEqual({ ...app.runner.config, changes }, race.config);
   race.seek(app.player.time);
   assert.deepEqual(app.player.frame.runs, race.runs);
   const { result } = app.studies.study;
@@ -79,11 +73,11 @@ function actionsOf(app, random) {
     setUp: () => app.edit(applySetUp(app.lesson, pick(app.lesson.setups))),
     keepFile: () => app.edit(keep("lab", { file: count++ })),
     remove: () => app.edit(removeRacer(pick(racers()))),
-    open: () => app.openLesson(pick(["valley", "step-size"])),
+    open: () => app.navigation.openLesson(pick(["valley", "step-size"])),
     undo: () => app.store.undo(),
     redo: () => app.store.redo(),
     seek: () => void app.player.seek(Math.floor(random() * 30)),
-    study: () => void app.studies.runStudy(2),
+    study: () => void app.studies.runStudy({ realizations: 2 }),
     cancel: () => void app.studies.cancelStudy(),
   };
 }
@@ -228,7 +222,7 @@ test("a tuning outlasts a change of step, and goes when other strokes are painte
   const strokes = [0, 1].map((label) => ({ label, radius: 100, points: [200 + 600 * label, 500] }));
   const config = { problem: { kind: "strokes", image, strokes }, optimizers: [{ kind: "sgd" }] };
   const app = await openApp(t, { title: "Paint", config });
-  app.studies.runTuning();
+  app.studies.runTuning({ realizations: 2 });
   assert.ok(await app.set({ stepSize: 0.1 }, { racers: [0] }), app.store.refusal);
   assert.ok(app.studies.tuning.isRunning || app.studies.tuning.result);
   await app.set({ strokes: [...strokes, { label: 1, radius: 7, points: [500, 300] }] });
@@ -249,9 +243,9 @@ test("a student who goes to another lesson and back finds their homework as they
   await app.set({ stepSize: 1.25 }, { racers: [0] });
   await app.edit(respond({ answer: "It overshoots." }));
   const { config, response } = app.experiment;
-  for (const lesson of ["valley", "step-size"]) await app.openLesson(lesson);
+  for (const lesson of ["valley", "step-size"]) await app.navigation.openLesson(lesson);
   assert.equal(app.experiment.response, undefined);
-  await app.openLesson(structuredClone(homework));
+  await app.navigation.openLesson(structuredClone(homework));
   assert.deepEqual([app.experiment.config, app.experiment.response], [config, response]);
   await assertShowsWhatRuns(app);
 });
@@ -267,7 +261,7 @@ test("where a homework lets the length change, a hand-in is replayed for its own
   const marker = new Marker(homework);
   t.after(() => marker.close());
   await marker.prepare();
-  const { score } = await marker.mark({ config: homework.config, length: 80 }, false);
+  const { score } = await marker.verdictOn(await marker.taskOf({ config: homework.config, length: 80 }), {});
   const race = createRace(homework.config);
   race.step(80);
   assert.equal(score, race.measure()[0].value);

@@ -157,3 +157,45 @@ test("students' code runs after one consent, cannot touch another's mark, and is
     ["not run", "not run", "not run"],
   );
 });
+
+test("a homework's chart, rows and study go by its own goal", async (t) => {
+  const config = {
+    seed: 1,
+    problem: { kind: "surface", condition: 1 },
+    optimizers: [{ kind: "sgd", stepSize: 0.5 }, { kind: "adam" }],
+  };
+  const lesson = { title: "Set", config, length: 10, homework: { goal: 1.2345e-9 } };
+  const { lab } = await playground(t, browser);
+  await lab.edit(() =>
+    lab.element.evaluate((lab, given) => void (lab.experiment = given), {
+      config,
+      lesson,
+      length: 10,
+      time: 10,
+    }),
+  );
+  await lab.text(/at most 1.2345e−9\s+at\s+iteration 10.\s+Not met yet/);
+  assert.equal(await lab.element.getByText("reached the goal").count(), 0);
+  const heightOf = async (words) =>
+    (await lab.element.locator(".panel svg text", { hasText: words }).first().boundingBox()).y;
+  assert.ok((await heightOf("goal")) > (await heightOf("SGD")), "the goal lies under where the racer ends");
+  await lab.press("Many runs");
+  await lab.press("Run the study");
+  await lab.text("under the goal of 1.23e−9");
+});
+
+test("a long pile is shown a page at a time, and saved whole", async (t) => {
+  const config = { seed: 1, problem: { kind: "surface" }, optimizers: [{ kind: "sgd" }] };
+  const assignment = `---\n${JSON.stringify({ title: "Set", config, length: 5, homework: { goal: 9 } })}\n---\n`;
+  const text = JSON.stringify({ format: "descent-lab", version: 2, config });
+  const { lab } = await playground(t, browser, "#check");
+  await lab.pick("Pick the assignment", { "week5.md": assignment });
+  const files = Object.fromEntries(Array.from({ length: 210 }, (_, at) => [`${at}.json`, text]));
+  await lab.pick("Add hand-ins", { ...files, "mine.md": assignment.replace("9", "0") });
+  await lab.text("210 met, 1 damaged");
+  await lab.text("mine.md is a lesson file that came with the hand-ins");
+  assert.equal(await lab.element.locator(".marks tbody tr").count(), 200);
+  await lab.field("Rows shown").selectOption("200");
+  await lab.text("It is a lesson file, and not a hand-in.");
+  assert.equal(csvParse(String(await lab.download("Save as CSV"))).length, 211);
+});

@@ -28,6 +28,12 @@ test("a study shows the API's figures, and Cancel keeps what is done", async (t)
   );
   const words = await lab.element.locator(".panel").textContent();
   assert.match(words, /for 100 iterations/);
+  await lab.press("Mean");
+  await lab.text("the mean of 11 runs");
+  assert.deepEqual(
+    (await lab.element.locator(".panel td b").allTextContents()).map(numberIn),
+    racers.map(({ crossings }) => crossings.mean.reached ?? NaN),
+  );
   // The first column has the names, and the last a dot for each run.
   const columns = (await lab.element.locator(".panel thead th").allTextContents()).slice(1, -1);
   assert.ok(columns.length > 0);
@@ -122,4 +128,25 @@ test("the table of numbers has the scores of exactly its times", async (t) => {
   );
   const row = lab.element.locator(".panel tbody tr").first().locator("td");
   await eventually(async () => assert.deepEqual((await row.allTextContents()).map(numberIn), wanted));
+});
+
+test("a study is compared with the last only if that measured the same thing, and the change is named", async (t) => {
+  const { lab } = await workbench(t, browser, "valley");
+  const studied = async (edit) => {
+    await lab.edit(edit);
+    await lab.text("50 of 50 done");
+    return lab.element.locator(".panel td small").allTextContents();
+  };
+  for (const name of ["Many runs", "Run the study"]) await lab.press(name);
+  await lab.text("50 of 50 done");
+  const [first] = await lab.element.locator(".panel td b").allTextContents();
+  assert.equal((await studied(() => lab.type("Step size of SGD", 1.5)))[0], `was ${first}`);
+  await lab.text("Step size of SGD: 1.9 → 1.5");
+  await lab.element.getByText("All settings").click();
+  assert.deepEqual(await studied(() => lab.field("Formula").fill("x^2/100 + y^2/2 + 0.01 sin(x + 4)^2")), []);
+  assert.deepEqual(
+    await studied(() => lab.type("Step size of SGD", "1.50")),
+    [],
+    "the same race is no comparison",
+  );
 });

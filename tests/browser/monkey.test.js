@@ -7,7 +7,7 @@ import { createRace, init } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
 import { fixture } from "../support/formats.js";
 import { playground } from "../support/lab.js";
-import { COURSE, LESSONS } from "../support/lessons.js";
+import { COURSE, LESSONS, small } from "../support/lessons.js";
 import { randoms } from "../support/pictures.js";
 
 await init();
@@ -41,20 +41,9 @@ const ONE_OF_EACH_LAB = [...new Map(LESSONS.map(({ id, config }) => [config.prob
 /** Lessons with a picture or a view that none of those has. */
 const OTHER_LESSONS = ["grab", "wave", "hybrid", "messages"];
 
-/** The problems that take seconds at their lessons' sizes are made small, by lesson or by kind. */
-const SMALL = {
-  bend: { cells: 4, fullSize: 128 },
-  crf: { width: 8, height: 8, imageCount: 12 },
-  strokes: {
-    image: { width: 32, height: 24, data: Array.from({ length: 32 * 24 }, (_, at) => (at % 32) + (at % 7)) },
-    strokes: [0, 1, 2].map((label) => ({ label, radius: 60, points: [200 + 300 * label, 500] })),
-  },
-};
-
 function openSmall(lab, id) {
   const { config, ...rest } = COURSE.experimentOf(id);
-  const problem = { ...config.problem, ...(SMALL[id] ?? SMALL[config.problem.kind]) };
-  const experiment = { ...rest, config: { ...config, problem } };
+  const experiment = { ...rest, config: small(config) };
   return lab.element.evaluate((lab, experiment) => Object.assign(lab, { experiment }).ready, experiment);
 }
 

@@ -11,7 +11,7 @@ const origin = await serve({
   "/embed":
     '<!doctype html><link rel="icon" href="data:,"><script src="/dist/descent-lab.js"></script><descent-lab lesson="valley" layout="workbench"></descent-lab>',
 });
-const DRAFT = "// not yet raced";
+const DRAFT = "const step = ({ x }) => ({ x }); // not yet raced";
 
 /** Opens the saved experiment of format 1, which has own images and code, with images large enough to be kept apart. */
 async function openOwnWork(lab) {
@@ -41,7 +41,6 @@ test("a reload brings back own images, code, a draft and the time; a new tab get
   await isKept(page);
   const again = await reloaded(page);
   assert.deepEqual([await again.config(), await again.iteration()], [config, 12]);
-  await again.element.locator(".racers li").nth(1).getByRole("button", { name: /^Edit/ }).click();
   assert.equal(await again.field("Code").inputValue(), DRAFT);
 
   const [url, next] = [page.url(), await page.context().newPage()];
@@ -94,7 +93,7 @@ test("work in an embed outlasts a reload of its host", async (t) => {
   assert.deepEqual([(await again.config()).problem.angle, await again.iteration()], [30, 7]);
 });
 
-test("where storage is forbidden, the page warns before work is left, and otherwise it does not", async (t) => {
+test("the page warns before work that is in no file is left, whether or not storage is forbidden", async (t) => {
   for (const isForbidden of [true, false]) {
     const page = await open(t, browser, "about:blank");
     if (isForbidden)
@@ -107,8 +106,15 @@ test("where storage is forbidden, the page warns before work is left, and otherw
     const lab = await labIn(page);
     assert.equal(await wouldWarn(), false);
     await openOwnWork(lab);
-    if (!isForbidden) await isKept(page);
-    await eventually(async () => assert.equal(await wouldWarn(), isForbidden));
+    assert.equal(await wouldWarn(), true);
+    await lab.edit(() => lab.press("Race this code"));
+    await lab.download("Save experiment");
+    assert.equal(await wouldWarn(), false);
+    await lab.press("Write and embed…");
+    await lab.field("Title").fill("Half done");
+    await eventually(async () => assert.equal(await wouldWarn(), true));
+    await lab.download("Save lesson file");
+    if (!isForbidden) await eventually(async () => assert.equal(await wouldWarn(), false));
     assert.deepEqual(page.problems, []);
   }
 });

@@ -12,6 +12,22 @@ await init();
 export const COURSE = new Course([]);
 export const LESSONS = COURSE.lessons;
 
+/** The problems that take seconds at their lessons' sizes, by model or by kind, made small. */
+const SMALL = {
+  bspline: { cells: 4, fullSize: 128 },
+  crf: { width: 8, height: 8, imageCount: 12 },
+  strokes: {
+    image: { width: 32, height: 24, data: Array.from({ length: 32 * 24 }, (_, at) => (at % 32) + (at % 7)) },
+    strokes: [0, 1, 2].map((label) => ({ label, radius: 60, points: [200 + 300 * label, 500] })),
+  },
+};
+
+export function small({ problem, optimizers, ...rest }) {
+  const smaller = SMALL[problem.model] ?? SMALL[problem.kind];
+  const fitted = (racer) => (racer.batchSize > smaller?.imageCount ? { ...racer, batchSize: 12 } : racer);
+  return { ...rest, problem: { ...problem, ...smaller }, optimizers: optimizers.map(fitted) };
+}
+
 /** The config and the length of a lesson's set-up, with some settings of its problem replaced. */
 export function setUp(id, label, problem = {}) {
   const lesson = COURSE.find(id);

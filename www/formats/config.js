@@ -65,6 +65,32 @@ export function withoutRacers(config, isDropped) {
 }
 
 /**
+ * The config with a new problem, in which some settings were chosen. A racer may have its own value of such a
+ * setting, such as a CRF's `loss`. That is dropped, so that the choice holds for every racer.
+ * @param {Config} config
+ * @param {Config["problem"]} problem
+ * @param {string[]} keys Those of the chosen settings.
+ * @returns {Config}
+ */
+export function withProblem(config, problem, keys) {
+  const isChosen = (/** @type {string} */ key) => key !== "kind" && keys.includes(key);
+  /** @type {(settings: any) => any} */
+  const rest = (settings) => Object.fromEntries(Object.entries(settings).filter(([key]) => !isChosen(key)));
+  const changes = config.changes
+    ?.map((change) => ({ ...change, set: rest(change.set) }))
+    .filter(({ set }) => Object.keys(set).length > 0);
+  return { ...config, problem, optimizers: config.optimizers.map(rest), ...(changes && { changes }) };
+}
+
+/**
+ * Whether the page wrote a config, with all its defaults. In one that a person wrote, every setting is a choice.
+ * @param {Config} config
+ */
+export function isWrittenOut({ clock, changes, optimizers }) {
+  return clock !== undefined && changes !== undefined && optimizers.every(({ label }) => label !== undefined);
+}
+
+/**
  * JSON in which typed arrays are plain lists. A pixel with no data becomes null.
  * @param {unknown} value
  */

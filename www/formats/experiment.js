@@ -2,7 +2,7 @@
 
 import { MOST_RACERS } from "#limits";
 import { RUN_LENGTH, LONGEST_RUN, checkConfig, codeIn } from "./config.js";
-import { CONTROLS, checkLesson, raceOf } from "./lesson.js";
+import { CONTROLS, checkLesson, racesOf } from "./lesson.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
 
 /** @import { Config } from "../api/types.js" */
@@ -90,10 +90,7 @@ function ownLessons({ lesson, course = [] }) {
  * @param {Experiment} experiment
  */
 export function configsIn(experiment) {
-  const races = ownLessons(experiment).flatMap((lesson) =>
-    [undefined, ...(lesson.setups ?? [])].map((setUp) => raceOf(lesson, setUp)),
-  );
-  return [experiment, ...races].map(({ config }) => config);
+  return [experiment, ...ownLessons(experiment).flatMap(racesOf)].map(({ config }) => config);
 }
 
 /**

@@ -6,15 +6,26 @@ import { allows } from "./lesson.js";
 /** @import { FullConfig } from "../api/types.js" */
 
 /**
- * The indices of the racer and the score that a homework judges. The second is -1 if there is no such score.
+ * The index of the score that a homework judges, or -1 if there is no such score.
  * @param {import("./lesson.js").Homework} homework
  * @param {import("#wasm").RaceInfo} info
  */
-export function judged({ racer = 1, score }, { about, primaryScore }) {
-  return {
-    racer: racer - 1,
-    index: score === undefined ? primaryScore : about.scores.findIndex(({ key }) => key === score),
-  };
+export function judgedScore({ score }, { about, primaryScore }) {
+  return score === undefined ? primaryScore : about.scores.findIndex(({ key }) => key === score);
+}
+
+/**
+ * The index of the judged racer in a set-up, or -1 if it has none. It is the racer of the same name, or else a new
+ * one that has taken its place.
+ * @param {import("./lesson.js").Homework} homework
+ * @param {string[]} ofLesson The names of the lesson's own racers.
+ * @param {string[]} ofSetUp
+ */
+export function judgedRacer({ racer = 1 }, ofLesson, ofSetUp) {
+  const [name, inPlace] = [ofLesson[racer - 1], ofSetUp[racer - 1]];
+  if (inPlace === name) return racer - 1;
+  if (ofSetUp.includes(name)) return ofSetUp.indexOf(name);
+  return inPlace === undefined || ofLesson.includes(inPlace) ? -1 : racer - 1;
 }
 
 /**
@@ -38,22 +49,23 @@ export function differences(assigned, given, controls) {
   /** @type {(owner: Difference["owner"], before: any, after: any, racer?: number) => Difference[]} */
   const compare = (owner, before, after, racer) =>
     [...new Set([...Object.keys(before), ...Object.keys(after)])]
-      .filter((key) => toJson(before[key]) !== toJson(after[key]))
+      .filter((key) => before[key] !== after[key] && toJson(before[key]) !== toJson(after[key]))
       .map((key) => ({
         owner,
         key,
         racer,
         from: before[key],
         to: after[key],
-        // A control with a key that the problem has is the problem's, and frees no racer's setting of that name.
-        isAllowed:
-          key !== "kind" && allows(controls, key, racer) && !(owner === "racer" && key in assigned.problem),
+        isAllowed: key !== "kind" && allows(controls, key, racer),
       }));
+  /** A student's own rule follows them into a set-up that has no place for it. It is not judged there. */
+  const isCarried = (/** @type {{ kind: string }} */ { kind }, /** @type {number} */ index) =>
+    kind === "custom" && index >= assigned.optimizers.length;
   const ofRace = (/** @type {FullConfig} */ { seed, clock, changes, optimizers }) => ({
     seed,
     clock,
     changes,
-    racers: optimizers.length,
+    racers: optimizers.filter((racer, index) => !isCarried(racer, index)).length,
   });
   const ofRacer = (/** @type {object} */ racer, /** @type {number} */ index) => {
     const all = compare("racer", racer, given.optimizers[index] ?? racer, index);

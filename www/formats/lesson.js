@@ -144,6 +144,10 @@ export function raceOf({ config, length: usual }, setUp = {}) {
   };
 }
 
+/** The lesson's own race, and then those of its set-ups. @param {Lesson} lesson */
+export const racesOf = (lesson) =>
+  [undefined, ...(lesson.setups ?? [])].map((setUp) => raceOf(lesson, setUp));
+
 /**
  * A control's key, the index of the one racer that it is for if it names one, and the ends of its slider or NaN.
  * @param {string} control As in `stepSize`, `stepSize@2` or `stepSize@2:0..3`.
@@ -168,4 +172,20 @@ export function allows(controls, key, racer) {
   return controls
     .map(parseControl)
     .some((control) => control.key === key && (control.racer ?? racer) === racer);
+}
+
+/**
+ * A lesson whose controls and homework name the same racers as before, once one has been removed.
+ * @param {Partial<Lesson>} lesson
+ * @param {number} removed The racer's index.
+ * @returns {Partial<Lesson>}
+ */
+export function renumbered(lesson, removed) {
+  const controls = lesson.controls?.flatMap((control) => {
+    const { racer = -1 } = parseControl(control);
+    return racer === removed ? [] : racer > removed ? control.replace(/@\d+/, `@${racer}`) : control;
+  });
+  const { racer = 1 } = lesson.homework ?? {};
+  const homework = lesson.homework && { ...lesson.homework, racer: racer - Number(racer - 1 > removed) };
+  return { ...lesson, ...(controls && { controls }), ...(homework && { homework }) };
 }

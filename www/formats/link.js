@@ -1,5 +1,5 @@
 // Links: `#config=VERSION.DATA`, where DATA is the experiment as JSON, in zlib, in URL-safe base64.
-// zlib's checksum tells a link that was cut short or altered.
+// zlib's checksum tells a link that was cut short or altered. Parameters after it say what the reader looks at.
 
 import { toJson, withoutRacers } from "./config.js";
 import { VERSION, allCode, checkExperiment, checkVersion } from "./experiment.js";
@@ -31,17 +31,27 @@ export function forLink(whole, hasOwnImages) {
  * What a link's fragment names. Chat programs escape its "=", add tracking parameters, and count the
  * punctuation of the sentence around it as a part of it.
  * @param {string} hash
- * @returns {{ name: string, value: string }}
+ * @returns {{ name: string, value: string, parameters: Record<string, string> }}
  */
 export function parseFragment(hash) {
   const fragment = hash.replace(/^#/, "").replace(/^(\w+)%3D/i, "$1=");
-  const [[name, value] = ["", ""]] = new URLSearchParams(fragment.replaceAll("+", "%2B"));
+  const [[name, value] = ["", ""], ...rest] = new URLSearchParams(fragment.replaceAll("+", "%2B"));
   const word = (/** @type {string} */ text) => text.match(/^(\d+\.)?[\w-]*/)?.[0] ?? "";
   const isJson = value.startsWith("{");
   return {
     name: word(name),
     value: isJson ? value.slice(0, value.lastIndexOf("}") + 1 || undefined) : word(value),
+    parameters: Object.fromEntries(rest.map(([key, text]) => [key, text.match(/^[\w -]*/)?.[0] ?? ""])),
   };
+}
+
+/**
+ * @param {string} fragment
+ * @param {Record<string, string>} parameters
+ */
+export function withParameters(fragment, parameters) {
+  const pairs = Object.entries(parameters).map((pair) => pair.map(encodeURIComponent).join("="));
+  return [fragment, ...pairs].join("&");
 }
 
 /**

@@ -27,13 +27,15 @@ export function readInlineLesson(text) {
  * @param {Experiment} experiment
  */
 function partsOf({ config, lesson, course, length, time, layout, heading, text, panels, controls }) {
-  const lessons = (course ?? [lesson]).filter((lesson) => typeof lesson === "object").map(writeLesson);
-  const isOwn = typeof lesson === "object";
+  const all = course ?? (lesson ? [lesson] : []);
+  const ids = all.filter((lesson) => typeof lesson === "string");
+  const lessons = all.filter((lesson) => typeof lesson === "object").map(writeLesson);
   // An instructor's lesson holds its race, so that is repeated only if it has been edited since.
-  const isRaceInLesson = isOwn && lesson.config === config;
-  const race = isRaceInLesson
-    ? {}
-    : { lesson: isOwn ? undefined : lesson, length, time, config: toJson(config) };
+  const isRaceInLesson = typeof lesson === "object" && lesson.config === config;
+  const race = {
+    lesson: ids.length > 0 ? ids : undefined,
+    ...(!isRaceInLesson && { length, time, config: toJson(config) }),
+  };
   const given = Object.entries({ layout, heading, text, panels, controls, ...race }).filter(
     ([, value]) => value !== undefined,
   );

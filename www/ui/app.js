@@ -1,12 +1,14 @@
 // One element's document, what its reader has chosen to look at, and the race that runs. It touches no DOM.
 
-import { LONGEST_RUN } from "../formats/config.js";
+import { LONGEST_RUN, isWrittenOut } from "../formats/config.js";
 import { configsIn } from "../formats/experiment.js";
+import { judgedScore } from "../formats/homework.js";
 import { allows } from "../formats/lesson.js";
-import { Course } from "./course.js";
-import { FRESH_CHOICES, viewRequest } from "./state/choices.js";
-import { changeMidRun, documentOf, goToLesson, setExperiment } from "./state/document.js";
+import { Course, includes } from "./course.js";
+import { FRESH_CHOICES, ofExperiment, viewRequest } from "./state/choices.js";
+import { changeMidRun, setExperiment } from "./state/document.js";
 import { Exporter } from "./state/exporter.js";
+import { Navigation } from "./state/navigation.js";
 import { Runner } from "./state/runner.js";
 import { setRace, setRacers } from "./state/settings.js";
 import { Store } from "./state/store.js";
@@ -14,7 +16,6 @@ import { Studies } from "./state/studies.js";
 import { timeScale } from "./words.js";
 
 /** @import { Experiment } from "../formats/experiment.js" */
-/** @import { Lesson } from "../formats/lesson.js" */
 /** @import { Lab, Panel } from "./lab.js" */
 /** @import { Action, Document, Settings } from "./state/document.js" */
 /** @import { How, Moment } from "./state/store.js" */
@@ -31,8 +32,7 @@ export class App {
   choices = { ...FRESH_CHOICES, drawer: "", isPresenting: false, centre: "median", newRule: "sgd" };
   /** @type {{ code: unknown[], answer: (agrees: boolean | undefined) => void } | undefined} Code that awaits consent. */
   consent;
-  /** @type {Experiment | undefined} The last one that was opened, or saved to a file. */
-  saved;
+  navigation = new Navigation(this);
 
   /** @type {Map<unknown, any>} */
   #parts = new Map();
@@ -58,6 +58,8 @@ export class App {
         if (before?.config !== now.config || before.length !== now.length || how.isOpening)
           announce("configchange");
         this.studies.cancelStale();
+        // What was saved or copied is no longer what shows.
+        this.exporter.clear();
         onTaken?.(left, how);
       },
     });
@@ -76,6 +78,11 @@ export class App {
   /** The views are drawn only once there is one. */
   get document() {
     return /** @type {Document} */ (this.store.document);
+  }
+
+  /** @returns {Moment} */
+  get moment() {
+    return { document: this.document, time: this.player.time, choices: ofExperiment(this.choices) };
   }
 
   get experiment() {
@@ -180,6 +187,7 @@ export class App {
     const { frame } = this.player;
     if (!setup || !config || !frame) return undefined;
     const { player, choices, experiment } = this;
+    const homework = this.lesson?.homework;
     return {
       app: /** @type {App} */ (this),
       player,
@@ -196,6 +204,11 @@ export class App {
         frame.traces[racer].scores[score].at(-1),
       /** The score that goals and studies go by. */
       score: setup.about.scores[setup.primaryScore],
+      /** The value that a score is held against: a homework's goal, or else the problem's. */
+      goalOf: (/** @type {number} */ score) =>
+        score === (homework ? judgedScore(homework, setup) : setup.primaryScore)
+          ? (homework?.goal ?? setup.about.goal)
+          : null,
       clock: timeScale(setup.about, config.clock),
     };
   }
@@ -243,7 +256,7 @@ export class App {
     );
     const showsAll =
       how.gesture !== undefined && this.player.time === 0 && !this.player.isPlaying && !this.awaitsPrediction;
-    const action = racers ? setRacers(racers, set) : setRace(this.runner, set);
+    const action = racers ? setRacers(racers, set) : setRace(this.runner, set, this.lesson);
     return this.edit(action, { isAllowed, ...(showsAll && { time: LONGEST_RUN }), ...how });
   }
 
@@ -260,35 +273,6 @@ export class App {
     // The racer would otherwise run on, and one drag would leave a change at each iteration.
     if (how?.gesture !== undefined) this.player.pause();
     return this.edit(changeMidRun({ racer, iteration: run.iteration, set }), how);
-  }
-
-  /**
-   * Opens an experiment, and says whether it could. If not, the one that is open stays.
-   * @param {Experiment} experiment
-   * @param {How} [how]
-   */
-  open(experiment, how) {
-    this.consent?.answer(undefined);
-    const action = (/** @type {Document | undefined} */ now) => documentOf(experiment, now?.kept);
-    return this.store.dispatch(action, { time: experiment.time ?? 0, isOpening: true, ...how });
-  }
-
-  /**
-   * Opens a lesson with the panels and the course that the page has now.
-   * @param {string | Lesson} lesson
-   */
-  openLesson(lesson) {
-    const { panels, course, layout, response } = this.experiment;
-    const isInCourse = course?.includes(lesson) || undefined;
-    const fresh = {
-      ...this.course.experimentOf(lesson),
-      panels,
-      course: isInCourse && course,
-      response: response?.name ? { name: response.name } : undefined,
-      ...(!this.shows("workbench") && { layout }),
-    };
-    this.consent?.answer(undefined);
-    return this.store.dispatch(goToLesson(fresh), { time: fresh.time, isOpening: true });
   }
 
   /** @param {string} page The key of a lab with a page of its own, or "" for the race. */
@@ -347,12 +331,12 @@ export class App {
    * @param {How} how
    * @returns {Promise<() => Document>}
    */
-  async #prepare(next, { time, isOpening, followsDefaults }) {
+  async #prepare(next, { time, isOpening, followsDefaults, choices }) {
     const now = this.store.document;
     const { experiment } = next;
     const { player } = this;
     const { config, length } = experiment;
-    const isAnother = isOpening || now?.experiment.lesson !== experiment.lesson;
+    const isAnother = isOpening || now?.id !== next.id || now.experiment.lesson !== experiment.lesson;
     if (isAnother || next.page !== now?.page) player.pause();
     if (!isOpening && config === now?.experiment.config && length === now.experiment.length) {
       return () => {
@@ -362,7 +346,8 @@ export class App {
     }
 
     const lesson = this.course.find(experiment.lesson);
-    const view = viewRequest(this.course, experiment, isAnother ? FRESH_CHOICES : this.choices);
+    const chosen = isAnother ? { ...FRESH_CHOICES, ...choices } : this.choices;
+    const view = viewRequest(this.course, experiment, chosen);
     // A reader who has seen the end wants to see how an edit changes it.
     time ??= player.time >= player.length ? LONGEST_RUN : player.time;
     const { full, lean, show } = await this.runner.load(
@@ -370,18 +355,18 @@ export class App {
       { time, view, isPlain: !isOpening },
     );
     // A homework has every default written out, so that what is locked stays put when an allowed setting moves.
-    const kept = lesson?.homework ? full : followsDefaults ? lean : config;
+    const whole = includes(config, full) ? config : full;
+    const kept = lesson?.homework ? whole : followsDefaults && isWrittenOut(config) ? lean : config;
     return () => {
       if (isAnother) {
-        Object.assign(this.choices, FRESH_CHOICES);
+        Object.assign(this.choices, chosen);
         player.speed = lesson?.speed ?? 1;
         this.studies.close();
       }
       show();
       const seeded = kept.seed === undefined ? { ...kept, seed: full.seed } : kept;
       const shown = seeded === config ? next : setExperiment({ config: seeded })(next);
-      if (isOpening) this.saved = shown.experiment;
-      return shown;
+      return shown.opened ? shown : { ...shown, opened: shown.experiment };
     };
   }
 }

@@ -2,9 +2,8 @@
 
 import { CHAPTERS } from "#lessons";
 import { LONGEST_RUN } from "../formats/config.js";
-import { isSameLesson, raceOf } from "../formats/lesson.js";
+import { isSameLesson } from "../formats/lesson.js";
 
-/** @import { Config } from "../api/types.js" */
 /** @import { Experiment } from "../formats/experiment.js" */
 /** @import { Lesson } from "../formats/lesson.js" */
 
@@ -28,19 +27,6 @@ export function includes(value, wanted) {
     return value.length === list.length && list.every((part, index) => includes(value[index], part));
   }
   return Object.entries(wanted).every(([key, part]) => includes(value[key], part));
-}
-
-/**
- * The set-up of a lesson that a config is on.
- * @param {Lesson} lesson
- * @param {Config} config With every default filled in.
- */
-export function setUpOf(lesson, config) {
-  const optimizers = config.optimizers.filter(({ kind }) => kind !== "custom");
-  return lesson.setups?.findLast((setUp) => {
-    const wanted = { ...raceOf(lesson, setUp).config, seed: undefined, changes: undefined };
-    return includes(config, wanted) || includes({ ...config, optimizers }, wanted);
-  });
 }
 
 /** @template {{ key: string }} Lab */

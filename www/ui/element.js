@@ -272,7 +272,10 @@ export class DescentLabElement extends HTMLElement {
     // What a script has put in place of the first source must not come back as that source's work.
     if (app.store.document && this.#recovery && !(this.#recovery instanceof Address))
       this.#recovery.slot = "replaced";
-    const isOpen = await (given || this.#givenConfig ? app.open(experiment) : openForeign(app, experiment));
+    const how = { isReplacing: app.store.document !== undefined };
+    const isOpen = await (given || this.#givenConfig
+      ? app.navigation.open(experiment, how)
+      : openForeign(app, experiment, how));
     if (isOpen) checkControls(app);
     return isOpen;
   }

@@ -22,8 +22,8 @@
  * @property {boolean} [isUnlisted] Whether its page is reached from Share, and not from the header.
  * @property {Record<string, unknown>} [view] The usual options of its `scene` and `view` in the engine.
  * @property {string[]} [controls] The settings that show when no lesson names any.
- * @property {string[] | ((lesson: import("../formats/lesson.js").Lesson) => string[])} [subject] The settings that
- *   say what the data are. A lesson's words go when one changes.
+ * @property {(problem: any, isOffered: (key: string) => boolean) => string[]} [subject] The settings that say what
+ *   the data are. A lesson's words go when one changes, unless the lesson offers a control for it.
  * @property {Record<string, Panel>} [panels]
  * @property {Record<string, { title: string, render: (race: Race) => unknown }>} [drawers]
  * @property {Record<string, (race: Race, entry: import("../api/types.js").Entry) => unknown>} [fields] Controls of

@@ -5,13 +5,19 @@ import { listed } from "./words.js";
 /** @import { Race } from "./app.js" */
 
 /**
- * When a racer's score first fell under the goal, on the race's clock.
+ * The goal that the racers race to be first at. A homework has none, since it is judged at the end of its budget.
+ * @param {Race} race
+ */
+export const finishLine = ({ app, setup }) => (app.lesson?.homework ? null : setup.about.goal);
+
+/**
+ * When a racer's score first fell under a goal, on the race's clock.
  * @param {Race} race
  * @param {number} racer
  * @returns {number | undefined}
  */
-export function arrival({ setup, config, frame }, racer) {
-  const { goal } = setup.about;
+export function arrival(race, racer, goal = finishLine(race)) {
+  const { setup, config, frame } = race;
   const trace = frame.traces[racer];
   return goal === null
     ? undefined
@@ -27,8 +33,8 @@ function leaders(figures) {
   return [...figures.keys()].filter((racer) => figures[racer] === least && least < Infinity);
 }
 
-/** @type {(race: Race) => number[]} */
-export const firstToGoal = (race) => leaders(race.labels.map((_, racer) => arrival(race, racer)));
+/** @type {(race: Race, goal?: number | null) => number[]} */
+export const firstToGoal = (race, goal) => leaders(race.labels.map((_, racer) => arrival(race, racer, goal)));
 
 /** @type {(race: Race) => number[]} */
 export const lowestAtEnd = ({ labels, latest }) => leaders(labels.map((_, racer) => latest(racer)));

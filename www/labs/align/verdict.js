@@ -30,7 +30,7 @@ function raceButton(aligner, found) {
       },
       length: 300,
     };
-    await app.open({
+    await app.navigation.open({
       ...app.course.experimentOf(lesson),
       layout: "workbench",
       panels: app.experiment.panels,

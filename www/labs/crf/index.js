@@ -44,7 +44,7 @@ export const crfLab = {
   stage: crfStage,
   view: { image: 0, layer: "marginals", decoder: "marginals" },
   controls: ["data", "imageCount", "noise", "heldOut"],
-  subject: ["data"],
+  subject: () => ["data"],
   // In the workbench the usual curves have room for the batch too.
   panels: { growth: { name: "Growing batch", render: growth, isOffered: ({ isLesson }) => isLesson } },
   drawers: { data: { title: "Your own data", render: ownData } },

@@ -11,7 +11,8 @@ export const fitLab = {
   style,
   stage,
   controls: ["data", "model", "hidden", "heldOut", "l2", "standardize"],
-  subject: ["data", "model"],
+  // Points that were clicked into the plot have its window, and are still the lesson's data.
+  subject: ({ data }) => (data.window ? ["model"] : ["data", "model"]),
   drawers: { data: { title: "Your own data", render: ownData } },
   // Points that were clicked in travel in a link. A table, which has no window of its own, may be private.
   hasOwnImages: ({ data }) => data instanceof Object && !data.window,

@@ -23,7 +23,7 @@ export const registrationLab = {
   stage: (race) => (isSpline(race) ? grids(race) : hasOverlay(race) ? frames(race) : panes(race)),
   view: { overlay: "blend" },
   controls: ["images", "model", "measure", "sampleSize", "snr"],
-  subject: ["images"],
+  subject: () => ["images"],
   panels: {
     measure: {
       name: "Measure",

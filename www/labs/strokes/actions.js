@@ -22,7 +22,7 @@ export function openPhotograph(app, [file]) {
     const [id] = crypto.getRandomValues(new Uint32Array(1));
     const image = { ...(await ask(app, "readPhotograph", file)), id };
     const config = await app.runner.withProblemSettings(document.experiment.config, { image });
-    return keep("strokes", { file, id })(setExperiment({ config })(document));
+    return keep("strokes", { [id]: file })(setExperiment({ config })(document));
   });
 }
 
@@ -55,8 +55,7 @@ export function save({ app, racer }, kind) {
     await app.store.settled;
     await app.player.seek(app.player.time);
     const { image } = /** @type {any} */ (app.experiment.config.problem);
-    const kept = app.document.kept.strokes;
-    const file = kept && kept.id === image?.id ? kept.file : undefined;
+    const file = app.document.kept.strokes?.[image?.id];
     const source = file ?? (image instanceof Object ? image : undefined);
     const { blob, extension } = await ask(app, "saveLabels", { kind, source, racer });
     await app.exporter.save(`${file ? stemOf(file.name) : "photograph"}-${kind}.${extension}`, blob);

@@ -14,6 +14,6 @@ export const surfaceLab = {
   fields: { formula: formulaField, shape: shapeField },
   controls: ["shape", "formula", "condition", "angle", "gradientNoise"],
   // A lesson that invites a formula is about the methods, whatever is typed.
-  subject: ({ controls }) => (controls?.includes("formula") ? [] : ["shape", "formula"]),
+  subject: (_, isOffered) => (isOffered("formula") ? [] : ["shape", "formula"]),
   panels: { theory: { name: "Theory", render: convergence, view: { convergence: true } } },
 };

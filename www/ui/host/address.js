@@ -1,20 +1,22 @@
-// The playground's own address. It holds the experiment, and each entry of the tab's history has a document.
+// The playground's own address. It holds the open experiment. Each entry of the tab's history names a work of the one
+// document, and holds no copy of it, so Back and Forward always come to the latest state.
 
 import { toJson } from "../../formats/config.js";
-import { forLink, parseFragment, readLink, writeLink } from "../../formats/link.js";
+import { forLink, parseFragment, readLink, withParameters, writeLink } from "../../formats/link.js";
+import { choicesFromLink, choicesInLink } from "../state/choices.js";
 import { Recovery, digest } from "./recovery.js";
-import { newId } from "./storage.js";
 
+/** @import { Experiment } from "../../formats/experiment.js" */
 /** @import { How, Moment } from "../state/store.js" */
 
 /** A frame shares its history with its host, so it adds no entries, and is known by the address that it began at. */
 const isFramed = parent !== window;
 
 export class Address extends Recovery {
-  /** @type {Map<string, Moment>} The entries that were left, so that Back works where storage is forbidden too. */
-  #left = new Map();
   /** Counts the writes, so that a slow one does not overwrite a later one. */
   #writes = 0;
+  /** Counts the moves through the history that have yet to show. Meanwhile the entry is not that of what shows. */
+  #moves = 0;
   /** @type {unknown} The document that showed when the address was refused. Until it changes, the address stays to be mended. */
   #shownAtRefusal;
 
@@ -24,7 +26,7 @@ export class Address extends Recovery {
    */
   constructor(app, signal) {
     const [{ name = location.href } = {}] = performance.getEntriesByType("navigation");
-    super(app, history.state?.entry ?? (isFramed ? digest(name) : newId()), signal);
+    super(app, digest(isFramed ? name : location.pathname), signal);
     addEventListener("popstate", () => this.#follow(), { signal });
   }
 
@@ -35,7 +37,6 @@ export class Address extends Recovery {
    */
   async openOr(openUsual) {
     const { app } = this;
-    this.#mark("replaceState");
     if ((await this.restore()) || (await app.attempt(() => this.#read(openUsual)))) return true;
     const { refusal } = app.store;
     const isOpen = await openUsual();
@@ -43,18 +44,22 @@ export class Address extends Recovery {
     return isOpen;
   }
 
+  /** @param {Moment} stored */
+  placeIn(stored) {
+    return isFramed ? super.placeIn(stored) : (history.state?.place ?? undefined);
+  }
+
   /**
    * Going to another experiment or page is a new entry of the history. An edit is not.
    * @param {Moment | undefined} left
    * @param {How} how
    */
-  onTaken(left, { isOpening, isFromAddress }) {
-    const hasLeft = left && (isOpening || left.document.page !== this.app.document.page);
-    if (!hasLeft || isFromAddress || isFramed) return;
-    this.#leave(left);
-    this.slot = newId();
-    this.#mark("pushState");
-    this.settle();
+  onTaken(left, { isFromAddress }) {
+    const { id, page } = this.app.document;
+    if (this.#moves > 0 || (id === left?.document.id && page === left.document.page)) return;
+    const isNewEntry = left && !isFromAddress && !isFramed;
+    this.#mark(isNewEntry ? "pushState" : "replaceState");
+    if (isNewEntry) this.settle();
   }
 
   settle() {
@@ -62,19 +67,13 @@ export class Address extends Recovery {
     if (this.app.document !== this.#shownAtRefusal) this.#write();
   }
 
-  /** @param {Moment} moment */
-  #leave(moment) {
-    this.#writes++;
-    this.#left.set(this.slot, moment);
-    this.save(moment);
-  }
-
   /**
    * @param {"pushState" | "replaceState"} how
    * @param {string} [hash]
    */
   #mark(how, hash = location.hash) {
-    history[how]({ entry: this.slot }, "", Object.assign(new URL(location.href), { hash }));
+    const place = super.placeIn(this.app.moment);
+    history[how]({ place }, "", Object.assign(new URL(location.href), { hash }));
   }
 
   /** @param {string} refusal */
@@ -88,21 +87,32 @@ export class Address extends Recovery {
   async #follow() {
     const { app } = this;
     if (!app.store.document) return;
-    this.#leave({ document: app.document, time: app.player.time });
-    this.slot = history.state?.entry ?? newId();
-    this.#shownAtRefusal = app.document;
+    const [place, { hash }] = [history.state?.place, location];
+    this.#writes++;
+    this.#moves++;
+    const isOpen =
+      (place && (await app.navigation.returnTo(place))) ||
+      (await app.attempt(() => this.#read(async () => true, hash)));
+    if (--this.#moves > 0) return;
+    this.#shownAtRefusal = isOpen ? undefined : app.document;
     this.#mark("replaceState");
-    if (!(await this.restore(this.#left.get(this.slot))))
-      await app.attempt(() => this.#read(async () => true));
+    this.settle();
   }
 
   /** @param {() => Promise<boolean>} openRace Opens a race to stand behind a lab's own page. */
-  async #read(openRace) {
+  async #read(openRace, hash = location.hash) {
     const { app } = this;
-    const { name, value } = parseFragment(location.hash);
-    const how = { isFromAddress: true };
-    if (name === "config") return app.open(await readLink(value), { ...how, followsDefaults: true });
-    if (name === "lesson") return app.open(app.course.experimentOf(value), how);
+    const { name, value, parameters } = parseFragment(hash);
+    const how = { isFromAddress: true, followsDefaults: true };
+    const open = async (/** @type {Experiment} */ experiment) => {
+      const choices = choicesFromLink(app.course, experiment, parameters);
+      // A view that cannot be shown must not keep the experiment from opening.
+      return (
+        (await app.navigation.open(experiment, { ...how, choices })) || app.navigation.open(experiment, how)
+      );
+    };
+    if (name === "config") return open(await readLink(value));
+    if (name === "lesson") return open(app.course.experimentOf(value));
     if (!app.course.lab(name)?.page) return false;
     return (await openRace()) && app.edit((document) => ({ ...document, page: name }), how);
   }
@@ -115,13 +125,14 @@ export class Address extends Recovery {
     const { lesson } = document.experiment;
     const isBuiltIn = typeof lesson === "string" && app.lesson;
     const asOpened = isBuiltIn ? { ...app.course.experimentOf(lesson), time: undefined } : undefined;
-    const isUntouched =
-      asOpened &&
-      asOpened.config.problem === document.experiment.config.problem &&
-      toJson(asOpened) === toJson(document.experiment);
     const { carried } = forLink(whole, app.hasOwnImages(whole));
-    const short = document.page ? `#${document.page}` : isUntouched ? `#lesson=${lesson}` : undefined;
-    const hash = short ?? (carried ? await writeLink(carried).catch(() => "") : "");
-    if (write === this.#writes) this.#mark("replaceState", hash);
+    const isUntouched = asOpened && carried && toJson(asOpened) === toJson(document.experiment);
+    const shown = choicesInLink(app.course, whole, app.choices);
+    const race = async () =>
+      isUntouched ? `#lesson=${lesson}` : carried ? writeLink(carried).catch(() => "") : "";
+    const hash = document.page
+      ? `#${document.page}`
+      : await race().then((hash) => hash && withParameters(hash, shown));
+    if (write === this.#writes && this.#moves === 0) this.#mark("replaceState", hash);
   }
 }

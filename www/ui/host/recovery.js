@@ -1,6 +1,6 @@
-// Brings an element's document and its place on the timeline back after a reload, or warns that it cannot.
+// Brings an element's document back after a reload, and warns before work that is in no file is left.
 
-import { allCode } from "../../formats/experiment.js";
+import { newId } from "../state/shelf.js";
 import { loadForTab, saveForTab } from "./storage.js";
 
 /** @import { App } from "../app.js" */
@@ -19,12 +19,16 @@ export function digest(text) {
   return (hash >>> 0).toString(36);
 }
 
+/** @typedef {Moment & Pick<App["navigation"], "saved" | "givenOut"> & { writer: string }} Stored */
+
 export class Recovery {
   /** @type {Moment | undefined} The last one that was sent to storage. */
   #sent;
   /** @type {unknown} The last document that storage has taken. */
   #stored;
   #timer = 0;
+  /** Tells what this page stored from what another in the tab did. */
+  #writer = newId();
 
   /**
    * @param {App} app
@@ -36,17 +40,23 @@ export class Recovery {
     /** The name under which the document is kept. */
     this.slot = slot;
     addEventListener("pagehide", () => this.save(), { signal });
+    // The browser may have kept this page asleep, while another page in the tab took the work further.
+    addEventListener("pageshow", ({ persisted }) => persisted && this.restore(), { signal });
     addEventListener("beforeunload", (event) => this.#wouldLoseWork() && event.preventDefault(), { signal });
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
-  /** Notes that the document or the time may have changed. */
+  /** Notes that the document, the time or the choices may have changed. */
   changed() {
-    const { document } = this.app.store;
-    const { time, isPlaying } = this.app.player;
+    if (!this.app.store.document) return;
+    const [{ document, time, choices }, sent] = [this.app.moment, this.#sent];
+    const { isPlaying } = this.app.player;
+    const isSameView = Object.entries(choices ?? {}).every(
+      ([key, value]) => Object(sent?.choices)[key] === value,
+    );
     // The time moves all through a play, and is saved when that stops or the page is left.
-    const isSent = document === this.#sent?.document && (isPlaying || time === this.#sent?.time);
-    if (!document || isSent || (isPlaying && this.#timer)) return;
+    const isSent = document === sent?.document && isSameView && (isPlaying || time === sent.time);
+    if (isSent || (isPlaying && this.#timer)) return;
     clearTimeout(this.#timer);
     this.#timer = window.setTimeout(() => this.settle(), QUIET);
   }
@@ -57,36 +67,40 @@ export class Recovery {
     this.save();
   }
 
-  /** @param {Moment} [moment] It is the present one by default. */
-  async save(moment = { document: this.app.document, time: this.app.player.time }) {
-    if (!moment.document) return;
-    this.#sent = moment;
-    if (await saveForTab(this.slot, moment)) this.#stored = moment.document;
+  async save() {
+    if (!this.app.store.document) return;
+    const moment = (this.#sent = this.app.moment);
+    const { saved, givenOut } = this.app.navigation;
+    /** @type {Stored} */
+    const stored = { ...moment, saved, givenOut, writer: this.#writer };
+    if (await saveForTab(this.slot, stored)) this.#stored = moment.document;
   }
 
   /**
-   * Opens what was kept, and says whether it could. What the labs hold now stays.
-   * @param {Moment} [known] The moment, if this page still has it.
+   * The work and the page that a reload comes back to.
+   * @param {Moment} stored
+   * @returns {{ work: string, page: string } | undefined}
    */
-  async restore(known) {
-    /** @type {Moment | undefined} */
-    const moment = known ?? (await loadForTab(this.slot));
-    if (!moment) return false;
-    const how = { time: moment.time, isOpening: true, isFromAddress: true };
-    return this.app.store.dispatch(
-      (now) => ({ ...moment.document, kept: now?.kept ?? moment.document.kept }),
-      how,
-    );
+  placeIn({ document }) {
+    return { work: document.id, page: document.page };
   }
 
-  /** Whether the document holds what no address does, and is neither in storage nor in a file. */
+  /** Opens what was kept, and says whether it could. If not, whatever opens next has the kept work on its shelf. */
+  async restore() {
+    /** @type {Stored | undefined} */
+    const stored = await loadForTab(this.slot);
+    if (!stored || stored.writer === this.#writer) return false;
+    const { navigation } = this.app;
+    Object.assign(navigation, { earlier: stored, saved: stored.saved, givenOut: stored.givenOut });
+    const place = this.placeIn(stored);
+    return place !== undefined && navigation.returnTo(place, stored);
+  }
+
+  /** Closing the tab loses what is in no file. Where storage is forbidden, so does a reload. */
   #wouldLoseWork() {
-    const { app } = this;
-    const { document } = app.store;
-    if (!document || document === this.#stored) return false;
-    const { experiment, drafts, kept } = document;
-    if (drafts.some(Boolean) || Object.keys(kept).length > 0) return true;
-    const isOwn = experiment.response || allCode(experiment).length > 0 || app.hasOwnImages(experiment);
-    return Boolean(isOwn) && experiment !== app.saved;
+    const { store, navigation } = this.app;
+    if (!store.document) return false;
+    const isStored = store.document === this.#stored;
+    return navigation.hasUnsavedWork || (!isStored && Object.keys(store.document.kept).length > 0);
   }
 }

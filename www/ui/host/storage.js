@@ -3,7 +3,9 @@
 // sessionStorage has that life, but holds only a little text. So files and large arrays go to IndexedDB, which
 // outlives the tab, under a key that only sessionStorage has. Once the tab is closed, nobody can read them.
 
+import { parse, stringify } from "devalue";
 import { createStore, delMany, get, keys, set } from "idb-keyval";
+import { newId } from "../state/shelf.js";
 
 const PREFIX = "descent-lab:";
 /** A plain list longer than this is kept as a part of its own. */
@@ -37,14 +39,12 @@ const saves = new Map();
 /** @type {Promise<{ key: CryptoKey, store: import("idb-keyval").UseStore }> | undefined} */
 let opened;
 
-/** A new id. Ids sort by their time. */
-export const newId = () => `${Date.now()}-${crypto.getRandomValues(new Uint32Array(1))}`;
+/** The ids of the parts that some slot names. */
+function partsInUse() {
+  const slots = Object.keys(sessionStorage).filter((key) => key.startsWith(PREFIX));
+  return new Set(slots.flatMap((key) => sessionStorage.getItem(key)?.match(/(?<=")\d+-\d+(?=")/g) ?? []));
+}
 
-const slots = () => Object.keys(sessionStorage).filter((key) => key.startsWith(PREFIX));
-const allText = () =>
-  slots()
-    .map((key) => sessionStorage.getItem(key))
-    .join();
 const pieceKeys = (/** @type {Reference} */ { part, pieces }) =>
   Array.from({ length: pieces }, (_, at) => `${part}/${at}`);
 
@@ -56,9 +56,9 @@ function database() {
     const bytes = Uint8Array.from(secret.split(","), Number);
     const key = await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
     const store = createStore("descent-lab", "parts");
-    const used = allText();
+    const used = partsInUse();
     const isAbandoned = (/** @type {string} */ piece) =>
-      Date.now() - parseInt(piece) > KEPT_FOR && !used.includes(piece.split("/")[0]);
+      Date.now() - parseInt(piece) > KEPT_FOR && !used.has(piece.split("/")[0]);
     await delMany((await keys(store)).map(String).filter(isAbandoned), store);
     return { key, store };
   })());
@@ -139,10 +139,10 @@ async function readPart(reference) {
 
 /** Deletes the parts that this page wrote and no slot names any more. */
 async function deleteUnused() {
-  const used = allText();
+  const used = partsInUse();
   for (const [id, value] of written) {
     const part = parts.get(value);
-    if (used.includes(id) || !part?.isWritten) continue;
+    if (used.has(id) || !part?.isWritten) continue;
     written.delete(id);
     parts.delete(value);
     await delMany(pieceKeys(part.reference), (await database()).store);
@@ -164,12 +164,15 @@ export async function saveForTab(slot, value) {
   try {
     /** @type {Promise<void>[]} */
     const writes = [];
-    const text = JSON.stringify(value, (_, member) => {
-      if (!(member instanceof Blob || ArrayBuffer.isView(member) || isLongList(member))) return member;
+    /** @param {unknown} member */
+    const asPart = (member) => {
+      if (!(member instanceof Blob || ArrayBuffer.isView(member) || isLongList(member))) return undefined;
       const part = partOf(member);
       if (part.written && !part.isWritten) writes.push(part.written);
-      return { [PREFIX]: part.reference };
-    });
+      return part.reference;
+    };
+    // Unlike JSON, this writes a value that is held in many places once, and it comes back as one value.
+    const text = stringify(value, { part: asPart });
     if (writes.length > 0) await Promise.all(writes);
     if (save === saves.get(slot)) sessionStorage.setItem(PREFIX + slot, text);
     if (waiting === 1) deleteUnused().catch(() => {});
@@ -191,9 +194,9 @@ export async function loadForTab(slot) {
     const text = sessionStorage.getItem(PREFIX + slot);
     if (text === null) return undefined;
     const found = new Map();
-    JSON.parse(text, (key, member) => (key === PREFIX && found.set(member.part, member), member));
+    parse(text, { part: (reference) => found.set(reference.part, reference) });
     for (const [id, reference] of found) found.set(id, written.get(id) ?? (await readPart(reference)));
-    return JSON.parse(text, (_, member) => (member?.[PREFIX] ? found.get(member[PREFIX].part) : member));
+    return parse(text, { part: (reference) => found.get(reference.part) });
   } catch {
     return undefined;
   }

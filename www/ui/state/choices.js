@@ -24,17 +24,76 @@ export const FRESH_CHOICES = {
   isOneSample: false,
 };
 
+/** @typedef {typeof FRESH_CHOICES} Choices */
+
+/**
+ * Those of the page's choices that belong to its experiment.
+ * @param {Choices} choices
+ * @returns {Partial<Choices>}
+ */
+export const ofExperiment = (choices) =>
+  Object.fromEntries(Object.entries(choices).filter(([key]) => key in FRESH_CHOICES));
+
+/**
+ * The options of a lab's picture that have usual values, which are those that a link may carry.
+ * @type {(course: Course<import("../lab.js").Lab>, experiment: Experiment) => Settings}
+ */
+const usualView = (course, { config, lesson }) => ({
+  ...course.lab(config.problem?.kind)?.view,
+  ...course.find(lesson)?.view,
+});
+
+/**
+ * What a link says of the choices, where they are not the usual ones.
+ * @param {Course<import("../lab.js").Lab>} course
+ * @param {Experiment} experiment
+ * @param {Choices} choices
+ * @returns {Record<string, string>}
+ */
+export function choicesInLink(course, experiment, { panel, racer, isCloseUp, view }) {
+  const usual = usualView(course, experiment);
+  const options = Object.entries(view).filter(([key, value]) => key in usual && value !== usual[key]);
+  return {
+    ...(panel && panel !== (course.find(experiment.lesson)?.panel ?? "curves") && { panel }),
+    ...(racer > 0 && { racer: String(racer + 1) }),
+    ...(isCloseUp && { closeUp: "true" }),
+    ...Object.fromEntries(options.map(([key, value]) => [`view.${key}`, String(value)])),
+  };
+}
+
+/**
+ * The reverse of `choicesInLink`. Anything else in the link is ignored.
+ * @param {Course<import("../lab.js").Lab>} course
+ * @param {Experiment} experiment
+ * @param {Record<string, string>} given
+ * @returns {Partial<Choices>}
+ */
+export function choicesFromLink(course, experiment, given) {
+  const options = Object.entries(usualView(course, experiment)).flatMap(([key, usual]) => {
+    const text = given[`view.${key}`];
+    const value =
+      typeof usual === "boolean" ? text === "true" : typeof usual === "number" ? Number(text) : text;
+    return text === undefined ? [] : [[key, value]];
+  });
+  return {
+    panel: given.panel ?? "",
+    racer: Math.max(0, (parseInt(given.racer) || 1) - 1),
+    isCloseUp: given.closeUp === "true",
+    view: Object.fromEntries(options),
+  };
+}
+
 /**
  * What the engine must put in each frame for these choices.
  * @param {Course<import("../lab.js").Lab>} course
  * @param {Experiment} experiment
- * @param {typeof FRESH_CHOICES} choices
+ * @param {Choices} choices
  * @returns {import("../../engine/session.js").ViewRequest}
  */
 export function viewRequest(course, experiment, choices) {
   const lab = course.lab(experiment.config.problem?.kind);
   const lesson = course.find(experiment.lesson);
   const panel = choices.panel || lesson?.panel || "curves";
-  const options = { ...lab?.view, ...lesson?.view, ...lab?.panels?.[panel]?.view, ...choices.view };
+  const options = { ...usualView(course, experiment), ...lab?.panels?.[panel]?.view, ...choices.view };
   return { racer: choices.racer, withStep: panel === "step", options };
 }

@@ -1,31 +1,33 @@
 // All that the user has made, as one immutable value, and the actions that return a changed one.
 
-import { withoutRacers } from "../../formats/config.js";
-import { isSameLesson, raceOf } from "../../formats/lesson.js";
+import { codeIn, withoutRacers } from "../../formats/config.js";
+import { raceOf, racesOf, renumbered } from "../../formats/lesson.js";
 
 /** @import { Config } from "../../api/types.js" */
 /** @import { Experiment } from "../../formats/experiment.js" */
 /** @import { Lesson, SetUp } from "../../formats/lesson.js" */
 
 /**
- * @typedef {object} Document
+ * @typedef {object} Work One experiment, as far as the user has taken it.
+ * @property {string} id The tab's history names it by this.
  * @property {Experiment} experiment Its config holds only what was chosen, so the rest follows the defaults.
  * @property {(string | null)[]} drafts For each racer, code that is typed and not yet raced.
+ * @property {Experiment} [opened] The experiment as it first showed.
+ * @property {boolean} isAsWritten Whether it opened on its lesson's own race.
+ */
+
+/**
+ * @typedef {object} Surroundings
+ * @property {import("./shelf.js").Shelved[]} shelf The works that were left, the latest last.
  * @property {string} page The key of the lab whose own page shows in place of the race, or "".
  * @property {Record<string, any>} kept What each lab, and the lesson builder, keeps under its key. It outlasts
  *   a change of lesson. It may hold plain values, typed arrays and files.
  */
 
+/** @typedef {Work & Surroundings} Document The open work, and all that is kept beside it. */
+
 /** @typedef {(document: Document) => Document | Promise<Document>} Action It throws to refuse. */
 /** @typedef {Record<string, any>} Settings A value of undefined puts a setting back to its default. */
-
-/** @type {(experiment: Experiment, kept?: Document["kept"]) => Document} */
-export const documentOf = (experiment, kept = {}) => ({
-  experiment: { ...experiment, time: undefined },
-  drafts: [],
-  page: "",
-  kept,
-});
 
 /** @type {(members: Partial<Experiment>) => (document: Document) => Document} */
 export const setExperiment = (members) => (document) => ({
@@ -119,11 +121,20 @@ export const duplicateRacer = (racer, names) => (document) => {
   return setDraft(optimizers.length, document.drafts[racer] ?? null)(changed);
 };
 
-/** @type {(racer: number) => Action} */
-export const removeRacer = (racer) => (document) => ({
-  ...editConfig((config) => withoutRacers(config, (_, index) => index === racer))(document),
-  drafts: document.drafts.toSpliced(racer, 1),
-});
+/**
+ * Removes a racer. The lesson that is being written on this race names racers by their places, so it is renumbered.
+ * @type {(racer: number) => Action}
+ */
+export const removeRacer = (racer) => (document) => {
+  const removed = editConfig((config) => withoutRacers(config, (_, index) => index === racer))(document);
+  const next = { ...removed, drafts: document.drafts.toSpliced(racer, 1) };
+  /** @type {Partial<Lesson> | undefined} */
+  const written = document.kept.builder?.lesson;
+  if (!written || written.setups?.length) return next;
+  if (written.homework && (written.homework.racer ?? 1) === racer + 1)
+    throw new Error("The homework that you are writing judges this racer. Have it judge another first.");
+  return keep("builder", { lesson: renumbered(written, racer) })(next);
+};
 
 /** @type {(racer: number) => Action} Puts a racer's draft in the race. */
 export const raceDraft = (racer) => (document) => {
@@ -143,33 +154,21 @@ export const applySetUp = (lesson, setUp) => (document) => {
   const { config, length } = raceOf(lesson, setUp);
   const customIn = (/** @type {Config["optimizers"]} */ racers) =>
     [...racers.keys()].filter((index) => racers[index].kind === "custom");
+  const given = racesOf(lesson).flatMap((race) => codeIn(race.config));
   // The user's code takes the place of the code that the set-up comes with, and any more goes at the end.
   const optimizers = [...config.optimizers];
   const places = customIn(config.optimizers);
   /** @type {Document["drafts"]} */
   const drafts = optimizers.map(() => null);
   for (const racer of customIn(now)) {
-    const place = places.shift() ?? optimizers.length;
     const { code } = /** @type {Settings} */ (now[racer]);
-    optimizers[place] = { ...(optimizers[place] ?? now[racer]), ...(code && { code }) };
-    drafts[place] = document.drafts[racer] ?? null;
+    const draft = document.drafts[racer] ?? null;
+    const isWritten = code !== undefined && !given.includes(code);
+    const free = places.shift();
+    if (given.includes(code) && draft === null) continue;
+    const place = free ?? optimizers.length;
+    optimizers[place] = { ...(optimizers[place] ?? now[racer]), ...(isWritten && { code }) };
+    drafts[place] = draft;
   }
   return { ...setExperiment({ config: { ...config, seed, optimizers }, length })(document), drafts };
-};
-
-/**
- * Goes to another lesson. The work on a homework that is left is kept, and is there again on coming back.
- * @param {Experiment} fresh The lesson as it first opens.
- * @returns {Action}
- */
-export const goToLesson = (fresh) => (document) => {
-  const { lesson, config, length, response } = document.experiment;
-  /** @type {{ work: Experiment, drafts: Document["drafts"] }[]} */
-  const left = document.kept.homework?.left ?? [];
-  const others = left.filter(({ work }) => !isSameLesson(work.lesson, lesson));
-  const present = { work: { lesson, config, length, response }, drafts: document.drafts };
-  const isHomework = typeof lesson === "object" && lesson.homework;
-  const { kept } = isHomework ? keep("homework", { left: [...others, present] })(document) : document;
-  const { work, drafts = [] } = others.find(({ work }) => isSameLesson(work.lesson, fresh.lesson)) ?? {};
-  return { ...documentOf({ ...fresh, ...work, lesson: fresh.lesson }, kept), drafts };
 };

@@ -16,6 +16,7 @@ import { keep, setExperiment } from "./document.js";
  * @typedef {object} Draft
  * @property {Partial<Lesson>} [lesson] What has been written. The rest comes from the open race.
  * @property {Lesson[]} [finished] The lessons that come before it in a sequence.
+ * @property {Lesson[]} [later] Those that come after it.
  * @property {string[]} [panels]
  * @property {string} [layout]
  * @property {string} [folder] Where the snippets load from, as it was typed.
@@ -64,21 +65,71 @@ export function lessonOfDraft(app) {
   return { ...lesson, ...raceOf({ ...lesson, config: first, length: firstLength ?? length }, setUp) };
 }
 
+/** Whether a draft holds anything but the choice of controls. @param {Draft} draft */
+const isWritten = ({ lesson = {} }) =>
+  Object.entries(lesson).some(([key, value]) => key !== "controls" && value !== undefined);
+
 /**
- * What students will open. Until something is written, a built-in lesson keeps its own words.
+ * What stands for each lesson that has been written, and has not been saved or copied since.
+ * @param {import("./document.js").Document} document
+ * @param {Set<object>} givenOut
+ * @returns {Partial<Lesson>[]}
+ */
+export function unsavedLessons(document, givenOut = new Set()) {
+  /** @type {Draft} */
+  const draft = document.kept.builder ?? {};
+  const all = [...(draft.finished ?? []), ...(draft.lesson && isWritten(draft) ? [draft.lesson] : [])];
+  return all.filter((lesson) => !givenOut.has(lesson));
+}
+
+/**
+ * The lessons that have been written, in their order.
+ * @param {App} app
+ */
+function writtenLessons(app) {
+  const draft = draftOf(app);
+  return [
+    ...(draft.finished ?? []),
+    ...(isWritten(draft) ? [lessonOfDraft(app)] : []),
+    ...(draft.later ?? []),
+  ];
+}
+
+/**
+ * What students will open. Until something is written, that is the open lesson with its own words, or its sequence.
  * @param {App} app
  * @returns {Experiment}
  */
 export function experimentOfDraft(app) {
-  const { finished = [], lesson: written = {}, panels: ticked, layout = "lesson" } = draftOf(app);
-  const isWritten = Object.entries(written).some(([key, value]) => key !== "controls" && value !== undefined);
-  const course = isWritten || finished.length === 0 ? [...finished, lessonOfDraft(app)] : finished;
-  const needed = course.flatMap(({ panel }) => (panel && panel in PANELS ? panel : []));
+  const { panels: ticked, layout = "lesson" } = draftOf(app);
+  const { lesson: open, course: sequence } = app.experiment;
+  const written = writtenLessons(app);
+  // A homework is given out as it was set, and not as the instructor has solved it.
+  const course = written.length > 0 ? written : (sequence ?? (open && app.lesson?.homework ? [open] : []));
+  const shown = course.length > 0 ? course.map((lesson) => app.course.find(lesson)) : [app.lesson];
+  const needed = shown.flatMap((lesson) => (lesson?.panel && lesson.panel in PANELS ? lesson.panel : []));
   const panels = ticked ?? app.experiment.panels ?? [...new Set([...USUAL_PANELS, ...needed])];
-  const shown = { panels, layout: /** @type {Experiment["layout"]} */ (layout) };
-  if (!isWritten && finished.length === 0)
-    return { ...app.whole, course: undefined, response: undefined, controls: course[0].controls, ...shown };
-  return { ...app.course.experimentOf(course[0]), course: course.length > 1 ? course : undefined, ...shown };
+  const looks = { panels, layout: /** @type {Experiment["layout"]} */ (layout) };
+  if (course.length === 0)
+    return { ...app.whole, response: undefined, controls: lessonOfDraft(app).controls, ...looks };
+  return { ...app.course.experimentOf(course[0]), course: course.length > 1 ? course : undefined, ...looks };
+}
+
+/**
+ * The lesson that "Save lesson file" saves: the one being written, or else the last that was, or else the open one.
+ * @param {App} app
+ * @returns {Promise<{ lesson: Lesson, source?: object }>} `source` is what it was made from in the draft.
+ */
+export async function lessonToSave(app) {
+  const draft = draftOf(app);
+  const [last, open] = [draft.finished?.at(-1), app.lesson];
+  if (isWritten(draft)) return { lesson: lessonOfDraft(app), source: draft.lesson };
+  if (last) return { lesson: last, source: last };
+  if (!open || open.homework || app.experiment.course) return { lesson: open ?? lessonOfDraft(app) };
+  const { config, length, controls } = lessonOfDraft(app);
+  return {
+    lesson: { ...open, setups: (await writtenOut(app, open, config)).setups, config, length, controls },
+  };
 }
 
 /**
@@ -102,24 +153,40 @@ function setUpFrom(label, { config, length }, base) {
 }
 
 /**
- * Takes over a lesson's words, and its set-ups with every default written out. If it is a homework, the open race
- * is unlocked, so that it can be edited.
+ * A lesson's set-ups with every default written out, and the config that they build on.
+ * @param {App} app
+ * @param {Lesson} lesson
+ * @param {Config} [base] It is that of the first set-up by default.
+ */
+async function writtenOut(app, lesson, base) {
+  const setups = [];
+  for (const setUp of lesson.setups ?? []) {
+    const { config, length } = raceOf(lesson, setUp);
+    const { full, info } = await app.runner.call((session) => session.describe(config));
+    const race = { config: withOwnData(full, config), length: length ?? info.usualLength };
+    setups.push(setUpFrom(setUp.label, race, (base ??= race.config)));
+  }
+  return { config: base, setups: lesson.setups && setups };
+}
+
+/**
+ * Takes over the open lesson's words and set-ups, and the rest of its sequence unless another is being written.
+ * If it is a homework, the open race is unlocked, so that it can be edited.
  * @param {App} app
  * @param {Lesson} lesson
  * @returns {Action}
  */
 export const copyLesson = (app, lesson) => async (document) => {
-  /** @type {Partial<Lesson>} */
-  const copy = { ...lesson, id: undefined, config: undefined, length: undefined, setups: undefined };
-  for (const setUp of lesson.setups ?? []) {
-    const { config, length } = raceOf(lesson, setUp);
-    const { full, info } = await app.runner.call((session) => session.describe(config));
-    const race = { config: withOwnData(full, config), length: length ?? info.usualLength };
-    copy.config ??= race.config;
-    copy.setups = [...(copy.setups ?? []), setUpFrom(setUp.label, race, copy.config)];
-  }
-  const unlock = setExperiment({ lesson: { ...lesson, homework: undefined } });
-  return editDraft({ lesson: copy })(lesson.homework ? unlock(document) : document);
+  const copy = { ...lesson, id: undefined, length: undefined, ...(await writtenOut(app, lesson)) };
+  const { index } = app.course.sequence(document.experiment);
+  const others = document.experiment.course?.flatMap((entry) => app.course.find(entry) ?? []);
+  const { finished = [], later = [] } = draftOf(app);
+  const isFree = others && index >= 0 && finished.length + later.length === 0;
+  const around = isFree ? { finished: others.slice(0, index), later: others.slice(index + 1) } : {};
+  const unlocked = { ...lesson, homework: undefined };
+  const course = document.experiment.course?.map((entry, at) => (at === index ? unlocked : entry));
+  const unlock = setExperiment({ lesson: unlocked, course });
+  return editDraft({ lesson: copy, ...around })(lesson.homework ? unlock(document) : document);
 };
 
 /** @type {(app: App) => Action} */

@@ -11,16 +11,17 @@ import { byName } from "../../formats/names.js";
  * Opens an experiment that someone else may have written. Its code runs only once the reader has agreed.
  * @param {App} app
  * @param {import("../../formats/experiment.js").Experiment} experiment
+ * @param {{ isReplacing?: boolean }} [how]
  */
-export async function openForeign(app, experiment) {
+export async function openForeign(app, experiment, how) {
   const code = allCode(experiment);
   const agrees = code.length === 0 || (await app.askConsent(code));
-  if (agrees) return app.open(experiment, { followsDefaults: true });
+  if (agrees) return app.navigation.open(experiment, { ...how, followsDefaults: true });
   if (agrees === undefined) return false;
   const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
   if (allCode({ ...experiment, config }).length > 0)
     throw new Error("This experiment cannot be opened without its code.");
-  return app.open({ ...experiment, config });
+  return app.navigation.open({ ...experiment, config }, { ...how, followsDefaults: true });
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { withOwnDataAndCode } from "../../api/own-data.js";
 import { WorkerEnded } from "../../api/threads.js";
-import { codeIn } from "../../formats/config.js";
+import { codeIn, withProblem } from "../../formats/config.js";
 import { Bridge, TookTooLong } from "./bridge.js";
 import { EndlessCode, TIME_LIMIT } from "./endless-code.js";
 import { Player } from "./player.js";
@@ -128,7 +128,7 @@ export class Runner {
     const own = Object.entries({ ...config.problem, ...set }).filter(
       (entry) => isOwn(entry) && entry[0] in edited,
     );
-    return { ...config, problem: { ...edited, ...Object.fromEntries(own) } };
+    return withProblem(config, { ...edited, ...Object.fromEntries(own) }, Object.keys(set));
   }
 
   /** @param {number} count */

@@ -13,12 +13,15 @@ export const setRacers = (racers, set) =>
  * Sets the length, the seed or the clock of the race, or else settings of its problem.
  * @param {import("./runner.js").Runner} runner
  * @param {Settings} set
+ * @param {import("../../formats/lesson.js").Lesson} [lesson]
  * @returns {Action}
  */
-export const setRace = (runner, set) => async (document) => {
+export const setRace = (runner, set, lesson) => async (document) => {
   const { config } = document.experiment;
   if ("length" in set) return setExperiment({ length: checkedLength(set.length) })(document);
-  if ("seed" in set) return setExperiment({ config: { ...config, ...set } })(document);
+  // A homework keeps its budget on either clock.
+  if ("seed" in set || ("clock" in set && lesson?.homework))
+    return setExperiment({ config: { ...config, ...set } })(document);
   // A length in iterations means nothing in cost, so the run takes its usual length on the new clock.
   if ("clock" in set) return setExperiment({ config: { ...config, ...set }, length: undefined })(document);
   return setExperiment({ config: await runner.withProblemSettings(config, set) })(document);

@@ -1,5 +1,6 @@
 // Holds the document, and changes it one action at a time, with Undo and Redo. It touches no DOM.
 
+/** @import { Choices } from "./choices.js" */
 /** @import { Action, Document } from "./document.js" */
 
 const MOST_UNDOS = 100;
@@ -11,7 +12,8 @@ const MOST_UNDOS = 100;
  * @property {number} [time] Where the timeline then stands. By default it stays where it is.
  * @property {boolean} [isOpening] Whether the experiment is another, and not an edit of the open one.
  * @property {boolean} [isFromAddress] Whether the address already names it, as after Back.
- * @property {boolean} [followsDefaults] Whether settings that equal their defaults follow them from now on.
+ * @property {boolean} [followsDefaults] Whether defaults that were written out follow the other settings from now on.
+ * @property {Partial<Choices>} [choices] What the reader then looks at, if it is another experiment.
  */
 
 /**
@@ -23,7 +25,7 @@ const MOST_UNDOS = 100;
  * @property {() => void} changed
  */
 
-/** @typedef {{ document: Document, time: number }} Moment */
+/** @typedef {{ document: Document, time: number, choices?: Partial<Choices> }} Moment */
 
 export class Store {
   /** @type {Document | undefined} */

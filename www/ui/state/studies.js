@@ -1,5 +1,6 @@
 // The study and the tuning of the open race.
 
+import { differences } from "../../formats/homework.js";
 import { Bridge, TookTooLong, startedApi } from "./bridge.js";
 import { ENDLESS, TIME_LIMIT, runWatched } from "./endless-code.js";
 import { Job } from "./job.js";
@@ -8,8 +9,27 @@ import { Job } from "./job.js";
 /** @import { FullConfig } from "../../api/types.js" */
 /** @import { Runner } from "./runner.js" */
 
+/** @typedef {{ realizations: number, goal: number | null }} StudyOptions */
+
 /** With own code, work is stopped once it has been silent for as long as this many whole races take. */
 const SILENT_RACES = 20;
+
+/**
+ * Whether two studies measure the same thing: one score, on the same data and from the same start, over as many runs.
+ * Only the racers, and the problem's numbers and switches, may differ.
+ * @param {StudyResult} a
+ * @param {StudyResult} b
+ */
+function areComparable(a, b) {
+  const meaning = (/** @type {StudyResult} */ { score, clock, goal, times, done, racers }) =>
+    [score, clock, goal, times.at(-1), done, racers[0].curve.median[0]].join();
+  const isData = (/** @type {unknown} */ value) => typeof value === "string" || value instanceof Object;
+  const changesData = () =>
+    differences(a.config, b.config, []).some(
+      ({ owner, from, to }) => owner === "problem" && [from, to].some(isData),
+    );
+  return meaning(a) === meaning(b) && !changesData();
+}
 
 /**
  * Runs one race with the user's code under the time limit, and gives the milliseconds that it took.
@@ -30,7 +50,7 @@ async function timeOneRace(config, length, signal) {
  * Calls the API's `study` or `tune` on the running race. Own code that never returns ends it with a message.
  * @param {"study" | "tune"} name
  * @param {Runner} runner
- * @param {{ realizations?: number }} options
+ * @param {StudyOptions} options
  * @returns {import("./job.js").Work<any>}
  */
 const repeatRace =
@@ -70,8 +90,10 @@ export class Studies {
   #study;
   /** @type {Job<TuneResult>} */
   #tuning;
-  /** @type {{ config: unknown, result: StudyResult }[]} Whole studies of the last two set-ups, the newest last. */
+  /** @type {StudyResult[]} Whole studies of the last two races that differ, the newest last. */
   #finished = [];
+  /** @type {import("../../formats/homework.js").Difference[]} How those two differ. */
+  #changes = [];
 
   /**
    * @param {Runner} runner
@@ -113,32 +135,36 @@ export class Studies {
     return this.#study.newest;
   }
 
-  /** The last whole study of another set-up, if its figures mean what the present ones do. */
+  /** The whole study before the present one, and what has changed since, if their figures can be compared. */
   get baseline() {
-    const { result } = this.study;
-    const earlier = this.#finished.findLast(({ config }) => config !== this.#runner.config)?.result;
-    const meaning = (/** @type {StudyResult} */ { score, clock, goal, times }) =>
-      [score, clock, goal, times.at(-1)].join();
-    return result && earlier && meaning(result) === meaning(earlier) ? earlier : undefined;
+    const [earlier, latest] = this.#finished;
+    return latest && latest === this.study.result ? { earlier, changes: this.#changes } : undefined;
   }
 
   /**
-   * @param {number} realizations
+   * @param {StudyOptions} options
    * @param {"start" | "ensure"} [how] "ensure" leaves a study of this race alone, even a cancelled one.
    */
-  runStudy(realizations, how = "start") {
-    const { config } = this.#runner;
+  runStudy(options, how = "start") {
     if (how === "start") this.wasCancelled = false;
     this.#study[how](this.#inputs, async (signal, report) => {
-      const result = await repeatRace("study", this.#runner, { realizations })(signal, report);
-      const other = this.#finished.filter((earlier) => earlier.config !== config).slice(-1);
-      if (!result.cancelled) this.#finished = [...other, { config, result }];
+      const result = await repeatRace("study", this.#runner, options)(signal, report);
+      if (!result.cancelled) this.#remember(result);
       return result;
     });
   }
 
-  runTuning() {
-    this.#tuning.start(this.#tuningInputs, repeatRace("tune", this.#runner, {}));
+  /** @param {StudyOptions} options Each step gets the study that they describe. */
+  runTuning(options) {
+    this.#tuning.start(this.#tuningInputs, repeatRace("tune", this.#runner, options));
+  }
+
+  /** @param {StudyResult} result */
+  #remember(result) {
+    const since = (/** @type {StudyResult} */ earlier) => differences(earlier.config, result.config, []);
+    const earlier = this.#finished.findLast((other) => since(other).length > 0);
+    this.#finished = earlier && areComparable(earlier, result) ? [earlier, result] : [result];
+    this.#changes = earlier ? since(earlier) : [];
   }
 
   cancelStudy() {

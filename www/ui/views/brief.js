@@ -2,32 +2,16 @@
 
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import { raceOf } from "../../formats/lesson.js";
-import { includes, setUpOf } from "../course.js";
+import { isOnSubject, isRunning, runningSetUp } from "../lesson-match.js";
 import { markdown } from "../markdown.js";
 import { firstToGoal, lowestAtEnd, namesOf } from "../standings.js";
 import { applySetUp, respond } from "../state/document.js";
+import { scored } from "../words.js";
 import { homeworkStatus } from "./homework.js";
 import { choices } from "./parts.js";
 
 /** @import { Lesson, SetUp } from "../../formats/lesson.js" */
 /** @import { App, Race } from "../app.js" */
-
-/**
- * Whether the race is still on the data of the lesson, or of one of its set-ups.
- * @param {App} app
- */
-function isOnSubject({ lesson, lab, runner }) {
-  if (!lesson || lesson.config.problem.kind !== lab?.key) return false;
-  const subject = typeof lab.subject === "function" ? lab.subject(lesson) : lab.subject;
-  const entries =
-    runner.setup?.problemSheet.filter(({ key, active }) => active && subject?.includes(key)) ?? [];
-  const now = /** @type {Record<string, unknown>} */ (runner.config?.problem);
-  return [undefined, ...(lesson.setups ?? [])].some((setUp) => {
-    const meant = /** @type {typeof now} */ (raceOf(lesson, setUp).config.problem);
-    return entries.every((entry) => includes(now[entry.key], meant[entry.key] ?? entry.default));
-  });
-}
 
 /**
  * The lesson whose words show. There is none if an instructor's plain text replaces them, or the data are others.
@@ -43,11 +27,11 @@ const goTo = (app, lesson, setUp) => app.edit(applySetUp(lesson, setUp), { isAll
  * @param {Race} race
  * @param {Lesson} lesson
  */
-function setUps({ app, config }, lesson) {
+function setUps({ app }, lesson) {
   const { setups = [] } = lesson;
   if (setups.length === 0) return nothing;
   const labels = setups.map(({ label }, index) => [String(index), label]);
-  const chosen = setUpOf(lesson, config);
+  const chosen = runningSetUp(app, lesson);
   return choices("Set-ups to try", labels, chosen && String(setups.indexOf(chosen)), (index) =>
     goTo(app, lesson, setups[Number(index)]),
   );
@@ -59,7 +43,7 @@ function setUps({ app, config }, lesson) {
  * @param {Lesson} lesson
  */
 function prediction(race, lesson) {
-  const { app, labels, player, config } = race;
+  const { app, labels, player, config, setup, score } = race;
   const { question, winner: by } = lesson.prediction ?? {};
   const said = app.experiment.response?.prediction;
   if (!question) return nothing;
@@ -70,13 +54,15 @@ function prediction(race, lesson) {
       <b>Predict first:</b>${markdown(question)}${labels.map(button)}
     </div>`;
   }
-  if (!includes(config, raceOf(lesson).config)) return nothing;
+  if (!isRunning(app, lesson.config) || config.seed !== (lesson.config.seed ?? config.seed)) return nothing;
   const isOver = player.isFinished && !player.isPlaying;
-  const winners = by === "first" ? firstToGoal(race) : lowestAtEnd(race);
+  const winners = by === "first" ? firstToGoal(race, setup.about.goal) : lowestAtEnd(race);
+  // A homework has a goal of its own, which this is not.
+  const goal = lesson.homework ? scored(setup.about.goal, score) : "the goal";
   const result =
     winners.length === 0
-      ? "Nobody reached the goal."
-      : `${namesOf(race, winners)} ${by === "first" ? "reached the goal first" : "ended lowest"}.`;
+      ? `Nobody reached ${goal}.`
+      : `${namesOf(race, winners)} ${by === "first" ? `reached ${goal} first` : "ended lowest"}.`;
   const mark = html`<b class=${winners.includes(said) ? "good" : "warning"}
       >${winners.includes(said) ? "Right." : "Not this time."}</b
     >

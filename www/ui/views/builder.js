@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { PANELS, allCode } from "../../formats/experiment.js";
+import { PANELS, allCode, checkExperiment } from "../../formats/experiment.js";
 import { forLink, writeLink } from "../../formats/link.js";
 import { stemFrom } from "../../formats/names.js";
 import {
@@ -14,7 +14,7 @@ import {
   releaseIn,
 } from "../../formats/snippets.js";
 import { playground, releaseFolder } from "../host/home.js";
-import { editDraft, experimentOfDraft, lessonOfDraft } from "../state/lesson-draft.js";
+import { editDraft, experimentOfDraft, lessonToSave, unsavedLessons } from "../state/lesson-draft.js";
 import { exported } from "./exported.js";
 import { lessonForm, saveLesson, tickList } from "./lesson-form.js";
 import { choices, textField } from "./parts.js";
@@ -39,6 +39,15 @@ function unreachable(release) {
   if (isPrivate(new URL(release)))
     return "Students cannot reach this address. Put dist/ on a public site and type its folder here, or download the page, which needs no site.";
   return release.startsWith("http:") ? "A course page on https cannot load from an http address." : "";
+}
+
+/** @param {Experiment} experiment */
+function check(experiment) {
+  try {
+    checkExperiment(experiment);
+  } catch (cause) {
+    throw new Error(`Students could not open this yet: ${/** @type {Error} */ (cause).message}.`, { cause });
+  }
 }
 
 /** A second element, which shows what students will see. It is as wide as a column of a course page. */
@@ -100,12 +109,23 @@ function outputs(race, experiment, { isStandalone }) {
       () => carried && exporter.copy(writeLink(carried).then((hash) => page + hash)),
     ],
     ["Download page", true, savePage],
-    ["Save lesson file", true, () => saveLesson(app, lessonOfDraft(app))],
   ];
+  /** Nothing is given out that cannot open. @param {() => unknown} work */
+  const giveOut = (work) =>
+    app.attempt(async () => {
+      check(experiment);
+      const lessons = unsavedLessons(app.document);
+      await work();
+      for (const lesson of lessons) app.navigation.givenOut.add(lesson);
+    });
+  const saveFile = () =>
+    app.attempt(async () => (check(experiment), saveLesson(app, await lessonToSave(app))));
+  const count = experiment.course?.length;
   const asks = allCode(experiment).length > 0 ? ", and ask each student before they run code" : "";
   // The buttons stand above all that comes and goes, so that none moves under the pointer.
   return html`<div class="row">
-      ${buttons.map(([label, isPossible, work]) => html`<button ?disabled=${!isPossible} @click=${() => app.attempt(work)}>${label}</button>`)}
+      ${buttons.map(([label, isPossible, work]) => html`<button ?disabled=${!isPossible} @click=${() => giveOut(work)}>${label}</button>`)}
+      <button @click=${saveFile}>Save lesson file</button>
     </div>
     ${textField("Folder that serves this version", folder, (folder, how) => app.edit(editDraft({ folder }), how), { longest: 2000 })}
     ${
@@ -116,6 +136,7 @@ function outputs(race, experiment, { isStandalone }) {
             snippets load from there.</small
           >`
     }
+    ${count ? html`<small>A lesson file holds one of the ${count} lessons. Every other output holds them all.</small>` : nothing}
     ${warning ? html`<small class="warning">An iframe is a link. ${warning} The element and the page hold it all${asks}.</small>` : nothing}
     ${exported(exporter)}`;
 }

@@ -68,7 +68,7 @@ export function timeChart({ app, frame, theme, clock, player }, title, describe,
  */
 export function scoreChart(race, index, more) {
   const { setup, frame, labels, clock } = race;
-  const { scores, goal } = setup.about;
+  const { scores } = setup.about;
   const score = scores[index];
   const heldOut = scores.findIndex(({ role, unit }) => role === "heldOut" && unit === score.unit);
   const isPrimary = index === setup.primaryScore;
@@ -103,7 +103,7 @@ export function scoreChart(race, index, more) {
   return timeChart(
     race,
     title,
-    () => ({ series: series(), goal: isPrimary ? goal : null, formatY, isLinear }),
+    () => ({ series: series(), goal: race.goalOf(index) ?? race.goalOf(heldOut), formatY, isLinear }),
     {
       ...more,
       aside: [winner, more?.aside],

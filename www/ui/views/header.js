@@ -27,7 +27,7 @@ function lessons(app) {
   const index = document.page ? -1 : open;
   // Going back to the lesson that is open keeps its set-up.
   const go = (/** @type {number} */ to) =>
-    to === open ? app.openPage("") : app.attempt(() => app.openLesson(entries[to]));
+    to === open ? app.openPage("") : app.attempt(() => app.navigation.openLesson(entries[to]));
   const chapterOf = (/** @type {number} */ at) => course.chapterOf(entries[at]);
   const option = (/** @type {number} */ at) => [
     String(at),

@@ -3,37 +3,64 @@
 import { html, nothing } from "lit";
 import { LONGEST_ANSWER } from "../../formats/experiment.js";
 import { writeFile } from "../../formats/file.js";
-import { judged } from "../../formats/homework.js";
 import { stemFrom } from "../../formats/names.js";
+import { inWords } from "../changes.js";
 import { markdown } from "../markdown.js";
 import { respond } from "../state/document.js";
+import { SelfCheck } from "../state/self-check.js";
 import { scored } from "../words.js";
 import { exported } from "./exported.js";
-import { textField } from "./parts.js";
+import { alert, textField } from "./parts.js";
 
+/** @import { Score } from "../../api/types.js" */
 /** @import { Race } from "../app.js" */
+/** @import { Checked } from "../state/self-check.js" */
+
+/**
+ * A score with all the digits that were typed for it, or that tell it from another.
+ * @param {number} value
+ * @param {Score} score
+ */
+function inFull(value, { unit }) {
+  const digits = String(Number((unit === "%" ? 100 * value : value).toPrecision(10))).replace("-", "−");
+  return `${digits}${unit === "%" ? unit : unit && ` ${unit}`}`;
+}
+
+/**
+ * @param {Checked} checked
+ * @param {number} goal
+ */
+function verdictView({ score, task, verdict }, goal) {
+  if (!verdict) return "Checking…";
+  const { result, score: value, remark } = verdict;
+  if (result === "breach")
+    return html`<b class="warning">Something locked was changed:</b>
+      ${task.breaches.map((one) => inWords(one, task.assigned)).join("; ")}.`;
+  const looksLikeGoal = value !== undefined && scored(value, score) === scored(goal, score);
+  return html`<b class=${result === "met" ? "good" : "warning"}
+      >${result === "met" ? "Met" : "Not met yet"}:</b
+    >
+    ${remark ?? `it is ${looksLikeGoal ? inFull(value, score) : scored(value, score)}.`}`;
+}
 
 /** @param {Race} race */
-export function homeworkStatus({ app, setup, player, frame, labels, latest, clock }) {
-  const { homework, length = 0 } = app.lesson ?? {};
+export function homeworkStatus({ app, clock }) {
+  const { homework } = app.lesson ?? {};
   if (!homework) return nothing;
-  const { racer, index } = judged(homework, setup);
-  const score = setup.about.scores[index];
-  if (!score) return html`<p class="error">This homework names a score that the problem does not have.</p>`;
-  const [budget, value] = [app.experiment.length ?? length, latest(racer, index) ?? NaN];
-  const isSpent =
-    !player.isPlaying &&
-    frame.isScored &&
-    (frame.time === budget || (frame.time < budget && player.isFinished));
-  const status = !isSpent
-    ? "Run the race to there to see."
-    : html`<b class=${value <= homework.goal ? "good" : "warning"}
-          >${value <= homework.goal ? "Met" : "Not met yet"}:</b
-        >
-        it is ${scored(value, score)}.`;
+  const { shown, present, isSpent, error } = app.part(SelfCheck).state();
+  if (error || !shown) return alert(error);
+  const { score, task } = shown;
+  const status =
+    task.racer < 0
+      ? "This set-up lacks that racer, so it is only for exploring."
+      : !isSpent
+        ? "Run the race to there to see."
+        : present
+          ? verdictView(present, homework.goal)
+          : "Checking…";
   return html`<p class="goal" role="status">
-    <b>Goal:</b> ${score.label} of ${labels[racer]} is at most ${scored(homework.goal, score)} at
-    ${clock.words(budget)}. ${status}
+    <b>Goal:</b> ${score.label} of ${task.racerName} is at most ${inFull(homework.goal, score)} at
+    ${clock.words(task.budget)}. ${status}
   </p>`;
 }
 
@@ -49,10 +76,15 @@ export function handIn({ app }) {
       throw new Error("Write your name first, so that your work can be told from the others'.");
     if (app.document.drafts.some(Boolean))
       throw new Error("Press “Race this code” first, so that the hand-in has what you typed.");
+    const task = app.part(SelfCheck).state().present?.task;
+    if (task && task.racer < 0)
+      throw new Error(
+        `Go to a set-up that has ${task.racerName} first, since that is the racer that is judged.`,
+      );
     const file = new Blob([writeFile({ ...app.whole, course: undefined })], {
       type: "application/json",
     });
-    app.saved = app.experiment;
+    app.navigation.markSaved();
     await app.exporter.save(`${stemFrom(name)}.hand-in.json`, file);
   };
   return html`<div class="card stack hand-in" role="group" aria-label="Hand-in">

@@ -2,7 +2,6 @@
 
 import { html, nothing } from "lit";
 import { writeLesson } from "../../formats/lesson-file.js";
-import { parseControl } from "../../formats/lesson.js";
 import { stemFrom } from "../../formats/names.js";
 import {
   addSetUp,
@@ -12,6 +11,7 @@ import {
   finishLesson,
   lessonOfDraft,
 } from "../state/lesson-draft.js";
+import { settable } from "../state/settable.js";
 import { numberBox } from "./field.js";
 import { checkbox, iconButton, select, textField } from "./parts.js";
 
@@ -34,31 +34,6 @@ export function tickList(legend, all, ticked, commit) {
     <legend>${legend}</legend>
     ${all.map(tick)}
   </fieldset>`;
-}
-
-/**
- * Every control that can be ticked, with its label: each setting, each racer's own step, and any that is ticked already.
- * @param {Race} race
- * @param {string[]} ticked
- */
-function settable({ setup, player, labels }, ticked) {
-  const entries = [...setup.problemSheet, ...setup.raceSheet, ...player.racerSheets.flat()];
-  const keys = entries
-    .filter(({ key, active }) => (active || key === "code") && key !== "kind" && key !== "label")
-    .map(({ key }) => key);
-  const steps =
-    labels.length > 1 && keys.includes("stepSize") ? labels.map((_, racer) => `stepSize@${racer + 1}`) : [];
-  // A ticked control may also give the ends of its slider.
-  const withoutEnds = (/** @type {string} */ control) => control.split(":")[0];
-  const all = new Map([...keys, ...steps, ...ticked].map((control) => [withoutEnds(control), control]));
-  return [...all.values()].map((control) => {
-    const { key, racer } = parseControl(control);
-    const label = entries.find((entry) => entry.key === key)?.label ?? key;
-    return [
-      control,
-      racer === undefined ? label : `${label} of ${labels[racer] ?? `racer ${racer + 1}`} alone`,
-    ];
-  });
 }
 
 /** @type {(race: Race, lesson: Lesson, write: Write) => unknown} */
@@ -92,7 +67,7 @@ function prediction({ setup }, { prediction }, write) {
 }
 
 /** @type {typeof setUps} */
-function homework({ app, setup, labels, score, latest, clock }, { homework, length = 0 }, write) {
+function homework({ app, setup, score, latest, clock }, { homework, config, length = 0 }, write) {
   const toggle = checkbox("Set it as homework", Boolean(homework), (isOn) =>
     write({ homework: isOn ? { goal: setup.about.goal ?? Number(latest(0)?.toPrecision(2)) } : undefined }),
   );
@@ -101,14 +76,18 @@ function homework({ app, setup, labels, score, latest, clock }, { homework, leng
   const set = (members, how) => write({ homework: { ...homework, ...members } }, how);
   const setGoal = (/** @type {unknown} */ goal) =>
     typeof goal === "number" ? set({ goal }) : app.refuse(`The goal is “${goal}”, but must be a number.`);
+  const { racer = 1 } = homework;
   const scores = setup.about.scores.map(({ key, label }) => [key, label]);
   return html`${toggle}
     <div class="row">
       ${select("Score that is judged", scores, homework.score ?? score.key, (score) => set({ score }))} of
       ${select(
         "Racer that is judged",
-        labels.map((label, racer) => [racer + 1, label]),
-        homework.racer ?? 1,
+        [
+          ...(racer > config.optimizers.length ? [[racer, "Choose…"]] : []),
+          ...config.optimizers.map(({ label = "" }, index) => [index + 1, label]),
+        ],
+        racer,
         (racer) => set({ racer: Number(racer) }),
       )}
       is at most ${numberBox("Goal", homework.goal, setGoal)} at ${clock.words(length)}.
@@ -120,28 +99,53 @@ function homework({ app, setup, labels, score, latest, clock }, { homework, leng
     >`;
 }
 
-/** @type {(app: Race["app"], lesson: Lesson) => Promise<void>} */
-export function saveLesson({ exporter }, lesson) {
+/**
+ * @param {Race["app"]} app
+ * @param {{ lesson: Lesson, source?: object }} what
+ */
+export function saveLesson({ exporter, navigation }, { lesson, source }) {
   const file = new Blob([writeLesson(lesson)], { type: "text/markdown" });
+  if (source) navigation.givenOut.add(source);
   return exporter.save(`${stemFrom(lesson.title.toLowerCase())}.md`, file);
+}
+
+/**
+ * The other lessons of the sequence, before or after the one that is being written.
+ * @param {Race} race
+ * @param {"finished" | "later"} key
+ */
+function others({ app }, key) {
+  /** @type {Lesson[]} */
+  const lessons = app.document.kept.builder?.[key] ?? [];
+  const item = (/** @type {Lesson} */ lesson, /** @type {number} */ index) =>
+    html`<li>
+      ${lesson.title}
+      <button
+        aria-label="Save file of ${lesson.title}"
+        @click=${() => saveLesson(app, { lesson, source: lesson })}
+      >
+        Save file
+      </button>
+      ${iconButton("close", `Remove ${lesson.title} from the sequence`, () => app.edit(editDraft({ [key]: lessons.toSpliced(index, 1) })))}
+    </li>`;
+  return lessons.length === 0
+    ? nothing
+    : html`<b>${key === "later" ? "Later" : "Earlier"} in this sequence</b>
+        <ol>
+          ${lessons.map(item)}
+        </ol>`;
 }
 
 /** @param {Race} race */
 export function lessonForm(race) {
   const { app } = race;
   const lesson = lessonOfDraft(app);
-  const { finished = [], lesson: typed = {} } = app.document.kept.builder ?? {};
+  const { lesson: typed = {} } = app.document.kept.builder ?? {};
   /** @type {Write} */
   const write = (members, how) => app.edit(editLesson(members), how);
   /** @type {(label: string, key: "title" | "question" | "try" | "text" | "answer", rows: number, longest?: number) => unknown} */
   const words = (label, key, rows, longest = 5000) =>
     textField(label, typed[key], (text, how) => write({ [key]: text || undefined }, how), { rows, longest });
-  const earlier = (/** @type {Lesson} */ kept, /** @type {number} */ index) =>
-    html`<li>
-      ${kept.title}
-      <button aria-label="Save file of ${kept.title}" @click=${() => saveLesson(app, kept)}>Save file</button>
-      ${iconButton("close", `Remove ${kept.title} from the sequence`, () => app.edit(editDraft({ finished: finished.toSpliced(index, 1) })))}
-    </li>`;
   const open = app.lesson;
   return html`<div class="row">
       ${open ? html`<button @click=${() => app.edit(copyLesson(app, open), { isAllowed: true })}>Start from “${open.title}”</button>` : nothing}
@@ -153,13 +157,6 @@ export function lessonForm(race) {
     ${tickList("Students can set", settable(race, lesson.controls ?? []), lesson.controls ?? [], (controls) => write({ controls }))}
     ${checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}
     ${prediction(race, lesson, write)}${homework(race, lesson, write)}
-    ${
-      finished.length > 0
-        ? html`<b>Earlier in this sequence</b>
-            <ol>
-              ${finished.map(earlier)}
-            </ol>`
-        : nothing
-    }
+    ${others(race, "finished")}${others(race, "later")}
     <button @click=${() => app.edit(finishLesson(app))}>Keep it, and write a next lesson</button>`;
 }

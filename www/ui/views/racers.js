@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { until } from "lit/directives/until.js";
 import { lookOf } from "../draw/palette.js";
-import { arrival, firstToGoal } from "../standings.js";
+import { arrival, finishLine, firstToGoal } from "../standings.js";
 import { addRacer, duplicateRacer, editConfig, removeRacer } from "../state/document.js";
 import { ENDLESS } from "../state/endless-code.js";
 import { number, remedy, scored, trouble } from "../words.js";
@@ -31,10 +31,10 @@ export function key({ labels, theme }) {
  * @param {number} racer
  */
 function standing(race, racer) {
-  const { setup, config, frame, clock, latest, labels } = race;
+  const { config, frame, clock, latest, labels } = race;
   const run = frame.runs[racer];
   const time = arrival(race, racer);
-  const { goal } = setup.about;
+  const goal = finishLine(race);
   const isFirst = labels.length > 1 && firstToGoal(race).includes(racer);
   const isShort = goal !== null && !(Number(latest(racer)) < goal);
   const words = [
@@ -58,7 +58,9 @@ function diagnosis({ app, config, frame, score, isLesson, labels }, racer) {
   const owner = isLesson ? html`<b>${labels[racer]}:</b>` : nothing;
   if (app.runner.endless.isDisabled(config, racer))
     return html`<p class="note trouble" role="status">${owner} Your code was stopped: ${ENDLESS}</p>`;
-  if (!found || (isLesson && !frame.runs[racer].error)) return nothing;
+  // That a racer is at rest short of the problem's goal says nothing of a homework's.
+  const isBeside = found?.trouble === "settled" && app.lesson?.homework;
+  if (!found || isBeside || (isLesson && !frame.runs[racer].error)) return nothing;
   const cure = app.shows("edit") && !isLesson ? found.remedy : null;
   return html`<p class="note trouble">
     ${owner} ${trouble(found, frame.runs[racer], score)}

@@ -24,12 +24,18 @@ function entriesOf({ setup, player }) {
 }
 
 /**
+ * The control of a setting of the problem or the race. Racers may have their own values of some, such as a CRF's
+ * loss. The controls then show what each racer really runs with.
  * @param {Race} race
  * @param {Entry} entry
  * @param {import("./field.js").Style} style
  */
 function raceField(race, entry, style) {
-  const { app } = race;
+  const { app, player } = race;
+  const isOverridden = player.racerSheets.some((sheet) =>
+    sheet.some(({ key, value, active }) => active && key === entry.key && value !== entry.value),
+  );
+  if (isOverridden) return racerFields(race, entry.key, style).map(([, template]) => template);
   return app.lab?.fields?.[entry.key]?.(race, entry) ?? field(entry, (set, how) => app.set(set, how), style);
 }
 
@@ -74,6 +80,8 @@ function racerFields(race, control, style) {
   return groups.map((group) => {
     const { racer, entry } = group[0];
     const racers = group.map(({ racer }) => racer);
+    // A setting that the problem has too is set there, if it is for all racers.
+    const isForAll = only === undefined && groups.length === 1 && key in race.config.problem;
     const owner = group.length === 1 && labels.length > 1 ? labels[racer] : undefined;
     const label =
       owner === undefined
@@ -81,7 +89,11 @@ function racerFields(race, control, style) {
         : html`${swatch(lookOf(theme, racer))}${entry.label}${entry.label.startsWith(owner) ? "" : ` of ${owner}`}`;
     return [
       `${control}@${racer}`,
-      field(entry, (set, how) => app.set(set, { ...how, racers }), { ...style, owner, label }),
+      field(entry, (set, how) => app.set(set, isForAll ? how : { ...how, racers }), {
+        ...style,
+        owner,
+        label,
+      }),
     ];
   });
 }
@@ -98,7 +110,8 @@ export function namedControls(race) {
   const hasRows = !isLesson && app.shows("racers") && app.shows("edit") && !app.experiment.controls;
   /** @type {[string, unknown][]} */
   const all = app.controls.flatMap((control) => {
-    const entry = entries.find(({ key }) => key === parseControl(control).key);
+    const { key, racer } = parseControl(control);
+    const entry = entries.find((entry) => entry.key === key && racer === undefined);
     return entry
       ? [[control, raceField(race, within(entry, control), style)]]
       : hasRows

@@ -1,6 +1,7 @@
 // Many runs of the race.
 
 import { html, nothing } from "lit";
+import { inWords } from "../changes.js";
 import { rangeOf, scaleOf } from "../draw/axes.js";
 import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
@@ -19,6 +20,8 @@ const CENTRES = [
 ];
 /** More dots than this would only cover each other. */
 const MOST_DOTS = 200;
+/** The words under the table name at most this many changes. */
+const MOST_CHANGES = 2;
 /** How many runs a study has by default, where a run is quick and where it is slow. */
 const USUAL_RUNS = { quick: 50, slow: 4 };
 
@@ -51,28 +54,38 @@ function distributions({ setup, theme }, { racers }) {
 }
 
 /**
+ * The figures of the line that is drawn. Each can be read off the plot.
  * @param {Race} race
  * @param {StudyResult} result
+ * @param {"median" | "mean"} centre
  */
-function summary(race, result) {
-  const { app, score, theme, clock } = race;
+function summary(race, result, centre) {
+  const { app, setup, config, player, score, theme, clock } = race;
   const { strips, header } = distributions(race, result);
   const { goal } = result;
+  const { baseline } = app.studies;
   const when = (/** @type {number | null} */ time) => (time === null ? "never" : number(time / clock.unit));
-  /** The figure that racers are ranked by. It can be read off the plot. */
-  const headline = (/** @type {RacerSummary} */ { medianReached, finalScore }) =>
-    goal === null ? scored(finalScore?.median, score) : when(medianReached);
+  const end = (/** @type {RacerSummary} */ { curve }) => scored(curve[centre].at(-1), score);
+  /** The figure that racers are ranked by. */
+  const headline = (/** @type {RacerSummary} */ racer) =>
+    goal === null ? end(racer) : when(racer.crossings[centre].reached);
+  const before = (/** @type {number} */ index) => {
+    const { label, kind } = config.optimizers[index];
+    const at = baseline?.earlier.config.optimizers.findIndex(
+      (old) => old.label === label && old.kind === kind,
+    );
+    const hasTwin = config.optimizers.some((other, place) => place !== index && other.label === label);
+    return hasTwin ? undefined : baseline?.earlier.racers[at ?? -1];
+  };
   const rows = result.racers.map((racer, index) => {
-    const earlier = app.studies.baseline?.racers.find(({ label }) => label === racer.label);
-    const { mean, sd, median } = racer.finalScore ?? {};
+    const earlier = before(index);
+    const { mean, sd } = racer.finalScore ?? {};
     return [
       html`${swatch(lookOf(theme, index))}${racer.label}`,
       html`<b>${headline(racer)}</b>${earlier ? html` <small>was ${headline(earlier)}</small>` : nothing}`,
-      goal === null
-        ? `${number(mean)} ± ${number(sd)}`
-        : when(result.clock === "cost" ? racer.medianCost : racer.medianIterations),
+      goal === null ? `${number(mean)} ± ${number(sd)}` : when(racer.crossings[centre].settled),
       racer.failed,
-      ...(goal === null ? [] : [scored(median, score)]),
+      ...(goal === null ? [] : [end(racer)]),
       strips[index],
     ];
   });
@@ -80,27 +93,41 @@ function summary(race, result) {
     goal === null ? ["End", "Mean\u00a0±\u00a0sd", "Failed"] : ["Reached", "Settled", "Failed", "End"];
   const definitions =
     goal === null
-      ? "End: the median of the runs' last scores, whose mean and standard deviation follow. Failed: runs that blew up or got lost."
-      : `Reached: when the median run was first under the goal of ${scored(goal, score)}. Settled: when it began to stay there, for 100 iterations or to its end. Failed: runs that never settled, or ended above the goal. End: the median last score.`;
+      ? "End: where the line ends. The mean and standard deviation of the runs' last scores follow. Failed: runs that blew up or got lost."
+      : `Reached: when the line is first under the goal of ${scored(goal, score)}. Settled: from when it stays there. Failed: runs that neither end under the goal nor stay there for 100 iterations. End: where the line ends.`;
+  const described = { info: setup, sheets: player.racerSheets, full: config };
+  const changes = baseline?.changes.filter(({ racer = 0 }) => racer < config.optimizers.length) ?? [];
+  const named = changes.slice(0, MOST_CHANGES).map((change) => inWords(change, described));
+  const was = result.racers.some((_, index) => before(index))
+    ? ` Was: before this change. ${named.join("; ")}${changes.length > MOST_CHANGES ? "; and more" : ""}.`
+    : "";
   return html`${table("The study's figures", ["Racer", ...heads, header], rows)}<small
-      >${definitions}</small
+      >${definitions}${was}</small
     >`;
+}
+
+/**
+ * How this race is studied, in Many runs and at each step of Tuning.
+ * @param {Race} race
+ */
+export function studyOptions({ app, setup, goalOf }) {
+  const { costlyScore, costlyObjective } = setup.about;
+  const usual = app.lesson?.realizations ?? USUAL_RUNS[costlyScore || costlyObjective ? "slow" : "quick"];
+  return { realizations: app.choices.realizations ?? usual, goal: goalOf(setup.primaryScore) };
 }
 
 /** @param {Race} race */
 export function study(race) {
   const { app, setup, score, theme, clock, isLesson } = race;
-  const { studies, lesson } = app;
-  const realizations =
-    app.choices.realizations ??
-    lesson?.realizations ??
-    USUAL_RUNS[setup.about.costlyScore ? "slow" : "quick"];
+  const { studies } = app;
+  const options = studyOptions(race);
+  const { realizations } = options;
   // A lesson about a study runs it by itself, and a quick study that is on show follows each edit.
   const { newestStudy } = studies;
   const isWanted = isLesson
     ? !app.awaitsPrediction
     : newestStudy && !setup.about.costlyScore && !studies.wasCancelled;
-  if (isWanted) studies.runStudy(realizations, "ensure");
+  if (isWanted) studies.runStudy(options, "ensure");
   const state = studies.study;
   const result = state.result?.done ? state.result : undefined;
   const centre = /** @type {"median" | "mean"} */ (app.choices.centre);
@@ -116,7 +143,7 @@ export function study(race) {
     }));
     return { series, theme, goal, xLabel: clock.label, xRange: [0, x[x.length - 1]] };
   };
-  const actions = { start: () => studies.runStudy(realizations), cancel: () => studies.cancelStudy() };
+  const actions = { start: () => studies.runStudy(options), cancel: () => studies.cancelStudy() };
   const setRuns = (/** @type {any} */ runs) => {
     const isCount = Number.isInteger(runs) && runs > 0;
     app.refuse(isCount ? "" : `Runs is “${runs}”, but must be a whole number, 1 or more.`);
@@ -134,7 +161,7 @@ export function study(race) {
   return html`${isLesson ? nothing : controls()}${alert(state.error.replace("options.realizations", "Runs"))}
   ${
     result
-      ? [chart(title, [result, theme, centre], () => describe(result)), summary(race, result)]
+      ? [chart(title, [result, theme, centre], () => describe(result)), summary(race, result, centre)]
       : html`<p class="empty">${isWanted && !state.error ? `Running it ${realizations} times…` : welcome}</p>`
   }`;
 }

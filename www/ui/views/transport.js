@@ -4,6 +4,7 @@ import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { SPEEDS } from "../../formats/lesson.js";
 import { setExperiment } from "../state/document.js";
+import { isEdited, startOver } from "../state/shelf.js";
 import { icon, iconButton, select } from "./parts.js";
 
 /**
@@ -59,6 +60,7 @@ export function transport({ app, player, clock, isLesson }) {
             )
       }
       ${undoButtons(app)}
+      ${app.lesson && isEdited(app.document) ? iconButton("restart", "Start this lesson over", () => app.edit(startOver, { isAllowed: true })) : nothing}
       ${canSwitch ? html`<button @click=${switchLayout}>${isLesson ? "Open the workbench" : "Back to the lesson"}</button>` : nothing}
     </span>
   </div>`;

@@ -4,9 +4,10 @@ import { html, nothing } from "lit";
 import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
 import { editConfig, withRacerSettings } from "../state/document.js";
-import { number } from "../words.js";
+import { number, scored } from "../words.js";
 import { launcher } from "./launcher.js";
 import { alert, swatch, table } from "./parts.js";
+import { studyOptions } from "./study.js";
 
 /** A step is about as good as the best if it takes at most this share longer, which is twice as long. */
 const TIME_SLACK = 1;
@@ -21,16 +22,18 @@ const OUTCOMES = {
 };
 
 /** @param {import("../app.js").Race} race */
-export function tuning({ app, setup, config, score, theme, clock }) {
+export function tuning(race) {
+  const { app, setup, score, theme, clock } = race;
   const { studies } = app;
   const state = studies.tuning;
   const { racers = [], done = 0, total = 0 } = state.result ?? {};
-  const hasGoal = setup.about.goal !== null;
+  // While no step gets to the goal, the steps are ranked by where they end.
+  const hasGoal = racers.some(({ steps }) => steps.some(({ time }) => time !== null));
   const series = racers.map(({ label, steps, stepSize }, racer) => ({
     label,
     look: lookOf(theme, racer),
     x: steps.map((step) => step.stepSize),
-    y: steps.map((step) => (step.time === null ? step.scores[setup.primaryScore] : step.time / clock.unit)),
+    y: steps.map((step) => (hasGoal ? (step.time ?? NaN) / clock.unit : step.scores[setup.primaryScore])),
     markerAt: steps.findIndex((step) => step.stepSize === stepSize),
   }));
   const rows = series.map(({ label, look, x, y, markerAt }, racer) => {
@@ -43,8 +46,8 @@ export function tuning({ app, setup, config, score, theme, clock }) {
     return [
       html`${swatch(look)}${label}`,
       best,
-      number(y[markerAt]),
-      `${number(good[0])} to ${number(good.at(-1))}`,
+      !hasGoal ? scored(y[markerAt], score) : good.length > 0 ? number(y[markerAt]) : "never",
+      good.length > 0 ? `${number(good[0])} to ${number(good.at(-1))}` : "–",
     ];
   });
   const apply = editConfig((all) =>
@@ -56,8 +59,8 @@ export function tuning({ app, setup, config, score, theme, clock }) {
   );
   const sizes = series.flatMap(({ x }) => x);
   const title = hasGoal
-    ? `Mean ${config.clock === "cost" ? "cost" : "iterations"} to the goal (a failure counts as twice the run)`
-    : `${score.label} at the end`;
+    ? `${clock.label} until the median run is under the goal. A gap is never.`
+    : `${score.label} of the median run, at the end`;
   /** @returns {import("../draw/chart.js").ChartSpec} */
   const describe = () => ({
     series: series.filter(({ x }) => x.length > 0),
@@ -68,11 +71,14 @@ export function tuning({ app, setup, config, score, theme, clock }) {
   });
   const isWhole =
     !state.isRunning && !state.result?.cancelled && racers.some(({ outcome }) => outcome === "found");
-  const actions = { start: () => studies.runTuning(), cancel: () => studies.cancelTuning() };
+  const actions = {
+    start: () => studies.runTuning(studyOptions(race)),
+    cancel: () => studies.cancelTuning(),
+  };
   const heads = [
     "Racer",
     "Best step",
-    "Its result",
+    hasGoal ? "Reached" : "End",
     hasGoal ? "Within twice the best" : "Within 5% of the best",
   ];
   return html`<div class="row">
@@ -84,9 +90,9 @@ export function tuning({ app, setup, config, score, theme, clock }) {
       sizes.length > 0
         ? [chart(title, [state.result, theme], describe), table("The best steps", heads, rows)]
         : html`<p class="empty">
-            A race is fair only if every racer is tuned alike. This tries the same number of step sizes for
-            each, on seeds that no study uses. A wide, flat curve is a forgiving rule. Rules with a line
-            search need no tuning.
+            A race is fair only if every racer is tuned alike. This gives each its present step and a dozen
+            others, and makes the study of Many runs at each. A wide, flat curve is a forgiving rule. Rules
+            with a line search need no tuning.
           </p>`
     }`;
 }
