@@ -11,6 +11,12 @@ pub struct Function {
     pub slopes: fn(f64, f64) -> [f64; 2],
 }
 
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names
+    }
+}
+
 /// A logarithm is not defined at 0, where floating point gives −∞.
 fn positive(u: f64) -> f64 {
     if u > 0.0 { u } else { f64::NAN }
@@ -21,14 +27,26 @@ fn sigmoid(u: f64) -> f64 {
 }
 
 pub static FUNCTIONS: &[Function] = &[
-    Function { names: &["sqrt", "√"], value: f64::sqrt, slopes: |u, f| [0.5 / f, -0.25 / (u * f)] },
+    Function { names: &["sqrt"], value: f64::sqrt, slopes: |u, f| [0.5 / f, -0.25 / (u * f)] },
     Function {
-        names: &["abs"],
+        names: &["abs", "fabs"],
         value: f64::abs,
         slopes: |u, _| [f64::from(u > 0.0) - f64::from(u < 0.0), 0.0],
     },
     Function { names: &["exp"], value: f64::exp, slopes: |_, f| [f, f] },
     Function { names: &["ln", "log"], value: |u| positive(u).ln(), slopes: |u, _| [1.0 / u, -1.0 / (u * u)] },
+    Function {
+        names: &["cbrt"],
+        value: f64::cbrt,
+        slopes: |_, f| [1.0 / (3.0 * f * f), -2.0 / (9.0 * f.powi(5))],
+    },
+    Function { names: &["exp2"], value: f64::exp2, slopes: |_, f| [LN_2 * f, LN_2 * LN_2 * f] },
+    Function { names: &["expm1"], value: f64::exp_m1, slopes: |u, _| [u.exp(); 2] },
+    Function {
+        names: &["log1p"],
+        value: |u| if u > -1.0 { u.ln_1p() } else { f64::NAN },
+        slopes: |u, _| [1.0 / (1.0 + u), -(1.0 + u).powi(-2)],
+    },
     Function {
         names: &["log2"],
         value: |u| positive(u).log2(),
@@ -75,3 +93,5 @@ pub static FUNCTIONS: &[Function] = &[
 /// The entries that have a notation of their own.
 pub static ROOT: &Function = &FUNCTIONS[0];
 pub static MAGNITUDE: &Function = &FUNCTIONS[1];
+pub static LOGARITHM: &Function = &FUNCTIONS[3];
+pub static CUBE_ROOT: &Function = &FUNCTIONS[4];

@@ -1,4 +1,4 @@
-//! Formulas in x and y, as people write them, with exact first and second derivatives.
+//! Formulas in x and y, as people write them on paper, in TeX or in code, with exact first and second derivatives.
 //!
 //! ```
 //! use descent_lab::formula::Formula;
@@ -9,8 +9,10 @@
 //! assert_eq!(Formula::parse("x + (y").unwrap_err().place, 6);
 //! ```
 
+mod calls;
 mod expression;
 mod functions;
+mod heading;
 mod jet;
 mod mistake;
 mod parser;

@@ -1,12 +1,15 @@
 //! Reads a formula by recursive descent, and writes its TeX on the way.
 //!
 //! From the loosest to the tightest: sums; products and quotients, from the left, with or without a sign;
-//! a leading minus; powers, from the right. So `1/2x^2` is ½x², and `-x^2` is −(x²).
+//! a leading minus; powers, from the right. So `1/2x^2` is ½x², and `-x^2` is −(x²). Where readers differ on what
+//! such rules give, as on `x/2y` and `e^2x`, the formula is refused.
 
 use super::expression::{Node, Operator};
-use super::functions::{Function, MAGNITUDE, ROOT};
-use super::tokens::{Placed, Token, tokens};
+use super::functions::MAGNITUDE;
+use super::heading::Heading;
+use super::tokens::{Kind, Token, VARIABLES, tokens};
 use super::{Formula, Mistake};
+use std::f64::consts::PI;
 
 /// The most characters in a formula.
 pub const LONGEST_FORMULA: usize = 1000;
@@ -15,28 +18,33 @@ pub const LONGEST_FORMULA: usize = 1000;
 const DEEPEST: usize = 50;
 
 /// A part of the formula that has been read.
-struct Part {
-    node: usize,
-    tex: String,
+pub struct Part {
+    pub node: usize,
+    pub tex: String,
     /// Its TeX without its outer brackets, if it has any, for where a fraction or a root holds it together.
-    bare: Option<String>,
+    pub bare: Option<String>,
 }
 
 impl Part {
-    fn bare(&self) -> &str {
+    pub fn bare(&self) -> &str {
         self.bare.as_ref().unwrap_or(&self.tex)
+    }
+
+    /// Whether it is a number in plain digits, with or without a minus.
+    fn is_digits(&self) -> bool {
+        self.tex.trim_start_matches('-').chars().all(|c| c.is_ascii_digit() || c == '.')
     }
 }
 
-type Parsed = Result<Part, Mistake>;
+pub type Parsed = Result<Part, Mistake>;
 
-struct Parser {
-    tokens: Vec<Placed>,
-    next: usize,
+pub struct Parser {
+    pub tokens: Vec<Token>,
+    pub next: usize,
     nodes: Vec<Node>,
     depth: usize,
     /// Whether the innermost open bracket is a bar, so that the next bar after a value closes it.
-    is_in_bars: bool,
+    pub is_in_bars: bool,
 }
 
 impl Formula {
@@ -49,14 +57,17 @@ impl Formula {
                 format!("a formula has at most {LONGEST_FORMULA} characters"),
             ));
         }
-        let (start, declares_y) = heading(&text)?;
-        let mut parser =
-            Parser { tokens: tokens(&text, start)?, next: 0, nodes: Vec::new(), depth: 0, is_in_bars: false };
+        let heading = Heading::read(&text)?;
+        let tokens = tokens(&text, heading.length)?;
+        let mut parser = Parser { tokens, next: 0, nodes: Vec::new(), depth: 0, is_in_bars: false };
         let whole = parser.sum()?;
-        if !matches!(parser.peek(), Token::End) {
+        if *parser.peek() != Kind::End {
             return Err(parser.unexpected("an operator or the end"));
         }
-        let has_y = declares_y || parser.nodes.iter().any(|node| matches!(node, Node::Variable(1)));
+        let has_y = heading.declares_y || parser.nodes.iter().any(|node| matches!(node, Node::Variable(1)));
+        if has_y && heading.is_y {
+            return Err(Heading::mistake(heading.length - 1));
+        }
         Ok(Self {
             nodes: parser.nodes,
             result: whole.node,
@@ -66,49 +77,53 @@ impl Formula {
     }
 }
 
-/// Where the formula starts after any `z =` or `f(x, y) =`, and whether that names y as a variable.
-fn heading(text: &[char]) -> Result<(usize, bool), Mistake> {
-    let Some(equals) = text.iter().position(|&c| c == '=') else { return Ok((0, false)) };
-    let left: String = text[..equals].iter().filter(|c| !c.is_whitespace()).collect();
-    match left.to_ascii_lowercase().trim_start_matches(char::is_alphabetic) {
-        "" | "(x)" => Ok((equals + 1, false)),
-        "(x,y)" => Ok((equals + 1, true)),
-        _ => Err(Mistake::new(equals, "only a name such as z, f(x) or f(x, y) may stand before “=”")),
-    }
-}
-
 impl Parser {
-    fn peek(&self) -> &Token {
-        &self.tokens[self.next].1
+    pub fn token(&self) -> &Token {
+        &self.tokens[self.next]
     }
 
-    fn mistake(&self, reason: impl Into<String>) -> Mistake {
-        Mistake::new(self.tokens[self.next].0, reason)
+    pub fn peek(&self) -> &Kind {
+        &self.token().kind
     }
 
-    fn unexpected(&self, wanted: &str) -> Mistake {
+    /// The token after the next, or the end.
+    pub fn peek_second(&self) -> &Kind {
+        self.tokens.get(self.next + 1).map_or(&Kind::End, |token| &token.kind)
+    }
+
+    pub fn mistake(&self, reason: impl Into<String>) -> Mistake {
+        Mistake::new(self.token().place, reason)
+    }
+
+    /// The mistake of a formula that has two readings from here on. `examples` show how to write each.
+    pub fn ambiguity(&self, examples: &str) -> Mistake {
+        self.mistake(format!("this could be read in two ways. Use brackets, as in {examples}"))
+    }
+
+    pub fn unexpected(&self, wanted: &str) -> Mistake {
         self.mistake(match self.peek() {
-            Token::Sign(',') => {
+            Kind::Sign(',') => {
                 "a comma only separates the values of min, max and pow. Write decimals with a point".into()
             }
-            Token::Number(..) => "a number cannot follow without a sign. Write 2x, x^2 or x*2".into(),
+            Kind::Sign('_') => "only log takes a subscript. The variables are x and y".into(),
+            Kind::Number(..) => "a number cannot follow without a sign. Write 2x, x^2 or x*2".into(),
             _ => format!("{wanted} should come here"),
         })
     }
 
-    /// Passes the next token if it is this sign.
-    fn takes(&mut self, sign: char) -> bool {
-        let is_next = matches!(self.peek(), Token::Sign(next) if *next == sign);
+    /// Passes the next token if it is this one.
+    pub fn takes(&mut self, kind: Kind) -> bool {
+        let is_next = *self.peek() == kind;
         self.next += usize::from(is_next);
         is_next
     }
 
-    fn constant(&self, node: usize) -> Option<f64> {
+    pub fn constant(&self, node: usize) -> Option<f64> {
         if let Node::Number(number) = self.nodes[node] { Some(number) } else { None }
     }
 
     /// Adds a node, or its value if its operands are constants.
-    fn add(&mut self, node: Node, tex: String) -> Part {
+    pub fn add(&mut self, node: Node, tex: String) -> Part {
         let node = match node {
             Node::Binary(Operator::Power, base, exponent) => {
                 self.constant(exponent).map_or(node, |n| Node::Raise(base, n))
@@ -130,9 +145,33 @@ impl Parser {
         self.add(Node::Binary(Operator::Multiply, factor.node, part.node), tex)
     }
 
-    fn sum(&mut self) -> Parsed {
+    /// The product of two parts that stand side by side.
+    pub fn times(&mut self, left: &Part, right: &Part) -> Part {
+        // Without a dot, 2 and ½ would look like two and a half.
+        let is_fraction = self.constant(right.node).is_some() && right.tex.contains("frac");
+        let is_numeric = is_fraction || right.tex.trim_start_matches('{').starts_with(char::is_numeric);
+        let dot = if is_numeric { "\\cdot " } else { "" };
+        self.add(
+            Node::Binary(Operator::Multiply, left.node, right.node),
+            format!("{} {dot}{}", left.tex, right.tex),
+        )
+    }
+
+    fn quotient(&mut self, above: &Part, below: &Part) -> Part {
+        let tex = format!("\\frac{{{}}}{{{}}}", above.bare(), below.bare());
+        self.add(Node::Binary(Operator::Divide, above.node, below.node), tex)
+    }
+
+    pub fn raised(&mut self, base: &Part, exponent: &Part) -> Part {
+        let is_fraction = base.tex.starts_with("\\frac") || base.tex.starts_with("\\tfrac");
+        let [open, close] = if is_fraction { ["\\left(", "\\right)"] } else { ["{", "}"] };
+        let tex = format!("{open}{}{close}^{{{}}}", base.tex, exponent.bare());
+        self.add(Node::Binary(Operator::Power, base.node, exponent.node), tex)
+    }
+
+    pub fn sum(&mut self) -> Parsed {
         let mut left = self.product()?;
-        while let Some(sign) = ['+', '-'].into_iter().find(|&sign| self.takes(sign)) {
+        while let Some(sign) = ['+', '-'].into_iter().find(|&sign| self.takes(Kind::Sign(sign))) {
             let (operator, right) =
                 (if sign == '+' { Operator::Add } else { Operator::Subtract }, self.product()?);
             left = self.add(
@@ -144,163 +183,180 @@ impl Parser {
     }
 
     /// Whether a factor follows with no sign before it.
-    fn has_factor(&self) -> bool {
+    pub fn has_factor(&self) -> bool {
         match self.peek() {
-            Token::Sign('|') => !self.is_in_bars,
-            Token::Sign(sign) => "([{".contains(*sign),
-            Token::Number(..) | Token::End => false,
+            Kind::Bar => !self.is_in_bars,
+            // In "x 2" a sign has been lost, but "x 2^y" is a product.
+            Kind::Number(..) => self.token().is_spaced && *self.peek_second() == Kind::Sign('^'),
+            Kind::Sign(_) | Kind::Close(_) | Kind::Superscript(_) | Kind::End => false,
             _ => true,
         }
     }
 
+    /// Whether a factor follows with neither a sign nor a space before it.
+    pub fn has_tight_factor(&self) -> bool {
+        self.has_factor() && !self.token().is_spaced
+    }
+
     fn product(&mut self) -> Parsed {
         let mut left = self.factor()?;
+        let mut follows_digits = left.is_digits();
         loop {
-            let sign = ['*', '/'].into_iter().find(|&sign| self.takes(sign));
+            let sign = ['*', '/'].into_iter().find(|&sign| self.takes(Kind::Sign(sign)));
             if sign.is_none() && !self.has_factor() {
                 return Ok(left);
             }
+            if sign.is_none() && follows_digits && self.is_at_fraction_of_digits() {
+                return Err(self.ambiguity("(2 + 1/2) or 2(1/2)"));
+            }
             let right = self.factor()?;
-            let (operator, tex) = match sign {
-                Some('/') => (Operator::Divide, format!("\\frac{{{}}}{{{}}}", left.bare(), right.bare())),
-                Some(_) => (Operator::Multiply, format!("{} \\cdot {}", left.tex, right.tex)),
-                None => (Operator::Multiply, format!("{} {}", left.tex, right.tex)),
+            left = match sign {
+                Some('/') => {
+                    // 1/2x is half of x to nearly everyone. On x/2y and 1/2π, readers differ.
+                    let is_pi = matches!(self.peek(), Kind::Constant(value, _) if *value == PI);
+                    if self.has_tight_factor() && (is_pi || !follows_digits || !right.is_digits()) {
+                        return Err(self.ambiguity("x/(2y) or (x/2)y"));
+                    }
+                    self.quotient(&left, &right)
+                }
+                Some(_) => {
+                    let tex = format!("{} \\cdot {}", left.tex, right.tex);
+                    self.add(Node::Binary(Operator::Multiply, left.node, right.node), tex)
+                }
+                None => self.times(&left, &right),
             };
-            left = self.add(Node::Binary(operator, left.node, right.node), tex);
+            follows_digits = right.is_digits();
         }
     }
 
-    /// Every way down to a deeper part passes through here.
-    fn factor(&mut self) -> Parsed {
+    fn is_at_fraction_of_digits(&self) -> bool {
+        use Kind::{Close, Fraction, Number, Open};
+        let coming: Vec<_> = self.tokens[self.next..].iter().take(7).map(|token| &token.kind).collect();
+        matches!(
+            coming[..],
+            [Fraction, Number(..), ..]
+                | [Fraction, Open('}'), Number(..), Close('}'), Open('}'), Number(..), Close('}')]
+        )
+    }
+
+    /// Reads a deeper part. Every way down passes through here.
+    pub fn nested(&mut self, read: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.depth > DEEPEST {
             return Err(self.mistake(format!("a formula may nest at most {DEEPEST} deep")));
         }
         self.depth += 1;
-        let part = if self.takes('-') {
-            let positive = self.factor()?;
-            self.scaled(-1.0, &positive, format!("-{}", positive.tex))
-        } else if self.takes('+') {
-            self.factor()?
-        } else {
-            self.power()?
-        };
+        let part = read(self);
         self.depth -= 1;
-        Ok(part)
+        part
+    }
+
+    pub fn factor(&mut self) -> Parsed {
+        self.nested(|parser| {
+            if parser.takes(Kind::Sign('-')) {
+                let positive = parser.factor()?;
+                Ok(parser.scaled(-1.0, &positive, format!("-{}", positive.tex)))
+            } else if parser.takes(Kind::Sign('+')) {
+                parser.factor()
+            } else {
+                parser.power()
+            }
+        })
+    }
+
+    /// An exponent in raised digits, if one comes next.
+    pub fn superscript(&mut self) -> Option<Part> {
+        let Kind::Superscript(value) = *self.peek() else { return None };
+        self.next += 1;
+        Some(self.add(Node::Number(value), value.to_string()))
     }
 
     fn power(&mut self) -> Parsed {
         let mut base = self.atom()?;
-        if self.takes('°') {
+        if self.takes(Kind::Sign('°')) {
             base = self.scaled(1_f64.to_radians(), &base, format!("{{{}^\\circ}}", base.tex));
         }
-        if !self.takes('^') {
+        if let Some(exponent) = self.superscript() {
+            return Ok(self.raised(&base, &exponent));
+        }
+        if !self.takes(Kind::Sign('^')) {
             return Ok(base);
         }
         let exponent = self.factor()?;
-        Ok(self.add(
-            Node::Binary(Operator::Power, base.node, exponent.node),
-            format!("{{{}}}^{{{}}}", base.tex, exponent.bare()),
-        ))
+        if !matches!(self.tokens[self.next - 1].kind, Kind::Close(_) | Kind::Bar) {
+            self.check_end_of_exponent(&base, &exponent)?;
+        }
+        Ok(self.raised(&base, &exponent))
     }
 
-    fn atom(&mut self) -> Parsed {
-        let token = self.peek().clone();
-        if matches!(token, Token::End) || matches!(token, Token::Sign(sign) if !"([{|".contains(sign)) {
+    /// Refuses what may be meant as more of an exponent that has no brackets. `x^2y` is x²y, but `e^2x` is seldom e²x.
+    fn check_end_of_exponent(&self, base: &Part, exponent: &Part) -> Result<(), Mistake> {
+        if exponent.tex == "1" && *self.peek() == Kind::Sign('/') {
+            return Err(self.ambiguity("x^(1/2)"));
+        }
+        let is_exponential = self.constant(base.node).is_some_and(|base| base != PI);
+        let is_number = self.constant(exponent.node).is_some();
+        let is_doubtful = match self.peek() {
+            Kind::Variable(_) | Kind::Constant(..) => is_exponential || !is_number,
+            _ => is_exponential && is_number,
+        };
+        match is_doubtful && self.has_tight_factor() {
+            true => Err(self.ambiguity("e^(2x) or (e^2)x")),
+            false => Ok(()),
+        }
+    }
+
+    pub fn atom(&mut self) -> Parsed {
+        let Token { kind, is_tex, .. } = self.token().clone();
+        if matches!(kind, Kind::End | Kind::Sign(_) | Kind::Close(_) | Kind::Superscript(_)) {
             return Err(self.unexpected("a number, x, y or a bracket"));
         }
         self.next += 1;
-        match token {
-            Token::Number(value, tex) => Ok(self.add(Node::Number(value), tex)),
-            Token::Constant(value, tex) => Ok(self.add(Node::Number(value), tex.into())),
-            Token::Variable(axis) => Ok(self.add(Node::Variable(axis), ["x", "y"][axis].into())),
-            Token::Function(function) => self.call(function),
-            Token::OfSeveral(operator) => self.call_of_several(operator),
-            Token::Sign('|') => self.enclosed('|').map(|inner| self.apply(MAGNITUDE, &inner)),
-            Token::Sign('[') => self.enclosed(']'),
-            Token::Sign('{') => self.enclosed('}'),
-            _ => self.enclosed(')'),
-        }
-    }
-
-    /// A sum, and the sign that closes it.
-    fn enclosed(&mut self, closing: char) -> Parsed {
-        let was_in_bars = std::mem::replace(&mut self.is_in_bars, closing == '|');
-        let Part { node, tex, .. } = self.sum()?;
-        self.is_in_bars = was_in_bars;
-        match self.takes(closing) {
-            true => Ok(Part { node, tex: format!("\\left({tex}\\right)"), bare: Some(tex) }),
-            false => Err(self.unexpected(&format!("“{closing}”"))),
-        }
-    }
-
-    fn apply(&mut self, function: &'static Function, argument: &Part) -> Part {
-        let (name, inner) = (function.names[0], argument.bare());
-        let tex = match function {
-            _ if std::ptr::eq(function, ROOT) => format!("\\sqrt{{{inner}}}"),
-            _ if std::ptr::eq(function, MAGNITUDE) => format!("\\left|{inner}\\right|"),
-            _ => format!("\\operatorname{{{name}}}\\left({inner}\\right)"),
-        };
-        self.add(Node::Call(function, argument.node), tex)
-    }
-
-    /// `sin(x)`, `sin²(x)`, or with no brackets `sin 2x`, whose argument runs to the next sign or function.
-    fn call(&mut self, function: &'static Function) -> Parsed {
-        let exponent = match (self.takes('^'), self.peek()) {
-            (false, _) => None,
-            (true, Token::Number(n, _)) if *n > 0.0 => Some(self.atom()?),
-            _ => {
-                return Err(self.mistake(
-                    "a power of a function must be a positive number. For an inverse, write arcsin",
-                ));
+        match kind {
+            Kind::Number(value, written) => {
+                let tex = match written.split_once(['e', 'E']) {
+                    Some((digits, exponent)) => format!("{{({digits} \\times 10^{{{exponent}}})}}"),
+                    None => written,
+                };
+                Ok(self.add(Node::Number(value), tex))
             }
-        };
-        let argument = if self.takes('(') { self.enclosed(')')? } else { self.open_argument(function)? };
-        let called = self.apply(function, &argument);
-        let Some(exponent) = exponent else { return Ok(called) };
-        Ok(self.add(
-            Node::Binary(Operator::Power, called.node, exponent.node),
-            format!("{{{}}}^{{{}}}", called.tex, exponent.tex),
-        ))
+            Kind::Constant(value, tex) => Ok(self.add(Node::Number(value), tex)),
+            Kind::Variable(axis) => Ok(self.add(Node::Variable(axis), VARIABLES[axis].into())),
+            Kind::Function(function) => self.call(function, is_tex),
+            Kind::OfSeveral(operator) => self.call_of_several(operator),
+            Kind::Fraction => {
+                let (above, below) = (self.tex_argument()?, self.tex_argument()?);
+                Ok(self.quotient(&above, &below))
+            }
+            Kind::Open('|') => self.enclosed(Kind::Close('|')).map(|inner| self.apply(MAGNITUDE, &inner)),
+            Kind::Open(closing) => self.enclosed(Kind::Close(closing)),
+            _ => self.enclosed(Kind::Bar).map(|inner| self.apply(MAGNITUDE, &inner)),
+        }
     }
 
-    fn open_argument(&mut self, function: &Function) -> Parsed {
-        let mut argument = self.factor()?;
-        // A root takes one factor, as in √2x.
-        while !std::ptr::eq(function, ROOT) && matches!(self.peek(), Token::Variable(_) | Token::Constant(..))
+    /// What TeX takes as an argument: a group in braces, or else one character, as in `\frac12`.
+    pub fn tex_argument(&mut self) -> Parsed {
+        if let Kind::Number(_, written) = self.peek().clone()
+            && let (Some(Ok(first)), Some(Ok(others))) =
+                (written.get(..1).map(str::parse), written.get(1..).map(str::parse::<u64>))
         {
-            let next = self.factor()?;
-            argument = self.add(
-                Node::Binary(Operator::Multiply, argument.node, next.node),
-                format!("{} {}", argument.tex, next.tex),
-            );
+            let token = &mut self.tokens[self.next];
+            (token.kind, token.place) = (Kind::Number(others as f64, written[1..].into()), token.place + 1);
+            return Ok(self.add(Node::Number(first), written[..1].into()));
         }
-        Ok(argument)
+        self.nested(Self::atom)
     }
 
-    fn call_of_several(&mut self, operator: Operator) -> Parsed {
-        if !self.takes('(') {
-            return Err(self.mistake("“(” should come here"));
-        }
-        let was_in_bars = std::mem::replace(&mut self.is_in_bars, false);
-        let (mut all, mut count) = (self.sum()?, 1);
-        while (count < 2 || operator != Operator::Power) && self.takes(',') {
-            let next = self.sum()?;
-            all = self.add(Node::Binary(operator, all.node, next.node), format!("{}, {}", all.tex, next.tex));
-            count += 1;
-        }
+    /// A sum, and the bracket that closes it.
+    pub fn enclosed(&mut self, closing: Kind) -> Parsed {
+        let was_in_bars = std::mem::replace(&mut self.is_in_bars, closing == Kind::Bar);
+        let inner = self.sum()?;
         self.is_in_bars = was_in_bars;
-        if count < 2 || !self.takes(')') {
-            return Err(self.mistake(if count < 2 {
-                "a comma and a second value should come here"
-            } else {
-                "“)” should come here"
-            }));
+        let sign = if let Kind::Close(sign) = closing { sign } else { '|' };
+        if !self.takes(closing) {
+            return Err(self.unexpected(&format!("“{sign}”")));
         }
-        let name = match operator {
-            Operator::Min => "min",
-            Operator::Max => "max",
-            _ => "pow",
-        };
-        Ok(Part { tex: format!("\\operatorname{{{name}}}\\left({}\\right)", all.tex), ..all })
+        // Brackets around brackets, such as TeX's braces, are shown once.
+        let bare = inner.bare().to_owned();
+        Ok(Part { node: inner.node, tex: format!("\\left({bare}\\right)"), bare: Some(bare) })
     }
 }

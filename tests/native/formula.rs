@@ -33,7 +33,7 @@ fn values_and_gradients_match_sympy() {
 #[test]
 fn every_function_and_operator_passes_a_finite_difference_test() {
     let functions =
-        "sqrt abs exp ln log2 log10 sin cos tan asin acos atan sinh cosh tanh sigmoid relu".split(' ');
+        "sqrt cbrt abs exp exp2 expm1 ln log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh sigmoid relu".split(' ');
     let others = [
         "x/y - y/x",
         "x^y",
