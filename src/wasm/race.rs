@@ -206,7 +206,7 @@ impl RaceHandle {
         })
     }
 
-    /// Python for a racer's rule and schedule, with its settings as they are now, if PyTorch has that rule.
+    /// Python for a racer's rule and schedule, with its settings as they are now, if PyTorch can follow its path.
     pub fn pytorch(&self, racer: usize) -> Option<String> {
         let iterations: Vec<_> = self.0.runs().iter().map(|run| run.iteration).collect();
         crate::optim::as_pytorch(&self.0.config().racer_sheets(&iterations).get(racer)?.full())

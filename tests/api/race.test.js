@@ -201,4 +201,5 @@ test("a racer's rule and schedule are given as code for PyTorch", () => {
   );
   assert.match(code, /lambda t: 0.5 \* \(1 \+ math.cos\(.*\)\) \* min\(1, \(t \+ 1\) \/ 5\)/);
   assert.equal(race.pytorch(1), null);
+  assert.equal(raceOn(PROBLEMS.surface, "lbfgs").pytorch(0), null);
 });
