@@ -18,6 +18,7 @@ mod network;
 mod objective;
 mod points;
 mod problem;
+mod separation;
 mod settings;
 mod steps;
 mod table;

@@ -2,9 +2,10 @@
 
 use super::FitProblem;
 use super::network::{Activation, Pass};
+use super::separation::SEPARABLE;
 use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
-use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs};
+use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, Reason};
 use crate::race::{Objective, Outcome};
 use std::rc::Rc;
 
@@ -90,6 +91,29 @@ impl FitProblem {
             _ => probability(j) * (f64::from(j == k) - probability(k)),
         }
     }
+
+    /// The Hessian of a model with no hidden layer.
+    /// For each pair of outputs, it is the mean of the inputs' outer product times the loss's curvature in that pair.
+    pub(super) fn linear_hessian(&self, point: &[f64]) -> Vec<f64> {
+        let (n, layer, mut pass) = (point.len(), &self.network.layers[0], self.network.new_pass());
+        let (width, outputs, mut hessian) = (layer.inputs, layer.biases.len(), vec![0.0; n * n]);
+        for &row in &self.training {
+            self.row_loss(point, row, &mut pass);
+            let input = &pass.values[0];
+            for (j, k) in (0..outputs).flat_map(|j| (0..outputs).map(move |k| (j, k))) {
+                let curvature =
+                    self.output_curvature(&pass.slopes[1], row, [j, k]) / self.training.len() as f64;
+                let params_of_j =
+                    (j * width..).zip(input.iter().copied()).chain([(layer.biases.start + j, 1.0)]);
+                for (param, factor) in params_of_j {
+                    add_scaled(&mut hessian[param * n + k * width..][..width], curvature * factor, input);
+                    hessian[param * n + layer.biases.start + k] += curvature * factor;
+                }
+            }
+        }
+        layer.weights.clone().for_each(|weight| hessian[weight * n + weight] += 2.0 * self.l2);
+        hessian
+    }
 }
 
 impl Objective for Rc<FitProblem> {
@@ -127,25 +151,25 @@ impl Objective for Rc<FitProblem> {
         Ok(Outcome::Answered)
     }
 
-    /// For each pair of outputs, the mean of the inputs' outer product times the loss's curvature in that pair.
     fn hessian(&mut self, point: &[f64]) -> Result<Vec<f64>> {
-        let (n, layer, mut pass) = (point.len(), &self.network.layers[0], self.network.new_pass());
-        let (width, outputs, mut hessian) = (layer.inputs, layer.biases.len(), vec![0.0; n * n]);
-        for &row in &self.training {
-            self.row_loss(point, row, &mut pass);
-            let input = &pass.values[0];
-            for (j, k) in (0..outputs).flat_map(|j| (0..outputs).map(move |k| (j, k))) {
-                let curvature =
-                    self.output_curvature(&pass.slopes[1], row, [j, k]) / self.training.len() as f64;
-                let params_of_j =
-                    (j * width..).zip(input.iter().copied()).chain([(layer.biases.start + j, 1.0)]);
-                for (param, factor) in params_of_j {
-                    add_scaled(&mut hessian[param * n + k * width..][..width], curvature * factor, input);
-                    hessian[param * n + layer.biases.start + k] += curvature * factor;
-                }
-            }
+        Ok(self.linear_hessian(point))
+    }
+
+    fn why_no_minimum(&self, x: &[f64]) -> Option<(Reason, &'static str)> {
+        // The way down from there is too gentle for an examination to find: it needs a move in every layer at once.
+        let mut weights = self.network.layers.iter().flat_map(|layer| &x[layer.weights.clone()]);
+        let is_blank = !self.network.is_linear() && self.l2 == 0.0 && weights.all(|&weight| weight == 0.0);
+        if is_blank && self.loss_and_error(x, &self.training, None)[0] > 0.0 {
+            return Some((
+                Reason::Saddle,
+                "it is on a saddle: while all weights are 0, none of them has a gradient",
+            ));
         }
-        layer.weights.clone().for_each(|weight| hessian[weight * n + weight] += 2.0 * self.l2);
-        Ok(hessian)
+        self.is_separated(x).then_some((Reason::NoMinimum, SEPARABLE))
+    }
+
+    fn advice(&self, reason: Reason) -> Option<&'static str> {
+        let is_unscaled = !self.standardize && matches!(reason, Reason::Stuck | Reason::Limit);
+        is_unscaled.then_some("Scaling the features (standardize) is likely to help")
     }
 }

@@ -22,13 +22,27 @@ pub(super) struct Scaling {
 impl Scaling {
     pub const NONE: Self = Self { mean: 0.0, deviation: 1.0 };
 
-    /// The divisor is n, as in scikit-learn. A constant is only shifted.
+    /// The divisor is n, as in scikit-learn.
+    ///
+    /// A constant becomes exactly 0, and so do values that differ only in their last digits. Taking off the mean
+    /// would leave its rounding error, to which Newton's method gives a huge weight, as it ignores a column's scale.
     pub fn of(values: &[f64]) -> Self {
+        /// Values whose range is under this share of their size differ only by rounding.
+        const ROUNDING: f64 = 1e-14;
+        let [low, high] = extent(values.iter().copied());
+        if high - low <= ROUNDING * high.abs() {
+            return Self { mean: low, deviation: f64::INFINITY };
+        }
         let mean = values.iter().sum::<f64>() / values.len() as f64;
         let deviation =
             (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();
-        Self { mean, deviation: if deviation > 1e-12 * mean.abs() { deviation } else { 1.0 } }
+        Self { mean, deviation: if deviation > 0.0 { deviation } else { high - low } }
     }
+}
+
+/// The least and the greatest of some values.
+pub(super) fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
 }
 
 /// A table, and a model to fit to it.
@@ -38,6 +52,7 @@ pub struct FitProblem {
     pub(super) training: Vec<usize>,
     pub(super) held_out: Vec<usize>,
     pub(super) network: Network,
+    pub(super) standardize: bool,
     pub(super) input_scalings: Vec<Scaling>,
     /// What a network's output is stretched by to give a numeric target.
     pub(super) output_scaling: Scaling,

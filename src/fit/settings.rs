@@ -101,12 +101,17 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         (0..table.names.len()).map(|column| scaling(standardize, &|row| table.row(row)[column])).collect();
     let output_scaling =
         scaling(standardize && !network.is_linear() && table.classes.is_empty(), &|row| table.targets[row]);
+    // A constant target is only shifted.
+    let is_constant = output_scaling.deviation.is_infinite();
+    let output_scaling =
+        if is_constant { Scaling { deviation: 1.0, ..output_scaling } } else { output_scaling };
     let (sampler, steps) = (ItemSampler::new(seed, training.len()), Steps::default());
     let problem = FitProblem {
         table,
         training,
         held_out,
         network,
+        standardize,
         input_scalings,
         output_scaling,
         l2,

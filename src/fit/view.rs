@@ -1,5 +1,6 @@
 //! What the page draws of a fit.
 
+use super::problem::extent;
 use super::settings::{read, usual_model};
 use super::{DataSet, FitModel, FitProblem};
 use crate::lab::{Edit, Float64Array, Lab, Uint8Array};
@@ -111,8 +112,7 @@ fn thinned(rows: &[usize]) -> Vec<usize> {
 
 /// A range that holds some values, with a margin of this share of their spread.
 fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> [f64; 2] {
-    let [low, high] =
-        values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+    let [low, high] = extent(values);
     let margin = if high > low { margin * (high - low) } else { high.abs().max(1.0) };
     [low - margin, high + margin]
 }

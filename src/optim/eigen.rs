@@ -3,6 +3,19 @@
 /// Convergence is quadratic, and takes about ten sweeps.
 const MOST_SWEEPS: usize = 50;
 
+/// The eigenpairs once every parameter has been scaled to a curvature of 1, which keeps widely different units from
+/// looking singular. The vectors are given in the parameters' own units.
+pub fn scaled_eigenpairs(mut hessian: Vec<f64>, n: usize) -> Vec<(f64, Vec<f64>)> {
+    let unit = |i: usize| Some(hessian[i * n + i].abs().sqrt().recip()).filter(|unit| unit.is_finite());
+    let units: Vec<f64> = (0..n).map(|i| unit(i).unwrap_or(1.0)).collect();
+    hessian.iter_mut().enumerate().for_each(|(at, entry)| *entry *= units[at / n] * units[at % n]);
+    let mut pairs = eigenpairs(hessian, n);
+    for (_, vector) in &mut pairs {
+        vector.iter_mut().zip(&units).for_each(|(part, unit)| *part *= unit);
+    }
+    pairs
+}
+
 /// Each eigenvalue with its unit eigenvector, in no particular order. `a` holds `n` rows of `n`.
 pub fn eigenpairs(mut a: Vec<f64>, n: usize) -> Vec<(f64, Vec<f64>)> {
     let mut vectors: Vec<f64> = (0..n * n).map(|at| f64::from(at / n == at % n)).collect();

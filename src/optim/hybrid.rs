@@ -158,6 +158,10 @@ impl Rule for Hybrid {
         Some(self.size)
     }
 
+    fn tolerance(&self) -> f64 {
+        self.lbfgs.tolerance()
+    }
+
     fn footprint(&self, size: ProblemSize) -> u64 {
         self.lbfgs.footprint(size)
     }

@@ -156,6 +156,10 @@ impl Rule for Lbfgs {
         search_terms(origin, self.step, &self.direction, self.kept)
     }
 
+    fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
     fn footprint(&self, size: ProblemSize) -> u64 {
         self.curvature.footprint(size.dimension)
     }

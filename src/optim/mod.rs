@@ -34,10 +34,12 @@ mod smd;
 mod stopping;
 mod svrg;
 pub mod vector;
+mod verdict;
 mod whole_search;
 mod wolfe;
 
 pub use answer::{Answer, Batch};
+pub(crate) use eigen::{eigenpairs, scaled_eigenpairs};
 pub use evaluator::{EvaluatedPoint, Evaluator};
 pub(crate) use kind::MOMENTUM_DIVISOR;
 pub use kind::{Family, Kind, Needs};
@@ -46,6 +48,7 @@ pub use newton::MOST_NEWTON_PARAMS;
 pub use pytorch::as_pytorch;
 pub use rule::{ProblemSize, Rule, Status, Term, Turn};
 pub use schedule::Schedule;
+pub use verdict::{Examination, Oracle, Reason};
 
 /// Every built-in rule, in the order that the page offers them.
 pub const KINDS: &[Kind] = &[

@@ -4,7 +4,7 @@
 //! eigenvalue of the Hessian by its magnitude, so that it always heads downhill (Greenstadt 1967).
 
 use super::backtracking::Armijo;
-use super::eigen::eigenpairs;
+use super::eigen::scaled_eigenpairs;
 use super::vector::{add_scaled, dot, is_finite};
 use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::SUFFICIENT_DECREASE;
@@ -35,18 +35,13 @@ struct Newton {
 }
 
 /// The direction to the bottom of the quadratic model, and one of negative curvature if there is any.
-fn directions(mut hessian: Vec<f64>, gradient: &[f64]) -> (Vec<f64>, Option<Vec<f64>>) {
+fn directions(hessian: Vec<f64>, gradient: &[f64]) -> (Vec<f64>, Option<Vec<f64>>) {
     let n = gradient.len();
-    // Giving every parameter a curvature of 1 first keeps widely different units from looking singular.
-    let unit = |i: usize| Some(hessian[i * n + i].abs().sqrt().recip()).filter(|unit| unit.is_finite());
-    let units: Vec<f64> = (0..n).map(|i| unit(i).unwrap_or(1.0)).collect();
-    hessian.iter_mut().enumerate().for_each(|(at, entry)| *entry *= units[at / n] * units[at % n]);
-    let pairs = eigenpairs(hessian, n);
+    let pairs = scaled_eigenpairs(hessian, n);
     let largest = pairs.iter().fold(0.0, |most, (value, _)| value.abs().max(most));
     let floor = if largest > 0.0 { LEAST_CURVATURE * largest } else { 1.0 };
     let (mut direction, mut escape) = (vec![0.0; n], None);
-    for (value, mut vector) in pairs {
-        vector.iter_mut().zip(&units).for_each(|(part, unit)| *part *= unit);
+    for (value, vector) in pairs {
         let slope = dot(&vector, gradient);
         add_scaled(&mut direction, -slope / value.abs().max(floor), &vector);
         if value < -CLEARLY_NEGATIVE * largest {

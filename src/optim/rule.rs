@@ -43,7 +43,7 @@ pub enum Status {
     Diverged,
     /// It left the region where the objective is defined, as when two images no longer overlap.
     Lost,
-    /// No step helps.
+    /// No step helps, though it is not at a minimum.
     Stalled,
 }
 
@@ -117,6 +117,11 @@ pub trait Rule: DynClone {
     /// What the default step of its family is multiplied by to suit this rule.
     fn step_factor(&self) -> f64 {
         1.0
+    }
+
+    /// The share of their size to within which the user has asked for the parameters, if the rule has such a setting.
+    fn tolerance(&self) -> f64 {
+        0.0
     }
 
     /// The size of its batch, if the rule chooses that itself.

@@ -1,8 +1,9 @@
-//! When a line search method is at a minimum.
+//! When a line search method stops.
 //!
 //! A small gradient proves nothing, since "small" depends on the function's units and on the start. So a
 //! method goes on until its steps no longer change anything. The gradient then tells a minimum from a
 //! jump or a crease. Every test is relative, and is made for each parameter separately.
+//! In a race the status that a method gives itself is only a first opinion, which `verdict` checks.
 
 use super::vector::{difference, largest};
 use super::wolfe::search_line;

@@ -2,7 +2,7 @@
 
 use super::step_settings::{STEP_SIZES, rounded};
 use super::{Race, Trace};
-use crate::optim::Status;
+use crate::optim::{Reason, Status};
 use crate::settings::Value;
 use serde::Serialize;
 
@@ -36,6 +36,8 @@ pub enum Trouble {
     CodeFailed,
     /// It went where the objective is not defined. The run's `error` says where.
     Undefined,
+    /// It stopped at something other than a minimum, such as a saddle. The run's `reason` and `error` say what.
+    NotAMinimum,
     /// It left the image.
     Lost,
     /// No step helps.
@@ -113,9 +115,14 @@ impl Race {
         let is_short = |score: f64| about.goal.is_some_and(|goal| score >= goal);
         // The curve may not have been scored as far as the point at which the racer stopped.
         let is_scored = trace.iteration.last() == Some(&(state.iteration as f64));
+        match state.stop.as_ref().map(|stop| stop.reason) {
+            Some(Reason::CodeFailed) => return incurable(Trouble::CodeFailed, last),
+            Some(Reason::Undefined) => return found(Trouble::Undefined, last, shorter),
+            Some(Reason::Stuck) if about.goal.is_some_and(|goal| last < goal) => return None,
+            Some(_) => return incurable(Trouble::NotAMinimum, last),
+            None => {}
+        }
         match state.status {
-            _ if state.rule.error().is_some() => return incurable(Trouble::CodeFailed, last),
-            _ if state.stop_reason.is_some() => return found(Trouble::Undefined, last, shorter),
             Status::Converged if is_scored && is_short(last) => return incurable(Trouble::Settled, last),
             Status::Stalled if about.goal.is_some_and(|goal| last < goal) => return None,
             Status::Diverged => return found(Trouble::Diverged, last, shorter),

@@ -3,7 +3,7 @@
 use super::About;
 use crate::Result;
 use crate::optim::vector::largest;
-use crate::optim::{Answer, Batch, Family, Kind, Needs};
+use crate::optim::{Answer, Batch, Family, Kind, Needs, Reason};
 use crate::settings::Form;
 use dyn_clone::DynClone;
 use serde::Serialize;
@@ -107,6 +107,16 @@ pub trait Objective: DynClone + Any {
 
     /// Why the objective has no value at `x`, for one that can tell cheaply. A racer that steps there stops.
     fn why_undefined(&self, _x: &[f64]) -> Option<String> {
+        None
+    }
+
+    /// Why `x`, where a line search has stopped, is no minimum, if the objective knows that from its own form.
+    fn why_no_minimum(&self, _x: &[f64]) -> Option<(Reason, &'static str)> {
+        None
+    }
+
+    /// What the user can do about a racer that has stopped for this reason, as a sentence without its full stop.
+    fn advice(&self, _reason: Reason) -> Option<&'static str> {
         None
     }
 

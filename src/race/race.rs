@@ -3,7 +3,7 @@
 use super::config::RacerConfig;
 use super::history::RacerHistory;
 use super::{Catalogue, Clock, Config, Objective, Scores, Solves, Trace};
-use crate::optim::Status;
+use crate::optim::{Reason, Status};
 use crate::settings::Value;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -23,7 +23,10 @@ pub struct Run {
     pub cost: u64,
     /// Whether it is running, or why it stopped.
     pub status: Status,
-    /// Why it stopped, if its own code failed or it went where the objective is not defined.
+    /// Why it stopped short of a minimum, if more is known than its status says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// That reason in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -105,7 +108,8 @@ impl Race {
             iteration: state.iteration,
             cost: state.cost,
             status: state.status,
-            error: state.rule.error().or_else(|| state.stop_reason.clone()),
+            reason: state.stop.as_ref().map(|stop| stop.reason),
+            error: state.stop.as_ref().map(|stop| stop.words.clone()),
         };
         self.racers.iter().map(run).collect()
     }

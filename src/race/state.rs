@@ -1,12 +1,16 @@
 //! One racer's state, and one iteration of it.
 
+mod stop;
+
 use super::config::RacerConfig;
 use super::evaluator::{CountingEvaluator, Evaluated};
 use super::step_settings::{Sampling, StepSettings};
 use super::{Clock, Objective, Outcome};
 use crate::Result;
-use crate::optim::{Answer, Batch, Rule, Status, Turn};
+use crate::optim::{Answer, Batch, Family, Reason, Rule, Status, Turn};
 use crate::settings::Form;
+use std::sync::Arc;
+use stop::{Stop, StoppedRacer};
 
 /// A racer is lost after this many steps in a row that fall outside the data.
 const MOST_OUTSIDE: u32 = 50;
@@ -26,8 +30,11 @@ pub struct RacerState {
     pub point: Vec<f64>,
     pub answer: Answer,
     pub has_had_answer: bool,
-    /// Why it stopped, if it went where the objective is not defined.
-    pub stop_reason: Option<String>,
+    /// Why it stopped, where its status does not say it all.
+    pub stop: Option<Stop>,
+    start: Arc<[f64]>,
+    /// Whether its rule searches along lines, and so stops by itself when it finds nothing lower.
+    searches: bool,
     /// The rule's last evaluation of the whole objective. A line search ends where it next asks, at no cost.
     known: Option<Evaluated>,
     /// The cost after the next iteration, once that has been tried, for a rule that evaluates by itself.
@@ -64,13 +71,15 @@ impl RacerState {
             point: x.clone(),
             answer: Answer::blank(x.len()),
             has_had_answer: false,
+            start: x.as_slice().into(),
+            searches: first.kind.family == Family::Searched,
             x,
             iteration: 0,
             cost: 0,
             status: Status::Running,
             rule: racer_config.rule.clone(),
             objective: first.objective.clone(),
-            stop_reason: None,
+            stop: None,
             known: None,
             cost_after_next: None,
             last_draw: None,
@@ -206,7 +215,7 @@ impl RacerState {
         self.outside = if outcome == Outcome::Outside { self.outside + 1 } else { 0 };
         self.uninformative = if outcome == Outcome::Uninformative { self.uninformative + 1 } else { 0 };
         if self.outside >= MOST_OUTSIDE && !blown_up {
-            self.stop_reason = self.objective.why_undefined(&self.point);
+            self.stop = self.objective.why_undefined(&self.point).map(Stop::undefined);
         }
 
         // The point has been answered, so its buffer is free to hold the old parameters.
@@ -220,19 +229,42 @@ impl RacerState {
             _ => self.rule.miss(&mut self.x, &question.turn),
         };
         if !self.is_in_bounds(&self.x) {
-            self.x.copy_from_slice(&self.point);
-            self.status = Status::Diverged;
+            self.stop_out_of_bounds();
         } else if !(self.has_undefined_places && self.stops_as_undefined()) {
             self.objective.project(&mut self.x);
+            if self.status != Status::Running {
+                self.explain_stop();
+            }
         }
         Ok(outcome)
+    }
+
+    fn stopped(&self) -> StoppedRacer<'_> {
+        StoppedRacer { objective: &*self.objective, start: &self.start, x: &self.x, bound: self.bound }
+    }
+
+    /// Takes back a step that went past the bound, and stops the racer.
+    #[cold]
+    fn stop_out_of_bounds(&mut self) {
+        let refused = std::mem::replace(&mut self.x, self.point.clone());
+        (self.status, self.stop) = (Status::Diverged, self.stopped().at_bound(&refused));
+    }
+
+    /// Says why the rule has stopped itself, and checks a line search's claim to be, or not to be, at a minimum.
+    #[cold]
+    fn explain_stop(&mut self) {
+        if let Some(words) = self.rule.error() {
+            self.stop = Some(Stop { reason: Reason::CodeFailed, words });
+        } else if self.searches && matches!(self.status, Status::Converged | Status::Stalled) {
+            (self.status, self.stop) = self.stopped().at_rest(self.status, self.rule.tolerance());
+        }
     }
 
     /// Takes the racer back and stops it, if it has stepped to where the objective is not defined.
     fn stops_as_undefined(&mut self) -> bool {
         let Some(reason) = self.objective.why_undefined(&self.x) else { return false };
         self.x.copy_from_slice(&self.point);
-        (self.status, self.stop_reason) = (Status::Lost, Some(reason));
+        (self.status, self.stop) = (Status::Lost, Some(Stop::undefined(reason)));
         true
     }
 

@@ -1,5 +1,6 @@
 //! Surfaces: functions of one or two variables, on which a racer's whole path can be seen.
 
+mod bottom;
 mod contours;
 mod overview;
 mod problem;

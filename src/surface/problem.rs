@@ -96,7 +96,13 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
 fn given_overview(form: &Form, formula: &Formula) -> Option<Overview> {
     let start = in_plane(&form.given("start")?.as_numbers().filter(|start| !start.is_empty())?);
     let window = [[start[0] - 1.0, start[0] + 1.0], [start[1] - 0.75, start[1] + 0.75]];
-    formula.value(start).is_finite().then_some(Overview { window, minima: Vec::new(), goal: None, start })
+    formula.value(start).is_finite().then_some(Overview {
+        window,
+        minima: Vec::new(),
+        has_bottom: false,
+        goal: None,
+        start,
+    })
 }
 
 impl SurfaceProblem {
@@ -151,12 +157,7 @@ impl Objective for Rc<SurfaceProblem> {
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {
-        match family {
-            Family::Accumulated => self.steps.accumulated,
-            Family::Normalized => self.steps.normalized,
-            Family::Momentum => self.steps.momentum,
-            _ => self.steps.plain,
-        }
+        self.steps.of(family)
     }
 
     fn cost(&self, batch: Batch) -> u64 {

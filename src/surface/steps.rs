@@ -3,7 +3,7 @@
 use super::Shape;
 use super::overview::Overview;
 use crate::formula::Formula;
-use crate::optim::MOMENTUM_DIVISOR;
+use crate::optim::{Family, MOMENTUM_DIVISOR};
 
 /// A plain step times the largest curvature. It is a quarter of the stable limit, as the path may meet more.
 const OF_CURVATURE: f64 = 0.5;
@@ -34,6 +34,16 @@ pub struct Steps {
 }
 
 impl Steps {
+    /// The step for a rule of this family.
+    pub fn of(&self, family: Family) -> f64 {
+        match family {
+            Family::Accumulated => self.accumulated,
+            Family::Normalized => self.normalized,
+            Family::Momentum => self.momentum,
+            _ => self.plain,
+        }
+    }
+
     /// Plain steps are a little under the stable limit in Rosenbrock's valley, and well under it on the others.
     pub fn of_shape(shape: Shape) -> Self {
         match shape {

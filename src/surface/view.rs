@@ -21,7 +21,7 @@ pub struct SurfaceScene {
     pub tex: String,
     /// The surface over its usual window.
     pub map: SurfaceMap,
-    /// Where the surface is lowest, as points of the map.
+    /// Where the surface is lowest, as points of the map. It is empty if there may be no lowest point.
     pub minima: Vec<[f64; 2]>,
     /// The stability map of a rule, if one was asked for and the surface is a quadratic.
     pub stability: Option<StabilityMap>,
@@ -128,6 +128,7 @@ impl Lab for SurfaceProblem {
                 .overview
                 .minima
                 .iter()
+                .filter(|_| self.overview.has_bottom)
                 .map(|&at| if self.start.len() == 1 { [at[0], self.height(at)] } else { at })
                 .collect(),
             stability: self

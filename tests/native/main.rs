@@ -4,7 +4,9 @@
 mod crf;
 mod fit;
 mod formula;
+mod notation;
 mod optimizers;
+mod overview;
 mod race;
 mod registration;
 mod samples;

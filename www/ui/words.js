@@ -55,6 +55,22 @@ export function timeScale(about, clock) {
   return { label, unit, words: (/** @type {number} */ time) => `${number(time / unit)} ${name}` };
 }
 
+/** What stands in place of a status that would mislead, such as "diverged" for code that threw. */
+const STOPS = {
+  maximum: "stopped on a maximum",
+  saddle: "stopped on a saddle",
+  plateau: "stopped on a plateau",
+  noMinimum: "found no minimum",
+  limit: "stopped by the size limit",
+  edge: "stopped at an edge",
+  stuck: "stalled",
+  undefined: "left the function's domain",
+  codeFailed: "code failed",
+};
+
+/** How a run has ended, in a few words that can be followed by a time. @param {Run} run */
+export const ending = ({ status, reason }) => (reason ? STOPS[reason] : status);
+
 /**
  * What is going wrong with a racer, from its own run.
  * @param {import("#wasm").Diagnosis} diagnosis
@@ -67,8 +83,9 @@ export function trouble({ trouble, first, level }, { iteration, error }, score) 
   const at = `at iteration ${number(iteration)}`;
   return {
     codeFailed: `Your code stopped ${at}: ${error}`,
-    undefined: `It stopped ${at}: ${error}`,
-    settled: `It has come to rest at ${now}, short of the goal. It is in a false minimum or on a flat place, or its steps have died away.`,
+    undefined: `It stopped ${at}: ${error}.`,
+    notAMinimum: `It stopped at ${now} ${at}: ${error}.`,
+    settled: `It has come to rest at ${now}, short of the goal. It is in a false minimum, on a saddle or on a flat place, or its steps have died away.`,
     diverged: `It blew up ${at}: each step overshot by more than the last, until the numbers were too large to use.`,
     lost: `It slid off the image ${at}: sample after sample found no overlap, so it had no gradient to come back by.`,
     stalled: `It stopped at ${now} ${at}: no step from there helps. The objective is flat, rough or jumps there.`,

@@ -6,3 +6,4 @@ mod dual;
 mod more_garbow_hillstrom;
 mod rules;
 mod stopping;
+mod verdict;

@@ -117,7 +117,7 @@ fn a_racer_at_rest_in_a_false_minimum_is_told_so() {
         );
     }
     let ridge = json!({ "kind": "surface", "shape": "saddle", "start": [-2, 0] });
-    assert_eq!(run(&ridge, &json!({ "kind": "lbfgs" })).0.unwrap().trouble, Trouble::Settled);
+    assert_eq!(run(&ridge, &json!({ "kind": "lbfgs" })).0.unwrap().trouble, Trouble::NotAMinimum);
     assert!(run(&json!({ "kind": "surface" }), &json!({ "kind": "lbfgs" })).0.is_none());
 }
 
