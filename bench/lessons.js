@@ -33,11 +33,15 @@ async function redraw(browser, lesson) {
     let moved = 0;
     lab.times = [];
     addEventListener("pointermove", () => (moved = performance.now()), true);
-    const chart = lab.shadowRoot.querySelector(".panel .plot");
-    new MutationObserver(() => {
-      if (moved && chart.getBoundingClientRect().width > 0) lab.times.push({ ms: performance.now() - moved });
+    // A canvas is cleared just before it is painted, in the same task.
+    const context = lab.shadowRoot.querySelector(".panel .plot canvas[role=img]").getContext("2d");
+    const clear = context.clearRect.bind(context);
+    context.clearRect = (...box) => {
+      const since = moved;
+      if (since) queueMicrotask(() => lab.times.push({ ms: performance.now() - since }));
       moved = 0;
-    }).observe(chart, { subtree: true, attributeFilter: ["d"] });
+      clear(...box);
+    };
   });
   for (let move = 1; move <= MOVES; move++) {
     await page.mouse.move(x + width / 2 + 50 * Math.cos(move / 5), y + height / 2 + 50 * Math.sin(move / 5));

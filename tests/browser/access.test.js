@@ -23,6 +23,10 @@ const STATES = {
     await lab.element.getByText("What to notice").click();
     await lab.text("theory's edge");
   },
+  async "a lesson with small pictures to press"(lab) {
+    await lab.openLesson("The noisy X");
+    await lab.text("trained on");
+  },
   async "registration, with the step view and all settings"(lab) {
     await lab.openLesson("Two satellite images");
     await lab.openWorkbench();

@@ -86,7 +86,7 @@ test("the host's CSS changes no size and no style inside", async (t) => {
   const looks = async (path) => {
     const page = await open(t, browser, origin + path);
     const { element } = await labIn(page);
-    await element.locator(".panel svg[role=img]").waitFor();
+    await element.locator(".panel canvas[role=img]").waitFor();
     await frames(page, 3);
     return element.locator(".root *").evaluateAll((parts) =>
       parts.map((part) => {

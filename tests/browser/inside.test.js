@@ -81,10 +81,10 @@ for (const lesson of ["race", "data-size"]) {
     await lab.step(20);
     await lab.press("Landscape");
     const range = lab.element.locator(".panel small", { hasText: "is lower" });
-    const [full, picture] = [await range.textContent(), await lab.picture(".panel .plot svg")];
+    const [full, picture] = [await range.textContent(), await lab.picture(".panel .plot canvas")];
     await lab.press("One sample");
     while ((await range.textContent()) === full) await frames(page, 2);
-    assert.ok((await lab.picture(".panel .plot svg")) !== picture);
+    assert.ok((await lab.picture(".panel .plot canvas")) !== picture);
   });
 }
 

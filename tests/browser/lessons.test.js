@@ -16,7 +16,7 @@ test("Next goes through every lesson, and each shows its picture, curves and con
     await lab.text(`${index + 1} of ${LESSONS.length}`);
     await eventually(() => assert.ok(index === 0 || page.url().endsWith(`#lesson=${id}`), page.url()));
     assert.equal((await lab.config()).problem.kind, config.problem.kind);
-    await lab.element.locator(".panel .plot svg").first().waitFor();
+    await lab.element.locator(".panel .plot canvas[role=img]").first().waitFor();
     const clipped = () =>
       lab.element
         .locator(".stage, .stage > *, .tab, .controls, .transport")
@@ -43,11 +43,14 @@ test("the first view has at most 16 controls, and a photograph that is dragged a
   assert.ok((await controls.count()) <= 16, `${await controls.count()} controls`);
 
   const [pane, { start }] = [lab.element.locator(".grabbable").first(), (await lab.config()).problem];
-  const curves = await lab.picture(".panel .plot svg");
+  const curves = await lab.picture(".panel .plot canvas[role=img]");
   const { runs } = await lab.until("finish", () =>
     drag(page, pane, [0.45, 0.55], [0.6, 0.4], () =>
       eventually(async () =>
-        assert.ok((await lab.picture(".panel .plot svg")) !== curves, "the curves follow the drag"),
+        assert.ok(
+          (await lab.picture(".panel .plot canvas[role=img]")) !== curves,
+          "the curves follow the drag",
+        ),
       ),
     ),
   );
@@ -138,4 +141,34 @@ test("Present enlarges the type and the lines, and keeps the controls beside the
   );
   assert.ok(controls.x > stage.x + stage.width && controls.y + controls.height <= 720);
   await lab.text(/★ .* reached the goal first/);
+});
+
+test("on a phone, a swipe over a map scrolls the page, and the start is dragged by its ring", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=valley", PHONE);
+  const touch = await page.context().newCDPSession(page);
+  const swipe = async (locator, [across, down]) => {
+    const { x, y, width, height } = await locator.boundingBox();
+    const at = (up) => [{ x: x + across * width, y: y + down * height - up }];
+    await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+    for (const up of [10, 20, 40, 60])
+      await touch.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(up) });
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  };
+  const startNow = async () => (await lab.config()).problem.start;
+  const before = await startNow();
+  await lab.edit(() => swipe(lab.element.locator(".grip"), [0.5, 0.5]));
+  await eventually(async () => assert.ok((await startNow())[1] > 2.95, "it reaches the top of the map"));
+  assert.ok(before[1] < 2.95);
+  const [words, area] = await Promise.all(
+    [lab.element.getByText("drag me"), lab.element.locator(".surface .plot")].map((part) =>
+      part.boundingBox(),
+    ),
+  );
+  assert.ok(words.y >= area.y && words.x >= area.x, "its name is not cut off");
+  assert.equal(await page.evaluate(() => scrollY), 0);
+
+  const moved = await startNow();
+  await swipe(lab.element.locator(".grabbable"), [0.8, 0.8]);
+  await page.waitForFunction(() => scrollY > 0);
+  assert.deepEqual(await startNow(), moved);
 });

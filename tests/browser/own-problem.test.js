@@ -57,7 +57,9 @@ test("points are added by pointer, by keyboard and by touch, with the chosen cla
   await lab.edit(() => plot.press("Enter"));
   await lab.edit(() => plot.tap({ position: { x: 20, y: 20 } }));
   const { features, targets } = (await problemOf(lab)).data;
-  assert.deepEqual([targets, features[4]], [[0, 1, 0, 1, 1], features[2]]);
+  assert.deepEqual(targets, [0, 1, 0, 1, 1]);
+  // A click and a tap round their place differently, and a pixel is about 0.016 here.
+  features[4].forEach((at, axis) => assert.ok(Math.abs(at - features[2][axis]) < 0.02));
   assert.ok(features[2][0] < -2.5 && features[2][1] > 2 && Math.abs(features[3][0]) < 0.5);
 });
 

@@ -33,7 +33,7 @@ for (const [lesson, length] of [
     const { lab } = await workbench(t, browser, lesson);
     const canvases = [
       ":is(.registration, .tiles > :last-child) > figure:last-of-type canvas",
-      ".panel .plot svg",
+      ".panel .plot canvas[role=img]",
     ];
     const pictures = () => Promise.all(canvases.map(lab.picture));
     await lab.element.locator(canvases[1]).first().waitFor();

@@ -163,3 +163,40 @@ test("an exported plot has its title, its axes and the names of its lines", asyn
   await lab.text("The way downhill");
   assert.match(await wordsIn("Plot as SVG"), /θ.*The way downhill.*sample.*full/s);
 });
+
+test("an exported map is all vectors, and looks as its canvas does", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=valley");
+  await lab.press("Share");
+  await lab.text("drag me");
+  const box = await lab.element.locator(".surface .plot").boundingBox();
+  const svg = String(await lab.download("Picture as SVG"));
+  assert.doesNotMatch(svg, /<image/);
+  // Chromium draws the SVG by its own means, so the two agree only if the geometry is the same.
+  const difference = await lab.element.locator(".surface .plot").evaluate(
+    async (plot, { svg, x, y, width, height }) => {
+      const copy = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+      for (const words of copy.querySelectorAll("text")) words.remove();
+      Object.entries({ viewBox: [x, y, width, height].join(" "), width, height }).forEach((pair) =>
+        copy.setAttribute(...pair),
+      );
+      const image = Object.assign(new Image(), {
+        src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(copy))}`,
+      });
+      await image.decode();
+      const [shown, exported] = [plot.querySelectorAll("canvas"), [image]].map((layers) => {
+        const context = new OffscreenCanvas(width, height).getContext("2d");
+        Object.assign(context, { fillStyle: "#fff" }).fillRect(0, 0, width, height);
+        for (const layer of layers) context.drawImage(layer, 0, 0);
+        return context.getImageData(0, 0, width, height).data;
+      });
+      const share = (test) => shown.filter(test).length / shown.length;
+      return {
+        drawn: share((value) => value < 128),
+        differing: share((value, at) => Math.abs(value - exported[at]) > 64),
+      };
+    },
+    { svg, ...box },
+  );
+  assert.ok(difference.differing < difference.drawn / 10, JSON.stringify(difference));
+  assert.deepEqual(page.problems, []);
+});

@@ -33,7 +33,7 @@ test("WebKit plays a race to Node's bits, copies its link, and aligns images", {
     runs.map(({ params }) => params),
     race.runs.map(({ params }) => [...params]),
   );
-  assert.ok(await page.run((lab) => lab.shadowRoot.querySelectorAll(".chart svg path").length > 6));
+  assert.ok(await page.run((lab) => lab.shadowRoot.querySelectorAll(".chart svg text").length > 6));
 
   await page.press("Share");
   await page.press("Copy link");

@@ -1,7 +1,7 @@
 // The rows with the fit through them, and for two parameters the racers' paths over the loss.
 
-import { html, nothing, svg } from "lit";
-import { line, note, pathOf } from "../../ui/draw/marks.js";
+import { html, nothing } from "lit";
+import { circles, line, overArea, stamps, startRing } from "../../ui/draw/marks.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
 import { plot } from "../../ui/draw/plot.js";
@@ -18,24 +18,26 @@ import { canAddPoints, pointAdder, pointButtons } from "./points.js";
 /** An equation with more terms than this would not fit its line. */
 const MOST_TERMS = 12;
 
+/** @type {(points: FitPoints, area: Area) => Point[]} */
+const pixelsOf = (points, { x, y }) => Array.from(points.x, (at, index) => [x(at), y(points.y[index])]);
+
 /**
  * Rows as marks. Each class has a colour and a shape. Held-out rows are hollow.
  * @param {FitPoints} points
  * @param {Area} area
  * @param {Race} race
  */
-function marks(points, { x, y }, { theme, setup }, isHollow = false) {
+function marks(points, area, { theme, setup }, isHollow = false) {
   const { classes, training } = /** @type {FitScene} */ (setup.scene);
   const size = theme.scale * (training > 400 ? 0.55 : training > 50 ? 0.85 : 1.2);
   return (classes.length > 0 ? classes : [""]).map((_, index) => {
     const { shape, colour: own } = lookOf(theme, index);
     const colour = classes.length > 0 ? own : theme.muted;
-    // A shape begins with a move from the origin, which here becomes one from its point.
-    const relative = shape.replace("M", "m");
-    const path = [...points.x.keys()]
-      .filter((at) => points.classes[at] === index)
-      .map((at) => pathOf([[x(points.x[at]) / size, y(points.y[at]) / size]]) + relative);
-    return svg`<path d=${path.filter((part) => part.startsWith("M")).join("")} transform="scale(${size})" fill=${isHollow ? theme.card : colour} fill-opacity=${classes.length > 0 ? 1 : 0.6} stroke=${isHollow ? colour : theme.card} stroke-width=${isHollow ? 1.6 : 0.8} />`;
+    const style = isHollow
+      ? { fill: theme.card, stroke: colour, width: 1.6 * size }
+      : { fill: colour, stroke: theme.card, width: 0.8 * size };
+    const copies = pixelsOf(points, area).filter((_, at) => points.classes[at] === index);
+    return stamps(shape, copies, size, { ...style, fillOpacity: classes.length > 0 ? 1 : 0.6 });
   });
 }
 
@@ -64,12 +66,16 @@ function rowsFigure(race) {
   const view = /** @type {FitView} */ (frame.view);
   const isAdding = Boolean(options.isAdding) && canAddPoints(race);
   const draw = (/** @type {Area} */ area) => {
-    const { x, y, width, height } = area;
+    const { y, width, height } = area;
     const tints = view.regions.map(({ levels }, index) =>
-      levels.map(
-        ({ path }, level) =>
-          svg`<path d=${path} fill=${lookOf(theme, index).colour} fill-opacity="0.09" fill-rule="evenodd" stroke=${level === 0 ? theme.ink : "none"} vector-effect="non-scaling-stroke" />`,
-      ),
+      levels.map(({ path }, level) => ({
+        path,
+        matrix: overArea(area),
+        fill: lookOf(theme, index).colour,
+        fillOpacity: 0.09,
+        hasHoles: true,
+        stroke: level === 0 ? theme.ink : undefined,
+      })),
     );
     const curves = view.curves.map((curve, racer) =>
       line(
@@ -79,24 +85,22 @@ function rowsFigure(race) {
         3 * width,
       ),
     );
-    const lit = Array.from(view.batch.x, (at, index) => pathOf([[x(at), y(view.batch.y[index])]]))
-      .filter(Boolean)
-      .join("h0");
     const [across, down] = options.cursor ?? [];
     return [
-      svg`<g transform="matrix(${width} 0 0 ${-height} 0 ${height})">${tints}</g>`,
-      scene.layout === "predictions"
-        ? svg`<path d="M0 ${height}L${width} 0" stroke=${theme.edge} stroke-dasharray="6 4" />`
-        : nothing,
-      svg`<path d=${lit && `${lit}h0`} stroke="#ffcf33" stroke-opacity="0.85" stroke-width=${16 * theme.scale} stroke-linecap="round" />`,
+      tints,
+      scene.layout === "predictions" && { path: `M0 ${height}L${width} 0`, stroke: theme.edge, dash: [6, 4] },
+      circles(pixelsOf(view.batch, area), 8 * theme.scale, { fill: "#ffcf33", fillOpacity: 0.85 }),
       marks(view.heldOut, area, race, true),
       marks(view.training, area, race),
       // Of many rows only some are drawn, and the batch may hold others.
-      scene.training > view.training.x.length ? marks(view.batch, area, race) : nothing,
+      scene.training > view.training.x.length && marks(view.batch, area, race),
       curves,
-      isAdding && options.cursor
-        ? svg`<path d="M${across * width - 10} ${down * height}h20m-10-10v20" stroke=${theme.ink} stroke-width="2" />`
-        : nothing,
+      isAdding &&
+        options.cursor && {
+          path: `M${across * width - 10} ${down * height}h20m-10-10v20`,
+          stroke: theme.ink,
+          width: 2,
+        },
     ];
   };
   const what = {
@@ -131,16 +135,8 @@ function lossFigure(race, { ranges, contours: map }) {
     const { x, y } = area;
     const now = frame.runs[racer].params;
     return [
-      contours(map, area, theme),
       paths(race, area, [0, 1]),
-      svg`<circle cx=${x(start[0])} cy=${y(start[1])} r=${9 * theme.scale} stroke=${theme.ink} stroke-width=${2 * theme.scale} />`,
-      note(
-        canMove ? "drag me" : "start",
-        [x(start[0]), y(start[1]) + 19 * theme.scale],
-        theme.ink,
-        theme,
-        "middle",
-      ),
+      startRing([x(start[0]), y(start[1])], canMove ? "drag me" : "start", theme),
       stepArrows(race, [x(now[0]), y(now[1])], ([across, up]) => [x(across) - x(0), y(up) - y(0)]),
     ];
   };
@@ -151,7 +147,7 @@ function lossFigure(race, { ranges, contours: map }) {
   const [x, y] = ranges.map((range, axis) => ({ range, label: setup.about.params[axis] }));
   return html`<figure class="chart fit-loss">
     <figcaption>The loss of every possible fit, with each racer's path. Stronger blue is lower.</figcaption>
-    ${plot("A contour map of the loss", [frame, theme, canMove], () => ({ theme, x, y, isMap: true, draw, interact }))}
+    ${plot("A contour map of the loss", [frame, theme, canMove], () => ({ theme, x, y, isMap: true, backdrop: contours(map, theme), draw, interact }))}
   </figure>`;
 }
 

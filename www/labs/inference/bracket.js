@@ -1,6 +1,6 @@
 // Each method's estimate of log Z at the end of the race, over a range of couplings.
 
-import { html, svg } from "lit";
+import { html } from "lit";
 import { chart } from "../../ui/draw/chart.js";
 import { note } from "../../ui/draw/marks.js";
 import { lookOf } from "../../ui/draw/palette.js";
@@ -49,8 +49,10 @@ export function bracket(race) {
     isLinear: true,
     yRange: result.length < 2 ? [-1, 1] : undefined,
     onPick: (coupling) => app.set({ coupling: Number(coupling.toFixed(2)) }),
-    more: ({ x, y, width, height }) =>
-      svg`<path d="M0 ${y(0)}H${width}M${x(now)} 0V${height}" stroke=${theme.ink} />${note("now", [x(now) + 4, 8 * theme.scale], theme.muted, theme)}`,
+    more: ({ x, y, width, height }) => [
+      { path: `M0 ${y(0)}H${width}M${x(now)} 0V${height}`, stroke: theme.ink },
+      note("now", [x(now) + 4, 8 * theme.scale], theme.muted),
+    ],
   });
   const title = `Estimate of log Z, less the exact one, after ${sweeps} sweeps`;
   return html`${chart(title, [result, theme, now], describe)}${scoreChart(race, setup.primaryScore)}`;

@@ -1,6 +1,6 @@
 // The measure that the racers descend: the joint histogram behind it, its profile along one shift, and its fall.
 
-import { html, nothing, svg } from "lit";
+import { html, nothing } from "lit";
 import { drawPicture, drawing } from "../../ui/draw/canvas.js";
 import { chart } from "../../ui/draw/chart.js";
 import { note } from "../../ui/draw/marks.js";
@@ -26,11 +26,12 @@ export function measure(race) {
   const [shift] = frame.runs[racer].params;
   const { x, y } = view.profile;
   const nearest = x.map((at) => Math.abs(at - shift));
-  /** @type {(area: import("../../ui/draw/plot.js").Area) => unknown} */
+  /** @type {(area: import("../../ui/draw/plot.js").Area) => import("../../ui/draw/marks.js").Marks} */
   const markTruth = ({ x, height }) =>
-    truth
-      ? svg`<path d="M${x(truth[0])} 0V${height}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("truth", [x(truth[0]) + 4, 8], theme.muted, theme)}`
-      : nothing;
+    truth && [
+      { path: `M${x(truth[0])} 0V${height}`, stroke: theme.muted, dash: [3, 3] },
+      note("truth", [x(truth[0]) + 4, 8], theme.muted),
+    ];
   const profile = chart(`${name}, against one shift`, [frame, theme], () => ({
     theme,
     series: [

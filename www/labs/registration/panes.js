@@ -133,6 +133,7 @@ export function panes(race) {
         name,
         from,
         toPixels,
+        span: ROOM * moving.width,
         isTurning,
         reach: 0.5 * moving.width,
         onRelease: play,

@@ -115,7 +115,7 @@ export function frames(race) {
             ${drawing([frame, theme], withFrames(race))}
           ></canvas>
           ${frame.step ? overlay(theme, [frame], arrows) : nothing}
-          ${startMover(race, { name: "The start", from: startOf(race), toPixels })}
+          ${startMover(race, { name: "The start", from: startOf(race), toPixels, span: scene.moving.width })}
         </div>
         <small
           >A frame shows where a racer puts the middle of the fixed

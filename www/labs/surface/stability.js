@@ -1,7 +1,7 @@
 // The map of step size against momentum: which pairs settle, as measured, under the edge that theory predicts.
 
-import { html, nothing, svg } from "lit";
-import { marker, note, pathOf } from "../../ui/draw/marks.js";
+import { html, nothing } from "lit";
+import { marker, note, overArea } from "../../ui/draw/marks.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { plot } from "../../ui/draw/plot.js";
 import { Job } from "../../ui/state/job.js";
@@ -29,19 +29,25 @@ export function stabilityMap({ app, config, theme }) {
   if (map === null) return nothing;
   if (!map) return html`<p class="empty"></p>`;
 
+  const regions = (/** @type {Area} */ area) => {
+    const { levels } = map.measured;
+    const region = { matrix: overArea(area), hasHoles: true };
+    return [
+      { ...region, path: "M0 0h1v1H0z", fill: theme.danger, fillOpacity: 0.16 },
+      { ...region, path: levels[0].path, fill: theme.card },
+      levels.map(({ path }) => ({ ...region, path, fill: theme.good, fillOpacity: 0.13 })),
+    ];
+  };
+  const backdrop = { inputs: [map], draw: regions };
   const draw = (/** @type {Area} */ { x, y, width, height }) => {
-    const [settles, ...faster] = map.measured.levels;
     const edge = map.predicted.map(([step, momentum]) => /** @type {Point} */ ([x(step), y(momentum)]));
-    return svg`<rect width=${width} height=${height} fill=${theme.danger} opacity="0.16" />
-      <g transform="matrix(${width} 0 0 ${-height} 0 ${height})" fill-rule="evenodd">
-        <path d=${settles.path} fill=${theme.card} />
-        ${[settles, ...faster].map(({ path }) => svg`<path d=${path} fill=${theme.good} opacity="0.13" />`)}
-      </g>
-      <path d=${pathOf(edge)} stroke=${theme.ink} stroke-width=${2 * theme.scale} stroke-dasharray="7 5" />
-      ${note("blows up", [width - 8, height - 16 * theme.scale], theme.danger, theme, "end")}
-      ${note("settles", [8, height - 16 * theme.scale], theme.good, theme)}
-      ${note("theory's edge", [edge[4][0] + 10, edge[4][1]], theme.ink, theme)}
-      ${marker([x(stepSize), y(momentum)], lookOf(theme, racer), theme, 1.8)}`;
+    return [
+      { points: edge, stroke: theme.ink, width: 2 * theme.scale, dash: [7, 5] },
+      note("blows up", [width - 8, height - 16 * theme.scale], theme.danger, "end"),
+      note("settles", [8, height - 16 * theme.scale], theme.good),
+      note("theory's edge", [edge[4][0] + 10, edge[4][1]], theme.ink),
+      marker([x(stepSize), y(momentum)], lookOf(theme, racer), theme, 1.8),
+    ];
   };
   /** @type {(point: Point, gesture: object) => unknown} */
   const commit = ([stepSize, momentum], gesture) =>
@@ -53,6 +59,6 @@ export function stabilityMap({ app, config, theme }) {
   const [x, y] = ["Step size η", "Momentum β"].map((label, axis) => ({ label, range: map.ranges[axis] }));
   return html`<figure class="chart stability">
     <figcaption>Stronger green settles faster. Click anywhere.</figcaption>
-    ${plot("A map of which step sizes and momenta settle", [map, stepSize, momentum, theme], () => ({ theme, x, y, draw, interact }))}
+    ${plot("A map of which step sizes and momenta settle", [map, stepSize, momentum, theme], () => ({ theme, x, y, backdrop, draw, interact }))}
   </figure>`;
 }

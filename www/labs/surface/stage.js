@@ -1,7 +1,7 @@
 // The contour map of a surface, or the curve of one variable, with every racer's path from a start that can be dragged.
 
-import { html, nothing, svg } from "lit";
-import { dots, line, marker, note, pathOf } from "../../ui/draw/marks.js";
+import { html, nothing } from "lit";
+import { circles, dots, line, marker, note, overArea, stamps, startRing } from "../../ui/draw/marks.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
 import { plot } from "../../ui/draw/plot.js";
@@ -15,9 +15,11 @@ import { panner, windowButtons, zoomer } from "./window.js";
 /** @import { Race } from "../../ui/app.js" */
 /** @import { Area, Point } from "../../ui/draw/plot.js" */
 
-/** @type {(map: SurfaceMap, area: Area) => string} */
-const curvePath = ({ curve }, { y, width }) =>
-  pathOf(Array.from(curve, (height, at) => [(width * at) / (curve.length - 1), y(height)]));
+const CROSS = "M-1-1L1 1M1-1L-1 1";
+
+/** @type {(map: SurfaceMap, area: Area) => Point[]} */
+const curveOf = ({ curve }, { y, width }) =>
+  Array.from(curve, (height, at) => [(width * at) / (curve.length - 1), y(height)]);
 
 /**
  * The curve of one variable, with each racer's iterates on it.
@@ -36,7 +38,7 @@ function curveWithIterates({ frame, theme }, map, area) {
     ];
   });
   return [
-    svg`<path d=${curvePath(map, area)} stroke=${theme.contour} stroke-width=${3 * theme.scale} opacity="0.6" />`,
+    { points: curveOf(map, area), stroke: theme.contour, width: 3 * theme.scale, strokeOpacity: 0.6 },
     iterates,
   ];
 }
@@ -48,12 +50,25 @@ function curveWithIterates({ frame, theme }, map, area) {
  */
 function quadraticModel({ racer, map, bottom }, area, theme) {
   const { colour } = lookOf(theme, racer);
-  const { x, y, width, height } = area;
-  return svg`<g stroke=${colour} stroke-width=${2 * theme.scale} stroke-dasharray="6 4">
-      <path d=${curvePath(map, area)} />
-      ${map.contours.levels.map(({ path }) => svg`<path d=${path} transform="matrix(${width} 0 0 ${-height} 0 ${height})" vector-effect="non-scaling-stroke" fill=${colour} fill-opacity=${bottom ? 0.08 : 0} />`)}
-    </g>
-    ${bottom ? [svg`<circle cx=${x(bottom[0])} cy=${y(bottom[1])} r=${5 * theme.scale} stroke=${colour} stroke-width=${2 * theme.scale} fill=${theme.card} />`, note("model's bottom", [x(bottom[0]) + 9 * theme.scale, y(bottom[1]) + 9 * theme.scale], colour, theme)] : nothing}`;
+  const { scale } = theme;
+  const outline = { stroke: colour, width: 2 * scale };
+  const dashed = { ...outline, dash: [6, 4] };
+  const [x, y] = bottom ? [area.x(bottom[0]), area.y(bottom[1])] : [];
+  return [
+    { points: curveOf(map, area), ...dashed },
+    map.contours.levels.map(({ path }) => ({
+      path,
+      matrix: overArea(area),
+      ...dashed,
+      fill: colour,
+      fillOpacity: bottom ? 0.08 : 0,
+    })),
+    x !== undefined &&
+      y !== undefined && [
+        circles([[x, y]], 5 * scale, { ...outline, fill: theme.card }),
+        note("model's bottom", [x + 9 * scale, y + 9 * scale], colour),
+      ],
+  ];
 }
 
 /** @param {Race} race */
@@ -69,24 +84,14 @@ function map(race) {
   const canMove = app.canSet("start");
   const draw = (/** @type {Area} */ area) => {
     const { x, y } = area;
-    const size = 6 * theme.scale;
-    const cross = (/** @type {Point} */ [u, v]) =>
-      `M${x(u) - size} ${y(v) - size}l${2 * size} ${2 * size}m0 ${-2 * size}l${-2 * size} ${2 * size}`;
+    const place = (/** @type {Point} */ [u, v]) => /** @type {Point} */ ([x(u), y(v)]);
     const now = frame.runs[racer].params;
-    const from = /** @type {Point} */ ([x(start[0]), y(start[1])]);
     return [
-      isCurve ? curveWithIterates(race, map, area) : contours(map.contours, area, theme),
-      model ? quadraticModel(model, area, theme) : nothing,
-      svg`<path d=${scene.minima.map(cross).join("")} stroke=${theme.ink} stroke-width=${2 * theme.scale} />`,
-      isCurve ? nothing : paths(race, area, [0, 1]),
-      svg`<circle cx=${from[0]} cy=${from[1]} r=${11 * theme.scale} stroke=${theme.ink} stroke-width=${2 * theme.scale} fill=${theme.card} fill-opacity="0.4" />`,
-      note(
-        canMove && !view.isPanning ? "drag me" : "start",
-        [from[0], from[1] - 21 * theme.scale],
-        theme.ink,
-        theme,
-        "middle",
-      ),
+      isCurve && curveWithIterates(race, map, area),
+      model && quadraticModel(model, area, theme),
+      stamps(CROSS, scene.minima.map(place), 6 * theme.scale, { stroke: theme.ink, width: 2 * theme.scale }),
+      !isCurve && paths(race, area, [0, 1]),
+      startRing(place(start), canMove && !view.isPanning ? "drag me" : "start", theme),
       stepArrows(race, [x(now[0]), y(now[1] ?? race.latest(racer))], ([across, up = 0]) => [
         x(across) - x(0),
         y(up) - y(0),
@@ -114,7 +119,7 @@ function map(race) {
       <span>${legend.join("")}</span>
       ${isLesson && !app.controls.includes("formula") ? nothing : windowButtons(race, map.ranges)}
     </figcaption>
-    ${plot(description, [frame, theme, canMove, view.isPanning], () => ({ theme, x, y, isMap: !isCurve, draw, interact }))}
+    ${plot(description, [frame, theme, canMove, view.isPanning], () => ({ theme, x, y, isMap: !isCurve, backdrop: contours(map.contours, theme), draw, interact }))}
   </figure>`;
 }
 

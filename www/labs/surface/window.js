@@ -64,7 +64,7 @@ export function panner(race, ranges) {
     show(race, ranges, { by: [PAN * arrow[0], -PAN * arrow[1]] });
   };
   return html`<div
-    class="grabbable"
+    class="grabbable holds"
     role="application"
     tabindex="0"
     aria-label="The map. Drag it, or use the arrow keys."

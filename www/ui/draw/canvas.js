@@ -34,7 +34,8 @@ class Drawing extends AsyncDirective {
    * @param {[unknown[], Draw | undefined, OnResize?]} values
    */
   update(part, [inputs, draw, onResize]) {
-    const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
+    const hasChanged =
+      inputs.length !== this.#inputs.length || inputs.some((input, index) => input !== this.#inputs[index]);
     this.#inputs = inputs;
     this.#draw = draw;
     this.#onResize = onResize;

@@ -1,14 +1,14 @@
 // Line charts, with each line named at its end.
 
-import { html, nothing, render, svg } from "lit";
-import { guard } from "lit/directives/guard.js";
+import { html, nothing, render } from "lit";
 import { swatch } from "../views/parts.js";
 import { number } from "../words.js";
 import { closeUpOf, rangeOf } from "./axes.js";
-import { STAR, line, marker, note, pathOf } from "./marks.js";
+import { STAR, line, marker, note } from "./marks.js";
 import { FONT_SIZE, plot, widthOf } from "./plot.js";
 import { pointerShare } from "./pointer.js";
 
+/** @import { Marks } from "./marks.js" */
 /** @import { Area, Point } from "./plot.js" */
 
 /**
@@ -19,7 +19,7 @@ import { pointerShare } from "./pointer.js";
  * @property {ArrayLike<number>} y
  * @property {boolean} [isFaint] It is then thin and has no name, as a companion of another line.
  * @property {boolean} [isBold]
- * @property {boolean} [isConstant] It is then drawn again only for another `y`, theme or pair of axes.
+ * @property {boolean} [isConstant] It is then a part of the backdrop, and is not painted again in each frame.
  * @property {[number[], number[]]} [band]
  * @property {number[]} [flags] The x of each mid-run change.
  * @property {number} [markerAt] The index of the point that has the racer's shape, if not the last.
@@ -39,7 +39,7 @@ import { pointerShare } from "./pointer.js";
  * @property {number | null} [goal] Where a level line is drawn.
  * @property {(y: number) => string} [formatY]
  * @property {(x: number) => void} [onPick]
- * @property {(area: Area) => unknown} [more] Anything else to draw.
+ * @property {(area: Area) => Marks} [more] Anything else to draw.
  */
 
 const LONGEST_NAME = 20;
@@ -91,27 +91,26 @@ function pointsOf({ x, y }, area) {
   return points;
 }
 
-/** @type {(spec: ChartSpec, area: Area) => unknown} */
+/** @type {(series: Series, theme: ChartSpec["theme"], area: Area) => Marks} */
+function drawLine(series, theme, area) {
+  const thickness = (series.isFaint ? 1.3 : series.isBold ? 2.4 : 1.9) * theme.scale ** 1.4;
+  const shape = line(pointsOf(series, area), series.look, thickness, area.width + area.height);
+  return { ...shape, strokeOpacity: series.isFaint ? 0.55 : 1 };
+}
+
+/** @type {(spec: ChartSpec, area: Area) => Marks} */
 function drawLines({ series, goal, theme, more }, area) {
   const band = (/** @type {Series} */ { x, band, look }) => {
     const [lower, upper] = band?.map((side) => side.map((y, at) => place(area, x[at], y))) ?? [];
-    return band
-      ? svg`<path d=${pathOf([...lower, ...upper.reverse()])} fill=${look.colour} opacity="0.13" />`
-      : nothing;
+    return band && { points: [...lower, ...upper.reverse()], fill: look.colour, fillOpacity: 0.13 };
   };
-  const draw = (/** @type {Series} */ each) => {
-    const thickness = (each.isFaint ? 1.3 : each.isBold ? 2.4 : 1.9) * theme.scale ** 1.4;
-    return svg`<g opacity=${each.isFaint ? 0.55 : 1}>${line(pointsOf(each, area), each.look, thickness, area.width + area.height)}</g>`;
-  };
-  // The place of 1 tells a logarithmic axis from a linear one.
-  const axes = [area.width, area.height, ...area.x.domain(), ...area.y.domain(), area.y(1)];
-  const drawIfChanged = (/** @type {Series} */ each) =>
-    each.isConstant ? guard([each.y, theme, ...axes], () => draw(each)) : draw(each);
-  const level = typeof goal === "number" && place(area, 0, goal, 20)[1];
-  const goalLine = level
-    ? svg`<path d="M0 ${level}H${area.width}" stroke=${theme.muted} stroke-dasharray="3 3" />${note("goal", [area.width - 10 * theme.scale, level - 9 * theme.scale], theme.muted, theme, "end")}`
-    : nothing;
-  return [series.map(band), more?.(area), series.map(drawIfChanged), goalLine];
+  const level = typeof goal === "number" ? place(area, 0, goal, Infinity)[1] : NaN;
+  const goalLine = Number.isFinite(level) && [
+    { path: `M0 ${level}H${area.width}`, stroke: theme.muted, dash: [3, 3] },
+    note("goal", [area.width - 10 * theme.scale, level - 9 * theme.scale], theme.muted, "end"),
+  ];
+  const lines = series.map((each) => !each.isConstant && drawLine(each, theme, area));
+  return [series.map(band), more?.(area), lines, goalLine];
 }
 
 /** The marks of mid-run changes, the star of the first to the goal, and each line's shape and name. @type {typeof drawLines} */
@@ -121,19 +120,24 @@ function drawEnds({ series, theme, goal }, area) {
   const marks = shown.map((each) => {
     const flags = each.flags?.map((x) => {
       const [left, top] = place(area, x, each.y[Math.max(indexAt(each, x), 0)]);
-      return svg`<path d="M${left} ${top - 16}v32" stroke=${theme.ink} />${marker([left, top - 19], each.look, theme, 0.8)}`;
+      return [
+        { path: `M${left} ${top - 16}v32`, stroke: theme.ink },
+        marker([left, top - 19], each.look, theme, 0.8),
+      ];
     });
     const star =
       each.firstAt !== undefined &&
       marker(place(area, each.firstAt, goal ?? NaN), { ...each.look, shape: STAR }, theme, 1.3);
-    return [flags, marker(at(each, each.markerAt), each.look, theme), star || nothing];
+    return [flags, marker(at(each, each.markerAt), each.look, theme), star];
   });
 
   // The names stand in a column after the furthest end. Each is pushed clear of the one above, and then all are
   // pushed back from the bottom.
   const gap = 1.15 * FONT_SIZE * theme.scale;
   const left = Math.max(...shown.map((each) => at(each)[0])) + 9 * theme.scale;
-  const names = shown.map((each) => ({ each, top: at(each)[1] || 0 })).sort((a, b) => a.top - b.top);
+  const names = shown
+    .map((each) => ({ each, top: at(each, each.markerAt)[1] || 0 }))
+    .sort((a, b) => a.top - b.top);
   if (names.length * gap > area.height + gap) return marks;
   names.forEach((name, index) => (name.top = Math.max(name.top, (names[index - 1]?.top ?? -gap) + gap)));
   names
@@ -141,10 +145,10 @@ function drawEnds({ series, theme, goal }, area) {
     .forEach(
       (name, index) => (name.top = Math.min(name.top, (names[index - 1]?.top ?? area.height + gap) - gap)),
     );
-  return [marks, names.map(({ each, top }) => note(cut(each.label), [left, top], each.look.colour, theme))];
+  return [marks, names.map(({ each, top }) => note(cut(each.label), [left, top], each.look.colour))];
 }
 
-/** What takes the pointer: it shows the values under it, and a click picks a time. @type {typeof drawLines} */
+/** What takes the pointer: it shows the values under it, and a click picks a time. @type {(spec: ChartSpec, area: Area) => unknown} */
 function tip({ series, xLabel, formatY = number, onPick }, area) {
   const xOf = (/** @type {MouseEvent} */ event) => area.valuesAt(pointerShare(event))[0];
   const show = (/** @type {PointerEvent} */ event) => {
@@ -183,11 +187,16 @@ export function chart(title, inputs, describe, { className = "", aside } = {}) {
     const fixed = spec.yRange ?? (spec.isCloseUp ? closeUpOf(series) : undefined);
     const curves = series.flatMap(({ y, band = [] }) => [y, ...band]);
     const names = series.flatMap(({ label, isFaint }) => (isFaint ? [] : cut(label)));
+    const constant = series.filter(({ isConstant }) => isConstant);
     return {
       theme,
       x: { range: spec.xRange, label: spec.xLabel, isLog: spec.isLogX },
       y: { ...(fixed ? { range: fixed } : rangeOf(curves, spec.goal, spec.isLinear)), format: spec.formatY },
       rightMargin: widthOf(["0", ...names], theme) + FONT_SIZE * theme.scale,
+      backdrop: {
+        inputs: constant.map(({ y }) => y),
+        draw: (area) => constant.map((each) => drawLine(each, theme, area)),
+      },
       draw: (area) => drawLines(spec, area),
       over: (area) => drawEnds(spec, area),
       interact: (area) => tip(spec, area),

@@ -1,9 +1,27 @@
-// The lines, dots, markers and arrows of a plot, in its pixels.
-
-import { nothing, svg } from "lit";
+// The lines, dots, markers and arrows of a plot, as plain data in its pixels. `paint.js` draws them on a canvas, and
+// writes the same geometry as SVG for an export.
 
 /** @import { Look, Theme } from "./palette.js" */
-/** @import { Point } from "./plot.js" */
+/** @import { Area, Point } from "./plot.js" */
+
+/**
+ * @typedef {object} Shape
+ * @property {Point[]} [points] A line through these. A point that is not a number breaks it.
+ * @property {string} [path] Or else an outline, in the notation of SVG's paths.
+ * @property {number[]} [matrix] It moves and scales the path, and leaves the stroke's width alone.
+ * @property {Point[]} [copies] The path stands at each of these, in place of the origin.
+ * @property {string} [fill]
+ * @property {number} [fillOpacity]
+ * @property {string} [stroke]
+ * @property {number} [strokeOpacity]
+ * @property {number} [width] That of the stroke. It is 1 by default.
+ * @property {number[]} [dash]
+ * @property {boolean} [hasHoles] Whether an outline inside another is a hole in it.
+ * @property {boolean} [isRimmed] Whether the stroke lies under the fill, so that only its outer half shows.
+ */
+
+/** @typedef {{ words: string, at: Point, colour: string, anchor: "start" | "middle" | "end" }} Note */
+/** @typedef {Shape | Note | false | undefined | null | Marks[]} Marks Lists of marks may hold lists, and gaps. */
 
 /** A line that runs further off a plot than this many pixels is slow to draw, so it is cut short. */
 const FURTHEST = 3000;
@@ -12,26 +30,27 @@ const TANGLED = 1.6;
 /** Such a line is thinner by this factor. That brings the usual one under a pixel, which a browser draws far faster. */
 const TANGLED_THICKNESS = 0.52;
 
-/** A line is drawn in pieces of this many points. While it grows, the browser then paints only the last one again. */
-const PIECE = 48;
+const CIRCLE = "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0";
+export const STAR = "M0-7l2.1 4.4l4.7.6l-3.5 3.3l.9 4.7l-4.2-2.3l-4.2 2.3l.9-4.7l-3.5-3.3l4.7-.6z";
 
-/** A coordinate within that reach, in whole tenths of a pixel. */
-const tenths = (/** @type {number} */ at) => Math.round(10 * Math.max(-FURTHEST, Math.min(FURTHEST, at)));
-const near = (/** @type {number} */ at) => tenths(at) / 10;
+/** A coordinate, brought within that reach. */
+export const near = (/** @type {number} */ at) => Math.max(-FURTHEST, Math.min(FURTHEST, at));
 
-/** @type {string[]} Writing fractions is most of the time that a frame's curves take, so each is written once. */
-const written = new Array(20 * FURTHEST + 1);
-const textOf = (/** @type {number} */ at) => (written[tenths(at) + 10 * FURTHEST] ??= String(near(at)));
+/** The matrix that lays the unit square, with its y upwards, over an area. @param {Area} area */
+export const overArea = ({ width, height }) => [width, 0, 0, -height, 0, height];
 
-/** @param {Point[]} points A point that is not a number breaks the line. */
-export function pathOf(points) {
-  /** @type {string[][]} The x and y of each point, for each unbroken part. */
-  const parts = [[]];
-  for (const point of points) {
-    if (Number.isNaN(point[0] + point[1])) parts.push([]);
-    else parts[parts.length - 1].push(textOf(point[0]), textOf(point[1]));
-  }
-  return parts.map((part) => (part.length > 0 ? `M${part.join(" ")}` : "")).join("");
+/**
+ * The shapes and the notes among some marks, each in their order.
+ * @param {Marks} marks
+ */
+export function sorted(
+  marks,
+  found = { shapes: /** @type {Shape[]} */ ([]), notes: /** @type {Note[]} */ ([]) },
+) {
+  if (Array.isArray(marks)) for (const mark of marks) sorted(mark, found);
+  else if (marks && "words" in marks) found.notes.push(marks);
+  else if (marks) found.shapes.push(marks);
+  return found;
 }
 
 /**
@@ -40,26 +59,38 @@ export function pathOf(points) {
  * @param {Pick<Look, "colour" | "dash">} look
  * @param {number} thickness
  * @param {number} plotSize
+ * @returns {Shape}
  */
 export function line(points, { colour, dash }, thickness, plotSize) {
-  /** How far along the line each piece starts. */
-  const offsets = [0];
   let length = 0;
-  for (let at = 1; at < points.length && length <= TANGLED * plotSize; at++) {
-    const across = tenths(points[at][0]) - tenths(points[at - 1][0]);
-    const down = tenths(points[at][1]) - tenths(points[at - 1][1]);
-    length += Math.sqrt(across * across + down * down) / 10 || 0;
-    if (at % PIECE === 0) offsets.push(Math.round(10 * length) / 10);
-  }
-  const isTangled = length > TANGLED * plotSize;
-  const dashes = isTangled ? "" : dash.map((part) => (part * thickness) / 2).join(" ");
-  // Each piece shares a segment with the next, so that they join as one line does.
-  const pieces = Array.from({ length: Math.max(1, Math.ceil((points.length - 2) / PIECE)) }, (_, piece) => {
-    const path = pathOf(points.slice(piece * PIECE, (piece + 1) * PIECE + 2));
-    return svg`<path d=${path} stroke-dashoffset=${dashes ? offsets[piece] : 0} />`;
-  });
-  return svg`<g fill="none" stroke=${colour} stroke-width=${isTangled ? TANGLED_THICKNESS * thickness : thickness} stroke-dasharray=${dashes || "none"}>${pieces}</g>`;
+  for (let at = 1; at < points.length && length <= TANGLED * plotSize; at++)
+    length +=
+      Math.hypot(
+        near(points[at][0]) - near(points[at - 1][0]),
+        near(points[at][1]) - near(points[at - 1][1]),
+      ) || 0;
+  return length > TANGLED * plotSize
+    ? { points, stroke: colour, width: TANGLED_THICKNESS * thickness }
+    : { points, stroke: colour, width: thickness, dash: dash.map((part) => (part * thickness) / 2) };
 }
+
+/**
+ * An outline at each of some points.
+ * @param {string} path It lies around the origin.
+ * @param {Point[]} copies
+ * @param {number} scale
+ * @param {Shape} style
+ * @returns {Shape}
+ */
+export const stamps = (path, copies, scale, style) => ({
+  path,
+  copies,
+  matrix: [scale, 0, 0, scale, 0, 0],
+  ...style,
+});
+
+/** @type {(centres: Point[], radius: number, style: Shape) => Shape} */
+export const circles = (centres, radius, style) => stamps(CIRCLE, centres, radius, style);
 
 /**
  * A dot at each point, but for those that would lie on the last.
@@ -68,14 +99,10 @@ export function line(points, { colour, dash }, thickness, plotSize) {
  * @param {number} size
  */
 export function dots(points, colour, size) {
-  let path = "";
   let last = [Infinity, Infinity];
-  for (const point of points) {
-    if (!(Math.hypot(point[0] - last[0], point[1] - last[1]) > size / 2)) continue;
-    path = `${path}M${near(point[0])} ${near(point[1])}h0`;
-    last = point;
-  }
-  return svg`<path d=${path} stroke=${colour} stroke-width=${size} stroke-linecap="round" />`;
+  const isApart = (/** @type {Point} */ point) =>
+    Math.hypot(point[0] - last[0], point[1] - last[1]) > size / 2 && (last = point);
+  return circles(points.filter(isApart), size / 2, { fill: colour });
 }
 
 /**
@@ -84,20 +111,34 @@ export function dots(points, colour, size) {
  * @param {Pick<Look, "colour" | "shape">} look
  * @param {Theme} theme
  */
-export function marker([x, y], { colour, shape }, { card, scale }, size = 1.1) {
-  if (Number.isNaN(x + y)) return nothing;
-  return svg`<path d=${shape} transform="translate(${near(x)} ${near(y)}) scale(${size * scale})" fill=${colour} stroke=${card} stroke-width="2.5" paint-order="stroke" />`;
+export function marker(point, { colour, shape }, { card, scale }, size = 1.1) {
+  return stamps(shape, [point], size * scale, {
+    fill: colour,
+    stroke: card,
+    width: 2.5 * size * scale,
+    isRimmed: true,
+  });
 }
 
 /**
- * Words with a rim in the colour of the card, so that they can be read over lines.
- * @param {string} words
- * @param {Point} point
- * @param {string} colour
- * @param {Theme} theme
+ * Words, which get a rim in the colour of the card so that they can be read over lines.
+ * @type {(words: string, at: Point, colour: string, anchor?: Note["anchor"]) => Note}
  */
-export function note(words, [x, y], colour, { card, scale }, anchor = "start") {
-  return svg`<text x=${near(x)} y=${near(y)} dy="0.35em" text-anchor=${anchor} font-weight="600" fill=${colour} stroke=${card} stroke-width=${3 * scale} paint-order="stroke">${words}</text>`;
+export const note = (words, at, colour, anchor = "start") => ({ words, at, colour, anchor });
+
+/**
+ * The ring at which the racers start, with its name above it, or below where there is no room.
+ * @param {Point} point
+ * @param {string} name
+ * @param {Theme} theme
+ * @returns {Marks}
+ */
+export function startRing([x, y], name, { ink, card, scale }) {
+  const [radius, gap] = [11 * scale, 21 * scale];
+  return [
+    circles([[x, y]], radius, { stroke: ink, width: 2 * scale, fill: card, fillOpacity: 0.4 }),
+    note(name, [x, y < gap + radius ? y + gap : y - gap], ink, "middle"),
+  ];
 }
 
 /**
@@ -106,19 +147,24 @@ export function note(words, [x, y], colour, { card, scale }, anchor = "start") {
  * @param {Point} to
  * @param {{ colour: string, name: string, isDashed?: boolean }} look
  * @param {Theme} theme
+ * @returns {Marks}
  */
-export function arrow(from, to, { colour, name, isDashed }, theme) {
+export function arrow(from, to, { colour, name, isDashed }, { scale }) {
   const [across, down] = [near(to[0]) - from[0], near(to[1]) - from[1]];
   const length = Math.hypot(across, down);
-  if (!(length > 1)) return nothing;
-  const head = Math.min(9 * theme.scale, length);
-  const beyond = (/** @type {number} */ axis) =>
-    to[axis] + ([across, down][axis] / length) * 11 * theme.scale;
+  if (!(length > 1)) return undefined;
+  const [cos, sin, head] = [across / length, down / length, Math.min(9 * scale, length)];
+  const matrix = [cos, sin, -sin, cos, ...from];
   const anchor = Math.abs(across) < length / 3 ? "middle" : across > 0 ? "start" : "end";
-  return svg`<g transform="translate(${from}) rotate(${(Math.atan2(down, across) * 180) / Math.PI})" stroke=${colour} stroke-width=${2.2 * theme.scale}>
-      <path d="M0 0H${length - head / 2}" stroke-dasharray=${isDashed ? "5 4" : "none"} />
-      <path d="M${length} 0l${-head} ${0.42 * head}v${-0.84 * head}z" fill=${colour} stroke="none" />
-    </g>${note(name, [beyond(0), beyond(1)], colour, theme, anchor)}`;
+  return [
+    {
+      path: `M0 0H${length - head / 2}`,
+      matrix,
+      stroke: colour,
+      width: 2.2 * scale,
+      dash: isDashed ? [5, 4] : [],
+    },
+    { path: `M${length} 0l${-head} ${0.42 * head}v${-0.84 * head}z`, matrix, fill: colour },
+    note(name, [to[0] + 11 * scale * cos, to[1] + 11 * scale * sin], colour, anchor),
+  ];
 }
-
-export const STAR = "M0-7l2.1 4.4l4.7.6l-3.5 3.3l.9 4.7l-4.2-2.3l-4.2 2.3l.9-4.7l-3.5-3.3l4.7-.6z";

@@ -1,22 +1,28 @@
 // A contour map, and the racers' paths over it.
 
-import { nothing, svg } from "lit";
-import { arrow, dots, line, marker, note } from "./marks.js";
+import { arrow, dots, line, marker, note, overArea } from "./marks.js";
 import { lookOf } from "./palette.js";
 
 /** @import { Race } from "../app.js" */
 /** @import { Area, Point } from "./plot.js" */
 
 /**
- * The contours, over the whole area. Each tints what lies below it, so the colour deepens downhill.
+ * The contours, as a backdrop over the whole area. Each tints what lies below it, so the colour deepens downhill.
  * @param {import("#wasm").ContourMap} map
- * @param {Area} area
  * @param {import("./palette.js").Theme} theme
  */
-export function contours({ levels }, { width, height }, theme) {
-  return svg`<g transform="matrix(${width} 0 0 ${-height} 0 ${height})" fill=${theme.contour} fill-opacity="0.045" fill-rule="evenodd" stroke=${theme.contour} stroke-opacity="0.6" stroke-width=${theme.scale}>
-    ${levels.map(({ path }) => svg`<path d=${path} vector-effect="non-scaling-stroke" />`)}
-  </g>`;
+export function contours({ levels }, { contour, scale }) {
+  const style = {
+    fill: contour,
+    fillOpacity: 0.045,
+    hasHoles: true,
+    stroke: contour,
+    strokeOpacity: 0.6,
+    width: scale,
+  };
+  const draw = (/** @type {Area} */ area) =>
+    levels.map(({ path }) => ({ path, matrix: overArea(area), ...style }));
+  return { inputs: levels.map(({ path }) => path), draw };
 }
 
 /**
@@ -44,7 +50,7 @@ export function paths({ app, setup, frame, theme, racer: chosen }, { x, y, width
     return [
       line(points, { colour: theme.ink, dash: [] }, 1.7 * theme.scale, 3 * width),
       dots(points, theme.ink, 4.4 * theme.scale),
-      note(label, [left - 8, top], theme.ink, theme, "end"),
+      note(label, [left - 8, top], theme.ink, "end"),
     ];
   };
   return [
@@ -65,7 +71,7 @@ const SHORTEST_ARROW = 90;
  * @param {(vector: number[]) => Point} toPixels Takes a move of the shown parameters to one on the screen.
  */
 export function stepArrows({ frame: { step }, theme }, from, toPixels) {
-  if (!step || step.skipped) return nothing;
+  if (!step || step.skipped) return [];
   const term = (/** @type {string} */ symbol) => step.before.find((term) => term.symbol === symbol)?.values;
   const downhill = (/** @type {number[] | undefined} */ vector, factor = 1) =>
     vector?.map((part) => -factor * part);

@@ -1,5 +1,4 @@
-// A plot in SVG: two axes, and whatever its owner draws between them. Its colours and sizes are attributes, so
-// that it can be saved as it is.
+// A plot: two axes, and whatever its owner draws between them. Its shapes are on canvas, and its words in SVG.
 
 import { ticks } from "d3-array";
 import { html, noChange, nothing, render, svg } from "lit";
@@ -7,8 +6,12 @@ import { AsyncDirective, directive } from "lit/async-directive.js";
 import { Directive } from "lit/directive.js";
 import { number } from "../words.js";
 import { logTicks, scaleOf } from "./axes.js";
+import { drawing } from "./canvas.js";
+import { sorted } from "./marks.js";
+import { painting } from "./paint.js";
 
 /** @import { Scale } from "./axes.js" */
+/** @import { Marks, Note } from "./marks.js" */
 /** @import { Theme } from "./palette.js" */
 /** @typedef {[number, number]} Point */
 /** @typedef {{ width: number, height: number }} Size */
@@ -35,8 +38,10 @@ import { logTicks, scaleOf } from "./axes.js";
  * @property {Theme} theme
  * @property {Axis} x
  * @property {Axis} y
- * @property {(area: Area) => unknown} draw What it draws is cut off at the axes.
- * @property {(area: Area) => unknown} [over] What it draws may reach past them.
+ * @property {(area: Area) => Marks} draw What it draws is cut off at the axes.
+ * @property {{ inputs: unknown[], draw: (area: Area) => Marks }} [backdrop] Shapes under those, which are painted
+ *   again only when an input or an axis changes.
+ * @property {(area: Area) => Marks} [over] What it draws may reach past them.
  * @property {(area: Area) => unknown} [interact] An HTML element that lies over the area, and takes the pointer.
  * @property {number} [rightMargin] In pixels. It is never over two fifths of the width.
  * @property {boolean} [isMap] Whether a unit is as long across as it is up. A map has no grid.
@@ -73,6 +78,29 @@ function ticksOf({ range, isLog }, most) {
 }
 
 /**
+ * A note, moved as little as brings it into a box. One that is far outside marks something off the plot, and goes.
+ * @param {Note} note
+ * @param {Size} box
+ * @param {Theme} theme
+ * @returns {Note[]}
+ */
+function keptInside(note, { width, height }, theme) {
+  const [[x, y], font, across] = [note.at, FONT_SIZE * theme.scale, widthOf([note.words], theme)];
+  if (!(x > -2 * font && x < width + 2 * font && y > -2 * font && y < height + 2 * font)) return [];
+  const before = { start: 0, middle: across / 2, end: across }[note.anchor];
+  const left = Math.max(2, Math.min(x - before, width - across - 2));
+  return [{ ...note, at: [left + before, Math.max(font / 2, Math.min(y, height - font / 2))] }];
+}
+
+/** @type {(notes: Note[], theme: Theme) => unknown} */
+const notesView = (notes, { card, scale }) =>
+  notes.map(({ words, at: [x, y], colour, anchor }) =>
+    Number.isFinite(x + y)
+      ? svg`<text x=${x.toFixed(1)} y=${y.toFixed(1)} dy="0.35em" text-anchor=${anchor} font-weight="600" fill=${colour} stroke=${card} stroke-width=${3 * scale} paint-order="stroke">${words}</text>`
+      : nothing,
+  );
+
+/**
  * @param {PlotSpec} spec
  * @param {string} description
  * @param {Size} size
@@ -107,22 +135,49 @@ function drawPlot(spec, description, size) {
   const label = (text, x, y, anchor = "middle") =>
     svg`<text x=${x} y=${y} text-anchor=${anchor}>${text}</text>`;
   const overlay = { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` };
-  return html`<svg
-      role="img"
-      aria-label=${description}
+  /** @type {[Point, Point]} */
+  const [origin, clip] = [
+    [left, top],
+    [width, height],
+  ];
+  const [inside, over] = [spec.draw(area), spec.over?.(area)].map((marks) => sorted(marks));
+  const notes = [...inside.notes.flatMap((note) => keptInside(note, area, theme)), ...over.notes];
+  const layers = [
+    { shapes: inside.shapes, origin, clip },
+    { shapes: over.shapes, origin },
+  ];
+  const backdrop = [
+    theme,
+    left,
+    top,
+    grid,
+    ...spec.x.range,
+    ...spec.y.range,
+    ...(spec.backdrop?.inputs ?? []),
+  ];
+  /** @type {import("./canvas.js").Draw} */
+  const paintBackdrop = (...canvas) => {
+    const { shapes } = sorted(spec.backdrop?.draw(area));
+    painting([
+      { shapes: [{ path: grid, stroke: theme.line }], origin },
+      { shapes, origin, clip },
+    ])(...canvas);
+  };
+  return html`<canvas class="backdrop" aria-hidden="true" ${drawing(backdrop, paintBackdrop)}></canvas>
+    <canvas role="img" aria-label=${description} ${drawing([layers], painting(layers))}></canvas>
+    <svg
+      aria-hidden="true"
       width=${size.width}
       height=${size.height}
       font-size=${font}
       font-family=${FONT_FAMILY}
     >
       <g transform="translate(${left} ${top})" fill=${theme.muted} stroke-linejoin="round">
-        <path d=${grid} fill="none" stroke=${theme.line} />
         ${xTicks.map((tick) => label(formatX(tick), x(tick), height + 1.3 * font))}
         ${yTicks.map((tick) => label(formatY(tick), -0.5 * font, y(tick) + 0.35 * font, "end"))}
         ${label(spec.x.label ?? "", width / 2, height + 2.6 * font)}
         <g transform="rotate(-90)">${label(spec.y.label ?? "", -height / 2, -widest - font)}</g>
-        <svg width=${width} height=${height} fill="none">${spec.draw(area)}</svg>
-        ${spec.over?.(area)}
+        ${notesView(notes, theme)}
       </g>
     </svg>
     ${spec.interact ? html`<div class="area" ${styled(overlay)}>${spec.interact(area)}</div>` : nothing}`;
@@ -198,15 +253,21 @@ export function plot(description, inputs, describe) {
 }
 
 /**
- * Marks in SVG over a picture, in the same box of the class "plot".
+ * Marks over a picture, in the same box of the class "plot".
  * @param {Theme} theme
  * @param {unknown[]} inputs
- * @param {(width: number, height: number) => unknown} draw
+ * @param {(width: number, height: number) => Marks} draw
  */
 export function overlay(theme, inputs, draw) {
-  const template = (/** @type {Size} */ { width, height }) =>
-    html`<svg aria-hidden="true" width=${width} height=${height} font-size=${FONT_SIZE * theme.scale}>
-      ${draw(width, height)}
-    </svg>`;
+  const template = (/** @type {Size} */ { width, height }) => {
+    const { shapes, notes } = sorted(draw(width, height));
+    return html`<canvas
+        aria-hidden="true"
+        ${drawing([shapes], painting([{ shapes, origin: [0, 0] }]))}
+      ></canvas>
+      <svg aria-hidden="true" width=${width} height=${height} font-size=${FONT_SIZE * theme.scale}>
+        ${notesView(notes, theme)}
+      </svg>`;
+  };
   return html`<div ${sized([theme, ...inputs], template)}></div>`;
 }

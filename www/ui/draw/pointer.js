@@ -15,8 +15,12 @@ export function pointerShare({ clientX, clientY, currentTarget }) {
   return [(clientX - left) / width, (clientY - top) / height];
 }
 
+/** A finger that moves less than this many pixels has tapped. Browsers begin to scroll at about this distance. */
+const TAP = 8;
+
 /**
- * A listener for `pointerdown`, which follows that pointer until it is lifted. Other fingers are ignored.
+ * A listener for `pointerdown`, which follows that pointer until it is lifted. Other fingers are ignored. Where a
+ * finger may scroll the page, nothing begins until it has tapped or moved sideways.
  * @param {(start: Point, gesture: object) => { move: (share: Point) => unknown, end?: () => unknown }} begin
  *   `move` is also told the first point. `gesture` makes the whole drag one Undo.
  */
@@ -26,17 +30,28 @@ export function dragging(begin) {
     const element = /** @type {HTMLElement} */ (down.currentTarget);
     const stopper = new AbortController();
     const start = pointerShare(down);
-    const { move, end } = begin(start, {});
+    const begun = () => {
+      const drag = begin(start, {});
+      drag.move(start);
+      return drag;
+    };
+    const touched = [element, /** @type {Element} */ (down.target)];
+    const mayScroll =
+      down.pointerType === "touch" && touched.every((part) => getComputedStyle(part).touchAction !== "none");
+    let drag = mayScroll ? undefined : begun();
     const follow = (/** @type {PointerEvent} */ event) => {
       if (event.pointerId !== down.pointerId) return;
-      if (event.type === "pointermove") return move(pointerShare(event));
+      const [across, up] = [event.clientX - down.clientX, event.clientY - down.clientY].map(Math.abs);
+      const isMeant =
+        event.type === "pointerup" ? up < TAP : event.type === "pointermove" && across > Math.max(TAP, up);
+      if (isMeant) drag ??= begun();
+      if (event.type === "pointermove") return drag?.move(pointerShare(event));
       stopper.abort();
-      end?.();
+      drag?.end?.();
     };
     element.setPointerCapture(down.pointerId);
     for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"]))
       element.addEventListener(type, follow, { signal: stopper.signal });
-    move(start);
   };
 }
 

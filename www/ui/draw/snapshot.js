@@ -1,25 +1,13 @@
 // A card of the page as a picture: its plots, canvases and words, each where it stands.
 
+import { svgElement, vectorsOf } from "./paint.js";
 import { FONT_FAMILY } from "./plot.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 14;
 /** What is only there to be pressed, or read aloud. */
 const LEFT_OUT = "button, select, label, summary, progress, .unseen, .tip, .hint, details:not([open])";
 /** A PNG has at least this many pixels for each of the page's, so that it is sharp on a slide. */
 const DENSITY = 2;
-
-/**
- * @param {string} name
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function create(name, attributes, ...children) {
-  const element = document.createElementNS(SVG, name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
-  element.append(...children);
-  return element;
-}
 
 /**
  * Each word of a text, with its box.
@@ -43,7 +31,7 @@ function wordsOf(text) {
     const box = range.getBoundingClientRect();
     return {
       box,
-      copy: create(
+      copy: svgElement(
         "text",
         { ...style, x: box.left, y: box.top + box.height / 2, "dominant-baseline": "central" },
         word,
@@ -62,9 +50,18 @@ function partsOf(node) {
   if (!(node instanceof Element) || node.matches(LEFT_OUT)) return [];
   const box = node.getBoundingClientRect();
   const place = { x: box.left, y: box.top, width: box.width, height: box.height };
-  if (node instanceof HTMLCanvasElement)
-    return [{ box, copy: create("image", { ...place, href: node.toDataURL() }) }];
-  if (node instanceof SVGSVGElement) return [{ box, copy: create("svg", place, node.cloneNode(true)) }];
+  if (node instanceof HTMLCanvasElement) {
+    const vectors = vectorsOf(node);
+    return [
+      {
+        box,
+        copy: vectors
+          ? svgElement("svg", place, ...vectors)
+          : svgElement("image", { ...place, href: node.toDataURL() }),
+      },
+    ];
+  }
+  if (node instanceof SVGSVGElement) return [{ box, copy: svgElement("svg", place, node.cloneNode(true)) }];
   if (node.localName !== "msqrt" && node.localName !== "mfrac") return [...node.childNodes].flatMap(partsOf);
   // A root's sign and a fraction's bar are not text.
   const inner = node.children[0].getBoundingClientRect();
@@ -72,7 +69,7 @@ function partsOf(node) {
   const root = `M${box.left} ${box.top + 0.6 * box.height}L${(box.left + inner.left) / 2} ${box.bottom}L${inner.left} ${box.top}H${box.right}`;
   const d = node.localName === "msqrt" ? root : `M${box.left} ${inner.bottom + 2}H${box.right}`;
   return [
-    { box, copy: create("path", { d, stroke, fill: "none" }) },
+    { box, copy: svgElement("path", { d, stroke, fill: "none" }) },
     ...[...node.childNodes].flatMap(partsOf),
   ];
 }
@@ -85,7 +82,7 @@ function partsOf(node) {
  */
 export async function snapshot(card, theme, format) {
   const parts = partsOf(card).filter(({ box }) => box.width > 0);
-  if (!card.querySelector("canvas, .plot svg"))
+  if (!card.querySelector("canvas"))
     throw new Error("This view has no picture to save. Its numbers can be saved as CSV.");
   const edge = (/** @type {"left" | "top" | "right" | "bottom"} */ side) => parts.map(({ box }) => box[side]);
   const [x, y] = [Math.min(...edge("left")) - MARGIN, Math.min(...edge("top")) - MARGIN];
@@ -93,10 +90,10 @@ export async function snapshot(card, theme, format) {
     Math.max(...edge("right")) - x + MARGIN,
     Math.max(...edge("bottom")) - y + MARGIN,
   ].map(Math.ceil);
-  const whole = create(
+  const whole = svgElement(
     "svg",
     { width, height, viewBox: [x, y, width, height].join(" "), "font-family": FONT_FAMILY },
-    create("rect", { x, y, width, height, fill: theme.card }),
+    svgElement("rect", { x, y, width, height, fill: theme.card }),
     ...parts.map(({ copy }) => copy),
   );
   const text = new XMLSerializer().serializeToString(whole).replace(/<!--.*?-->/g, "");

@@ -96,7 +96,7 @@ function directions({ setup, frame, theme }, gradients, axes) {
     );
   return html`<figure class="chart">
     <figcaption>The way downhill</figcaption>
-    ${plot("This sample's gradient beside the full one. The table gives both.", [frame, theme, ...axes], () => ({ theme, x, y, isMap: true, draw: () => nothing, over }))}
+    ${plot("This sample's gradient beside the full one. The table gives both.", [frame, theme, ...axes], () => ({ theme, x, y, isMap: true, draw: () => [], over }))}
   </figure>`;
 }
 

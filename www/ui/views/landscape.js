@@ -72,13 +72,10 @@ function landscapeFigure(race, axes) {
       range: window.ranges[side],
       label: setup.about.params[axis],
     }));
-    const draw = (/** @type {import("../draw/plot.js").Area} */ area) => [
-      contours(map, area, theme),
-      paths(race, area, window.axes),
-    ];
+    const draw = (/** @type {import("../draw/plot.js").Area} */ area) => paths(race, area, window.axes);
     return html`<figure class="chart">
       <figcaption>The objective over ${x.label} and ${y.label}</figcaption>
-      ${plot("A contour map with the racers' paths", [drawn, frame, theme], () => ({ theme, x, y, draw }))}
+      ${plot("A contour map with the racers' paths", [drawn, frame, theme], () => ({ theme, x, y, backdrop: contours(map, theme), draw }))}
       <small>${caption}</small>
     </figure>`;
   };

@@ -1,6 +1,7 @@
 // A point of a plot that is moved by dragging, or by the arrow keys.
 
 import { html } from "lit";
+import { styled } from "../draw/plot.js";
 import { dragging, nudging } from "../draw/pointer.js";
 import { number } from "../words.js";
 
@@ -8,6 +9,17 @@ import { number } from "../words.js";
 
 /** An arrow key moves the point by this share of the plot. */
 const NUDGE = 1 / 40;
+
+/** The side of a point's grip, in pixels, which is about a fingertip's. */
+const FINGER = 56;
+
+/**
+ * The part of a picture from which a finger drags in any direction, and does not scroll the page.
+ * @param {string[]} centre Its left and top, as lengths in CSS.
+ * @param {string} side
+ */
+export const grip = ([left, top], side) =>
+  html`<div class="grip" ${styled({ left, top, width: side, height: side })}></div>`;
 
 /**
  * What lies over a plot's area and takes the pointer. The point never leaves the plot.
@@ -33,5 +45,7 @@ export function pointPicker(name, { x, y, width, height, valuesAt }, point, comm
     aria-label="${name} is at ${point.map(number).join(", ")}. Drag it, or use the arrow keys."
     @pointerdown=${dragging((_, gesture) => ({ move: (share) => commit(pointAt(share), gesture) }))}
     @keydown=${nudging(point, ([u, v], [right, down]) => pointAt([x(u) / width + right * NUDGE, y(v) / height + down * NUDGE]), commit)}
-  ></div>`;
+  >
+    ${grip([`${x(point[0])}px`, `${y(point[1])}px`], `${FINGER}px`)}
+  </div>`;
 }
