@@ -1,8 +1,8 @@
 //! The config of a race, checked once.
 
 use super::setup::{Setup, lack};
-use super::{About, Catalogue, Clock, Problem};
-use crate::optim::{Kind, ProblemSize, Rule};
+use super::{About, BatchUse, Catalogue, Clock, Problem};
+use crate::optim::{Family, Kind, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result, random};
 use serde::Serialize;
@@ -129,7 +129,24 @@ impl Config {
                 config.add_change(&format!("changes[{index}]"), change)?;
             }
         }
+        config.mark_idle_settings();
         Ok(config)
+    }
+
+    /// Marks the settings that these racers leave with no effect, so that the page offers no control for them.
+    fn mark_idle_settings(&mut self) {
+        let kinds = || self.racers.iter().map(|racer| racer.first.kind);
+        let batches = BatchUse {
+            random: kinds().any(|kind| kind.family != Family::Searched || kind.needs.items),
+            whole: kinds().any(|kind| kind.family == Family::Searched || kind.needs.items),
+        };
+        // A user's own code is given random numbers, whatever the problem.
+        let has_code =
+            self.racers.iter().any(|racer| racer.first.sheet.0.iter().any(|entry| entry.key == "code"));
+        let idle = self.problem.idle_settings(batches);
+        for entry in self.sheet.0.iter_mut().chain(&mut self.problem_sheet.0) {
+            entry.active &= !idle.contains(&entry.key) || (entry.key == "seed" && has_code);
+        }
     }
 
     /// The config with every default filled in. The user's own images or data stand as `null`.

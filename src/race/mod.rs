@@ -35,7 +35,7 @@ pub use curve::{Crossing, Crossings, Curve};
 pub use diagnosis::{Diagnosis, Trouble};
 pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;
-pub use problem::{Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
+pub use problem::{BatchUse, Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
 pub use race::{MOST_ITERATIONS, Race, Run};
 pub use sampler::ItemSampler;
 pub use statistics::Spread;

@@ -36,8 +36,22 @@ pub trait Problem: Any {
         None
     }
 
+    /// The keys of its settings, or `seed`, that can have no effect on racers which ask only for these batches.
+    fn idle_settings(&self, _batches: BatchUse) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
     fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
+}
+
+/// Which kinds of batch the racers of a race may ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchUse {
+    /// Whether some racer draws at random.
+    pub random: bool,
+    /// Whether some racer takes the whole objective.
+    pub whole: bool,
 }
 
 /// Whether a question had an answer.

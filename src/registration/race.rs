@@ -4,7 +4,7 @@ use super::objective::SampledMeasure;
 use super::spline::Spline;
 use super::{Measure, Pair, RegistrationProblem};
 use crate::Result;
-use crate::race::{About, Objective, Problem, Score};
+use crate::race::{About, BatchUse, Objective, Problem, Score};
 use crate::settings::Form;
 use std::rc::Rc;
 
@@ -55,6 +55,13 @@ impl Problem for RegistrationProblem {
             None => truth.as_ref().map(|truth| self.motion(x).mismatch(truth, fixed.width(), fixed.height())),
         };
         Ok(mismatch.unwrap_or_else(|| SampledMeasure::full_value(self, x)))
+    }
+
+    fn idle_settings(&self, batches: BatchUse) -> Vec<&'static str> {
+        // With no true motion, the score is taken on the full sample too.
+        let of_whole = (!batches.whole && self.has_truth()).then_some("fullSize");
+        let of_samples = ["derivative", "reach"].into_iter().filter(|_| !batches.random);
+        of_samples.chain(of_whole).collect()
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {

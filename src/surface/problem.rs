@@ -5,7 +5,7 @@ use super::steps::Steps;
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
 use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, Objective, Outcome, Problem, Score, rounded};
+use crate::race::{About, BatchUse, Objective, Outcome, Problem, Score, rounded};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
@@ -144,6 +144,14 @@ impl Problem for SurfaceProblem {
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
         Ok(self.height(in_plane(x)))
+    }
+
+    fn idle_settings(&self, batches: BatchUse) -> Vec<&'static str> {
+        match batches.random {
+            false => vec!["gradientNoise", "seed"],
+            true if self.noise == 0.0 => vec!["seed"],
+            true => Vec::new(),
+        }
     }
 
     fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {

@@ -11,19 +11,7 @@ import { runningSetUp } from "../../www/ui/lesson-match.js";
 import { applySetUp } from "../../www/ui/state/document.js";
 import { Marker } from "../../www/ui/state/marker.js";
 import { bannerOf, openApp, openIn } from "../support/app.js";
-import { LESSONS, small } from "../support/lessons.js";
-
-/** A config with every default written out, as the builder saves it, and a length that is quick to run. */
-function writtenOut(config, length) {
-  const race = createRace(small(config));
-  const full = race.config;
-  race.free();
-  const isCostly = ["crf", "strokes"].includes(config.problem.kind);
-  return {
-    config: full,
-    length: Math.min(length ?? Infinity, isCostly ? 150 : full.clock === "cost" ? 2500 : 120),
-  };
-}
+import { LESSONS, small, writtenOut } from "../support/lessons.js";
 
 /** Where a race's racers are at a time, and their scores. */
 function ending(config, length) {

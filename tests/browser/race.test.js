@@ -120,7 +120,8 @@ test("every setting of a problem can be reached, and a bad value is refused with
   const before = await lab.config();
   const controls = await lab.element.locator(".settings .field").count();
   // The lesson's model is a similarity, to which the settings of splines and of shear do not apply.
-  const hidden = ["kind", "cells", "bend", "stiffness"];
+  // No racer makes a line search, so none reads the full sample.
+  const hidden = ["kind", "cells", "bend", "stiffness", "fullSize"];
   const settings = Object.keys(before.problem).filter((key) => !hidden.includes(key));
   assert.equal(controls, [...settings, "seed", "clock", "length"].length);
   await lab.type("Sample size μ", "-3");

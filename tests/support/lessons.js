@@ -12,8 +12,9 @@ await init();
 export const COURSE = new Course([]);
 export const LESSONS = COURSE.lessons;
 
-/** The problems that take seconds at their lessons' sizes, by model or by kind, made small. */
+/** The problems that take seconds at their lessons' sizes, by model, images or kind, made small. */
 const SMALL = {
+  wave: { size: 96 },
   bspline: { cells: 4, fullSize: 128 },
   crf: { width: 8, height: 8, imageCount: 12 },
   strokes: {
@@ -23,7 +24,9 @@ const SMALL = {
 };
 
 export function small({ problem, optimizers, ...rest }) {
-  const smaller = SMALL[problem.model] ?? SMALL[problem.kind];
+  const smaller =
+    SMALL[problem.model] ??
+    SMALL[problem.kind === "registration" ? (problem.images ?? "wave") : problem.kind];
   const fitted = (racer) => (racer.batchSize > smaller?.imageCount ? { ...racer, batchSize: 12 } : racer);
   return { ...rest, problem: { ...problem, ...smaller }, optimizers: optimizers.map(fitted) };
 }
@@ -73,4 +76,13 @@ export function testClaims(kinds, claims) {
       await claims[id]();
     });
   }
+}
+
+/** A config with every default written out, as the builder saves it, and a length that is quick to run. */
+export function writtenOut(config, length) {
+  const race = createRace(small(config));
+  const full = race.config;
+  race.free();
+  const longest = { crf: 360, strokes: 6000 }[config.problem.kind] ?? (full.clock === "cost" ? 2500 : 120);
+  return { config: full, length: Math.min(length ?? Infinity, longest) };
 }

@@ -99,11 +99,13 @@ export class Marker {
     const hasCode = codeIn(alone).length > 0;
     if (hasCode && !mayRunCode) return verdict("not run", { remark: "Its code was not run." });
     try {
-      const { status, error, scores } = await (hasCode
+      const { reason, error, scores } = await (hasCode
         ? this.#replayCode(alone, budget, signal)
         : this.#replay(alone, budget, signal));
-      if (error && (status === "diverged" || status === "lost"))
-        return verdict("not met", { remark: `${hasCode ? "Its code failed" : "It stopped"}: ${error}` });
+      if (reason === "codeFailed" || reason === "undefined")
+        return verdict("not met", {
+          remark: `${reason === "codeFailed" ? "Its code failed" : "It stopped"}: ${error}`,
+        });
       return verdict(scores[index] <= this.#homework.goal ? "met" : "not met", { score: scores[index] });
     } catch (error) {
       // Code can make its worker throw any value, and an object could pass for a template of the page.
@@ -187,10 +189,10 @@ export class Marker {
       if (!(await bridge.hasWorker()))
         throw new Error("This page forbids workers, so its code cannot run here.");
       await runWatched(bridge, config, length, deadline);
-      const [{ status, error, params }] = await bridge.call((session) => session.runs(), TIME_LIMIT);
+      const [{ reason, error, params }] = await bridge.call((session) => session.runs(), TIME_LIMIT);
       const point = Float64Array.from(Array.isArray(params) ? params : []);
       return {
-        status,
+        reason,
         error,
         scores: await this.#trusted.call((session) => session.scoresOf(config, point)),
       };

@@ -7,7 +7,7 @@ import { lookOf } from "../draw/palette.js";
 import { arrival, finishLine, firstToGoal } from "../standings.js";
 import { addRacer, duplicateRacer, editConfig, removeRacer } from "../state/document.js";
 import { ENDLESS } from "../state/endless-code.js";
-import { number, remedy, scored, trouble } from "../words.js";
+import { ending, number, remedy, scored, trouble } from "../words.js";
 import { editor } from "./editor.js";
 import { exported } from "./exported.js";
 import { fields, numberControl } from "./field.js";
@@ -40,7 +40,7 @@ function standing(race, racer) {
   const words = [
     time !== undefined && `${isFirst ? "★ " : ""}reached the goal at ${clock.words(time)}`,
     run.status !== "running" &&
-      `${run.status} at ${clock.words(run[config.clock])}${isShort && run.status === "converged" ? ", short of the goal" : ""}`,
+      `${ending(run)} at ${clock.words(run[config.clock])}${isShort && run.status === "converged" ? ", short of the goal" : ""}`,
   ].filter(Boolean);
   return (
     words.join("; ") ||
@@ -60,7 +60,9 @@ function diagnosis({ app, config, frame, score, isLesson, labels }, racer) {
     return html`<p class="note trouble" role="status">${owner} Your code was stopped: ${ENDLESS}</p>`;
   // That a racer is at rest short of the problem's goal says nothing of a homework's.
   const isBeside = found?.trouble === "settled" && app.lesson?.homework;
-  if (!found || isBeside || (isLesson && !frame.runs[racer].error)) return nothing;
+  // A lesson says only why a racer has stopped, and not even that for a line search that can do no better.
+  const { error, reason } = frame.runs[racer];
+  if (!found || isBeside || (isLesson && (!error || reason === "stuck"))) return nothing;
   const cure = app.shows("edit") && !isLesson ? found.remedy : null;
   return html`<p class="note trouble">
     ${owner} ${trouble(found, frame.runs[racer], score)}

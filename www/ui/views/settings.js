@@ -143,7 +143,7 @@ export function settings(race) {
           ({ key }) => key,
           (entry) => raceField(race, entry, { hasHelp: true }),
         )}
-        <button @click=${() => app.set({ seed: undefined })}>Draw a new seed</button>
+        ${entriesOf(race).some(({ key }) => key === "seed") ? html`<button @click=${() => app.set({ seed: undefined })}>Draw a new seed</button>` : nothing}
       </div>
     </details>`;
   };
