@@ -5,7 +5,7 @@ use super::network::{Activation, Pass};
 use super::separation::SEPARABLE;
 use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
-use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, Reason};
+use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, StopReason};
 use crate::race::{Objective, Outcome};
 use std::rc::Rc;
 
@@ -155,21 +155,21 @@ impl Objective for Rc<FitProblem> {
         Ok(self.linear_hessian(point))
     }
 
-    fn why_no_minimum(&self, x: &[f64]) -> Option<(Reason, &'static str)> {
+    fn why_no_minimum(&self, x: &[f64]) -> Option<(StopReason, &'static str)> {
         // The way down from there is too gentle for an examination to find: it needs a move in every layer at once.
         let mut weights = self.network.layers.iter().flat_map(|layer| &x[layer.weights.clone()]);
         let is_blank = !self.network.is_linear() && self.l2 == 0.0 && weights.all(|&weight| weight == 0.0);
         if is_blank && self.loss_and_error(x, &self.training, None)[0] > 0.0 {
             return Some((
-                Reason::Saddle,
+                StopReason::Saddle,
                 "it is on a saddle: while all weights are 0, none of them has a gradient",
             ));
         }
-        self.is_separated(x).then_some((Reason::NoMinimum, SEPARABLE))
+        self.is_separated(x).then_some((StopReason::NoMinimum, SEPARABLE))
     }
 
-    fn advice(&self, reason: Reason) -> Option<&'static str> {
-        let is_unscaled = !self.standardize && matches!(reason, Reason::Stuck | Reason::Limit);
+    fn advice(&self, reason: StopReason) -> Option<&'static str> {
+        let is_unscaled = !self.standardize && matches!(reason, StopReason::Stuck | StopReason::Limit);
         is_unscaled.then_some("Scaling the features (standardize) is likely to help")
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! From the loosest to the tightest: sums; products and quotients, from the left, with or without a sign;
 //! a leading minus; powers, from the right. So `1/2x^2` is ½x², and `-x^2` is −(x²). Where readers differ on what
-//! such rules give, as on `x/2y` and `e^2x`, the formula is refused.
+//! such rules give, as on `e^2x` and `sin x/2`, the formula is refused.
 
 use super::expression::{Node, Operator};
 use super::functions::MAGNITUDE;
@@ -211,14 +211,7 @@ impl Parser {
             }
             let right = self.factor()?;
             left = match sign {
-                Some('/') => {
-                    // 1/2x is half of x to nearly everyone. On x/2y and 1/2π, readers differ.
-                    let is_pi = matches!(self.peek(), Kind::Constant(value, _) if *value == PI);
-                    if self.has_tight_factor() && (is_pi || !follows_digits || !right.is_digits()) {
-                        return Err(self.ambiguity("x/(2y) or (x/2)y"));
-                    }
-                    self.quotient(&left, &right)
-                }
+                Some('/') => self.quotient(&left, &right),
                 Some(_) => {
                     let tex = format!("{} \\cdot {}", left.tex, right.tex);
                     self.add(Node::Binary(Operator::Multiply, left.node, right.node), tex)

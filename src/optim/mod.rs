@@ -48,7 +48,7 @@ pub use newton::MOST_NEWTON_PARAMS;
 pub use pytorch::as_pytorch;
 pub use rule::{ProblemSize, Rule, Status, Term, Turn};
 pub use schedule::Schedule;
-pub use verdict::{Examination, Oracle, Reason};
+pub use verdict::{Examination, Oracle, StopReason};
 
 /// Every built-in rule, in the order that the page offers them.
 pub const KINDS: &[Kind] = &[

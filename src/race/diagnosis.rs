@@ -2,7 +2,7 @@
 
 use super::step_settings::{STEP_SIZES, rounded};
 use super::{Race, Trace};
-use crate::optim::{Reason, Status};
+use crate::optim::{Status, StopReason};
 use crate::settings::Value;
 use serde::Serialize;
 
@@ -116,9 +116,9 @@ impl Race {
         // The curve may not have been scored as far as the point at which the racer stopped.
         let is_scored = trace.iteration.last() == Some(&(state.iteration as f64));
         match state.stop.as_ref().map(|stop| stop.reason) {
-            Some(Reason::CodeFailed) => return incurable(Trouble::CodeFailed, last),
-            Some(Reason::Undefined) => return found(Trouble::Undefined, last, shorter),
-            Some(Reason::Stuck) if about.goal.is_some_and(|goal| last < goal) => return None,
+            Some(StopReason::CodeFailed) => return incurable(Trouble::CodeFailed, last),
+            Some(StopReason::Undefined) => return found(Trouble::Undefined, last, shorter),
+            Some(StopReason::Stuck) if about.goal.is_some_and(|goal| last < goal) => return None,
             Some(_) => return incurable(Trouble::NotAMinimum, last),
             None => {}
         }

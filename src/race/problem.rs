@@ -3,7 +3,7 @@
 use super::About;
 use crate::Result;
 use crate::optim::vector::largest;
-use crate::optim::{Answer, Batch, Family, Kind, Needs, Reason};
+use crate::optim::{Answer, Batch, Family, Kind, Needs, StopReason};
 use crate::settings::Form;
 use dyn_clone::DynClone;
 use serde::Serialize;
@@ -125,12 +125,12 @@ pub trait Objective: DynClone + Any {
     }
 
     /// Why `x`, where a line search has stopped, is no minimum, if the objective knows that from its own form.
-    fn why_no_minimum(&self, _x: &[f64]) -> Option<(Reason, &'static str)> {
+    fn why_no_minimum(&self, _x: &[f64]) -> Option<(StopReason, &'static str)> {
         None
     }
 
     /// What the user can do about a racer that has stopped for this reason, as a sentence without its full stop.
-    fn advice(&self, _reason: Reason) -> Option<&'static str> {
+    fn advice(&self, _reason: StopReason) -> Option<&'static str> {
         None
     }
 

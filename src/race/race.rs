@@ -3,7 +3,7 @@
 use super::config::RacerConfig;
 use super::history::RacerHistory;
 use super::{Catalogue, Clock, Config, Objective, Scores, Solves, Trace};
-use crate::optim::{Reason, Status};
+use crate::optim::{Status, StopReason};
 use crate::settings::Value;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub struct Run {
     pub status: Status,
     /// Why it stopped short of a minimum, if more is known than its status says.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<Reason>,
+    pub reason: Option<StopReason>,
     /// That reason in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

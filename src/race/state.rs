@@ -7,7 +7,7 @@ use super::evaluator::{CountingEvaluator, Evaluated};
 use super::step_settings::{Sampling, StepSettings};
 use super::{Clock, Objective, Outcome};
 use crate::Result;
-use crate::optim::{Answer, Batch, Family, Reason, Rule, Status, Turn};
+use crate::optim::{Answer, Batch, Family, Rule, Status, StopReason, Turn};
 use crate::settings::Form;
 use std::sync::Arc;
 use stop::{Stop, StoppedRacer};
@@ -254,7 +254,7 @@ impl RacerState {
     #[cold]
     fn explain_stop(&mut self) {
         if let Some(words) = self.rule.error() {
-            self.stop = Some(Stop { reason: Reason::CodeFailed, words });
+            self.stop = Some(Stop { reason: StopReason::CodeFailed, words });
         } else if self.searches && matches!(self.status, Status::Converged | Status::Stalled) {
             (self.status, self.stop) = self.stopped().at_rest(self.status, self.rule.tolerance());
         }

@@ -1,10 +1,13 @@
 //! The search for a formula's lowest points, and whether it has any.
 
-use super::overview::{FURTHEST, USUAL_REACH};
 use crate::formula::Formula;
-use crate::optim::{EvaluatedPoint, Examination, Reason, Status, minimize};
+use crate::optim::{EvaluatedPoint, Examination, Status, StopReason, minimize};
 use std::f64::consts::TAU;
 
+/// A formula is first looked at this far from the origin. Textbook examples keep within it.
+pub const USUAL_REACH: f64 = 3.0;
+/// A start lies within this, and so does any minimum that counts.
+pub const FURTHEST: f64 = 1e6;
 /// A descent that has not ended after this many evaluations is taken to go on for ever.
 const BUDGET: u64 = 300;
 /// Descents that end nearer to each other than this have found the same minimum.
@@ -61,7 +64,7 @@ impl End {
         let hessian = formula.derivatives(self.point).hessian.concat();
         match examination.fault(Some(hessian), 0.0) {
             None => self,
-            Some(Reason::Stuck) => {
+            Some(StopReason::Stuck) => {
                 examination.polish().map_or(self, |end| Self::of(formula, [end[0], end[1]]))
             }
             Some(_) => Self { is_minimum: false, ..self },

@@ -1,7 +1,7 @@
 //! Where a surface is worth looking at, where to start on it, and what goal to set.
 
 use super::Shape;
-use super::bottom::{Bottom, End};
+use super::bottom::{Bottom, End, FURTHEST, USUAL_REACH};
 use super::steps::Steps;
 use crate::formula::Formula;
 use crate::optim::{Answer, KINDS, ProblemSize, Turn};
@@ -9,10 +9,6 @@ use crate::settings::{Form, Value};
 
 /// How far above the lowest point the goal lies, unless the whole descent is less than 1.
 const GOAL: f64 = 0.01;
-/// A formula is first looked at this far from the origin. Textbook examples keep within it.
-pub const USUAL_REACH: f64 = 3.0;
-/// A start lies within this, and so does any minimum that counts.
-pub const FURTHEST: f64 = 1e6;
 /// A start is on a plateau if its slope, kept up across half the window, would not fall by this share of its height.
 const LEAST_DROP: f64 = 0.1;
 /// Where a formula is not defined within the usual reach, these multiples of it are tried, the likeliest first.
@@ -108,7 +104,7 @@ impl Overview {
         let is_in_view =
             |x: &[f64]| x.iter().zip(self.window).all(|(x, [low, high])| (low..=high).contains(x));
         let ends_in_view = |from| is_in_view(&End::of(formula, from).point);
-        let steps = Steps::of_formula(formula, self, start);
+        let steps = Steps::of_formula(formula, &self.minima, self.window, start);
         let trials = KINDS.iter().filter(|kind| TRIAL_RULES.contains(&kind.key)).map(|kind| {
             let mut rule = (kind.new)(ProblemSize { dimension: 2, items: 0, seed: 0, weight_decay: 0.0 });
             rule.configure(&mut Form::new("", &Value::object([])).ok()?).ok()?;

@@ -1,6 +1,7 @@
 //! A surface as a problem to race on.
 
-use super::overview::{FURTHEST, Overview};
+use super::bottom::FURTHEST;
+use super::overview::Overview;
 use super::steps::Steps;
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
@@ -87,7 +88,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     let steps = if built_in.is_some() {
         Steps::of_shape(shape)
     } else {
-        Steps::of_formula(&formula, &overview, in_plane(&start))
+        Steps::of_formula(&formula, &overview.minima, overview.window, in_plane(&start))
     };
     Ok(Rc::new(SurfaceProblem { built_in, text, formula, overview, start, steps, noise, seed }))
 }

@@ -1,7 +1,6 @@
 //! The default step sizes on a surface, and the length of a run.
 
 use super::Shape;
-use super::overview::Overview;
 use crate::formula::Formula;
 use crate::optim::{Family, MOMENTUM_DIVISOR};
 
@@ -56,15 +55,15 @@ impl Steps {
 
     /// Steps from the curvature on the straight way from `start` to the nearest minimum, in the proportions
     /// that suit the built-in valley.
-    pub fn of_formula(formula: &Formula, overview: &Overview, start: [f64; 2]) -> Self {
+    pub fn of_formula(
+        formula: &Formula,
+        minima: &[[f64; 2]],
+        window: [[f64; 2]; 2],
+        start: [f64; 2],
+    ) -> Self {
         let distance = |[x, y]: &[f64; 2]| (x - start[0]).hypot(y - start[1]);
-        let end = overview
-            .minima
-            .iter()
-            .copied()
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-            .unwrap_or(start);
-        let reach = distance(&end).max((overview.window[1][1] - overview.window[1][0]) / 2.0);
+        let end = minima.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(start);
+        let reach = distance(&end).max((window[1][1] - window[1][0]) / 2.0);
         // The end itself is left out, since a cone's curvature is infinite there.
         let way = (0..10).map(|k| {
             formula
@@ -81,8 +80,7 @@ impl Steps {
         };
         let plain = if plain.is_finite() { plain.clamp(1e-25, 1e25) } else { 1.0 };
         let gentlest = formula.derivatives(end).curvatures()[2 - formula.dimension];
-        let length =
-            if plain * gentlest > QUICK || overview.minima.is_empty() { SHORT_RUN } else { LONG_RUN };
+        let length = if plain * gentlest > QUICK || minima.is_empty() { SHORT_RUN } else { LONG_RUN };
         Self {
             plain,
             momentum: plain / MOMENTUM_DIVISOR,

@@ -43,6 +43,7 @@ fn textbook_notation_is_read_as_on_paper() {
         ("sin x^2 + sin 30° x", (x * x).sin() + 0.5 * x),
         ("Sin[x]^2 + sin{x}^2", 2.0 * x.sin().powi(2)),
         ("Exp[-x^2] y", (-x * x).exp() * y),
+        ("x/2y", x / 2.0 * y),
         ("ln|x|y", x.ln() * y),
         ("1e−3x^2", 1e-3 * x * x),
         ("log3(x) + log_5 y + log₂x + log10(x)", x.log(3.0) + y.log(5.0) + x.log2() + x.log10()),
@@ -76,9 +77,6 @@ fn textbook_notation_is_read_as_on_paper() {
 fn what_has_two_readings_is_refused_at_its_place() {
     // The triangle marks the place.
     for marked in [
-        "x/2▸y",
-        "1/x▸y",
-        "1/2▸π",
         "e^2▸x",
         "e^-x▸y",
         "e^-0.5▸(x + y)",

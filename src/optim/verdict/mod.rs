@@ -30,7 +30,7 @@ const FEW_PARAMS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
-pub enum Reason {
+pub enum StopReason {
     /// The slope vanishes, and the value falls in every direction.
     Maximum,
     /// The slope vanishes, and the value falls in some directions. An inflection is one too.
@@ -51,7 +51,7 @@ pub enum Reason {
     CodeFailed,
 }
 
-impl Reason {
+impl StopReason {
     /// The reason as a clause.
     pub fn words(self) -> &'static str {
         match self {
@@ -109,9 +109,9 @@ impl<'a> Examination<'a> {
     ///
     /// With the `hessian` there, row by row, the search for a lower point is thorough. Without it, a narrow way down
     /// may be missed. A minimum within `tolerance` of each parameter's size is as good as the point itself.
-    pub fn fault(&mut self, hessian: Option<Vec<f64>>, tolerance: f64) -> Option<Reason> {
+    pub fn fault(&mut self, hessian: Option<Vec<f64>>, tolerance: f64) -> Option<StopReason> {
         if !self.here.value.is_finite() || !is_finite(&self.here.gradient) {
-            return Some(Reason::Edge);
+            return Some(StopReason::Edge);
         }
         let is_thorough = hessian.is_some();
         let (directions, units) = self.directions(hessian.filter(|hessian| is_finite(hessian)));
@@ -120,12 +120,12 @@ impl<'a> Examination<'a> {
             let opposite: Vec<f64> = direction.iter().map(|part| -part).collect();
             let sides = [self.follow(direction), self.follow(&opposite)];
             if self.levels_off(&sides, [&opposite, direction]) {
-                return Some(Reason::NoMinimum);
+                return Some(StopReason::NoMinimum);
             }
             lines.push(sides);
         }
         if lines.iter().flatten().any(|side| matches!(side, Side::Breaks)) {
-            return Some(Reason::Edge);
+            return Some(StopReason::Edge);
         }
         let falls = || lines.iter().flatten().filter_map(Side::fall);
         let lowest = falls().map(|fall| &fall.lowest).min_by(|a, b| a.value.total_cmp(&b.value));
@@ -140,24 +140,28 @@ impl<'a> Examination<'a> {
             None => self.is_concave_towards(&lower),
         };
         Some(if !is_stationary {
-            if falls().any(|fall| fall.is_endless) { Reason::NoMinimum } else { Reason::Stuck }
+            if falls().any(|fall| fall.is_endless) { StopReason::NoMinimum } else { StopReason::Stuck }
         } else if lines.iter().all(is_peak) {
-            Reason::Maximum
+            StopReason::Maximum
         } else if lines.iter().all(is_level) {
-            Reason::Plateau
+            StopReason::Plateau
         } else {
-            Reason::Saddle
+            StopReason::Saddle
         })
     }
 
     /// For a run that the limit on the parameters kept from going on to `next`: why, if the value is lower there.
-    pub fn fall_towards(&mut self, next: &[f64]) -> Option<Reason> {
+    pub fn fall_towards(&mut self, next: &[f64]) -> Option<StopReason> {
         if self.here.value == f64::NEG_INFINITY {
-            return Some(Reason::NoMinimum);
+            return Some(StopReason::NoMinimum);
         }
         let is_lower = is_finite(next) && (self.oracle)(next)?.value < self.here.value;
         let direction = self.normalized(difference(next, &self.here.x)).filter(|_| is_lower)?;
-        Some(if self.follow(&direction).fall()?.is_endless { Reason::NoMinimum } else { Reason::Limit })
+        Some(if self.follow(&direction).fall()?.is_endless {
+            StopReason::NoMinimum
+        } else {
+            StopReason::Limit
+        })
     }
 
     /// The directions to follow, and a unit for each parameter in which all of them curve about equally.

@@ -1,7 +1,7 @@
 //! Why a racer has stopped. Like a score, the evaluations that this takes are never counted as cost.
 
 use crate::optim::vector::{is_finite, largest};
-use crate::optim::{Answer, Batch, EvaluatedPoint, Examination, Reason, Status};
+use crate::optim::{Answer, Batch, EvaluatedPoint, Examination, Status, StopReason};
 use crate::race::{Objective, Outcome};
 
 /// A racer that is past this share of the bound has been stopped by it, if the value still falls.
@@ -14,13 +14,13 @@ const AFFORDABLE: u64 = 1_000_000;
 /// The reason for a stop, with its words.
 #[derive(Clone)]
 pub struct Stop {
-    pub reason: Reason,
+    pub reason: StopReason,
     pub words: String,
 }
 
 impl Stop {
     pub fn undefined(words: String) -> Self {
-        Self { reason: Reason::Undefined, words }
+        Self { reason: StopReason::Undefined, words }
     }
 }
 
@@ -43,8 +43,8 @@ impl StoppedRacer<'_> {
         let hessian =
             is_thorough.then(|| dyn_clone::clone_box(self.objective).hessian(self.x).ok()).flatten();
         match self.examine(|examination| examination.fault(hessian, TIMES_TOLERANCE * tolerance)) {
-            Some(Some(Reason::Stuck)) if self.is_at_bound() => {
-                (Status::Stalled, Some(self.stop(Reason::Limit)))
+            Some(Some(StopReason::Stuck)) if self.is_at_bound() => {
+                (Status::Stalled, Some(self.stop(StopReason::Limit)))
             }
             Some(Some(reason)) => (Status::Stalled, Some(self.stop(reason))),
             Some(None) if is_thorough => (Status::Converged, None),
@@ -66,9 +66,9 @@ impl StoppedRacer<'_> {
         largest(self.x) > NEAR_BOUND * self.bound
     }
 
-    fn stop(&self, reason: Reason) -> Stop {
+    fn stop(&self, reason: StopReason) -> Stop {
         let mut words = reason.words().to_owned();
-        if reason == Reason::Limit || (reason == Reason::NoMinimum && self.is_at_bound()) {
+        if reason == StopReason::Limit || (reason == StopReason::NoMinimum && self.is_at_bound()) {
             words += &format!(". A parameter may be at most {:.0e} in size", self.bound);
         }
         if let Some(advice) = self.objective.advice(reason) {

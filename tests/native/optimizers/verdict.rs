@@ -1,7 +1,7 @@
 //! What a racer that has stopped is said to be at. Each expected verdict can be read off its formula.
 
 use crate::support::{Json, assert_close, assert_says, config, json, race, racers};
-use descent_lab::optim::{Reason, Status};
+use descent_lab::optim::{Status, StopReason};
 use descent_lab::race::{Run, Trouble};
 
 const SEARCHES: [&str; 5] = ["lbfgs", "newton", "conjugateGradient", "backtracking", "coordinate"];
@@ -65,7 +65,7 @@ fn in_a_crease_only_the_minimum_is_converged() {
         assert_all(runs(formula, &start), |run| match run.status {
             Status::Converged => is_at(run, &minimum),
             Status::Stalled => {
-                run.reason == Some(Reason::Stuck)
+                run.reason == Some(StopReason::Stuck)
                     && run.params.iter().zip(minimum).any(|(found, wanted)| (found - wanted).abs() > 1e-7)
             }
             status => status == Status::Running,
@@ -75,15 +75,15 @@ fn in_a_crease_only_the_minimum_is_converged() {
 
 #[test]
 fn a_stationary_point_that_is_no_minimum_is_named() {
-    let cases: [(&str, &[f64], Reason); 8] = [
-        ("cos x + cos y", &[0.0, 0.0], Reason::Maximum),
-        ("-x^4", &[0.0], Reason::Maximum),
-        ("x^2 - y^2 + y^4", &[0.0, 0.0], Reason::Saddle),
-        ("xy + x^4 + y^4", &[0.0, 0.0], Reason::Saddle),
-        ("x^3", &[0.0], Reason::Saddle),
-        ("x^3 - 3xy^2", &[0.0, 0.0], Reason::Saddle),
-        ("x^2 - y^4", &[0.0, 0.0], Reason::Saddle),
-        ("(y - x^2)(y - 3x^2)", &[0.0, 0.0], Reason::Saddle),
+    let cases: [(&str, &[f64], StopReason); 8] = [
+        ("cos x + cos y", &[0.0, 0.0], StopReason::Maximum),
+        ("-x^4", &[0.0], StopReason::Maximum),
+        ("x^2 - y^2 + y^4", &[0.0, 0.0], StopReason::Saddle),
+        ("xy + x^4 + y^4", &[0.0, 0.0], StopReason::Saddle),
+        ("x^3", &[0.0], StopReason::Saddle),
+        ("x^3 - 3xy^2", &[0.0, 0.0], StopReason::Saddle),
+        ("x^2 - y^4", &[0.0, 0.0], StopReason::Saddle),
+        ("(y - x^2)(y - 3x^2)", &[0.0, 0.0], StopReason::Saddle),
     ];
     let mut all = Vec::new();
     for (formula, start, reason) in cases {
@@ -96,9 +96,9 @@ fn a_stationary_point_that_is_no_minimum_is_named() {
     }
     assert_all(all, |_| false);
     let newton = run(&json!({ "kind": "surface", "formula": "x^3", "start": [1] }), "newton");
-    assert_eq!((newton.status, newton.reason), (Status::Stalled, Some(Reason::Saddle)));
+    assert_eq!((newton.status, newton.reason), (Status::Stalled, Some(StopReason::Saddle)));
     let blank = run(&json!({ "kind": "fit", "data": "moons", "startScale": 0 }), "lbfgs");
-    assert_eq!((blank.status, blank.reason), (Status::Stalled, Some(Reason::Saddle)));
+    assert_eq!((blank.status, blank.reason), (Status::Stalled, Some(StopReason::Saddle)));
 }
 
 #[test]
@@ -123,11 +123,11 @@ fn a_function_with_no_minimum_is_never_converged() {
 #[test]
 fn an_endless_fall_a_plateau_and_the_bound_have_their_own_words() {
     for (formula, start, kind, status, reason, words) in [
-        ("1/x", 1.0, "newton", Status::Stalled, Reason::NoMinimum, "at most 1e9"),
-        ("1 + exp(-x)", 1.0, "lbfgs", Status::Stalled, Reason::NoMinimum, "keeps falling"),
-        ("-x^2", 1.0, "sgd", Status::Diverged, Reason::NoMinimum, "keeps falling"),
-        ("(x - 1e10)^2", 1.0, "newton", Status::Stalled, Reason::Limit, "at most 1e9"),
-        ("-exp(-x^2)", 40.0, "lbfgs", Status::Stalled, Reason::Plateau, "plateau"),
+        ("1/x", 1.0, "newton", Status::Stalled, StopReason::NoMinimum, "at most 1e9"),
+        ("1 + exp(-x)", 1.0, "lbfgs", Status::Stalled, StopReason::NoMinimum, "keeps falling"),
+        ("-x^2", 1.0, "sgd", Status::Diverged, StopReason::NoMinimum, "keeps falling"),
+        ("(x - 1e10)^2", 1.0, "newton", Status::Stalled, StopReason::Limit, "at most 1e9"),
+        ("-exp(-x^2)", 40.0, "lbfgs", Status::Stalled, StopReason::Plateau, "plateau"),
     ] {
         let problem = json!({ "kind": "surface", "formula": formula, "start": [start] });
         let mut race = race(&config(&problem, racers(&[kind])));
@@ -178,7 +178,7 @@ fn separable_classes_have_no_minimum_and_overlapping_ones_do() {
         let all = separable.map(|class| (kind.to_owned(), run(&fit("logistic", by(class), true), kind)));
         assert_all(all.into(), |run| {
             run.status == Status::Running
-                || (run.reason == Some(Reason::NoMinimum)
+                || (run.reason == Some(StopReason::NoMinimum)
                     && run.error.as_ref().unwrap().contains("separated"))
         });
         let overlapping: [fn(u32) -> u32; 2] = [|i| u32::from(i + 3 * (i * i % 5) >= 50), |i| i * i % 11 % 3];
