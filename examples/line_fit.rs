@@ -7,17 +7,17 @@ use descent_lab::race::{About, Clock, ItemSampler, Objective, Outcome, Problem, 
 use descent_lab::random::{Purpose, generator, normal};
 use descent_lab::settings::Form;
 use descent_lab::{Race, Result, Value, catalogue};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The parameters are a line's slope and intercept. Each point's loss is half its squared residual.
 #[derive(Clone)]
 struct LineFit {
-    points: Rc<[[f64; 2]]>,
-    sampler: Rc<ItemSampler>,
+    points: Arc<[[f64; 2]]>,
+    sampler: Arc<ItemSampler>,
 }
 
 /// Declares the settings, which gives them their checks and error messages, and makes the points.
-fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
     let count = form.field("points", "Points", "How many there are.").whole(2..=100_000, 200)?;
     let noise = form.field("noise", "Noise", "How far they lie from y = 2x − 1.").number(0.0..=100.0, 0.5)?;
     let mut random = generator(seed, Purpose::Scene, 0);
@@ -25,7 +25,7 @@ fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         let x = normal(&mut random);
         [x, 2.0 * x - 1.0 + noise * normal(&mut random)]
     };
-    Ok(Rc::new(LineFit {
+    Ok(Arc::new(LineFit {
         points: (0..count).map(point).collect(),
         sampler: ItemSampler::new(seed, count).into(),
     }))
@@ -64,7 +64,7 @@ impl Problem for LineFit {
         Ok(vec![(squares / self.points.len() as f64).sqrt()])
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(Self::clone(&self)))
     }
 }

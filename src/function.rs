@@ -4,10 +4,10 @@ use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs};
 use crate::race::{About, Clock, ItemSampler, Objective, Outcome, Problem, Score};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Gives the value at a point, and a slope for each of its numbers. A mean over items is also told the batch's.
-pub type Evaluate = Rc<dyn Fn(&[f64], Option<&[usize]>) -> Result<(f64, Vec<f64>)>>;
+pub type Evaluate = Arc<dyn Fn(&[f64], Option<&[usize]>) -> Result<(f64, Vec<f64>)> + Send + Sync>;
 
 const MOST_PARAMETERS: usize = 10_000;
 const MOST_ITEMS: usize = 1_000_000;
@@ -15,10 +15,10 @@ const MOST_ITEMS: usize = 1_000_000;
 #[derive(Clone)]
 struct FunctionProblem {
     evaluate: Evaluate,
-    start: Rc<[f64]>,
+    start: Arc<[f64]>,
     items: usize,
     /// It is `None` for a function with no items.
-    sampler: Option<Rc<ItemSampler>>,
+    sampler: Option<Arc<ItemSampler>>,
 }
 
 /// Reads the settings `start` and `items`, and then takes the function from `evaluate_in`.
@@ -26,7 +26,7 @@ pub fn read(
     form: &mut Form,
     seed: u64,
     evaluate_in: fn(&mut Form) -> Result<Evaluate>,
-) -> Result<Rc<dyn Problem>> {
+) -> Result<Arc<dyn Problem>> {
     let nothing = Value::Null;
     let given = form.given("start").unwrap_or(&nothing);
     let count =
@@ -46,9 +46,9 @@ pub fn read(
             "The function is a mean over this many items, and gets a batch's indices. 0 for none.",
         )
         .whole(0..=MOST_ITEMS, 0)?;
-    let sampler = (items > 0).then(|| Rc::new(ItemSampler::new(seed, items)));
+    let sampler = (items > 0).then(|| Arc::new(ItemSampler::new(seed, items)));
 
-    Ok(Rc::new(FunctionProblem { evaluate: evaluate_in(form)?, start: start.into(), items, sampler }))
+    Ok(Arc::new(FunctionProblem { evaluate: evaluate_in(form)?, start: start.into(), items, sampler }))
 }
 
 fn names(count: usize) -> Vec<String> {
@@ -89,7 +89,7 @@ impl Problem for FunctionProblem {
         Ok(vec![self.call(x, &self.items_of(Batch::All))?.0])
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(Self::clone(&self)))
     }
 }
@@ -131,7 +131,7 @@ mod tests {
     #[test]
     fn a_mean_over_items_is_raced_to_its_minimum() {
         fn squares(_: &mut Form) -> Result<Evaluate> {
-            Ok(Rc::new(|x, items| {
+            Ok(Arc::new(|x, items| {
                 let gaps: Vec<f64> = items.unwrap().iter().map(|&item| x[0] - item as f64).collect();
                 let mean = |term: fn(&f64) -> f64| gaps.iter().map(term).sum::<f64>() / gaps.len() as f64;
                 Ok((mean(|gap| gap * gap), vec![mean(|gap| 2.0 * gap)]))

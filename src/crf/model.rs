@@ -4,13 +4,13 @@ use super::potentials::{MOST_LABELS, check_size};
 use super::{Graph, Potentials, Table};
 use crate::{Error, Result};
 use ndarray::{Array2, Array3, Array4, ArrayView2};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// One input: a graph, with features on its nodes and edges.
 #[derive(Clone, Debug)]
 pub struct Example {
     /// The graph.
-    pub graph: Rc<Graph>,
+    pub graph: Arc<Graph>,
     /// A row for each node.
     pub node_features: Array2<f64>,
     /// A row for each edge.

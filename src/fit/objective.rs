@@ -7,7 +7,7 @@ use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
 use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, StopReason};
 use crate::race::{Objective, Outcome};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The log loss of one row and whether its class is missed. `slopes` get the loss's slope in each output.
 /// One output is the log odds of the second of two classes, and more go through a softmax.
@@ -116,7 +116,7 @@ impl FitProblem {
     }
 }
 
-impl Objective for Rc<FitProblem> {
+impl Objective for Arc<FitProblem> {
     fn offers(&self) -> Needs {
         let is_linear = self.network.is_linear();
         let hessian = is_linear && self.network.dimension() <= MOST_NEWTON_PARAMS;

@@ -6,7 +6,7 @@ use super::table::Table;
 use crate::Result;
 use crate::race::{About, Clock, ItemSampler, Objective, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::Form;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A pass of more multiplications than this takes too long to be made at every point of a curve or of a map.
 const COSTLY_SCORE: u64 = 200_000;
@@ -146,7 +146,7 @@ impl Problem for FitProblem {
         Ok(self.loss_and_error(x, &self.training, None)[0] + self.penalty(x, None))
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(self))
     }
 }

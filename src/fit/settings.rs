@@ -10,7 +10,7 @@ use crate::random::{Purpose, generator, permuted};
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
 use rand::RngExt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 const MOST_LAYERS: usize = 6;
 const MOST_UNITS: usize = 256;
@@ -47,7 +47,7 @@ pub(super) fn usual_model(data: Option<&Value>) -> FitModel {
     }
 }
 
-pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
     let usual = usual_model(form.given("data"));
     let model = form.field("model", "Model", "What is fitted to the rows.").choice(usual)?;
     let table = read_table(form, model, seed)?;
@@ -119,7 +119,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         sampler,
         steps,
     };
-    Ok(Rc::new(FitProblem { steps: Steps::of(&problem), ..problem }))
+    Ok(Arc::new(FitProblem { steps: Steps::of(&problem), ..problem }))
 }
 
 fn read_table(form: &mut Form, model: FitModel, seed: u64) -> Result<Table> {

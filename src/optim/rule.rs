@@ -67,7 +67,7 @@ impl Term {
 }
 
 /// An update rule with its settings and state. It is a plain value: rewinding clones it.
-pub trait Rule: DynClone {
+pub trait Rule: DynClone + Send + Sync {
     /// Reads the rule's own settings. It is called again on a mid-run change, and keeps the state.
     fn configure(&mut self, _form: &mut Form) -> Result<()> {
         Ok(())

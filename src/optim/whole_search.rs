@@ -22,7 +22,7 @@ impl Iteration<'_> {
 }
 
 /// A method of this kind. The other functions are those of a [`Rule`].
-pub trait SearchMethod: Clone + 'static {
+pub trait SearchMethod: Clone + Send + Sync + 'static {
     fn configure(&mut self, _form: &mut Form) -> Result<()> {
         Ok(())
     }

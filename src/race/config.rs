@@ -6,7 +6,7 @@ use crate::optim::{Family, Kind, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result, random};
 use serde::Serialize;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The most racers in one race.
 pub const MOST_RACERS: usize = 64;
@@ -55,7 +55,7 @@ pub struct Config {
     /// What is kept equal between racers.
     pub clock: Clock,
     /// The problem.
-    pub problem: Rc<dyn Problem>,
+    pub problem: Arc<dyn Problem>,
     /// The problem's facts.
     pub about: About,
     /// The settings beside `problem`, `optimizers` and `changes`.

@@ -8,10 +8,10 @@ use crate::settings::Form;
 use dyn_clone::DynClone;
 use serde::Serialize;
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A problem, built for one seed. Racers move in its *coordinates*, which may be scaled parameters.
-pub trait Problem: Any {
+pub trait Problem: Any + Send + Sync {
     /// Its facts.
     fn about(&self) -> About;
 
@@ -42,7 +42,7 @@ pub trait Problem: Any {
     }
 
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
-    fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
+    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
 }
 
 /// Which kinds of batch the racers of a race may ask for.
@@ -76,7 +76,7 @@ pub struct Solves {
 }
 
 /// What one racer descends, with that racer's share of the problem's state. Rewinding clones it.
-pub trait Objective: DynClone + Any {
+pub trait Objective: DynClone + Any + Send + Sync {
     /// What it offers to a rule.
     fn offers(&self) -> Needs;
 
@@ -164,7 +164,7 @@ pub struct ProblemKind {
     /// Its name on the page.
     pub label: &'static str,
     /// Reads its settings and builds it for a seed.
-    pub read: fn(&mut Form, u64) -> Result<Rc<dyn Problem>>,
+    pub read: fn(&mut Form, u64) -> Result<Arc<dyn Problem>>,
 }
 
 /// The problems and rules that a config may name.

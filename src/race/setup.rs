@@ -5,7 +5,7 @@ use super::{Objective, Problem};
 use crate::optim::{Kind, Needs, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A racer's state holds at most this many vectors, besides what its rule and its objective declare.
 const VECTORS: usize = 16;
@@ -30,7 +30,7 @@ impl Setup {
     pub fn read(
         mut form: Form,
         kinds: &[Kind],
-        problem: &Rc<dyn Problem>,
+        problem: &Arc<dyn Problem>,
         size: ProblemSize,
     ) -> Result<(Self, Box<dyn Rule>)> {
         let (setup, rule) =
@@ -42,7 +42,7 @@ impl Setup {
     fn read_known(
         form: &mut Form,
         kinds: &[Kind],
-        problem: &Rc<dyn Problem>,
+        problem: &Arc<dyn Problem>,
         size: ProblemSize,
     ) -> Result<(Self, Box<dyn Rule>)> {
         let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();

@@ -8,7 +8,7 @@ use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{Objective, Outcome};
 use crate::random::{Generator, Purpose, generator};
 use rand::{Rng, RngExt};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A sample of μ pixels may take this many times μ tries to find them inside the overlap.
 const TRIES: usize = 20;
@@ -23,7 +23,7 @@ const EVEN_STRIDES: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2
 
 /// One racer's view of the problem. It has no state, only room to work in.
 pub struct SampledMeasure {
-    problem: Rc<RegistrationProblem>,
+    problem: Arc<RegistrationProblem>,
     sample: Sample,
 }
 
@@ -149,7 +149,7 @@ impl Sample {
 }
 
 impl SampledMeasure {
-    pub fn new(problem: Rc<RegistrationProblem>) -> Self {
+    pub fn new(problem: Arc<RegistrationProblem>) -> Self {
         Self { problem, sample: Sample::default() }
     }
 

@@ -8,8 +8,7 @@ use crate::Result;
 use crate::imaging::{Image, Sloped, bilinear, blur};
 use crate::race::Problem;
 use crate::settings::{Choice, Form};
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 /// A shift and a turn that are plain to see, and from which every rule finds its way back.
 const PORTRAIT_START: [f64; 8] = [10.0, -8.0, 8.0, 1.0, 0.0, 0.0, 0.0, 0.0];
@@ -42,9 +41,9 @@ pub struct RegistrationProblem {
     /// The two images after smoothing, if there is any.
     smoothed: Option<[Image; 2]>,
     /// If the images are noisy and not smoothed enough, the two that the whole objective reads, once it has.
-    denoised: Option<OnceCell<[Image; 2]>>,
+    denoised: Option<OnceLock<[Image; 2]>>,
     /// The shades that show as black and white in each image. Every frame asks for them.
-    pub(super) display_ranges: OnceCell<[[f32; 2]; 2]>,
+    pub(super) display_ranges: OnceLock<[[f32; 2]; 2]>,
     /// The moving image with wide differences, unless samples use the exact slope.
     pub(super) sloped: Option<Sloped>,
     pub(super) measure: Measure,
@@ -62,7 +61,7 @@ pub struct RegistrationProblem {
     pub(super) goal: f64,
 }
 
-pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
     let source = Source::read(form)?;
     let mut motions: Vec<_> = Model::ALL.iter().map(|&(_, key, label)| (key, label)).collect();
     motions.push((SPLINE, "B-spline: a smooth bend"));
@@ -164,12 +163,12 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         _ if pair.snr.is_some_and(|snr| snr < 10.0) => 4.0,
         _ => 2.0,
     };
-    let denoised = (pair.snr.is_some() && smoothing < DENOISING).then(OnceCell::new);
+    let denoised = (pair.snr.is_some() && smoothing < DENOISING).then(OnceLock::new);
     let problem = RegistrationProblem {
         pair,
         smoothed,
         denoised,
-        display_ranges: OnceCell::new(),
+        display_ranges: OnceLock::new(),
         sloped,
         measure,
         sample_size,
@@ -183,7 +182,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
         start,
         goal,
     };
-    Ok(Rc::new(problem))
+    Ok(Arc::new(problem))
 }
 
 /// Reads `stiffness` for a matrix of `model`, or else for a spline.

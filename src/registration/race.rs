@@ -6,7 +6,7 @@ use super::{Measure, Pair, RegistrationProblem};
 use crate::Result;
 use crate::race::{About, BatchUse, Objective, Problem, Score};
 use crate::settings::Form;
-use std::rc::Rc;
+use std::sync::Arc;
 
 impl RegistrationProblem {
     pub(super) fn has_truth(&self) -> bool {
@@ -64,7 +64,7 @@ impl Problem for RegistrationProblem {
         of_samples.chain(of_whole).collect()
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(SampledMeasure::new(self)))
     }
 }

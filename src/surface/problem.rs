@@ -10,7 +10,7 @@ use crate::race::{About, BatchUse, Objective, Outcome, Problem, Score, rounded};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A surface with a start, and Gaussian noise on its sampled gradients.
 pub struct SurfaceProblem {
@@ -31,7 +31,7 @@ pub(super) fn in_plane(x: &[f64]) -> [f64; 2] {
     [x[0], x.get(1).copied().unwrap_or(0.0)]
 }
 
-pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
+pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
     let shape = form
         .field("shape", "Shape", "The function to descend, unless there is a formula.")
         .choice(Shape::Valley)?;
@@ -90,7 +90,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Rc<dyn Problem>> {
     } else {
         Steps::of_formula(&formula, &overview.minima, overview.window, in_plane(&start))
     };
-    Ok(Rc::new(SurfaceProblem { built_in, text, formula, overview, start, steps, noise, seed }))
+    Ok(Arc::new(SurfaceProblem { built_in, text, formula, overview, start, steps, noise, seed }))
 }
 
 /// The overview around the given start, for a formula whose domain is too small to be found.
@@ -155,12 +155,12 @@ impl Problem for SurfaceProblem {
         }
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(self))
     }
 }
 
-impl Objective for Rc<SurfaceProblem> {
+impl Objective for Arc<SurfaceProblem> {
     fn offers(&self) -> Needs {
         Needs { hessian: true, ..Needs::SMOOTH }
     }

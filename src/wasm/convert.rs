@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use js_sys::{Array, ArrayBuffer, Float64Array, Object, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::rc::Rc;
+use std::sync::Arc;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -166,7 +166,7 @@ impl Reader {
                     .collect::<Result<_>>()?,
             )
         } else {
-            Value::Host(Rc::new(given.clone()))
+            Value::Host(Arc::new(given.clone()))
         })
     }
 

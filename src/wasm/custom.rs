@@ -8,7 +8,7 @@ use crate::settings::Form;
 use crate::{Error, Result};
 use js_sys::{Float64Array, Function};
 use rand::RngExt;
-use std::rc::Rc;
+use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 
 pub const KIND: Kind = Kind {
@@ -20,7 +20,7 @@ pub const KIND: Kind = Kind {
     new: |size| {
         let (state, change) = (JsValue::UNDEFINED, vec![0.0; size.dimension]);
         Box::new(Custom {
-            code: Rc::default(),
+            code: Arc::default(),
             step: None,
             state,
             t: 0,
@@ -64,7 +64,7 @@ extern "C" {
 /// The state is never changed in place, since each step works on a copy. So clones may share it.
 #[derive(Clone)]
 struct Custom {
-    code: Rc<str>,
+    code: Arc<str>,
     step: Option<Function>,
     state: JsValue,
     t: u64,

@@ -6,7 +6,7 @@ use crate::race::ProblemKind;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
 use js_sys::{Array, Float64Array, Function, Uint32Array};
-use std::rc::Rc;
+use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 
 pub const KIND: ProblemKind = ProblemKind {
@@ -26,7 +26,7 @@ fn evaluate_in(form: &mut Form) -> Result<Evaluate> {
     };
     let refusal = || Error::invalid(form.path("evaluate"), given.unwrap_or(&Value::Null), "a function");
     let function = function.ok_or_else(refusal)?.clone();
-    Ok(Rc::new(move |x, items| call(&function, x, items)))
+    Ok(Arc::new(move |x, items| call(&function, x, items)))
 }
 
 fn call(function: &Function, x: &[f64], items: Option<&[usize]>) -> Result<(f64, Vec<f64>)> {

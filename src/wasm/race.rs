@@ -9,7 +9,7 @@ use crate::{Error, Scene, View};
 use js_sys::Object;
 use serde::Serialize;
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -222,8 +222,8 @@ impl RaceHandle {
 
 impl RaceHandle {
     /// The race's problem, if it is a `P`.
-    pub(super) fn problem<P: Problem>(&self) -> crate::Result<Rc<P>> {
-        let problem: Rc<dyn Any> = self.0.config().problem.clone();
+    pub(super) fn problem<P: Problem>(&self) -> crate::Result<Arc<P>> {
+        let problem: Arc<dyn Any + Send + Sync> = self.0.config().problem.clone();
         problem.downcast().map_err(|_| Error::refused("this race is of another kind of problem"))
     }
 }

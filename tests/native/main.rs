@@ -12,3 +12,4 @@ mod registration;
 mod samples;
 mod support;
 mod theory;
+mod threads;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// What JSON can hold, and what JavaScript adds to it: NaN, typed arrays and functions.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum Value {
     /// A string.
     Text(String),
     /// A list of numbers, held compactly since it may be an image.
-    Numbers(Rc<[f64]>),
+    Numbers(Arc<[f64]>),
     /// Any other list.
     List(Vec<Value>),
     /// An object, in the order of its keys.
@@ -29,7 +29,7 @@ pub enum Value {
     Object(Vec<(String, Value)>),
     /// Something that only the host understands, such as a callback.
     #[serde(skip)]
-    Host(Rc<dyn Any>),
+    Host(Arc<dyn Any + Send + Sync>),
 }
 
 impl Value {

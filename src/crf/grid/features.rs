@@ -12,7 +12,7 @@ use crate::optim::vector::{add_scaled, dot};
 use crate::settings::Choice;
 use ndarray::{Array2, Array3, Array4, ShapeBuilder};
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// What a pixel's own scores depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,7 +212,7 @@ impl ImageFeatures<'_> {
     }
 
     /// The input of the general model. `graph` must be this image's grid.
-    pub fn example(&self, graph: Rc<Graph>) -> Example {
+    pub fn example(&self, graph: Arc<Graph>) -> Example {
         // Column by column, which is how a model with shared maps reads them.
         let mut node_features = Array2::ones((graph.node_count(), 1 + self.node.len()).f());
         for (f, plane) in self.node.iter().enumerate() {

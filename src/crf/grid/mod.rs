@@ -26,8 +26,7 @@ use cone::Cone;
 use features::Extractor;
 use image::Scale;
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The largest magnitude of a weight.
 pub(super) const LARGEST_WEIGHT: f64 = 1e9;
@@ -65,8 +64,8 @@ pub struct GridCrf {
     model: Model,
     seed: u64,
     /// The width and graph of the last image, which the next one most often shares.
-    last_grid: RefCell<Option<(usize, Rc<Graph>)>>,
-    cone: OnceCell<Cone>,
+    last_grid: Mutex<Option<(usize, Arc<Graph>)>>,
+    cone: OnceLock<Cone>,
 }
 
 impl GridCrf {
@@ -93,8 +92,8 @@ impl GridCrf {
             model: extractor.model(label_count)?,
             extractor,
             seed,
-            last_grid: RefCell::default(),
-            cone: OnceCell::new(),
+            last_grid: Mutex::default(),
+            cone: OnceLock::new(),
         })
     }
 
@@ -270,10 +269,16 @@ impl GridCrf {
     }
 
     fn example_of(&self, image: &LabelledImage) -> Example {
-        let (width, mut last) = (image.width(), self.last_grid.borrow_mut());
+        self.extractor.of(image).example(self.grid_of(image))
+    }
+
+    /// The graph of an image's pixels. Most images have the size of the last, and so share its graph.
+    fn grid_of(&self, image: &LabelledImage) -> Arc<Graph> {
+        let (width, mut last) =
+            (image.width(), self.last_grid.lock().unwrap_or_else(PoisonError::into_inner));
         last.take_if(|(last_width, graph)| (*last_width, graph.node_count()) != (width, image.pixel_count()));
-        let (_, graph) = last.get_or_insert_with(|| (width, Rc::new(Graph::grid(width, image.height()))));
-        self.extractor.of(image).example(graph.clone())
+        let (_, graph) = last.get_or_insert_with(|| (width, Arc::new(Graph::grid(width, image.height()))));
+        graph.clone()
     }
 
     fn generator(&self, number: u64) -> Generator {

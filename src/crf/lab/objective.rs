@@ -6,22 +6,22 @@ use crate::crf::grid::{LARGEST_WEIGHT, pixel_count};
 use crate::crf::{Evaluation, Inference, Loss, Method};
 use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{Objective, Outcome, Solves};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct CrfObjective {
-    problem: Rc<CrfProblem>,
+    problem: Arc<CrfProblem>,
     method: Method,
     project: bool,
     /// The persistent loss's labelling of each image. Snapshots share those that have not changed.
-    chains: Vec<Rc<Vec<u8>>>,
+    chains: Vec<Arc<Vec<u8>>>,
     /// How many images it has evaluated, which also numbers the Gibbs sampler's draws.
     evaluated: u64,
     unconverged: u64,
 }
 
 impl CrfObjective {
-    pub fn new(problem: Rc<CrfProblem>, method: Method, project: bool) -> Self {
+    pub fn new(problem: Arc<CrfProblem>, method: Method, project: bool) -> Self {
         Self { problem, method, project, chains: Vec::new(), evaluated: 0, unconverged: 0 }
     }
 
@@ -62,11 +62,11 @@ impl Objective for CrfObjective {
             return Ok(Outcome::Uninformative);
         }
         if self.method.loss == Loss::Persistent && self.chains.is_empty() {
-            self.chains.resize(crf.training().len(), Rc::default());
+            self.chains.resize(crf.training().len(), Arc::default());
         }
         let (mut sum, mut unkept) = (Evaluation::zero(point.len()), Vec::new());
         for &image in &images {
-            let chain = self.chains.get_mut(image).map_or(&mut unkept, Rc::make_mut);
+            let chain = self.chains.get_mut(image).map_or(&mut unkept, Arc::make_mut);
             sum.add(&crf.loss(point, &crf.training()[image], &self.method, chain, self.evaluated)?);
             self.evaluated += 1;
         }

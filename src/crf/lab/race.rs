@@ -6,7 +6,7 @@ use super::problem::BOUND;
 use crate::Result;
 use crate::race::{About, Clock, Objective, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::Form;
-use std::rc::Rc;
+use std::sync::Arc;
 
 const SCORES: [Score; 4] = [
     Score::primary("nll", "Negative log-likelihood"),
@@ -53,7 +53,7 @@ impl Problem for CrfProblem {
         Ok(self.crf.nll_and_error(x, self.crf.training(), self.training.scoring_inference())?[0])
     }
 
-    fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
         let training = self.training.read(racer)?;
         let method = training.read_method(racer, &self.crf)?;
         Ok(Box::new(CrfObjective::new(self, method, training.project)))

@@ -12,7 +12,7 @@ use crate::settings::{Alternative, Choice, Form, Value};
 use crate::{Error, Race, Result};
 use serde::Serialize;
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// How many images of the data set, or of one batch, are drawn.
 const MOST_THUMBNAILS: usize = 6;
@@ -144,7 +144,7 @@ fn inference_of(race: &Race, racer: usize) -> Result<Inference> {
 
 impl Lab for CrfProblem {
     const KIND: ProblemKind =
-        ProblemKind { key: "crf", label: "CRF", read: |form, seed| Ok(Rc::new(Self::read(form, seed)?)) };
+        ProblemKind { key: "crf", label: "CRF", read: |form, seed| Ok(Arc::new(Self::read(form, seed)?)) };
     type Scene = CrfScene;
     type View = CrfView;
 

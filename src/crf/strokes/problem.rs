@@ -10,7 +10,7 @@ use crate::optim::{Answer, Batch, Family, Needs};
 use crate::race::{About, Clock, ItemSampler, Objective, Outcome, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The most pixels of a photograph in a config. `segment` takes larger ones.
 const MOST_PIXELS: usize = 1 << 22;
@@ -156,13 +156,13 @@ impl Problem for StrokesProblem {
         Ok(vec![loss, wrong])
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(PaintedLoss(self)))
     }
 }
 
 #[derive(Clone)]
-struct PaintedLoss(Rc<StrokesProblem>);
+struct PaintedLoss(Arc<StrokesProblem>);
 
 impl Objective for PaintedLoss {
     fn offers(&self) -> Needs {

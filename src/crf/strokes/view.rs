@@ -10,7 +10,7 @@ use crate::race::ProblemKind;
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A colour for each label that stands out on a photograph (Okabe and Ito's, with white for their black).
 const PAINTS: [[u8; 3]; MOST_LABELS] = [
@@ -118,7 +118,7 @@ impl Lab for StrokesProblem {
     const KIND: ProblemKind = ProblemKind {
         key: "strokes",
         label: "Strokes on a photograph",
-        read: |form, seed| Ok(Rc::new(Self::read(form, seed)?)),
+        read: |form, seed| Ok(Arc::new(Self::read(form, seed)?)),
     };
     type Scene = StrokesScene;
     type View = StrokesView;

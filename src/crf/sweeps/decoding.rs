@@ -10,7 +10,7 @@ use crate::optim::Kind;
 use crate::race::{About, Objective, Problem, Score, ScoreRole};
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 const METHODS: [Kind; 4] = [
     kind("icm", "ICM", "Changes one pixel at a time, while that lowers the energy."),
@@ -63,7 +63,7 @@ impl Problem for DecodingProblem {
         Some(&METHODS)
     }
 
-    fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
         let potentials = self.field.potentials();
         let is = |decoder: Decoder| racer.given("kind") == Some(&Value::from(decoder.key()));
         let refuse =
@@ -90,7 +90,7 @@ impl Problem for DecodingProblem {
 /// One racer.
 #[derive(Clone)]
 pub struct Decoding {
-    problem: Rc<DecodingProblem>,
+    problem: Arc<DecodingProblem>,
     state: State,
     pub labels: Vec<u8>,
 }

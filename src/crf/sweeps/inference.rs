@@ -15,7 +15,7 @@ use crate::optim::Kind;
 use crate::race::{About, Objective, Problem, Score, ScoreRole};
 use crate::random::{Generator, Purpose, generator};
 use crate::settings::{Form, Value};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A method has converged once a sweep changes nothing by more. The page shows fewer digits than this.
 const TOLERANCE: f64 = 1e-5;
@@ -83,7 +83,7 @@ impl Problem for InferenceProblem {
         Some(&METHODS)
     }
 
-    fn objective(self: Rc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
         let (potentials, is) =
             (self.field.potentials(), |key: &str| racer.given("kind") == Some(&Value::from(key)));
         let state = if is("meanField") {
@@ -109,7 +109,7 @@ impl Problem for InferenceProblem {
 /// One racer.
 #[derive(Clone)]
 pub struct Inferring {
-    problem: Rc<InferenceProblem>,
+    problem: Arc<InferenceProblem>,
     pub state: State,
 }
 

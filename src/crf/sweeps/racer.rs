@@ -9,7 +9,7 @@ use crate::{Error, Race, Result};
 use std::any::Any;
 
 /// A method that works sweep by sweep.
-pub trait Sweeper: Clone + 'static {
+pub trait Sweeper: Clone + Send + Sync + 'static {
     /// Makes one sweep, and says whether the method has now converged.
     fn sweep(&mut self) -> bool;
     /// The problem's scores of its present answer.

@@ -14,7 +14,7 @@ use crate::race::ProblemKind;
 use crate::settings::{Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// An image with at most this many pixels, and two labels, has room to show each message.
 const MOST_DIAGRAM_PIXELS: usize = 16;
@@ -115,7 +115,7 @@ impl Lab for InferenceProblem {
     const KIND: ProblemKind = ProblemKind {
         key: "inference",
         label: "CRF inference",
-        read: |form, seed| Ok(Rc::new(Self::read(form, seed)?)),
+        read: |form, seed| Ok(Arc::new(Self::read(form, seed)?)),
     };
     type Scene = InferenceScene;
     type View = InferenceView;
@@ -192,7 +192,7 @@ impl Lab for DecodingProblem {
     const KIND: ProblemKind = ProblemKind {
         key: "decoding",
         label: "CRF decoding",
-        read: |form, seed| Ok(Rc::new(Self::read(form, seed)?)),
+        read: |form, seed| Ok(Arc::new(Self::read(form, seed)?)),
     };
     type Scene = DecodingScene;
     type View = DecodingView;

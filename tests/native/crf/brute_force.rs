@@ -8,7 +8,7 @@ use descent_lab::crf::{
 use descent_lab::random::Generator;
 use ndarray::{Array2, Array3, Array4};
 use rand::RngExt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 fn assert_exact(inference: Inference, graph: &Graph, field: &Potentials, random: &mut Generator) {
     let (found, truth) = (inference.run(field, TIGHT, random).unwrap(), brute_force(graph, field));
@@ -198,7 +198,7 @@ fn methods_with_a_value() -> [Method; 6] {
 fn gradients_match_finite_differences_under_any_tying() {
     for seed in 0..24 {
         let random = &mut seeded(seed);
-        let (graph, k) = (Rc::new(random_graph(random, 3)), 2 + seed as usize % 3);
+        let (graph, k) = (Arc::new(random_graph(random, 3)), 2 + seed as usize % 3);
         let (nodes, edges) = (graph.node_count(), graph.edge_count());
         let (node_rows, edge_rows) = if seed % 2 == 0 { (1, 1) } else { (nodes, edges) };
         let mut entry = || random.random_bool(0.8).then(|| random.random_range(0..6));

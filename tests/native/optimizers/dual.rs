@@ -7,7 +7,7 @@ use descent_lab::settings::Form;
 use descent_lab::{Race, Result, catalogue};
 use std::cell::RefCell;
 use std::ops::{Add, Div, Mul, Sub};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A value, and its derivative in one direction.
 #[derive(Clone, Copy)]
@@ -56,11 +56,11 @@ impl Dual {
     }
 }
 
-type Function = dyn Fn(&[Dual]) -> Dual;
+type Function = dyn Fn(&[Dual]) -> Dual + Send + Sync;
 
 #[derive(Clone)]
 struct Written {
-    function: Rc<Function>,
+    function: Arc<Function>,
     start: Vec<f64>,
 }
 
@@ -85,7 +85,7 @@ impl Problem for Written {
         Ok(vec![self.along(x, 0).0])
     }
 
-    fn objective(self: Rc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
         Ok(Box::new(Self::clone(&self)))
     }
 }
@@ -118,16 +118,16 @@ thread_local! {
 /// Runs one rule for at most `budget` evaluations, and gives where it ends with the value there.
 pub fn descend(
     kind: &str,
-    function: impl Fn(&[Dual]) -> Dual + 'static,
+    function: impl Fn(&[Dual]) -> Dual + Send + Sync + 'static,
     start: &[f64],
     budget: u64,
 ) -> (Run, f64) {
-    NEXT.set(Some(Written { function: Rc::new(function), start: start.to_vec() }));
+    NEXT.set(Some(Written { function: Arc::new(function), start: start.to_vec() }));
     let mut catalogue = catalogue();
     catalogue.problems.push(ProblemKind {
         key: "written",
         label: "",
-        read: |_, _| Ok(Rc::new(NEXT.take().unwrap())),
+        read: |_, _| Ok(Arc::new(NEXT.take().unwrap())),
     });
     let mut race =
         Race::new(&value(&config(&json!({ "kind": "written" }), racers(&[kind]))), &catalogue).unwrap();
