@@ -5,11 +5,13 @@
 
 pub mod align;
 mod filters;
+mod fitting;
 pub mod geometry;
 mod linear;
 mod raster;
 mod resampling;
 pub mod stack;
+mod statistics;
 
 pub use descent_lab_settings::{Error, Result};
 pub use filters::{blur, fft};

@@ -1,7 +1,6 @@
 //! What alignment gives back.
 
-use crate::geometry::Transform;
-use crate::geometry::{Matrix, Model};
+use crate::geometry::{Matrix, Model, Transform};
 use serde::Serialize;
 
 /// Why two images were not aligned.
@@ -19,7 +18,7 @@ pub enum Reason {
     Model,
 }
 
-/// The answer of [`register`](super::register).
+/// The answer of [`align`](super::align) and [`register`](super::register).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alignment {
     /// Why the images were not aligned, or `None` if they were.

@@ -1,6 +1,6 @@
 //! Gaussian blur.
 
-use crate::raster::Image;
+use crate::raster::{Image, combine};
 use wide::f32x8;
 
 /// Smooths with a Gaussian of standard deviation `sigma` pixels, cut at three deviations.
@@ -34,6 +34,11 @@ pub fn blur(image: &Image, sigma: f64) -> Image {
         }
     }
     blurred
+}
+
+/// What a [`blur`] of `sigma` pixels takes out of the image: its detail, without broad shading.
+pub fn high_pass(image: &Image, sigma: f64) -> Image {
+    image.with_data(combine(image.data(), blur(image, sigma).data(), |all, broad| all - broad))
 }
 
 /// Convolves columns and then rows with the symmetric kernel whose right half is `taps`. Outside is zero.

@@ -47,6 +47,19 @@ impl ComplexGrid {
         self.cells[(y * self.width + x) / 4].re.as_array()[x % 4]
     }
 
+    /// The shortest shift that a cell stands for, since the grid wraps round.
+    pub fn shift_at(&self, cell: [isize; 2]) -> [isize; 2] {
+        let size = [self.width as isize, self.height as isize];
+        [0, 1].map(|axis| (cell[axis] + size[axis] / 2) % size[axis] - size[axis] / 2)
+    }
+
+    /// The sum of the squared real parts in these rows.
+    pub fn power(&self, rows: impl Iterator<Item = usize>) -> f32 {
+        let of_row =
+            |y: usize| (0..self.width as isize).map(|x| self.real(x, y as isize).powi(2)).sum::<f32>();
+        rows.map(of_row).sum()
+    }
+
     /// The cells whose real part is positive, at least `share` of the largest, and a local maximum.
     pub fn peaks(&self, share: f32) -> Vec<(f32, [isize; 2])> {
         let largest = self.cells.iter().fold(f32x4::ZERO, |largest, cell| largest.fast_max(cell.re));
@@ -114,6 +127,21 @@ impl Fft {
         ComplexGrid { width, height, cells: vec![Lanes::default(); width * height / 4] }
     }
 
+    /// The grid that holds `cells` in rows of `width`, from the place `first` on. Cells that wrap round are added up.
+    pub fn grid(
+        &self,
+        first: [isize; 2],
+        width: usize,
+        cells: impl IntoIterator<Item = [f32; 2]>,
+    ) -> ComplexGrid {
+        let (mut grid, [mut x, mut y], end) = (self.zeros(), first, first[0] + width as isize);
+        for cell in cells {
+            grid.add(x, y, cell);
+            (x, y) = if x + 1 == end { (first[0], y + 1) } else { (x + 1, y) };
+        }
+        grid
+    }
+
     /// The spectrum of `grid`.
     pub fn forward(&self, mut grid: ComplexGrid) -> ComplexGrid {
         self.columns::<true>(&mut grid);
@@ -126,7 +154,11 @@ impl Fft {
     pub fn correlate(&self, a: &ComplexGrid, b: &ComplexGrid) -> ComplexGrid {
         let scale = 1.0 / (a.width * a.height) as f32;
         let products = a.cells.iter().zip(&b.cells).map(|(a, b)| a.times(b.re * scale, b.im * -scale));
-        let mut spectrum = ComplexGrid { cells: products.collect(), ..*a };
+        self.backward(ComplexGrid { cells: products.collect(), ..*a })
+    }
+
+    /// The inverse of [`Self::forward`], times the count of cells.
+    fn backward(&self, mut spectrum: ComplexGrid) -> ComplexGrid {
         self.columns::<false>(&mut spectrum);
         let mut grid = spectrum.transposed();
         self.columns::<false>(&mut grid);
@@ -153,10 +185,7 @@ impl Fft {
         for (cell, rings) in spectrum.cells.iter_mut().zip(rings.chunks_exact(4)) {
             *cell = cell.times([0, 1, 2, 3].map(|k| gains[rings[k]]).into(), f32x4::ZERO);
         }
-        self.columns::<false>(&mut spectrum);
-        let mut grid = spectrum.transposed();
-        self.columns::<false>(&mut grid);
-        grid
+        self.backward(spectrum)
     }
 
     /// Transforms every column: forward by decimation in frequency, back by decimation in time.

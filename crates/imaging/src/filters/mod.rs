@@ -1,6 +1,8 @@
 //! Convolution and correlation.
 
+mod binomial;
 mod blur;
 pub mod fft;
 
-pub use blur::blur;
+pub use binomial::{box_sums, inpaint, smooth, smooth_interior};
+pub use blur::{blur, high_pass};

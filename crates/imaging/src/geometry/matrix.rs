@@ -17,6 +17,12 @@ impl Matrix {
         Self([[1.0, 0.0, x], [0.0, 1.0, y], [0.0, 0.0, 1.0]])
     }
 
+    /// Takes a pixel of an image to its place in a copy that has `factor` times as many pixels a side.
+    pub fn zoom(factor: f64) -> Self {
+        let offset = (factor - 1.0) / 2.0;
+        Self([[factor, 0.0, offset], [0.0, factor, offset], [0.0, 0.0, 1.0]])
+    }
+
     /// Reads three rows of three numbers, which errors will call `key`. Fails unless they have an inverse.
     pub fn read(key: &str, given: &Value) -> Result<Self> {
         let row = |row: &Value| {
@@ -45,15 +51,57 @@ impl Matrix {
         Self(next.0.map(|row| std::array::from_fn(|j| (0..3).map(|k| row[k] * self.0[k][j]).sum())))
     }
 
+    /// The mapping that does this to offsets from the point `from`, and adds the result to the point `to`.
+    pub fn about(&self, from: [f64; 2], to: [f64; 2]) -> Self {
+        Self::translation(from.map(|coordinate| -coordinate)).then(self).then(&Self::translation(to))
+    }
+
+    /// The same motion between copies of both images that have `factor` times as many pixels a side.
+    pub fn rescaled(&self, factor: f64) -> Self {
+        match self.as_shift() {
+            // A shift stays exactly a shift, which is quicker to apply.
+            Some(shift) => Self::translation(shift.map(|length| length * factor)),
+            None => Self::zoom(factor.recip()).then(self).then(&Self::zoom(factor)),
+        }
+    }
+
+    /// The same mapping, scaled so that its last entry is ±1. It has no negative zeros, which print as "-0".
+    pub fn normalized(&self) -> Self {
+        Self(self.0.map(|row| row.map(|entry| entry / self.0[2][2].abs() + 0.0)))
+    }
+
+    /// The shift, if the mapping is nothing else.
+    pub fn as_shift(&self) -> Option<[f64; 2]> {
+        Some([self.0[0][2], self.0[1][2]]).filter(|&shift| *self == Self::translation(shift))
+    }
+
+    /// The derivative at `point`, as two rows.
+    pub fn jacobian(&self, point: [f64; 2]) -> [[f64; 2]; 2] {
+        let (to, bottom) = (self.apply(point), self.0[2]);
+        let divisor = bottom[0] * point[0] + bottom[1] * point[1] + bottom[2];
+        [0, 1].map(|i| [0, 1].map(|j| (self.0[i][j] - to[i] * bottom[j]) / divisor))
+    }
+
+    /// Whether it exchanges left and right.
+    pub fn is_mirrored(&self) -> bool {
+        self.determinant() < 0.0
+    }
+
     /// The mapping back, unless this one flattens the plane.
     pub fn inverse(&self) -> Option<Self> {
-        let m = &self.0;
-        let cofactor = |i: usize, j: usize| {
-            let (i1, i2, j1, j2) = ((i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3);
-            m[i1][j1] * m[i2][j2] - m[i1][j2] * m[i2][j1]
-        };
-        let determinant: f64 = (0..3).map(|j| m[0][j] * cofactor(0, j)).sum();
-        let inverse = Self(std::array::from_fn(|i| std::array::from_fn(|j| cofactor(j, i) / determinant)));
+        let determinant = self.determinant();
+        let inverse =
+            Self(std::array::from_fn(|i| std::array::from_fn(|j| self.cofactor(j, i) / determinant)));
         inverse.0.as_flattened().iter().all(|entry| entry.is_finite()).then_some(inverse)
+    }
+
+    fn determinant(&self) -> f64 {
+        (0..3).map(|j| self.0[0][j] * self.cofactor(0, j)).sum()
+    }
+
+    #[inline]
+    fn cofactor(&self, i: usize, j: usize) -> f64 {
+        let (m, i1, i2, j1, j2) = (&self.0, (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3);
+        m[i1][j1] * m[i2][j2] - m[i1][j2] * m[i2][j1]
     }
 }

@@ -7,8 +7,8 @@
 use super::Matrix;
 use descent_lab_settings::Choice;
 
-/// A family of motions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A family of motions. Each holds all the earlier ones, and compares as greater than they do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Model {
     /// A shift.
     Translation,
@@ -33,6 +33,15 @@ impl Choice for Model {
 }
 
 impl Model {
+    /// All models, from the simplest to the most general.
+    pub const NESTED: [Self; 5] =
+        [Self::Translation, Self::Rigid, Self::Similarity, Self::Affine, Self::Projective];
+
+    /// Its degrees of freedom.
+    pub fn parameter_count(self) -> usize {
+        self.names().len()
+    }
+
     /// The names of its parameters.
     pub fn names(self) -> &'static [&'static str] {
         const NAMES: [&str; 8] =
@@ -65,8 +74,16 @@ impl Motion {
     pub fn new(params: impl IntoIterator<Item = f64>) -> Self {
         let mut all = Self::IDENTITY;
         all.iter_mut().zip(params).for_each(|(slot, param)| *slot = param);
-        let [shift_x, shift_y, degrees, scale, stretch, shear, tilt_x, tilt_y] = all;
-        let (sin, cos) = degrees.to_radians().sin_cos();
+        all[2] = all[2].to_radians();
+        Self::with_radians(all)
+    }
+
+    /// The motion with these eight parameters, of which the turn is in radians.
+    #[inline]
+    pub(crate) fn with_radians(
+        [shift_x, shift_y, turn, scale, stretch, shear, tilt_x, tilt_y]: [f64; 8],
+    ) -> Self {
+        let (sin, cos) = turn.sin_cos();
         let centred = Matrix([
             [scale * cos + stretch, shear - scale * sin, shift_x],
             [scale * sin + shear, scale * cos - stretch, shift_y],
@@ -77,7 +94,7 @@ impl Motion {
 
     /// The mapping from pixels of the fixed image to pixels of the moving one, given their centres.
     pub fn between(&self, fixed: [f64; 2], moving: [f64; 2]) -> Matrix {
-        Matrix::translation(fixed.map(|c| -c)).then(&self.centred).then(&Matrix::translation(moving))
+        self.centred.about(fixed, moving)
     }
 
     /// The gradient in the eight parameters, from the gradient in the entries of [`Motion::centred`].

@@ -1,6 +1,6 @@
-//! Rectangles, and what a matrix does to them.
+//! Points, rectangles and ellipses, and what a matrix does to them.
 
-use crate::geometry::{Matrix, Model};
+use crate::geometry::Matrix;
 
 /// A place in an image.
 pub type Point = [f64; 2];
@@ -10,33 +10,20 @@ pub fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 
+/// The length of the line from one point to another, and its direction in degrees.
+pub fn polar(from: Point, to: Point) -> (f64, f64) {
+    (distance(from, to), (to[1] - from[1]).atan2(to[0] - from[0]).to_degrees())
+}
+
 /// The mean of some points.
 pub fn centroid(points: &[Point]) -> Point {
     [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64)
 }
 
 /// The mean distance between where two matrices send `points`. Infinite past a horizon.
-pub fn gap(points: &[Point], a: &Matrix, b: &Matrix) -> f64 {
+pub fn mean_distance(points: &[Point], a: &Matrix, b: &Matrix) -> f64 {
     let total = points.iter().map(|&point| distance(a.apply(point), b.apply(point))).sum::<f64>();
     if total.is_nan() { f64::INFINITY } else { total / points.len() as f64 }
-}
-
-/// The mapping that does to offsets from `from` what `centred` does, and measures the result from `to`.
-pub fn between(from: Point, centred: &Matrix, to: Point) -> Matrix {
-    Matrix::translation(from.map(|coordinate| -coordinate)).then(centred).then(&Matrix::translation(to))
-}
-
-/// The derivative of `matrix` at `point`, as two rows.
-pub fn jacobian(matrix: &Matrix, point: Point) -> [[f64; 2]; 2] {
-    let (to, bottom) = (matrix.apply(point), matrix.0[2]);
-    let divisor = bottom[0] * point[0] + bottom[1] * point[1] + bottom[2];
-    [0, 1].map(|i| [0, 1].map(|j| (matrix.0[i][j] - to[i] * bottom[j]) / divisor))
-}
-
-/// Whether `matrix` exchanges left and right: whether its determinant is negative.
-pub fn is_mirrored(&Matrix([a, b, c]): &Matrix) -> bool {
-    (0..3).map(|j| a[j] * (b[(j + 1) % 3] * c[(j + 2) % 3] - b[(j + 2) % 3] * c[(j + 1) % 3])).sum::<f64>()
-        < 0.0
 }
 
 /// An upright rectangle.
@@ -47,6 +34,11 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// The rectangle from the first pixel of an image of this width and height to its last.
+    pub fn of_image(size: [usize; 2]) -> Self {
+        Self { low: [0.0; 2], high: size.map(|length| length as f64 - 1.0) }
+    }
+
     pub fn size(&self) -> [f64; 2] {
         [0, 1].map(|axis| self.high[axis] - self.low[axis])
     }
@@ -94,65 +86,8 @@ impl Rect {
     }
 
     /// The mean distance between where two matrices send this rectangle. Infinite past a horizon.
-    pub fn gap(&self, a: &Matrix, b: &Matrix) -> f64 {
-        gap(&self.lattice(4).collect::<Vec<_>>(), a, b)
-    }
-}
-
-/// The similarity that is nearest to a mapping around one point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pose {
-    /// The point, in the fixed image.
-    pub from: [f64; 2],
-    /// Its place in the moving image.
-    pub to: [f64; 2],
-    /// The turn, clockwise, from −180 to 180.
-    pub degrees: f64,
-    /// The factor by which lengths grow: the root of the factor for areas.
-    pub scale: f64,
-    /// Whether left and right change places before the turn.
-    pub mirrored: bool,
-}
-
-impl Pose {
-    /// What `matrix` does around `from`.
-    pub fn of(matrix: &Matrix, from: [f64; 2]) -> Self {
-        let [[xx, xy], [yx, yy]] = jacobian(matrix, from);
-        let determinant = xx * yy - xy * yx;
-        let flip = determinant.signum();
-        let degrees = (flip * yx - xy).atan2(flip * xx + yy).to_degrees();
-        Self { from, to: matrix.apply(from), degrees, scale: determinant.abs().sqrt(), mirrored: flip < 0.0 }
-    }
-
-    /// How far the point moves, to the right and down.
-    pub fn shift(&self) -> [f64; 2] {
-        [0, 1].map(|axis| self.to[axis] - self.from[axis])
-    }
-
-    /// The similarity as a matrix.
-    pub fn matrix(&self) -> Matrix {
-        let (sin, cos) = self.degrees.to_radians().sin_cos();
-        let (sin, cos, flip) = (sin * self.scale, cos * self.scale, if self.mirrored { -1.0 } else { 1.0 });
-        between(
-            self.from,
-            &Matrix([[flip * cos, -sin, 0.0], [flip * sin, cos, 0.0], [0.0, 0.0, 1.0]]),
-            self.to,
-        )
-    }
-}
-
-/// The motion of `model` that agrees best with `matrix` around `point`. A mirror is kept.
-pub fn confine(matrix: &Matrix, model: Model, point: Point) -> Matrix {
-    let pose = Pose::of(matrix, point);
-    match model {
-        Model::Translation => Pose { degrees: 0.0, scale: 1.0, ..pose }.matrix(),
-        Model::Rigid => Pose { scale: 1.0, ..pose }.matrix(),
-        Model::Similarity => pose.matrix(),
-        Model::Affine => {
-            let [[xx, xy], [yx, yy]] = jacobian(matrix, point);
-            between(point, &Matrix([[xx, xy, 0.0], [yx, yy, 0.0], [0.0, 0.0, 1.0]]), pose.to)
-        }
-        Model::Projective => *matrix,
+    pub fn mean_distance(&self, a: &Matrix, b: &Matrix) -> f64 {
+        mean_distance(&self.lattice(4).collect::<Vec<_>>(), a, b)
     }
 }
 

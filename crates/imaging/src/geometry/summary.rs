@@ -1,7 +1,8 @@
 //! A motion in the terms that a person would use.
 
 use super::Transform;
-use super::shapes::{Pose, Rect, distance, jacobian};
+use super::pose::Pose;
+use super::shapes::{Rect, distance};
 use serde::Serialize;
 
 /// What a motion does at the centre of the fixed image, and how that varies over the image.
@@ -36,12 +37,11 @@ pub struct MotionSummary {
 impl MotionSummary {
     /// Describes `transform` over a fixed image of `size`.
     pub fn of(transform: &Transform, size: [usize; 2]) -> Self {
-        let (matrix, whole) =
-            (&transform.matrix, Rect { low: [0.0; 2], high: size.map(|length| length as f64 - 1.0) });
+        let (matrix, whole) = (&transform.matrix, Rect::of_image(size));
         let pose = Pose::of(matrix, whole.centre());
         let [shift_x, shift_y] = pose.shift();
         // The squared lengths of the images of the two axes, and their dot product.
-        let [[xx, xy], [yx, yy]] = jacobian(matrix, pose.from);
+        let [[xx, xy], [yx, yy]] = matrix.jacobian(pose.from);
         let (across, down, mixed) = (xx * xx + yx * yx, xy * xy + yy * yy, xx * xy + yx * yy);
         let excess = ((across - down) / 2.0).hypot(mixed);
         let is_round = excess < 1e-9 * across;

@@ -4,6 +4,7 @@
 pub type Vector = [f64; 8];
 
 /// The lower factor L of a symmetric matrix L Lᵀ. Its first rows are the factor for the first parameters alone.
+#[derive(Clone, Copy)]
 pub struct Cholesky([Vector; 8]);
 
 impl Cholesky {

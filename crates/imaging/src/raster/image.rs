@@ -40,6 +40,17 @@ impl Image {
         self.height
     }
 
+    /// The width and the height.
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    /// An image of the same size with other pixels.
+    pub(crate) fn with_data(&self, data: Vec<f32>) -> Self {
+        assert_eq!(data.len(), self.data.len(), "a plane has its image's size");
+        Self { data, ..*self }
+    }
+
     /// The pixels.
     pub fn data(&self) -> &[f32] {
         &self.data

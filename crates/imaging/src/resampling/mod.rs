@@ -3,6 +3,7 @@
 mod bilinear;
 mod canvas;
 mod cubic;
+mod grey;
 mod interpolation;
 mod pyramid;
 mod shift;
@@ -10,8 +11,9 @@ mod shrink;
 pub mod spline;
 mod warp;
 
-pub use bilinear::{Reading, Sloped, bilinear};
+pub use bilinear::{Reading, Sloped, bilinear, bilinear_of_four};
 pub use canvas::Canvas;
+pub use grey::{resample_cubic, resample_linear};
 pub use interpolation::Interpolation;
 pub use pyramid::{Level, Pyramid};
 pub use shift::shifted;

@@ -1,6 +1,7 @@
 //! One image at many resolutions.
 
 use super::spline::{self, four};
+use crate::geometry::Matrix;
 use crate::raster::Image;
 use wide::f32x4;
 
@@ -18,14 +19,12 @@ pub struct Level {
 impl Level {
     /// The matrix that takes this level's pixels to the original's.
     pub fn to_original(&self) -> [[f64; 3]; 3] {
-        let offset = (self.step - 1.0) / 2.0;
-        [[self.step, 0.0, offset], [0.0, self.step, offset], [0.0, 0.0, 1.0]]
+        Matrix::zoom(self.step).0
     }
 
     /// The matrix that takes the original's pixels to this level's.
     pub fn to_level(&self) -> [[f64; 3]; 3] {
-        let (scale, offset) = (1.0 / self.step, (1.0 / self.step - 1.0) / 2.0);
-        [[scale, 0.0, offset], [0.0, scale, offset], [0.0, 0.0, 1.0]]
+        Matrix::zoom(self.step.recip()).0
     }
 }
 
@@ -110,7 +109,9 @@ fn mix(weights: [f32; 4], values: [f32; 4]) -> f32 {
 fn mix_around_holes(weights: [f32; 4], values: [f32; 4]) -> f32 {
     let present = mix(weights, values.map(|value| f32::from(!value.is_nan())));
     let sum = mix(weights, values.map(|value| if value.is_nan() { 0.0 } else { value }));
-    if present > 0.45 { sum / present } else { f32::NAN }
+    /// Just under a half, so that exactly half of the weight is enough in spite of rounding.
+    const LEAST_WEIGHT: f32 = 0.45;
+    if present > LEAST_WEIGHT { sum / present } else { f32::NAN }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! sub-pixel offset. Bilinear sampling does not, and so draws an alignment towards certain offsets.
 
 use crate::raster::Image;
+pub use crate::raster::four;
 use wide::{f32x4, i32x4};
 
 /// The weights of four pixels in a row, for a point that is `t` past the second.
@@ -13,13 +14,6 @@ pub fn weights(t: f32) -> f32x4 {
     let t = f32x4::splat(t);
     let cubic = f32x4::from([-SIXTH, 0.5, -0.5, SIXTH]) * t + f32x4::from([0.5, -1.0, 0.5, 0.0]);
     (cubic * t + f32x4::from([-0.5, 0.0, 0.5, 0.0])) * t + f32x4::from([SIXTH, 4.0 * SIXTH, SIXTH, 0.0])
-}
-
-/// Four numbers from index `start` on.
-#[inline]
-pub fn four(numbers: &[f32], start: usize) -> f32x4 {
-    // From an array of four numbers, the compiler would load them one by one.
-    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&numbers[start..start + 4]))
 }
 
 /// The sum down each column of the 4 × 4 pixels from index `start` on, with a weight for each row.

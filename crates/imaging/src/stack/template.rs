@@ -1,7 +1,8 @@
-//! The running mean of the aligned frames, which each new frame is compared with.
+//! The template: the running mean of the aligned frames, which each new frame is compared with.
 
-use super::frame::{Frame, mean_and_deviation};
+use super::frame::Frame;
 use crate::raster::Image;
+use crate::statistics::mean_and_deviation;
 
 /// The scene has changed once two frames in a row differ from the mean in the same way, by this share of its
 /// variance. Noise never does that. A smaller share would follow cells that flash, and drift with them.
@@ -63,16 +64,16 @@ impl Template {
         self.persistence > CHANGING
     }
 
-    /// Notes that the frame that was just added had this standard `error` against the mean.
-    pub fn inherit(&mut self, error: f64) {
+    /// Adds to the template's error, now that a frame with this standard `error` against it has been added.
+    pub fn add_drift(&mut self, error: f64) {
         let moved = error * self.last_share();
         self.recent_error *= self.persistence;
         self.error = (self.error.powi(2) + moved * (moved + 2.0 * self.recent_error)).sqrt();
         self.recent_error += moved;
     }
 
-    /// Notes that the frame that was just added had this standard `error` against the first frame itself.
-    pub fn anchor(&mut self, error: f64) {
+    /// Draws the template's error towards this standard `error`, which the last frame had against the keyframe.
+    pub fn reset_drift(&mut self, error: f64) {
         self.error += (error - self.error) * self.last_share();
         self.recent_error = 0.0;
     }
@@ -90,7 +91,7 @@ impl Template {
 
     /// Adds a frame that lies on the canvas. If the scene is changing, the mean first forgets half of its frames.
     /// Under steady change it comes to hold only the last few, which chains each frame to its neighbours.
-    pub fn follow(&mut self, aligned: &Image) {
+    pub fn update(&mut self, aligned: &Image) {
         let (mut count, mut shared, mut squares) = (0.0, 0.0, 0.0);
         let offset = self.offset_of(aligned);
         for ((last, value), mean) in self.residual.iter_mut().zip(aligned.data()).zip(self.mean.data()) {
@@ -109,9 +110,14 @@ impl Template {
         self.blend(aligned, offset, 1.0);
     }
 
-    /// Adds a frame with a `weight` of 1, or takes it out again with −1.
-    pub fn add(&mut self, aligned: &Image, weight: f32) {
-        self.blend(aligned, 0.0, weight);
+    /// Adds a frame that lies on the canvas, just as it is.
+    pub fn add(&mut self, aligned: &Image) {
+        self.blend(aligned, 0.0, 1.0);
+    }
+
+    /// Takes out a frame that was added.
+    pub fn remove(&mut self, aligned: &Image) {
+        self.blend(aligned, 0.0, -1.0);
     }
 
     fn blend(&mut self, aligned: &Image, offset: f32, weight: f32) {
@@ -141,7 +147,7 @@ impl Template {
 
     /// Moves the canvas by whole pixels, to follow a view that is leaving it.
     pub fn pan(&mut self, by: [f64; 2]) {
-        let [width, height] = [self.mean.width(), self.mean.height()];
+        let [width, height] = self.mean.size();
         let [right, down] = by.map(|length| length.round() as isize);
         let moved = |pixels: &[f32], outside: f32| {
             Image::from_fn(width, height, |x, y| {

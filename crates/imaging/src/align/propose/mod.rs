@@ -1,0 +1,13 @@
+//! Guesses motions. A guess need only be right to a few pixels of a coarse level, and most may be wrong.
+
+mod by_keypoints;
+mod consensus;
+mod constellation;
+mod correspondences;
+mod guess;
+mod sweep;
+
+pub use by_keypoints::{guess_by_keypoints, guess_by_tilted_views, rules_out_repeats};
+pub use constellation::guess_by_constellation;
+pub use guess::Guess;
+pub use sweep::Sweep;

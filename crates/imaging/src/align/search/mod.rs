@@ -1,0 +1,8 @@
+//! Proposes, refines and verifies motions, cheapest method first, until the verdict is beyond doubt.
+
+mod beam;
+mod methods;
+mod strategy;
+
+pub use methods::Method;
+pub use strategy::{Search, search_pair};

@@ -1,0 +1,62 @@
+//! What the test of fit measures: how far the images still disagree under a motion.
+
+use crate::align::prepare::PreparedPair;
+use crate::align::refine::{CostVolume, Landmark, SEARCH_RADIUS};
+use crate::align::thresholds::RESIDUAL_QUANTILE;
+use crate::geometry::{Matrix, Point, Transform, distance};
+use crate::statistics::quantile;
+
+/// The distance within which [`RESIDUAL_QUANTILE`] of the places lie from where a motion puts them, in pixels of the
+/// fixed image.
+///
+/// The cost `volume` is around the transform `measured`. The motion is that with `matrix` in place of its own.
+/// `by_tiles` is the mean residual of the tiles under it.
+pub fn measure_residual(
+    pair: &PreparedPair,
+    measured: &Transform,
+    volume: &CostVolume,
+    matrix: &Matrix,
+    by_tiles: f64,
+) -> f64 {
+    let (by_blocks, least) = (block_residual(pair, measured, volume, matrix), volume.resolution());
+    // The tiles decide below what blocks can measure. Noise scatters tiles too, so the blocks still bound the answer.
+    if by_blocks >= least { by_blocks } else { by_tiles.min(by_blocks.max(least / 2.0)) }
+}
+
+fn block_residual(pair: &PreparedPair, measured: &Transform, volume: &CostVolume, matrix: &Matrix) -> f64 {
+    let (Some(overlap), Some(back)) = (pair.overlap(&measured.matrix), matrix.inverse()) else {
+        return f64::INFINITY;
+    };
+    let change = measured.matrix.then(&back);
+    // A place behind the horizon is NaN, and counts as the farthest.
+    let error = |at: Point, place: Point| distance(at, change.apply(place)).min(f64::MAX);
+    let errors_of_landmarks = |volume: &CostVolume, least_shift: f64| -> Vec<f64> {
+        // A fixed pattern is no part of the scene.
+        let is_scene = |mark: &&Landmark| {
+            pair.originals.is_none() || distance(mark.at, measured.map(mark.place())) > volume.step
+        };
+        let marks = volume.landmarks().iter().filter(is_scene);
+        marks
+            .filter(|mark| distance(mark.at, mark.place()) >= least_shift)
+            .map(|mark| error(mark.at, mark.place()))
+            .collect()
+    };
+    let volume_of = |images: &PreparedPair, step: f64| {
+        CostVolume::new(images, measured, &overlap, pair.fixed.pyramid.nearest(step))
+    };
+    let residual_of = |images: &PreparedPair, fine: &CostVolume| {
+        let mut errors = errors_of_landmarks(fine, 0.0);
+        // A faint match has few landmarks, of which some are chance. The blocks that match alone outvote those.
+        let inliers = fine.inliers().into_iter().skip(errors.len());
+        errors.extend(inliers.map(|at| error(at, at)));
+        // What lies beyond the blocks' reach is measured an octave coarser, where each block stands for four.
+        let beyond = (SEARCH_RADIUS as f64 - 0.5) * fine.step;
+        errors.extend(errors_of_landmarks(&volume_of(images, 2.0 * fine.step), beyond).repeat(4));
+        quantile(errors, RESIDUAL_QUANTILE).max(0.0)
+    };
+    // Filtering and the pattern itself can each only add to the residual, so the smaller of the two is the truer.
+    let originals = pair.originals.map(PreparedPair::of);
+    let unfiltered =
+        originals.map_or(f64::INFINITY, |images| residual_of(&images, &volume_of(&images, volume.step)));
+    residual_of(pair, volume).min(unfiltered)
+}

@@ -1,0 +1,189 @@
+//! The order in which frames are aligned, and when their outcomes are final.
+
+use super::first_frames::{HeldFrame, realign_first_frames};
+use super::fixed_pattern::PatternCheck;
+use super::follower::Follower;
+use super::frame::{Frame, Steps};
+use super::tracker::Match;
+use crate::align::{Alignment, Reason};
+use crate::geometry::{Matrix, Model};
+use crate::raster::Raster;
+use descent_lab_settings::{Error, Result};
+
+/// The most frames in a stack, which is also the most pages in a TIFF that is read.
+pub const MOST_FRAMES: usize = 1 << 16;
+/// The frames that are held at the start. Their mean has a fifth of the noise of one.
+const FIRST_BATCH: usize = 24;
+/// Later frames are held this many at a time, until one of them has been checked for a fixed pattern.
+const LATER_BATCH: usize = 8;
+/// A batch ends early once its frames have this many pixels, which bounds memory.
+const MOST_HELD_PIXELS: usize = 1 << 23;
+
+/// A frame's index, with its motion from the reference. The residual is the motion's standard error.
+pub type Outcome = (usize, Alignment);
+
+/// Aligns a stack that it is given one frame at a time: ask [`Self::wanted`] which, and [`Self::push`] it.
+pub struct StackAligner {
+    /// The frames still to come, with the next one last: the reference, then each side of it, going outwards.
+    waiting: Vec<usize>,
+    reference: usize,
+    model: Option<Model>,
+    /// It starts with the first frame that is not blank.
+    movie: Option<Movie>,
+}
+
+impl StackAligner {
+    /// Prepares for `count` frames, of which frame `reference` stays fixed. With no `model`, the simplest that fits
+    /// is used. Fails if there are none or over [`MOST_FRAMES`], or if there is no such frame.
+    pub fn new(count: usize, reference: usize, model: Option<Model>) -> Result<Self> {
+        if !(1..=MOST_FRAMES).contains(&count) {
+            let allowed = format!("from 1 to the limit of {MOST_FRAMES} frames");
+            return Err(Error::invalid("frames", format!("{count} frames"), allowed));
+        }
+        if reference >= count {
+            return Err(Error::invalid("options.reference", reference, format!("from 0 to {}", count - 1)));
+        }
+        let (later, earlier): (Vec<_>, Vec<_>) =
+            ((reference + 1..count).rev().collect(), (0..reference).collect());
+        let sides = if later.len() >= earlier.len() { [earlier, later] } else { [later, earlier] };
+        let waiting = sides.into_iter().flatten().chain([reference]).collect();
+        Ok(Self { waiting, reference, model, movie: None })
+    }
+
+    /// The index of the frame to push next, until all have been.
+    pub fn wanted(&self) -> Option<usize> {
+        self.waiting.last().copied()
+    }
+
+    /// Takes the wanted frame, or `None` if it could not be read. Gives the outcomes that have become final.
+    pub fn push(&mut self, source: Option<&dyn Raster>) -> Vec<Outcome> {
+        let Some(index) = self.waiting.pop() else { return Vec::new() };
+        if let Some(movie) = self.movie.as_mut().filter(|_| index.abs_diff(self.reference) == 1) {
+            movie.follower.return_to_keyframe();
+        }
+        let is_held = source.and_then(|source| self.hold(index, source)).is_some();
+        let mut outcomes = if is_held { Vec::new() } else { vec![(index, Alignment::BLANK)] };
+        if let Some(movie) =
+            self.movie.as_mut().filter(|movie| movie.is_batch_full() || self.waiting.is_empty())
+        {
+            outcomes.extend(movie.release(self.reference));
+        }
+        outcomes
+    }
+
+    /// Aligns a frame, and holds it until its outcome is final. `None` if it is blank.
+    fn hold(&mut self, index: usize, source: &dyn Raster) -> Option<()> {
+        let steps =
+            self.movie.as_ref().map_or_else(|| Steps::for_layout(source.layout()), |movie| movie.steps);
+        let frame = Frame::new(source, steps)?;
+        match &mut self.movie {
+            Some(movie) => movie.add(index, frame),
+            None => self.movie = Some(Movie::new(index, frame, steps, self.model)),
+        }
+        Some(())
+    }
+}
+
+/// All that is known once there is a first frame. Motions are from its fine pixels, until they are released.
+struct Movie {
+    steps: Steps,
+    follower: Follower,
+    pattern: PatternCheck,
+    held: Vec<HeldFrame>,
+    /// Takes the reference to the first frame's pixels as the template has them. It is known after the first batch.
+    from_reference: Option<Matrix>,
+}
+
+impl Movie {
+    fn new(index: usize, frame: Frame, steps: Steps, model: Option<Model>) -> Self {
+        let (follower, pattern) = (Follower::new(&frame, model), PatternCheck::new(&frame, model));
+        let found = Some(follower.tracker.unmoved(&frame));
+        Self { steps, follower, pattern, held: vec![HeldFrame { index, frame, found }], from_reference: None }
+    }
+
+    fn is_first_batch(&self) -> bool {
+        self.from_reference.is_none()
+    }
+
+    fn add(&mut self, index: usize, frame: Frame) {
+        let found = match self.pattern.is_found {
+            true => self.pattern.align(&frame),
+            false => self.follower.follow(&frame, self.is_first_batch()),
+        };
+        self.held.push(HeldFrame { index, frame, found });
+    }
+
+    fn is_batch_full(&self) -> bool {
+        let pixels: usize = self.held.iter().map(|held| held.frame.fine.data().len()).sum();
+        self.held.len() >= if self.is_first_batch() { FIRST_BATCH } else { LATER_BATCH }
+            || pixels >= MOST_HELD_PIXELS
+    }
+
+    /// Gives the outcomes of the held frames.
+    fn release(&mut self, reference: usize) -> Vec<Outcome> {
+        self.check_for_pattern();
+        let mut held = std::mem::take(&mut self.held);
+        if let Some(from_reference) = self.from_reference {
+            return held
+                .into_iter()
+                .map(|held| self.outcome(held.index, held.found, &from_reference))
+                .collect();
+        }
+        if !self.pattern.is_found {
+            realign_first_frames(&mut self.follower, &mut held);
+        }
+        // If the reference itself could not be aligned, the nearest frame that could stands in for it.
+        let nearest =
+            held.iter().filter(|held| held.found.is_some()).min_by_key(|held| held.index.abs_diff(reference));
+        let stand_in = nearest.map(|held| held.index);
+        let inverse = nearest.and_then(|held| held.found.as_ref()?.matrix.inverse());
+        let from_reference = *self.from_reference.insert(inverse.unwrap_or(Matrix::IDENTITY));
+        // A product with the inverse would leave rounding errors, and the reference's pixels must stay exact.
+        let unmoved = |found| Match { matrix: Matrix::IDENTITY, error: 0.0, template_error: 0.0, ..found };
+        let outcome = |HeldFrame { index, found, .. }| match Some(index) == stand_in {
+            true => self.outcome(index, found.map(unmoved), &Matrix::IDENTITY),
+            false => self.outcome(index, found, &from_reference),
+        };
+        held.into_iter().map(outcome).collect()
+    }
+
+    /// If a fixed pattern has misled the tracking of the held frames, aligns them afresh.
+    fn check_for_pattern(&mut self) {
+        if self.pattern.is_found {
+            return;
+        }
+        // The first frame is the one that the others are compared with.
+        let skipped = usize::from(self.is_first_batch());
+        let (pattern, held) = (&mut self.pattern, &mut self.held[skipped..]);
+        let tracked = held.iter().filter_map(|held| Some((&held.frame, held.found.as_ref()?.matrix)));
+        // Numbers that are not negative are in the order of their bits.
+        if let Some((frame, matrix)) = tracked.max_by_key(|(frame, _)| pattern.difference(frame).to_bits()) {
+            pattern.check(frame, &matrix);
+        }
+        if pattern.is_found {
+            held.iter_mut().for_each(|held| held.found = pattern.align(&held.frame));
+            // From now on, motions are from the first frame itself and not from the template.
+            self.from_reference = self.from_reference.map(|_| Matrix::IDENTITY);
+        }
+    }
+
+    fn outcome(&self, index: usize, found: Option<Match>, from_reference: &Matrix) -> Outcome {
+        let Some(found) = found else {
+            let reason = Some(if self.pattern.is_found { Reason::Ambiguous } else { Reason::Unrelated });
+            return (index, Alignment { reason, ..Alignment::BLANK });
+        };
+        let best = Some(from_reference.then(&found.matrix).rescaled(self.steps.fine).normalized().into());
+        let (model, residual) = (Some(found.model), Some(found.total_error() * self.steps.fine));
+        (
+            index,
+            Alignment {
+                reason: None,
+                best,
+                model,
+                residual,
+                confidence: found.confidence,
+                ..Alignment::BLANK
+            },
+        )
+    }
+}

@@ -1,0 +1,69 @@
+//! Checks that the frames are not held in place by a pattern that is fixed to the sensor.
+//!
+//! Tracking cannot tell such a pattern from the scene, and [`register`] can. That is slower, so it only checks
+//! a frame now and then. Once it has found a pattern, it aligns every frame.
+
+use super::frame::Frame;
+use super::tracker::{Match, corners_agree};
+use crate::align::{Alignment, Options, Reason, UNMOVED, has_moving_layer, register, share_detail};
+use crate::geometry::{Matrix, Model};
+use crate::raster::Image;
+
+/// What is known of the sensor's pattern.
+pub struct PatternCheck {
+    /// The first frame, which the others are compared with.
+    first: Image,
+    model: Option<Model>,
+    /// How many frames have looked as if they had a pattern.
+    suspicions: usize,
+    /// Whether a pattern has misled the tracking.
+    pub is_found: bool,
+}
+
+impl PatternCheck {
+    pub fn new(first: &Frame, model: Option<Model>) -> Self {
+        Self { first: first.sharpest().clone(), model, suspicions: 0, is_found: false }
+    }
+
+    /// How much `frame` differs from the first as it lies. Of several, the one that differs most has moved furthest.
+    pub fn difference(&self, frame: &Frame) -> f32 {
+        let pairs = self.first.data().iter().zip(frame.sharpest().data());
+        pairs.map(|(first, later)| (first - later).abs()).filter(|change| !change.is_nan()).sum()
+    }
+
+    /// Looks for a pattern, in a frame to which tracking gave the motion `tracked` from the first.
+    pub fn check(&mut self, frame: &Frame, tracked: &Matrix) {
+        let images = [&self.first, frame.sharpest()];
+        if self.is_found || images[0].size() != images[1].size() {
+            return;
+        }
+        let is_suspect = match corners_agree(tracked, &Matrix::IDENTITY, &self.first, UNMOVED) {
+            true => has_moving_layer(images),
+            false => share_detail(images),
+        };
+        self.suspicions += usize::from(is_suspect);
+        // A smooth scene that moves little looks suspect all along, so it is searched ever more seldom.
+        if is_suspect && self.suspicions.is_power_of_two() {
+            /// A pattern that pulls by less than this many pixels is left, as tracking is the better in noise.
+            const HARMLESS: f64 = 1.0;
+            let found = self.search(frame);
+            self.is_found = match found.transform() {
+                Some(found) => !corners_agree(&found.matrix, tracked, &self.first, HARMLESS),
+                None => found.reason == Some(Reason::Ambiguous) && found.candidates.len() > 1,
+            };
+        }
+    }
+
+    /// The motion of the scene behind the pattern. No motion is not believed, as a faint scene would give that too.
+    pub fn align(&self, frame: &Frame) -> Option<Match> {
+        let found = self.search(frame);
+        let has_moved =
+            |found: &Match| !corners_agree(&found.matrix, &Matrix::IDENTITY, &self.first, UNMOVED);
+        Match::of_search(&found).filter(has_moved)
+    }
+
+    fn search(&self, frame: &Frame) -> Alignment {
+        let options = Options { model: self.model, ..Options::default() };
+        register(&self.first, frame.sharpest(), None, &options, &mut |_| {})
+    }
+}

@@ -1,0 +1,190 @@
+//! One Gauss-Newton step towards the least squared difference between a frame and the template (Lucas and Kanade, 1981).
+//!
+//! The frames of a stack come from one instrument, so one gain serves the whole image. Each tile has its own
+//! offset, for uneven light, and its own weight, which falls where the tile disagrees.
+
+use crate::fitting::{Constraint, NormalEquations, forward_selection};
+use crate::geometry::{Matrix, Model, Rect};
+use crate::raster::{Image, four};
+use crate::statistics::quantile;
+use wide::f32x4;
+
+/// The side of a tile, in pixels. Its errors are then nearly independent of its neighbours'.
+const TILE: usize = 12;
+/// A more general model must move the image by this many pixels, as a root mean square. Less is not worth its noise.
+const VISIBLE: f64 = 0.1;
+/// Noisy frames are given a stretch, a shear or a tilt only from this many pixels. A scanning microscope shears
+/// each frame slightly and differently, and fitting that in every later frame would add more error than it removes.
+const VISIBLE_IN_NOISE: f64 = 1.0;
+
+/// Whether a step may be of a more general model than it was given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Growth {
+    None,
+    /// For noisy frames, and scenes that are changing.
+    Cautious,
+    Free,
+}
+
+/// The outcome of [`lucas_kanade_step`].
+pub struct Update {
+    /// Takes a pixel of the template to where the frame shows it.
+    pub matrix: Matrix,
+    pub model: Model,
+    /// How far it moves the image, as a root mean square in pixels.
+    pub length: f64,
+    /// The standard error of its shift, in pixels.
+    pub error: f64,
+    /// The correlation of the two images' detail, before the step.
+    pub correlation: f64,
+}
+
+/// Sums of products over one tile, about its means. `t` is the template, `g` its gradient, and `f` the frame.
+struct Tile {
+    centre: [f64; 2],
+    tt: f64,
+    tf: f64,
+    ff: f64,
+    gt: [f64; 2],
+    gf: [f64; 2],
+    /// The entries xx, xy and yy.
+    gg: [f64; 3],
+    /// The product of `g` with the frame's gradient, and with itself. Only the second holds the template's noise.
+    slopes: [f64; 2],
+}
+
+/// Four pixels from index `at` on, with their slopes across and down.
+#[inline(always)]
+fn with_slopes(image: &Image, at: usize) -> (f32x4, f32x4, f32x4) {
+    let (pixels, width) = (image.data(), image.width());
+    let (across, down) =
+        (four(pixels, at + 1) - four(pixels, at - 1), four(pixels, at + width) - four(pixels, at - width));
+    (four(pixels, at), across * 0.5, down * 0.5)
+}
+
+impl Tile {
+    /// `None` if over two thirds of it have no data.
+    #[inline(never)]
+    fn new(template: &Image, frame: &Image, [left, top]: [usize; 2]) -> Option<Self> {
+        let width = template.width();
+        let mut sums = [f32x4::ZERO; 16];
+        for y in top..(top + TILE).min(template.height() - 1) {
+            for at in (y * width + left..y * width + (left + TILE).min(width - 4)).step_by(4) {
+                let ((t, x, y), (f, fx, fy)) = (with_slopes(template, at), with_slopes(frame, at));
+                let cross = x * fx + y * fy;
+                let known = (t + f + cross).is_finite();
+                let (t, f, x, y) = (t & known, f & known, x & known, y & known);
+                let singles = [f32x4::ONE & known, t, f, x, y, cross & known];
+                let products = [t * t, t * f, f * f, x * t, y * t, x * f, y * f, x * x, x * y, y * y];
+                sums[..6].iter_mut().zip(singles).for_each(|(sum, term)| *sum += term);
+                sums[6..].iter_mut().zip(products).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        let [n, t, f, x, y, cross, tt, tf, ff, xt, yt, xf, yf, xx, xy, yy] =
+            sums.map(|sum| f64::from(sum.reduce_add()));
+        let about = |product: f64, a: f64, b: f64| product - a * b / n;
+        (n >= (TILE * TILE / 3) as f64).then(|| Self {
+            centre: [left, top].map(|start| start as f64 + (TILE - 1) as f64 / 2.0),
+            tt: about(tt, t, t),
+            tf: about(tf, t, f),
+            ff: about(ff, f, f),
+            gt: [about(xt, x, t), about(yt, y, t)],
+            gf: [about(xf, x, f), about(yf, y, f)],
+            gg: [about(xx, x, x), about(xy, x, y), about(yy, y, y)],
+            slopes: [cross, xx + yy],
+        })
+    }
+
+    /// The squared difference that is left between the frame and `gain` times the template.
+    fn misfit(&self, gain: f64) -> f64 {
+        (self.ff - 2.0 * gain * self.tf + gain * gain * self.tt).max(0.0)
+    }
+
+    fn constraint(&self, gain: f64, weight: f64) -> Constraint {
+        let gradient = [0, 1].map(|axis| weight * (gain * self.gt[axis] - self.gf[axis]));
+        Constraint { at: self.centre, hessian: self.gg.map(|entry| weight * entry), gradient }
+    }
+}
+
+/// The step that brings `frame` nearer to `template`, on whose pixels it lies. It is of `model`, or by `growth`
+/// of a more general one that fits clearly better. `None` if the images share too little detail.
+pub fn lucas_kanade_step(template: &Image, frame: &Image, model: Model, growth: Growth) -> Option<Update> {
+    /// The correction for noise in the template lengthens a step by at most one over this.
+    const LEAST_SHARED: f64 = 0.5;
+    let starts = |length: usize| (1..length.saturating_sub(4)).step_by(TILE);
+    let corners =
+        starts(template.height()).flat_map(|top| starts(template.width()).map(move |left| [left, top]));
+    let tiles: Vec<Tile> = corners.filter_map(|corner| Tile::new(template, frame, corner)).collect();
+    let total = |of: fn(&Tile) -> f64| tiles.iter().map(of).sum::<f64>();
+    let (tt, tf, ff) = (total(|tile| tile.tt), total(|tile| tile.tf), total(|tile| tile.ff));
+    let gain = Some(tf / tt).filter(|&gain| gain > 0.0)?;
+    let weights =
+        robust_weights(tiles.iter().map(|tile| tile.misfit(gain)).collect(), ff / tiles.len() as f64);
+    let weighted = || tiles.iter().zip(weights.iter().copied());
+    let constraints: Vec<Constraint> =
+        weighted().map(|(tile, weight)| tile.constraint(gain, weight)).collect();
+
+    // Noise inflates the template's own gradient, and would shorten the step. So the step is divided by the part of
+    // that gradient which the frame shares.
+    let [shared, all] = [0, 1].map(|k| weighted().map(|(tile, weight)| weight * tile.slopes[k]).sum::<f64>());
+    let slope_gain = (shared / all).max(LEAST_SHARED * gain);
+
+    let most_general = if growth == Growth::None { model } else { Model::Projective };
+    let mut step =
+        NormalEquations::new(&constraints, most_general, &Rect::of_image(template.size())).solve(model)?;
+    if growth != Growth::None {
+        let is_doubted = |model| growth == Growth::Cautious && model > Model::Similarity;
+        step = forward_selection(step, &constraints, |model| {
+            slope_gain * if is_doubted(model) { VISIBLE_IN_NOISE } else { VISIBLE }
+        });
+    }
+    Some(Update {
+        matrix: step.applied_to(&Matrix::IDENTITY, slope_gain.recip()),
+        model: step.model,
+        length: step.length_at(&constraints) / slope_gain,
+        error: step.shift_error(&constraints) / slope_gain,
+        correlation: tf / (tt * ff).sqrt(),
+    })
+}
+
+/// The inverse of each tile's misfit, which is right for photon noise and gives little weight to a subject that moves.
+/// The median misfit, and a share of a tile's `usual` variance, keep a flat tile from counting without bound.
+fn robust_weights(misfits: Vec<f64>, usual: f64) -> Vec<f64> {
+    /// Interpolation leaves about this share of the variance even between clean frames.
+    const FLOOR: f64 = 0.01;
+    let median = quantile(misfits.clone(), 0.5);
+    misfits.into_iter().map(|misfit| (misfit + median + FLOOR * usual).recip()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tile_s_sums_are_the_plain_ones_over_the_pixels_that_have_data() {
+        let template = Image::from_fn(20, 20, |x, y| ((x * x + 3 * y * y) as f32).sin());
+        let frame =
+            Image::from_fn(20, 20, |x, y| if y == 13 { f32::NAN } else { ((2 * x * x + y) as f32).cos() });
+        // The slopes of row 12 need row 13.
+        let pixels = || (1..12).flat_map(|y| (1..13).map(move |x| (x, y)));
+        let t = |(x, y)| f64::from(template.at(x, y));
+        let f = |(x, y)| f64::from(frame.at(x, y));
+        let across = |(x, y): (usize, usize)| (t((x + 1, y)) - t((x - 1, y))) / 2.0;
+        let down = |(x, y): (usize, usize)| (t((x, y + 1)) - t((x, y - 1))) / 2.0;
+        type Term<'a> = &'a dyn Fn((usize, usize)) -> f64;
+        let about_means = |a: Term, b: Term| {
+            pixels().map(|at| a(at) * b(at)).sum::<f64>()
+                - pixels().map(a).sum::<f64>() * pixels().map(b).sum::<f64>() / 132.0
+        };
+        let tile = Tile::new(&template, &frame, [1, 1]).unwrap();
+        let sums: [(f64, Term, Term); 6] = [
+            (tile.tt, &t, &t),
+            (tile.tf, &t, &f),
+            (tile.ff, &f, &f),
+            (tile.gt[0], &across, &t),
+            (tile.gf[1], &down, &f),
+            (tile.gg[1], &across, &down),
+        ];
+        assert!(sums.iter().all(|&(fast, a, b)| (fast - about_means(a, b)).abs() < 1e-4));
+    }
+}
