@@ -30,7 +30,6 @@ mod patterns;
 mod potentials;
 mod strokes;
 mod sweeps;
-mod tuned;
 
 pub use decoding::{Decoded, Decoder};
 pub use graph::Graph;

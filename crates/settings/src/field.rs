@@ -1,29 +1,8 @@
 //! Declares and reads one setting.
 
-use super::{Allowed, Alternative, Entry, Form, MOST_LISTED, Slider, Value};
+use super::{Allowed, Alternative, Choice, Entry, Form, MOST_LISTED, Slider, Value};
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
-
-/// An enum whose variants a config names by key.
-pub trait Choice: Copy + PartialEq + 'static {
-    /// Every variant, with its key and its words on the page.
-    const ALL: &'static [(Self, &'static str, &'static str)];
-
-    /// The key of this variant.
-    fn key(self) -> &'static str {
-        Self::ALL.iter().find(|option| option.0 == self).map_or("", |option| option.1)
-    }
-}
-
-/// A [`Choice`] that may be left to the program. `Option<Self>` is then the choice, and `None` one of its values.
-pub trait OptionalChoice: Copy + PartialEq + 'static {
-    /// Each value, with its key and its label.
-    const ALL: &[(Option<Self>, &str, &str)];
-}
-
-impl<C: OptionalChoice> Choice for Option<C> {
-    const ALL: &[(Self, &str, &str)] = C::ALL;
-}
 
 /// A declared setting that is about to be read. Every reader fails on a value that is not allowed.
 #[must_use]

@@ -14,6 +14,7 @@
 //! # Ok::<(), descent_lab_settings::Error>(())
 //! ```
 
+mod choice;
 mod error;
 mod field;
 mod form;
@@ -22,8 +23,9 @@ mod sheet;
 mod thrown;
 mod value;
 
+pub use choice::{Choice, OptionalChoice};
 pub use error::{Error, Result, SettingError};
-pub use field::{Choice, Field, OptionalChoice};
+pub use field::Field;
 pub use form::Form;
 pub use sheet::{Allowed, Alternative, Entry, MOST_LISTED, Sheet, Slider};
 pub use value::Value;

@@ -157,12 +157,6 @@ impl<const N: usize> From<[f64; N]> for Value {
     }
 }
 
-impl<C: super::Choice> From<C> for Value {
-    fn from(choice: C) -> Self {
-        choice.key().into()
-    }
-}
-
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())

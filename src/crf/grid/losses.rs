@@ -1,11 +1,11 @@
 //! The losses of a data set, and the scores by which a race judges weights.
 
+use super::tuned::tree_reweighted;
 use super::{
     GridBeliefs, GridCrf, GridScores, LabelledImage, check_draws, count_wrong, labelled_count, pixel_count,
 };
 use crate::crf::inference::enumeration::labelling_count;
 use crate::crf::potentials::{best_label, clamp};
-use crate::crf::tuned::tree_reweighted;
 use crate::crf::{Budget, Inference, Loss, Method, UNLABELLED};
 use crate::optim::vector::{add_scaled, dot};
 use crate::{Error, Result};

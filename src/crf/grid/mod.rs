@@ -8,6 +8,7 @@ mod losses;
 mod query;
 mod scores;
 mod surroundings;
+mod tuned;
 
 pub use features::{EdgeFeatures, Features, NodeFeatures};
 pub use image::{LabelledImage, MOST_DATA_PIXELS};
@@ -17,7 +18,6 @@ pub use query::Query;
 pub(super) use scores::{GridBeliefs, GridScores, count_wrong};
 
 use super::potentials::best_label;
-use super::tuned::{self, Job, Readout, Weights};
 use super::{Budget, Decoded, Decoder, Example, Graph, Inference, Model};
 use crate::random::{Generator, Purpose, generator};
 use crate::settings::Value;
@@ -27,6 +27,7 @@ use features::Extractor;
 use image::Scale;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use tuned::{Job, Readout, Weights};
 
 /// The largest magnitude of a weight.
 pub(super) const LARGEST_WEIGHT: f64 = 1e9;

@@ -1,4 +1,4 @@
-//! Belief propagation on any graph, in logarithms (Pearl 1988). It is the plain twin of `crf::tuned`.
+//! Belief propagation on any graph, in logarithms (Pearl 1988). It is the plain twin of `crf::grid::tuned`.
 
 use super::{Budget, sweep_to_rest};
 use crate::crf::graph::Link;

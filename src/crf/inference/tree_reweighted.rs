@@ -1,5 +1,5 @@
 //! Tree-reweighted belief propagation on any graph (Wainwright, Jaakkola and Willsky 2005).
-//! It is the plain twin of `crf::tuned::tree_reweighted`.
+//! It is the plain twin of `crf::grid::tuned::tree_reweighted`.
 //!
 //! The edges are split into chains that run from lower nodes to higher ones. With n chains through every
 //! node, the field is the mean of n fields without loops, each with its edge scores multiplied by n. Since

@@ -12,7 +12,7 @@
 use super::kernel::{ANY, DOWN, LEFT, RIGHT, UP, spread, spread_into};
 use super::lanes::{Lanes, Odds, Plain};
 use super::layout::CellLayout;
-use crate::crf::grid::{GridBeliefs, GridScores};
+use crate::crf::grid::scores::{GridBeliefs, GridScores};
 use crate::crf::potentials::highest;
 use crate::crf::{Budget, MOST_LABELS};
 use wide::{f32x4, f64x4};

@@ -1,7 +1,8 @@
 //! What the loopy kernel takes, and what it gives.
 
 use super::Weights;
-use crate::crf::{Budget, LabelledImage};
+use crate::crf::Budget;
+use crate::crf::grid::image::LabelledImage;
 
 /// One run of belief propagation.
 #[derive(Clone, Copy)]

@@ -1,0 +1,30 @@
+//! Settings that take one of a few named values.
+
+use super::Value;
+
+/// An enum whose variants a config names by key.
+pub trait Choice: Copy + PartialEq + 'static {
+    /// Every variant, with its key and its words on the page.
+    const ALL: &'static [(Self, &'static str, &'static str)];
+
+    /// The key of this variant.
+    fn key(self) -> &'static str {
+        Self::ALL.iter().find(|option| option.0 == self).map_or("", |option| option.1)
+    }
+}
+
+/// A [`Choice`] that may be left to the program. `Option<Self>` is then the choice, and `None` one of its values.
+pub trait OptionalChoice: Copy + PartialEq + 'static {
+    /// Each value, with its key and its label.
+    const ALL: &[(Option<Self>, &str, &str)];
+}
+
+impl<C: OptionalChoice> Choice for Option<C> {
+    const ALL: &[(Self, &str, &str)] = C::ALL;
+}
+
+impl<C: Choice> From<C> for Value {
+    fn from(choice: C) -> Self {
+        choice.key().into()
+    }
+}
