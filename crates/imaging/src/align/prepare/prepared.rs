@@ -139,3 +139,9 @@ fn around_data(image: &Image) -> Option<Rect> {
     }
     around
 }
+
+/// Threads may share a prepared image, so this must compile.
+const _: () = {
+    const fn can_be_shared<T: Send + Sync>() {}
+    can_be_shared::<Prepared>();
+};
