@@ -3,7 +3,7 @@ import globals from "globals";
 
 const built = {
   DESCENT_LAB_VERSION: "readonly",
-  DESCENT_LAB_IN_PAGE: "readonly",
+  FileReaderSync: "readonly",
   descentLabScript: "readonly",
   descentLabEngine: "readonly",
   descentLabPayload: "readonly",

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { run as runTests } from "node:test";
 import { spec } from "node:test/reporters";
+import { peersPython } from "../tests/support/peers.js";
 import { ensureBrowsers, find } from "./lib/browsers.js";
 import { root, run, say, stop } from "./lib/shell.js";
 import { ensureWasmPack } from "./lib/toolchain.js";
@@ -56,6 +57,8 @@ if (process.argv.includes("--slow")) {
   const driver = ["--headless", "--chrome", "--chromedriver", find("chromedriver") ?? ""];
   run("wasm-pack", ["test", "--mode", "no-install", ...driver, "--", "--locked", "--test", "web"]);
 
+  // Two test files need these, and must not install them at once.
+  peersPython();
   say("API and browser tests");
   await runNodeTests("tests/browser", "tests/api");
 }

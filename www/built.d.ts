@@ -38,18 +38,15 @@ declare module "*.webp" {
 
 declare const DESCENT_LAB_VERSION: string;
 
-/** True in the page's bundles, which leave out what only Node needs. */
-declare const DESCENT_LAB_IN_PAGE: boolean;
-
 declare module "temml/temml.js" {
   export { default } from "temml";
 }
 
 declare module "temml/contrib/*";
 
-declare module "jpeg-js/lib/decoder.js" {
-  const decode: typeof import("jpeg-js").decode;
-  export default decode;
+/** Only workers have it. */
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
 
 /** The function that holds the page's own code. With the payload and the engine, its text fills a downloaded page. */

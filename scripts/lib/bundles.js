@@ -81,7 +81,6 @@ async function bundle(entry, options) {
     target: "es2022",
     define: {
       DESCENT_LAB_VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
-      DESCENT_LAB_IN_PAGE: String(isInPage),
     },
     minify: true,
     legalComments: "none",

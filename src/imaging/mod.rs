@@ -2,7 +2,6 @@
 
 mod noise;
 pub mod paint;
-pub mod png;
 pub mod samples;
 mod wave;
 

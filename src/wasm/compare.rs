@@ -1,7 +1,7 @@
 //! What "Align my images" draws.
 
 use super::align::{to_result, to_transform};
-use super::convert::{Js, typed};
+use super::convert::{Js, member, typed};
 use super::raster::JsRaster;
 use crate::Result;
 use crate::align::{Alignment, AlignmentReport};
@@ -146,6 +146,9 @@ impl MovieHandle {
 /// An image, and whether its samples are bytes.
 fn read(image: &JsValue) -> Result<(JsRaster, bool)> {
     let raster = JsRaster::new("image", image)?;
-    let bytes = raster.whole_range() == Some([0.0, 255.0]);
+    // Samples of 2 or 4 bits keep their stored values, which would show as black.
+    let has_few_bits =
+        member(&member(image, "metadata"), "storedBits").as_f64().is_some_and(|bits| bits > 1.0);
+    let bytes = raster.sample_type == descent_lab_files::SampleType::Uint8 && !has_few_bits;
     Ok((raster, bytes))
 }

@@ -1,7 +1,7 @@
 //! The engine's numbers that JavaScript needs too. The build writes them as the module `#limits`.
 
 use super::convert::object;
-use crate::{crf, fit, race, stack};
+use crate::{crf, fit, race};
 use wasm_bindgen::prelude::*;
 
 /// Each number, by its name in JavaScript.
@@ -14,8 +14,6 @@ pub fn limits() -> JsValue {
         ("MOST_DATA_PIXELS", crf::MOST_DATA_PIXELS as usize),
         ("MOST_LABELS", crf::MOST_LABELS),
         ("UNLABELLED", crf::UNLABELLED.into()),
-        ("MOST_BANDS", super::raster::MOST_BANDS),
-        ("MOST_FRAMES", stack::MOST_FRAMES),
     ];
     object(all.map(|(name, number)| (name, number.into())))
 }

@@ -1,16 +1,18 @@
 //! The bindings. This is the only module that knows JavaScript; `www/api` wraps it for users.
 
 mod align;
+mod command;
 mod compare;
 mod convert;
 mod crf;
 mod crf_images;
 mod custom;
+mod files;
 mod function;
+mod host;
 mod limits;
 mod memory;
 mod pictures;
-mod png;
 mod race;
 mod raster;
 mod segment;

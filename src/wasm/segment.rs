@@ -95,7 +95,6 @@ pub struct SmallPhotograph {
 pub fn shrink_photograph(image: &Object, longest: f64) -> Js<Ts<SmallPhotograph>> {
     let image = JsRaster::new("image", image)?;
     let (layout, samples) = shrink(&image, image.layout().step_to_fit(longest));
-    let (small, Layout { width, height, channels }) = (JsRaster::blank(layout, Some(&image))?, layout);
-    small.write(0, &samples);
-    typed(&SmallPhotograph { width, height, channels, data: small.into_data() })
+    let Layout { width, height, channels } = layout;
+    typed(&SmallPhotograph { width, height, channels, data: image.array_like(&samples)? })
 }

@@ -1,71 +1,225 @@
-//! Aligning a stack, one frame at a time.
+//! Aligning a stack: a list of images, or files that are read a page at a time.
 
 use super::align::to_result;
-use super::convert::{Js, to_value};
-use super::raster::JsRaster;
-use crate::align::{Alignment, AlignmentReport};
-use crate::imaging::Raster;
-use crate::registration::Model;
+use super::convert::{Js, member, object, to_js, to_value, typed};
+use super::files::FileType;
+use super::host::{HostFile, Sink, io_error, thrown};
+use super::raster::{from_image, plain, read, to_image};
+use super::warp::{to_motion, to_motion_or_none, with_places};
+use crate::Error;
+use crate::align::ModelChoice;
 use crate::settings::{Choice, Form};
-use crate::stack::{MOST_FRAMES, StackAligner};
+use crate::stack::MOST_FRAMES;
+use descent_lab_files::{
+    self as files, Contents, FramePlan, FrameReport, Frames, PointCell, PointTable, Stack, StackOptions,
+};
+use js_sys::{Array, Function, Object};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
-/// One frame's result.
-#[wasm_bindgen]
-pub struct FrameOutcome {
-    /// The index of the frame.
-    pub index: usize,
-    found: Alignment,
-    size: [usize; 2],
-}
-
-#[wasm_bindgen]
-impl FrameOutcome {
-    /// Gives the result as `register` would, and frees this.
-    pub fn take(self) -> Js<Ts<AlignmentReport>> {
-        to_result(&self.found, self.size)
+fn to_options(options: &JsValue, frames: &Frames) -> Js<StackOptions> {
+    let given = to_value(options)?;
+    let mut form = Form::new("options", &given)?;
+    let models: Vec<_> = ModelChoice::ALL.iter().filter(|one| one.0 != ModelChoice::Deformable).collect();
+    let chosen =
+        form.field("model", "", "").one_of(models.iter().map(|one| (one.1, "")).collect(), Some("auto"))?;
+    let count = frames.groups().iter().map(Vec::len).min().unwrap_or(0);
+    let reference = form.field("reference", "", "").whole(0..=count.clamp(1, MOST_FRAMES) - 1, 0)?;
+    let channel = form.field("channel", "", "").whole(0..=MOST_FRAMES, 0)?;
+    if let Some(given) = form.raw("onProgress", "").filter(|_| !member(options, "onProgress").is_function()) {
+        return Err(Error::invalid("options.onProgress", given, "a function").into());
     }
+    form.finish()?;
+    Ok(StackOptions { model: models[chosen].0.options().model, reference, channel })
 }
 
-/// Aligns the frames that it asks for.
+fn result_of(FrameReport { alignment, plan, .. }: &FrameReport) -> Js {
+    with_places(to_result(alignment, plan.motion.size)?.js_value(), &plan.motion)
+}
+
+/// Gives a result for each image. The channels of a frame share one.
+#[wasm_bindgen(js_name = registerStack)]
+pub fn register_stack(list: &Array, options: &JsValue) -> Js<Array> {
+    // A bad frame is found now, and not after minutes of work.
+    let pages = list
+        .iter()
+        .enumerate()
+        .map(|(index, page)| to_image(&format!("frames[{index}]"), &page))
+        .collect::<crate::Result<Vec<_>>>()?;
+    let frames = Frames::of(&[Contents::of_pages(
+        pages.iter().map(|page| (page.metadata.series, page.metadata.axes.as_ref())),
+    )]);
+    let (listener, mut failure) = (member(options, "onProgress").dyn_into::<Function>().ok(), None);
+    let mut on_reports = |_: &[FrameReport], done: f64| {
+        failure =
+            listener.as_ref().and_then(|listener| listener.call1(&JsValue::UNDEFINED, &done.into()).err());
+        failure.as_ref().map_or(Ok(()), |_| Err(files::Error::refused("the listener threw")))
+    };
+    let reports = files::find_motions(
+        &frames,
+        &mut |page| Ok(pages[page].clone()),
+        &to_options(options, &frames)?,
+        &mut on_reports,
+    );
+    let results = reports
+        .map_err(|error| failure.unwrap_or_else(|| thrown(error)))?
+        .iter()
+        .map(result_of)
+        .collect::<Js<Vec<_>>>()?;
+    Ok(frames.frame_of_each_page().into_iter().map(|frame| &results[frame]).collect())
+}
+
+/// A stack in its files. The reports that it gives and takes are `FrameReport`s of `www/labs/align/stack-service.js`.
 #[wasm_bindgen]
 pub struct StackHandle {
-    aligner: StackAligner,
-    /// The width and height of the reference.
-    size: Option<[usize; 2]>,
+    stack: Stack,
+    names: Vec<String>,
 }
 
 #[wasm_bindgen]
 impl StackHandle {
-    /// Takes the `model` and the `reference` of `registerStack`.
+    /// Counts the pages of the files.
     #[wasm_bindgen(constructor)]
-    pub fn new(count: usize, options: &JsValue) -> Js<Self> {
-        let given = to_value(options)?;
-        let mut form = Form::new("options", &given)?;
-        let keys: Vec<_> =
-            [("auto", "")].into_iter().chain(Model::ALL.iter().map(|&(_, key, _)| (key, ""))).collect();
-        let chosen = form.field("model", "", "").one_of(keys, Some("auto"))?;
-        let model = chosen.checked_sub(1).map(|index| Model::ALL[index].0);
-        let reference = form.field("reference", "", "").whole(0..=count.clamp(1, MOST_FRAMES) - 1, 0)?;
-        form.raw("onProgress", "");
-        form.finish()?;
-        Ok(Self { aligner: StackAligner::new(count, reference, model)?, size: None })
+    pub fn new(files: Vec<HostFile>) -> Js<Self> {
+        let inputs: Vec<_> = files.iter().map(HostFile::to_input).collect();
+        Ok(Self {
+            names: inputs.iter().map(|input| input.name.clone()).collect(),
+            stack: Stack::open(inputs).map_err(thrown)?,
+        })
     }
 
-    /// The index of the frame to push next, until all have been.
-    pub fn wanted(&self) -> Option<usize> {
-        self.aligner.wanted()
+    /// Decodes one of the pages of all the files.
+    pub fn read(&mut self, page: usize) -> Js<Object> {
+        from_image(&self.stack.read(page).map_err(thrown)?, &JsValue::UNDEFINED)
     }
 
-    /// Takes the wanted frame, or null if it could not be read. Gives the results that have become final.
-    pub fn push(&mut self, frame: &JsValue) -> Js<Vec<FrameOutcome>> {
-        let name = format!("frames[{}]", self.wanted().unwrap_or(0));
-        let frame = (!frame.is_null()).then(|| JsRaster::new(&name, frame)).transpose()?;
-        self.size = self.size.or(frame.as_ref().map(|frame| [frame.layout().width, frame.layout().height]));
-        // Until there is a frame to give the size, there is none to warp either.
-        let size = self.size.unwrap_or([1, 1]);
-        let outcomes = self.aligner.push(frame.as_ref().map(|frame| frame as &dyn Raster));
-        Ok(outcomes.into_iter().map(|(index, found)| FrameOutcome { index, found, size }).collect())
+    /// Gives the reports as `frames`, their `table` as CSV, and sentences on `losses` and other `remarks`.
+    /// `on_reports` is called with those that have become final, and with the count of frames.
+    #[wasm_bindgen(js_name = findMotions)]
+    pub fn find_motions(&mut self, options: &JsValue, on_reports: &Function) -> Js {
+        let frames = self.stack.frames().clone();
+        let options = to_options(options, &frames)?;
+        let groups = frames.groups().len();
+        let to_report = |report: &FrameReport| {
+            let frame = &frames.all[report.frame];
+            Ok(object([
+                ("frame", report.frame.into()),
+                ("file", frame.file.into()),
+                ("series", if groups > 1 { frame.series } else { 0 }.into()),
+                ("pages", to_js(&frame.pages)?),
+                ("result", result_of(report)?),
+                ("shape", plain(&report.plan.shape)?),
+                ("error", plain(&report.error)?),
+            ]))
+        };
+        let to_list = |reports: &[FrameReport]| reports.iter().map(to_report).collect::<Js<Array>>();
+        let tell = |reports: &[FrameReport]| {
+            on_reports.call2(&JsValue::UNDEFINED, &to_list(reports)?.into(), &frames.all.len().into())
+        };
+        let mut on_reports = |reports: &[FrameReport], _| {
+            if reports.is_empty() { Ok(()) } else { tell(reports).map(drop).map_err(stopped) }
+        };
+        let reports = self.stack.find_motions(&options, &mut on_reports).map_err(thrown)?;
+        Ok(object([
+            ("frames", to_list(&reports)?.into()),
+            ("table", files::motion_table(&reports, &frames, &self.names).map_err(thrown)?.into()),
+            ("losses", to_js(&self.stack.losses())?),
+            ("remarks", to_js(&self.stack.remarks(&reports, options.reference))?),
+        ]))
     }
+
+    /// Writes the stack, aligned. `on_progress` is told the share that is done.
+    pub fn save(&mut self, reports: &Array, sink: &Sink, on_progress: &Function) -> Js<Ts<FileType>> {
+        self.save_by(&to_plans(reports)?, sink, on_progress)
+    }
+
+    /// The same for a stack of masks or of another channel, by the reports of the `source` that was aligned.
+    #[wasm_bindgen(js_name = saveLike)]
+    pub fn save_like(
+        &mut self,
+        source: &mut StackHandle,
+        reports: &Array,
+        sink: &Sink,
+        on_progress: &Function,
+    ) -> Js<Ts<FileType>> {
+        self.check_whole()?;
+        let plans = self.stack.plans_from(&mut source.stack, &to_plans(reports)?).map_err(thrown)?;
+        self.save_by(&plans, sink, on_progress)
+    }
+
+    /// The same, with one result of `register` for every page. They must have the size of that result's `moving` image.
+    #[wasm_bindgen(js_name = saveOnto)]
+    pub fn save_onto(
+        &mut self,
+        result: &JsValue,
+        moving: &JsValue,
+        sink: &Sink,
+        on_progress: &Function,
+    ) -> Js<Ts<FileType>> {
+        self.check_whole()?;
+        let plans = self
+            .stack
+            .plans_onto(&to_motion("result", result, [1, 1])?, to_image("moving", moving)?.size())
+            .map_err(thrown)?;
+        self.save_by(&plans, sink, on_progress)
+    }
+
+    /// A table of points in the frames, as CSV with their aligned places.
+    #[wasm_bindgen(js_name = movePoints)]
+    pub fn move_points(&mut self, table: &JsValue, reports: &Array) -> Js<String> {
+        let has_match = reports.iter().map(|report| !member(&member(&report, "result"), "matrix").is_null());
+        let motions: Vec<_> = to_plans(reports)?
+            .into_iter()
+            .zip(has_match)
+            .map(|(plan, has_match)| has_match.then_some(plan.motion))
+            .collect();
+        let page = self.stack.first_readable().map_err(thrown)?;
+        files::move_points(&to_table(table)?, &motions, &self.stack.frames().axes(), &page).map_err(thrown)
+    }
+
+    fn check_whole(&self) -> Js<()> {
+        self.stack.losses().pop().map_or(Ok(()), |loss| Err(Error::refused(loss).into()))
+    }
+
+    fn save_by(&mut self, plans: &[FramePlan], sink: &Sink, on_progress: &Function) -> Js<Ts<FileType>> {
+        let (interpolations, frame_of) =
+            (self.stack.interpolations(plans, None), self.stack.frames().frame_of_each_page());
+        let mut on_page = |page: usize, error: Option<files::Error>| match error {
+            // A frame that was reported as unreadable is left empty. Any other loss must not pass in silence.
+            Some(error) if plans[frame_of[page]].shape.is_some() => Err(error),
+            _ => on_progress
+                .call1(&JsValue::UNDEFINED, &((page + 1) as f64 / frame_of.len() as f64).into())
+                .map(drop)
+                .map_err(stopped),
+        };
+        typed(&sink.fill(|sink| self.stack.save(plans, &interpolations, sink, &mut on_page))?.into())
+    }
+}
+
+fn stopped(thrown: JsValue) -> files::Error {
+    files::Error::Io(io_error(thrown))
+}
+
+fn to_plans(reports: &Array) -> Js<Vec<FramePlan>> {
+    let to_plan = |report| {
+        Ok(FramePlan {
+            motion: to_motion_or_none(&member(&report, "result"))?,
+            shape: read("shape", &member(&report, "shape"))?,
+        })
+    };
+    reports.iter().map(to_plan).collect()
+}
+
+/// A table of points in a moving image, as CSV with their places in the fixed one.
+#[wasm_bindgen(js_name = movePoints)]
+pub fn move_points(table: &JsValue, result: &JsValue, moving: &JsValue) -> Js<String> {
+    let motions = [Some(to_motion("result", result, [1, 1])?)];
+    files::move_points(&to_table(table)?, &motions, &Default::default(), &to_image("moving", moving)?)
+        .map_err(thrown)
+}
+
+fn to_table(given: &JsValue) -> Js<PointTable> {
+    let (name, columns, rows): (_, _, Vec<_>) = read("table", given)?;
+    let to_row = |row: Vec<_>| row.into_iter().map(|(text, number)| PointCell { text, number }).collect();
+    Ok(PointTable { name, columns, rows: rows.into_iter().map(to_row).collect() })
 }

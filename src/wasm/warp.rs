@@ -1,123 +1,122 @@
-//! What is done to whole images.
+//! What is done with a motion: resampling an image, and writing the motion as a file.
 
 use super::align::to_transform;
-use super::convert::{Js, member, to_value, typed};
-use super::raster::JsRaster;
-use crate::align::{Canvas, DisplacementSpline};
-use crate::imaging::{Grey, Interpolation, LONGEST_SIDE, Layout, Outside, Raster, Warp, is_label_map};
-use crate::settings::Form;
-use js_sys::Float32Array;
-use serde::Serialize;
-use tsify::{Ts, Tsify};
+use super::convert::{Js, member, object, to_js, to_value};
+use super::host::{Sink, thrown};
+use super::raster::{allocate, from_image, merged, plain, read, to_image, without_undefined};
+use crate::Error;
+use crate::align::MotionSummary;
+use crate::imaging::LONGEST_SIDE;
+use crate::registration::Matrix;
+use crate::settings::{Form, Value};
+use descent_lab_files::{self as files, ItkFrame, Motion, TransformFormat, WarpOptions};
+use js_sys::{Object, Reflect};
 use wasm_bindgen::prelude::*;
 
-/// A resampled image.
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct Warped {
-    width: usize,
-    height: usize,
-    channels: usize,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    #[tsify(type = "ArrayBufferView")]
-    data: Float32Array,
-    /// Where its first pixel lies in the fixed image.
-    origin: [f64; 2],
-    is_nearest: bool,
+/// Reads a matrix, or a result of `register`. A side that it does not give is that of `size`.
+pub fn to_motion(key: &str, given: &JsValue, size: [usize; 2]) -> Js<Motion> {
+    with_fixed(Motion::onto_size(to_transform(key, given)?, size), key, given)
 }
 
-/// Resamples an image through a motion. Cubic values are kept from `least` to `most`.
+/// The same for a result that may have no match, and then leaves an image where it is.
+pub fn to_motion_or_none(result: &JsValue) -> Js<Motion> {
+    if member(result, "matrix").is_null() {
+        return with_fixed(Motion::onto_size(Matrix::IDENTITY.into(), [1, 1]), "result", result);
+    }
+    to_motion("result", result, [1, 1])
+}
+
+fn with_fixed(motion: Motion, key: &str, given: &JsValue) -> Js<Motion> {
+    let side = |name, own| {
+        member(given, name).as_f64().map_or(own, |length| (length as usize).clamp(1, LONGEST_SIDE))
+    };
+    let frames: Option<[Option<ItkFrame>; 2]> =
+        read(&format!("{key}.itkFrames"), &member(given, "itkFrames"))?;
+    Ok(Motion {
+        size: [side("width", motion.size[0]), side("height", motion.size[1])],
+        calibration: read(&format!("{key}.placement"), &member(given, "placement"))?,
+        itk_frames: frames.unwrap_or_default().map(Option::unwrap_or_default),
+        ..motion
+    })
+}
+
+/// Notes on a result where the pixels of its two images lie, in the members that [`to_motion`] reads.
+pub fn with_places(result: JsValue, motion: &Motion) -> Js {
+    let frames = Some(motion.itk_frames).filter(|frames| *frames != [ItkFrame::default(); 2]);
+    Reflect::set(&result, &"placement".into(), without_undefined(&plain(&motion.calibration)?))?;
+    Reflect::set(&result, &"itkFrames".into(), &plain(&frames)?)?;
+    Ok(without_undefined(&result).clone())
+}
+
+/// Resamples an image through a motion.
 #[wasm_bindgen(js_name = warpImage)]
-pub fn warp_image(
-    moving: &JsValue,
-    motion: &JsValue,
-    options: &JsValue,
-    least: f32,
-    most: f32,
-) -> Js<Ts<Warped>> {
-    let source = JsRaster::all_bands("moving", moving)?;
-    let transform = to_transform("matrix", motion)?;
+pub fn warp_image(moving: &JsValue, motion: &JsValue, options: &JsValue) -> Js<Object> {
+    let image = to_image("moving", moving)?;
+    let mut motion = to_motion("matrix", motion, image.size())?;
     let given = to_value(options)?;
     let mut form = Form::new("options", &given)?;
-    let mut side = |key, own: usize| {
-        let of_fixed = member(motion, key).as_f64().map(|length| (length as usize).clamp(1, LONGEST_SIDE));
-        form.field(key, "", "").whole(1..=LONGEST_SIDE, of_fixed.unwrap_or(own))
-    };
-    let Layout { width, height, .. } = source.layout();
-    let size = [side("width", width)?, side("height", height)?];
+    for (key, length) in ["width", "height"].into_iter().zip(&mut motion.size) {
+        *length = form.field(key, "", "").whole(1..=LONGEST_SIDE, *length)?;
+    }
     let interpolation = form.field("interpolation", "", "").choice(None)?;
     let expands = form.field("expand", "", "").flag(false)?;
-    let fill = form.raw("fill", "");
+    let fill = match form.raw("fill", "") {
+        Some(&Value::Number(fill)) => Some(fill),
+        Some(other) => return Err(Error::invalid("options.fill", other, "a number").into()),
+        None => None,
+    };
     let keeps_type = form.field("keepType", "", "").flag(false)?;
     form.raw("onto", "");
     form.finish()?;
 
-    let fixed = Canvas { transform: &transform, origin: [0.0; 2], size };
-    let canvas = if expands { fixed.expanded([width, height])? } else { fixed };
-    let interpolation = interpolation.unwrap_or_else(|| canvas.interpolation_for(&source));
-    let whole_range = source.whole_range().filter(|_| keeps_type);
-    let warp = Warp {
-        interpolation,
-        outside: Outside::read(fill, whole_range)?,
-        range: whole_range.unwrap_or([least, most]),
-        whole: whole_range.is_some(),
-        ..Warp::new(&source, &canvas, canvas.size)
-    };
-    let Layout { width, height, channels } = warp.layout().check("the result")?;
-    let result = JsRaster::blank(warp.layout(), keeps_type.then_some(&source))?;
-    warp.run(&mut |start, samples| result.write(start, samples));
-    let is_nearest = interpolation == Interpolation::Nearest;
-    typed(&Warped { width, height, channels, data: result.into_data(), origin: canvas.origin, is_nearest })
-}
-
-/// For each pixel of a fixed image, its place in the moving one along an axis: 0 for x, or 1 for y.
-#[wasm_bindgen(js_name = placesAlong)]
-pub fn places_along(axis: usize, motion: &JsValue, width: usize, height: usize) -> Js<Float32Array> {
-    let transform = to_transform("result", motion)?;
-    let result = JsRaster::blank(Layout { width, height, channels: 1 }.check("result")?, None)?;
-    let mut places = vec![[0.0; 2]; width];
-    for y in 0..height {
-        transform.map_row([0.0, y as f64], &mut places);
-        result.write(y * width, &places.iter().map(|place| place[axis] as f32).collect::<Vec<_>>());
+    let expanded = expands.then(|| motion.expanded(&image)).transpose().map_err(thrown)?;
+    let (motion, origin) = expanded.map_or((motion, None), |(motion, origin)| (motion, Some(origin)));
+    let result = from_image(
+        &files::warp(&image, &motion, &WarpOptions { interpolation, fill, keeps_type }).map_err(thrown)?,
+        moving,
+    )?;
+    if let Some(origin) = origin {
+        Reflect::set(&result, &"origin".into(), &to_js(&origin)?)?;
     }
-    Ok(result.into_data())
+    Ok(result)
 }
 
-/// A motion over a fixed image of this size, as a B-spline.
-#[wasm_bindgen(js_name = displacementSpline)]
-pub fn displacement_spline(motion: &JsValue, width: usize, height: usize) -> Js<Ts<DisplacementSpline>> {
-    typed(&DisplacementSpline::new(&to_transform("result", motion)?, [width, height])?)
+/// A result of `register` for a canvas that holds both images. It gains `origin`, as `warp`'s result does.
+#[wasm_bindgen(js_name = expandedResult)]
+pub fn expanded_result(result: &Object, moving: &JsValue) -> Js {
+    let (motion, origin) =
+        to_motion("result", result, [1, 1])?.expanded(&to_image("moving", moving)?).map_err(thrown)?;
+    let changed = object([
+        ("matrix", to_js(&motion.transform.matrix)?),
+        ("bend", to_js(&motion.transform.bend)?),
+        ("width", motion.size[0].into()),
+        ("height", motion.size[1].into()),
+        ("origin", to_js(&origin)?),
+    ]);
+    with_places(merged(&[result, &changed]).into(), &motion)
 }
 
-/// Whether an image is a mask, or another map of labels.
-#[wasm_bindgen(js_name = isLabelMap)]
-pub fn is_labels(image: &JsValue) -> Js<bool> {
-    Ok(is_label_map(&JsRaster::all_bands("image", image)?, false))
+/// Writes a result of `register` as a file, and gives that a name from `stem`. `notes` is what a matrix file also tells.
+#[wasm_bindgen(js_name = writeTransform, unchecked_return_type = "FileType & { name: string }")]
+pub fn write_transform(result: &JsValue, options: &JsValue, notes: &JsValue, stem: &str, sink: &Sink) -> Js {
+    let given = to_value(options)?;
+    let mut form = Form::new("options", &given)?;
+    let format = form.field("format", "", "").choice(TransformFormat::Json)?;
+    form.finish()?;
+    let (motion, notes) = (to_motion("result", result, [1, 1])?, read("result", notes)?);
+    sink.fill(|sink| files::write_transform(&motion, format, &notes, allocate, sink))?;
+    let [extension, media_type] = format.extension_and_type();
+    Ok(object([
+        ("name", format.file_name(stem).into()),
+        ("type", media_type.into()),
+        ("extension", extension.into()),
+    ]))
 }
 
-/// An image's pixels in grey.
-#[wasm_bindgen(js_name = greyPixels)]
-pub fn grey_pixels(image: &JsValue) -> Js<Float32Array> {
-    let source = JsRaster::new("image", image)?;
-    let grey = Grey::new(&source);
-    let result = JsRaster::blank(grey.layout(), None)?;
-    let mut row = vec![0.0; grey.layout().width];
-    for y in 0..grey.layout().height {
-        grey.read(y * row.len(), &mut row);
-        result.write(y * row.len(), &row);
-    }
-    Ok(result.into_data())
-}
-
-/// Checks an image, which errors will call `name`, and gives its count of channels.
-#[wasm_bindgen(js_name = channelsOf)]
-pub fn channels_of(name: &str, image: &JsValue) -> Js<usize> {
-    Ok(JsRaster::all_bands(name, image)?.layout().channels)
-}
-
-/// Throws if an image of this size is over the limit.
-#[wasm_bindgen(js_name = checkImageSize)]
-pub fn check_image_size(name: &str, width: usize, height: usize) -> Js<()> {
-    Layout { width, height, channels: 1 }.check(name)?;
-    Ok(())
+/// All that a result's motion does: as phrases that follow "the scene is", and as a sentence.
+#[wasm_bindgen(js_name = motionInWords)]
+pub fn motion_in_words(result: &JsValue) -> Js<Vec<String>> {
+    let motion = to_motion("result", result, [1, 1])?;
+    let summary = MotionSummary::of(&motion.transform, motion.size);
+    Ok(vec![summary.phrases(), summary.in_words()])
 }

@@ -26,7 +26,7 @@ test("the package and the one-file page carry the notice of each library that th
   assert.ok(crates.includes("ndarray") && crates.includes("web-sys"));
   for (const file of ["dist/LICENSES.txt", "dist/index.html"]) {
     const sections = sectionsOf(read(file));
-    for (const name of [...crates, "libm", "standard", "lit-html", "comlink", "fflate"]) {
+    for (const name of [...crates, "libm", "standard", "lit-html", "comlink", "zune-jpeg", "weezl"]) {
       assert.match(
         textOf(sections, name),
         /Permission is|Redistribution and use|Apache License/,
@@ -35,11 +35,6 @@ test("the package and the one-file page carry the notice of each library that th
     }
     assert.match(read(file), /Landsat/);
   }
-  assert.match(
-    textOf(sectionsOf(read("dist/LICENSES.txt")), "jpeg-js"),
-    /notmasteryet[^]*TERMS AND CONDITIONS/,
-  );
-  assert.doesNotMatch(read("dist/index.html"), /maxMemoryUsageInMB/, "the page leaves JPEG to the browser");
 });
 
 test("on Windows, a path with a space reaches npm whole, and Chrome is sought where it installs", () => {

@@ -86,6 +86,55 @@ test("it replaces an output only when told to, and an input never", () => {
   );
 });
 
+test("inputs with one name are told apart, and a reader that leaves early stops nothing", async () => {
+  for (const [folder, at] of [
+    ["monday", 1],
+    ["tuesday", 2],
+  ]) {
+    mkdirSync(join(project.folder, folder));
+    project.write(`${folder}/img.jpg`, jpeg(frames[at]));
+  }
+  const words = "align photos/day0.jpg monday tuesday -o twins".split(" ");
+  const command = spawn(process.execPath, [COMMAND, ...words], { cwd: project.folder });
+  command.stdout.destroy();
+  assert.deepEqual(await once(command, "exit"), [0, null]);
+  for (const [folder, at] of [
+    ["monday", 1],
+    ["tuesday", 2],
+  ]) {
+    const { matrix, moving } = JSON.parse(read(`twins/${folder}-img-matrix.json`));
+    assert.deepEqual(
+      [moving.path, errorOf(matrix, matrices[at], SIZE) < 0.1],
+      [join(folder, "img.jpg"), true],
+    );
+  }
+});
+
+test("a folder's frames are saved whole, whatever their sizes and names", async () => {
+  mkdirSync(join(project.folder, "odd"));
+  const names = ["a.tif", process.platform === "win32" ? "b.tif" : "b\n.tif", "c"];
+  for (const [at, name] of names.entries()) {
+    const height = at === 0 ? 80 : SIZE.height;
+    const data = frames[at].data.slice(0, SIZE.width * height);
+    project.write(`odd/${name}`, (await writeImage({ ...SIZE, height, data })).bytes);
+  }
+  project.write("odd/README", "Three frames.");
+  const { status, stderr } = run("align odd -o whole");
+  assert.deepEqual([status, list("whole").length], [0, 4]);
+  assert.match(stderr, /larger than the reference, so all are saved at 160 × 120/);
+  const { height, data } = await readImage(read("whole/c-aligned.tif"));
+  const low = (all) => all.slice(100 * SIZE.width + 30, 100 * SIZE.width + 130);
+  assert.ok(height === 120 && correlation(low(data), low(frames[0].data)) > 0.99);
+});
+
+test("of a movie that is cut short it saves the whole frames, and fails", async () => {
+  const { bytes } = await writeImage(frames);
+  project.write("half.tif", bytes.subarray(0, bytes.length / 2));
+  const { status, stderr } = run("align half.tif -o half");
+  assert.deepEqual([status, (await readImages(read("half/half-aligned.tif"))).length], [1, 5]);
+  assert.match(stderr, /half.tif is cut short: only its first 5 pages are whole/);
+});
+
 test("a six-band GeoTIFF keeps its bands, and takes the fixed image's place", async () => {
   const { metadata } = await readImage(fixture("../kinds/six-bands.tif"), { color: true });
   const bands = ({ data }) =>

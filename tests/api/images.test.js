@@ -11,19 +11,16 @@ import { draw, randoms } from "../support/pictures.js";
 await init();
 const inColour = (bytes) => readImage(bytes, { color: true });
 
-test("reads every PNG, TIFF and JPEG, and refuses bad files with their cause", async () => {
+test("reads every file, and refuses bad files with their cause", async () => {
   for (const name of Object.keys(expected.files)) {
-    const outcome = await readImage(fixture(name)).catch((error) => error);
-    if (/webp|gif|bmp/.test(name)) assert.match(outcome.message, /needs a browser/);
-    else checkReading(name, outcome);
+    checkReading(name, await readImage(fixture(name)).catch((error) => error));
   }
 });
 
 test("reads the values that other programs wrote in unusual files, or refuses them by name", async () => {
-  for (const [name, { needsBrowser }] of Object.entries(kinds.files)) {
+  for (const name of Object.keys(kinds.files)) {
     const outcome = await readImages(fixture(`../kinds/${name}`), { color: true }).catch((error) => error);
-    if (needsBrowser) assert.match(outcome.message, /needs a browser|cannot be read here/);
-    else checkKind(name, outcome);
+    checkKind(name, outcome);
   }
 });
 
@@ -55,13 +52,56 @@ test("says when a file has more pages than the one that it read", async () => {
   }
 });
 
-test("a stack over the limit is refused at its first page", async () => {
-  const page = { width: 1024, height: 1024, data: new Int8Array(2 ** 20) };
+test("a large Blob is read in parts, and a stack over the limit is refused at its first page", async () => {
+  const page = { width: 1024, height: 1024, data: Int8Array.from({ length: 2 ** 20 }, (_, at) => at % 99) };
   const file = Buffer.from(
     (await writeImage({ ...page, metadata: { placement: { unit: "nanometre" } } })).bytes,
   );
-  file.write("images=60000\nunit=nanom", file.indexOf("images=1"));
-  await assert.rejects(readImages(file), /60000 pages are over the limit/);
+  // ImageJ lets the further pages follow the first, with no directories. These parts all share their memory.
+  const stackOf = (count) => {
+    file.write(`images=${count}\nunit=nanometre`.slice(0, 23), file.indexOf("images="));
+    return new Blob([file, ...Array(count - 1).fill(pixels)]);
+  };
+  const pixels = new Blob([page.data]);
+  const pages = await readImages(stackOf(40));
+  assert.deepEqual([pages.length, pages[39].data], [40, page.data]);
+  await assert.rejects(readImages(stackOf(3000)), /3000 pages are over the limit/);
+});
+
+test("a movie that is cut short gives its whole frames, and says how many pages are lost", async () => {
+  const page = (value) => ({ width: 40, height: 25, data: new Uint8Array(1000).fill(value) });
+  const axes = Object.entries({ T: 10, C: 2 });
+  const { bytes } = await writeImage(
+    Array.from({ length: 20 }, (_, at) => ({ ...page(at), metadata: { axes } })),
+  );
+  const pixelsEnd = bytes.lastIndexOf(19, bytes.indexOf(19, 1000) + 999) + 1;
+  for (const [length, count, missing] of [
+    [pixelsEnd + 300, 20, undefined], // Only directories are lost.
+    [pixelsEnd - 500, 18, 2],
+    [pixelsEnd - 4500, 14, 6],
+  ]) {
+    const pages = await readImages(bytes.subarray(0, length));
+    assert.deepEqual(
+      [pages.length, pages.at(-1).data, pages[0].missingPages, pages[0].metadata.axes[0]],
+      [count, page(count - 1).data, missing, ["T", count / 2]],
+    );
+  }
+});
+
+test("a header that states too many pixels is refused before any decoder sees the file", async () => {
+  const [bmp, avif] = ["plain.bmp", "plain.avif"].map((name) => fixture(`../sizes/${name}`));
+  await assert.rejects(readImage(avif), /AVIF needs a browser/);
+  [18, 22].forEach((at) => bmp.writeInt32LE(20_000, at));
+  [8, 12].forEach((at) => avif.writeUint32BE(20_000, avif.indexOf("ispe") + at));
+  for (const file of [bmp, avif]) await assert.rejects(readImage(file), /too large.*20000 × 20000/);
+});
+
+test("reads each kind of WebP, and a GIF and a BMP, at the size that Pillow saved", async () => {
+  for (const name of ["extended.webp", "lossless.webp", "lossy.webp", "plain.bmp", "plain.gif"]) {
+    const { width, height } = await readImage(fixture(`../sizes/${name}`));
+    assert.deepEqual([width, height], [302, 268], name);
+  }
+  await assert.rejects(readImage(fixture("../sizes/with-thumbnail.heic")), /HEIC needs a browser/);
 });
 
 test("keeps the channels and the number type", async () => {
@@ -88,6 +128,7 @@ test("label masks keep their exact values", async () => {
     await read({ depth: 1, data: Uint8Array.of(0b10100000, 0b01100000) }),
     [255, 0, 255, 0, 255, 255],
   );
+  assert.deepEqual(await read({ depth: 2, data: Uint8Array.of(0b00011000, 0b11100100) }), [0, 1, 2, 3, 2, 1]);
   const palette = [
     [0, 0, 0],
     [128, 0, 1],

@@ -118,6 +118,74 @@ test("overshoot at an edge stays within the file's range", () => {
   assert.deepEqual([...data.slice(32, 39)], [0, 0, 0, 127.5, 255, 255, 255]);
 });
 
+test("no band leaves the range that it had, in any number type", () => {
+  // A 12-bit edge, beside a band with a smaller one.
+  const shade = (at) => (Math.floor(at / 3) % 8 < 4 ? [7, 100, 0] : [4094, 200, 1])[at % 3];
+  for (const Type of [Uint16Array, Int16Array, Uint32Array, Int32Array, Float32Array, Float64Array]) {
+    const edge = { width: 8, height: 8, channels: 3, data: Type.from({ length: 192 }, (_, at) => shade(at)) };
+    const { data } = warp(edge, shift(0.5, 0), { interpolation: "cubic", keepType: true, fill: 0 });
+    const pixel = (x) => [...data.slice(3 * (32 + x), 3 * (33 + x))];
+    assert.deepEqual(
+      [pixel(2), pixel(4)],
+      [
+        [7, 100, 0],
+        [4094, 200, 1],
+      ],
+      Type.name,
+    );
+  }
+});
+
+test("a frame that does not move keeps the numbers that a 32-bit float would round", () => {
+  const frame = draw({ width: 30, height: 20 }, landscape(1));
+  const data = Float64Array.from(frame.data, (value) => value / 3);
+  assert.deepEqual(warp({ ...frame, data }, shift(0, 0), { keepType: true }).data, data);
+});
+
+test("dim frames of photon counts are shifted by a fraction, and thin labels are not blended", () => {
+  const [size, random] = [{ width: 128, height: 128 }, randoms(5)];
+  const poisson = (mean) => {
+    let count = 0;
+    for (let product = random(); product > Math.exp(-mean); product *= random()) count++;
+    return count;
+  };
+  const isBlended = (shade) => warp(draw(size, shade), shift(0.4, 0)).data.some((value) => value % 1 > 0);
+  const isInCell = (x, y) => Math.hypot((x % 32) - 16, (y % 32) - 16) < 8;
+  for (const mean of [0.05, 0.3, 1, 3]) {
+    assert.ok(
+      isBlended(() => poisson(mean)),
+      `an even ${mean}`,
+    );
+    assert.ok(
+      isBlended(() => 100 + 16 * poisson(mean)),
+      `${mean}, with an offset and a gain`,
+    );
+    assert.ok(
+      isBlended((x, y) => poisson(isInCell(x, y) ? 2 * mean : 0)),
+      `cells of ${2 * mean}`,
+    );
+  }
+  const labels = {
+    "arteries, veins and crossings": (x, y) => Number(x % 16 < 2) + 2 * Number(y % 20 < 2),
+    "a skeleton with its junctions": (x, y) => Number((x + y) % 16 === 0) + Number((x - y) % 32 === 0),
+    "numbered points": (x, y) => (x % 32 === 5 && y % 32 === 5 ? 1 + (x >> 5) + 3 * (y >> 5) : 0),
+    "a noisy classification": () => Math.floor(5 * random()),
+  };
+  for (const [name, shade] of Object.entries(labels)) assert.ok(!isBlended(shade), name);
+});
+
+test("with no calibration in the fixed image, the moving one's is kept, and is scaled with it", () => {
+  const calibrated = (resolution, unit) => row([1, 2, 3], { metadata: { placement: { resolution, unit } } });
+  const [moving, double] = [calibrated([2, 4], "micron"), similarity(row([1, 2, 3]), { scale: 2 })];
+  for (const [onto, resolution, unit] of [
+    [row([0, 0, 0]), [1, 2], "micron"],
+    [calibrated([72, 72], "inch"), [1, 2], "micron"],
+    [calibrated([5, 5], "nm"), [5, 5], "nm"],
+  ]) {
+    assert.deepEqual(warp(moving, double, { onto }).metadata.placement, { resolution, unit });
+  }
+});
+
 test("expand makes the canvas hold both images", () => {
   const { width, height, origin, data } = warp(row([10, 20, 30]), shift(2, -1), {
     width: 2,

@@ -148,7 +148,7 @@ test("a repeating pattern offers its motions, and a placement by hand outlasts a
   await verdict(lab, swapped);
 
   await page.waitForFunction(() =>
-    Object.values(sessionStorage).some((text) => text.includes('"model":"translation"')),
+    Object.values(sessionStorage).some((text) => text.includes('"translation"')),
   );
   const again = await reloaded(page);
   await verdict(again, swapped);

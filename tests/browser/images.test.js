@@ -1,4 +1,4 @@
-// Reading files in a classic worker, with the browser's decoders.
+// Reading files in a classic worker.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -69,7 +69,7 @@ test("refuses a JPEG, a WebP and a BMP that are cut short", async (t) => {
   }
 });
 
-test("a picture larger than one tile has the pixels that one canvas gives", async (t) => {
+test("a large JPEG has the pixels that the browser shows, to within rounding", async (t) => {
   const job = async ({ readImage }) => {
     const [width, height] = [2100, 1100];
     const context = new OffscreenCanvas(width, height).getContext("2d");
@@ -80,7 +80,21 @@ test("a picture larger than one tile has the pixels that one canvas gives", asyn
     context.drawImage(await createImageBitmap(file), 0, 0);
     const whole = context.getImageData(0, 0, width, height).data.filter((_, k) => k % 4 < 3);
     const { channels, data } = await readImage(file, { color: true });
-    return [channels, data.length, data.every((value, k) => value === whole[k])];
+    return [channels, data.length, data.every((value, k) => Math.abs(value - whole[k]) <= 3)];
   };
   assert.deepEqual(await inWorker(await open(t, browser, origin), job), [3, 2100 * 1100 * 3, true]);
+});
+
+test("the browser's own decoder reads an AVIF, and the page's thread reads a Blob too", async (t) => {
+  const page = await open(t, browser, origin);
+  const job = async ([url, files]) => {
+    const { readImage } = await import(url);
+    const images = await Promise.all(files.map((bytes) => readImage(new Blob([new Uint8Array(bytes)]))));
+    return images.map(({ width, height }) => [width, height]);
+  };
+  const files = ["../sizes/plain.avif", "rgb-lzw.tif"].map((name) => [...fixture(name)]);
+  assert.deepEqual(await page.evaluate(job, [`${origin}/dist/index.js`, files]), [
+    [302, 268],
+    [expected.width, expected.height],
+  ]);
 });

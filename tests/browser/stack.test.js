@@ -1,12 +1,16 @@
 // "Align my images" with a stack. The frames are drawn from a formula, so their motions are known.
 
 import assert from "node:assert/strict";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { readImages, writeImage } from "../../dist/index.js";
 import { give, png, unfold, verdict } from "../support/aligner.js";
 import { launch } from "../support/browser.js";
 import { playground } from "../support/lab.js";
+import { dropFromDisk } from "../support/own-files.js";
 import { correlation, draw, landscape, movieOf } from "../support/pictures.js";
+import { newProject } from "../support/project.js";
 
 const browser = await launch();
 const SIZE = { width: 240, height: 180 };
@@ -68,4 +72,38 @@ test("many files are a stack in the order of their numbers, and a bad one is fla
       [3, true],
     ],
   );
+});
+
+test("a dropped folder is a stack of its images, each with all its channels, and ImageJ's points follow it", async (t) => {
+  const { lab } = await playground(t, browser, "#align");
+  const movie = movieOf(landscape(1, 6), SIZE, { count: 4, more: (at) => ({ shift: [2 * at, -at] }) });
+  const [project, metadata] = [
+    newProject(),
+    { axes: [["C", 2]], placement: { resolution: [4, 4], unit: "um" } },
+  ];
+  for (const folder of ["cells", "empty"]) mkdirSync(join(project.folder, folder));
+  for (const [at, frame] of movie.frames.entries())
+    project.write(`cells/t${8 + at}.tif`, (await writeImage(Array(2).fill({ ...frame, metadata }))).bytes);
+  for (const name of ["README", "protocol.pdf", ".DS_Store"]) project.write(`cells/${name}`, "Not a frame.");
+
+  await dropFromDisk(lab.element.locator(".welcome"), join(project.folder, "empty"));
+  await lab.text(/That folder holds no files/);
+  await dropFromDisk(lab.element.locator(".slot").first(), join(project.folder, "cells"));
+  await verdict(lab, /Aligned all 4 frames/);
+  const saved = await readImages(await lab.download("Save aligned stack"));
+  assert.deepEqual(saved[7].metadata.axes, Object.entries({ T: 4, C: 2 }));
+
+  // The scene's point (15, 15), in microns, as it is in the fourth frame.
+  const points = {
+    name: "Results.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from(" ,X,Y,Frame\n1,16.500,14.250,4\n"),
+  };
+  await unfold(lab, "Use these motions elsewhere");
+  const download = lab.element.page().waitForEvent("download");
+  await lab.element.getByLabel("Apply to another file").setInputFiles(points);
+  const row = readFileSync(await (await download).path(), "utf8")
+    .trim()
+    .split("\n")[1];
+  for (const place of row.split(",").slice(-2)) assert.ok(Math.abs(place - 15) < 0.02, row);
 });

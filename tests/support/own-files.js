@@ -15,3 +15,17 @@ export function drop(lab, files) {
 /** Waits until the tab's storage has a file of this name. Files are stored a moment after they are picked. */
 export const stored = (page, name) =>
   page.waitForFunction((name) => Object.values(sessionStorage).some((text) => text.includes(name)), name);
+
+/** Drops files or folders that are on the disk, as the system does, on the middle of what a locator finds. */
+export async function dropFromDisk(locator, ...files) {
+  const { x, y, width, height } = await locator.boundingBox();
+  const session = await locator.page().context().newCDPSession(locator.page());
+  const place = { x: x + width / 2, y: y + Math.min(height / 2, 200) };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      ...place,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  await session.detach();
+}

@@ -67,7 +67,7 @@ function call(procedure, fixed, moving, options) {
     withTypedData("moving", moving),
     options?.mask ? { ...options, mask: withTypedData("options.mask", options.mask) } : options,
   );
-  return withPlacementOf(fixed, /** @type {Alignment} */ (result));
+  return withPlacementOf(fixed, /** @type {Alignment} */ (result), moving);
 }
 
 /**

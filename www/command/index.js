@@ -1,47 +1,35 @@
-// The `descent-lab` command. Only Node runs this folder, and none of it is in the page.
+// The `descent-lab` command under Node. All its work is in crates/cli.
+//
+// That work does not pause, so it runs in a worker. This thread stays free to print, and to clear up after a signal.
 
-import { mkdir } from "node:fs/promises";
-import { init } from "../api/init.js";
-import { USAGE, UsageError, readArguments } from "./arguments.js";
-import { OutputFolder, listInputs } from "./files.js";
-import { alignPairs } from "./pairs.js";
-import { Reporter } from "./reporter.js";
-import { alignStack } from "./stack.js";
+import { rmSync } from "node:fs";
+import { constants } from "node:os";
+import { Worker, isMainThread, parentPort, workerData } from "node:worker_threads";
+import { bindings, init } from "../api/init.js";
+import { nodeSystem } from "./system.js";
 
-const ALL_ALIGNED = 0;
-const SOME_FAILED = 1;
-const WRONG_USE = 2;
+/** @typedef {["stdout" | "stderr" | "temporary", string] | ["status", number]} Message */
 
-/** @param {string[]} args */
-async function main(args) {
-  await init();
-  const request = readArguments(args);
-  if (typeof request === "string") return (console.log(request), ALL_ALIGNED);
-  const { paths, options } = request;
-  const reporter = new Reporter(options.json);
-  try {
-    const groups = await Promise.all(paths.map(listInputs));
-    await mkdir(options.out, { recursive: true });
-    const inputs = [...groups.flatMap(({ files }) => files), ...(options.mask ? [options.mask] : [])];
-    const job = { options, reporter, out: await OutputFolder.open(options.out, inputs, options.overwrite) };
-    if (groups.length === 1) await alignStack(groups[0], job);
-    else if (groups[0].isFolder)
-      throw new UsageError(`The fixed image must be a file, and ${paths[0]} is a folder.`);
-    else
-      await alignPairs(
-        paths[0],
-        groups.slice(1).flatMap(({ files }) => files),
-        job,
-      );
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    reporter.fail(paths[0], error);
+if (isMainThread) {
+  const request = { words: process.argv.slice(2), isTerminal: process.stderr.isTTY };
+  const worker = new Worker(new URL(import.meta.url), { workerData: request });
+  /** @type {string[]} */
+  const temporaries = [];
+  worker.on("message", (/** @type {Message} */ [kind, content]) => {
+    if (kind === "status") process.exitCode ??= content;
+    else if (kind === "temporary") temporaries.push(content);
+    else process[kind].write(content);
+  });
+  // A reader that has had enough, such as `head`, does not stop the work.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", ({ code }) => void (code === "EPIPE" || (process.exitCode = 1)));
   }
-  return reporter.finish() ? ALL_ALIGNED : SOME_FAILED;
+  for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
+    process.on(signal, () => void ((process.exitCode = 128 + constants.signals[signal]), worker.terminate()));
+  }
+  process.once("exit", () => temporaries.forEach((path) => rmSync(path, { force: true })));
+} else {
+  const tell = (/** @type {Message} */ message) => parentPort?.postMessage(message);
+  await init();
+  tell(["status", bindings().runCommand(workerData.words, nodeSystem(tell, workerData.isTerminal))]);
 }
-
-process.exitCode = await main(process.argv.slice(2)).catch((error) => {
-  if (!(error instanceof UsageError)) throw error;
-  console.error(`${error.message}\n\n${USAGE}\n\nRun "descent-lab --help" for the options.`);
-  return WRONG_USE;
-});

@@ -16,5 +16,8 @@ export function writeCsv(table) {
   return `${csvFormatRows(table.map((row) => row.map(asText)))}\n`;
 }
 
-/** The mark at its start tells a spreadsheet that the text is UTF-8. @param {Table} table */
-export const csvFile = (table) => new Blob(["\uFEFF", writeCsv(table)], { type: "text/csv" });
+/** The mark at its start tells a spreadsheet that the text is UTF-8. @param {string} text */
+export const csvBlob = (text) => new Blob(["\uFEFF", text], { type: "text/csv" });
+
+/** @param {Table} table */
+export const csvFile = (table) => csvBlob(writeCsv(table));

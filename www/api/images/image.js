@@ -20,9 +20,10 @@
  */
 
 /**
- * An image as the functions give it. `pageCount` is there only if its file has more than one page.
+ * An image as the functions give it. `pageCount` is there only if its file has more than one page, and
+ * `missingPages` only if the file is cut short and has lost some.
  * @typedef {{ width: number, height: number, channels: number, bitDepth: number, data: Samples,
- *   alpha?: number | null, metadata?: Metadata, pageCount?: number }} Image
+ *   alpha?: number | null, metadata?: Metadata, pageCount?: number, missingPages?: number }} Image
  */
 
 /**
@@ -30,17 +31,22 @@
  * @typedef {object} Metadata
  * @property {"tiff"} [format] The image came from a TIFF, and is saved as one.
  * @property {SampleType} [sampleType] The number type to save floats in, if they fit.
+ * @property {number} [storedBits] The bits of a sample in the file, if they do not fill whole bytes.
+ * @property {"kept" | "inverted"} [whiteIsZero] What was done with the values of a TIFF that shows zero as white.
  * @property {number} [noData] The value that stands for NaN in the file.
  * @property {boolean} [addedAlpha] `warp` added the last channel, only to mark where there is no data.
  * @property {Uint8Array} [profile] An ICC colour profile.
  * @property {Record<string, Uint8Array>} [colourChunks] A PNG's other statements of its colour space.
  * @property {Uint8Array} [palette] The red, green and blue of each entry of the file's colour table.
+ * @property {Uint8Array} [paletteAlpha] The opacity of that table's first entries.
  * @property {boolean} [isRgb] Whether a TIFF's first three bands are red, green and blue.
  * @property {string} [bandNotes] GDAL's XML, with each band's name, scale and offset.
- * @property {[axis: string, length: number][]} [axes] How a stack's pages are ordered, slowest axis first.
+ * @property {number} [series] Which of its file's series the page is in, if the file has several.
+ * @property {[axis: string, length: number][]} [axes] How the pages of that series are ordered, slowest axis first.
  * @property {Record<string, string>} [imageJ] ImageJ's other properties, such as the time between frames.
  * @property {string} [ome] The XML of an OME-TIFF, with the names of its channels and much else.
  * @property {Placement} [placement]
+ * @property {number[][]} [itkFrame] Two rows of three, which take a pixel to where ITK puts it when it reads the file.
  */
 
 /**
@@ -52,50 +58,6 @@
  */
 
 /**
- * The pages of a file, which are decoded only when asked for.
- * @typedef {{ count: number, read(index: number): Promise<Image> }} Pages
- */
-
-/** @type {Record<SampleType, new (length: number | ArrayLike<number> | ArrayBufferLike) => Samples>} */
-export const ARRAYS = /** @type {any} */ ({
-  Uint8: Uint8Array,
-  Uint16: Uint16Array,
-  Uint32: Uint32Array,
-  Int8: Int8Array,
-  Int16: Int16Array,
-  Int32: Int32Array,
-  Float32: Float32Array,
-  Float64: Float64Array,
-});
-
-/** @param {Samples} data */
-export function typeOf(data) {
-  return /** @type {SampleType} */ (data[Symbol.toStringTag].replace(/(Clamped)?Array/, ""));
-}
-
-/**
- * The least and the greatest number of a type.
- * @param {SampleType} type
- */
-export function rangeOf(type) {
-  if (type.startsWith("Float")) return [-Infinity, Infinity];
-  const count = 2 ** Number(type.replace(/\D+/, ""));
-  return type.startsWith("Int") ? [-count / 2, count / 2 - 1] : [0, count - 1];
-}
-
-/**
- * The number type of the file that an image came from, which may be narrower than that of its data.
- * @param {{ data: Samples, bitDepth?: number, metadata?: Metadata }} image
- * @returns {SampleType}
- */
-export function fileTypeOf({ data, bitDepth, metadata }) {
-  const type = typeOf(data);
-  if (!type.startsWith("Float")) return type;
-  if (metadata?.sampleType) return metadata.sampleType;
-  return type === "Float32" && (bitDepth === 8 || bitDepth === 16) ? `Uint${bitDepth}` : type;
-}
-
-/**
  * Which channel is opacity, or null.
  * @param {{ channels: number, alpha?: number | null }} image
  */
@@ -104,26 +66,17 @@ export function alphaOf({ channels, alpha = channels === 2 || channels === 4 ? c
 }
 
 /**
- * The image with more metadata. Members that are undefined are removed, and so is metadata that is left empty.
- * @template {{ metadata?: Metadata }} Given
- * @param {Given} image
- * @param {Metadata} more
- * @returns {Given}
- */
-export function withMetadata({ metadata, ...image }, more) {
-  const kept = Object.entries({ ...metadata, ...more }).filter(([, value]) => value !== undefined);
-  return /** @type {Given} */ (kept.length > 0 ? { ...image, metadata: Object.fromEntries(kept) } : image);
-}
-
-/**
- * Notes on a result of `register` where the fixed image lies, so that `warp` can give its result the same place.
+ * Notes on a result of `register` where the two images' pixels lie, which `warp` and `writeTransform` need.
  * @template Result
  * @param {{ metadata?: Metadata }} fixed
  * @param {Result} result
+ * @param {{ metadata?: Metadata }} moving
  * @returns {Result & { placement?: Placement }}
  */
-export function withPlacementOf({ metadata }, result) {
-  return { ...result, ...(metadata?.placement && { placement: metadata.placement }) };
+export function withPlacementOf(fixed, result, moving) {
+  const { placement } = fixed.metadata ?? {};
+  const itkFrames = [fixed.metadata?.itkFrame, moving.metadata?.itkFrame];
+  return { ...result, ...(placement && { placement }), ...(itkFrames.some(Boolean) && { itkFrames }) };
 }
 
 /**

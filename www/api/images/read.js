@@ -1,35 +1,23 @@
 // Reads an image file, by its content and never by its name.
 
 import { bindings, init } from "../init.js";
-import { byteSource, bytesOf, lettersAt } from "./bytes.js";
-import { describe, fileTypeOf, withMetadata } from "./image.js";
-import { decodeLossy, frameReader } from "./lossy.js";
-import { decodePng } from "./png/read.js";
-import { Refusal } from "./refusal.js";
-import { openTiff } from "./tiff/read.js";
+import { decodeInBrowser } from "./browser-decoder.js";
+import { FetchedBlob, canReadBlobs, hostFile } from "./host.js";
+import { describe } from "./image.js";
 
-/** @import { Image, Pages } from "./image.js" */
+/** @import { Image } from "./image.js" */
+/** @typedef {Blob | ArrayBuffer | ArrayBufferView} ImageFile */
+/** @typedef {"grey" | "colour" | "stored"} Colours See `Colours` in crates/files. */
 
-/** A file of any format but TIFF is held whole while it is decoded. */
-const MOST_FILE_BYTES = 2 ** 30;
 /** `readImages` holds every page at once. */
 const MOST_STACK_BYTES = 2 ** 31;
-const FORMATS = "PNG, JPEG, TIFF, WebP, GIF, BMP or AVIF";
-
-/** How each format begins, with its bytes read as characters. */
-const SIGNATURES = Object.entries({
-  PNG: /^\x89PNG/,
-  TIFF: /^(II[*+]\0|MM\0[*+])/,
-  JPEG: /^\xff\xd8\xff/,
-  WebP: /^RIFF....WEBP/s,
-  GIF: /^GIF8[79]a/,
-  BMP: /^BM....\0\0\0\0/s,
-  AVIF: /^....ftypavi[fs]/s,
-  HEIC: /^....ftyp(hei[cx]|mif1)/s,
-});
+/** Outside a worker, a Blob of up to so many bytes is fetched whole: a TIFF, and a file of another format. */
+const [SMALL_TIFF, MOST_FILE_BYTES] = [2 ** 25, 2 ** 30];
+/** The search for a TIFF's pages needs no more pieces at once than one directory and its tags lie in. */
+const PIECES_OF_DIRECTORY = 64;
 
 /**
- * Reads a PNG, TIFF, JPEG, WebP, GIF, BMP or AVIF file at its full depth. Node reads the first three only.
+ * Reads a PNG, TIFF, JPEG, WebP, GIF, BMP or AVIF file at its full depth. AVIF needs a browser.
  * Of a file with several pages it reads the first, and adds `pageCount`.
  *
  * Rejects, with the cause, a file that is empty, no image, damaged, or over the size limit.
@@ -38,117 +26,96 @@ const SIGNATURES = Object.entries({
  * @returns {Promise<Image>}
  */
 export async function readImage(file, options = {}) {
-  const { count, read } = await openImages(file, options);
-  const image = await read(0);
-  return count > 1 ? { ...image, pageCount: count } : image;
+  return readFirstPage(file, coloursOf(options));
 }
 
 /**
- * Reads every page of a file, as `readImage` reads the first.
+ * Reads every page of a file, as `readImage` reads the first. Of a file that is cut short it reads the whole pages,
+ * and each has `missingPages`.
  * @param {Blob | ArrayBuffer | ArrayBufferView} file
  * @param {{ color?: boolean }} [options]
  * @returns {Promise<Image[]>}
  */
 export async function readImages(file, options = {}) {
-  const { count, read } = await openImages(file, options);
-  const pages = [];
-  for (let index = 0, held = 0; index < count; index++) {
-    pages.push(await read(index));
-    // The pages to come are taken to be like this one, so that a long stack is refused at its first.
-    const { byteLength } = pages[index].data;
-    if (held + (index === 0 ? count : 1) * byteLength > MOST_STACK_BYTES) {
-      const cause = `it is too large: its ${count} pages are over the limit of ${MOST_STACK_BYTES} bytes in all`;
-      throw cannotRead(file, new Refusal(cause));
+  return withPages(file, coloursOf(options), async (count, read) => {
+    const pages = [];
+    for (let index = 0, held = 0; index < count; index++) {
+      pages.push(await read(index));
+      // The pages to come are taken to be like this one, so that a long stack is refused at its first.
+      const { byteLength } = pages[index].data;
+      if (held + (index === 0 ? count : 1) * byteLength > MOST_STACK_BYTES) {
+        const name = file instanceof Blob && "name" in file ? describe(file.name) : "the file";
+        throw new Error(
+          `Cannot read ${name}: it is too large: its ${count} pages are over the limit of ${MOST_STACK_BYTES} bytes in all`,
+        );
+      }
+      held += byteLength;
     }
-    held += byteLength;
-  }
-  return pages;
+    return pages;
+  });
 }
 
 /**
- * Finds a file's pages. A TIFF that is given as a Blob is read only a page at a time.
  * @internal
- * @param {Blob | ArrayBuffer | ArrayBufferView} file
- * @param {{ color?: boolean }} options
- * @param {{ keepsIndices?: boolean }} [how] See `openTiff`.
- * @returns {Promise<Pages>}
+ * @param {ImageFile} file
+ * @param {Colours} colours
+ * @returns {Promise<Image>}
  */
-export async function openImages(file, options, { keepsIndices = false } = {}) {
-  const color = readOptions(options);
-  if (!(file instanceof Blob || file instanceof ArrayBuffer || ArrayBuffer.isView(file))) {
-    throw new Error(`the file is ${describe(file)}, but must be a Blob, an ArrayBuffer or a Uint8Array`);
-  }
+export function readFirstPage(file, colours) {
+  return withPages(file, colours, async (count, read) => ({
+    ...(await read(0)),
+    ...(count > 1 && { pageCount: count }),
+  }));
+}
+
+/**
+ * Opens a file while `work` reads its pages. A large TIFF that is given as a Blob is read only a page at a time.
+ * @template Result
+ * @param {ImageFile} given
+ * @param {Colours} colours
+ * @param {(count: number, read: (index: number) => Promise<Image>) => Promise<Result>} work
+ */
+async function withPages(given, colours, work) {
+  const file = checked(given);
   await init();
-  const source = byteSource(
-    file instanceof Blob ? file : ArrayBuffer.isView(file) ? bytesOf(file) : new Uint8Array(file),
-  );
-  if (source.size === 0) throw cannotRead(file, new Refusal("it is empty"));
-  const start = lettersAt(await source.read(0, Math.min(12, source.size)), 0, 12);
-  const format = SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
-  if (!format) throw cannotRead(file, new Refusal(`it is not an image in a known format (${FORMATS})`));
-
-  /** @type {(cause: unknown) => never} */
-  const explain = (cause) => {
-    const damaged = new Refusal(`it is an incomplete or damaged ${format} file`, { cause });
-    throw cannotRead(file, cause instanceof Refusal ? cause : damaged);
-  };
-  const pages = await (format === "TIFF" ? openTiff(source, keepsIndices) : openOther(source, format)).catch(
-    explain,
-  );
-  return {
-    count: pages.count,
-    async read(index) {
-      const image = await pages.read(index).catch(explain);
-      return color ? image : inGrey(image);
-    },
-  };
-}
-
-/**
- * @param {import("./bytes.js").ByteSource} source
- * @param {string} format
- * @returns {Promise<Pages>}
- */
-async function openOther(source, format) {
-  if (source.size > MOST_FILE_BYTES) {
-    throw new Refusal(`it is too large: ${source.size} bytes, over the size limit of ${MOST_FILE_BYTES}`);
+  const fetched = file instanceof Blob && !canReadBlobs ? new FetchedBlob(file) : undefined;
+  /** @type {FetchedBlob["settle"]} */
+  const settle = async (call, mostHeld) => (fetched ? fetched.settle(call, mostHeld) : call());
+  const handle = new (bindings().FileHandle)(fetched ?? hostFile(file));
+  try {
+    if (fetched && file instanceof Blob) {
+      const isTiff = await settle(() => handle.isTiff());
+      if (file.size <= (isTiff ? SMALL_TIFF : MOST_FILE_BYTES)) await fetched.fetch(0, file.size);
+    }
+    const format = await settle(() => handle.browserFormat());
+    if (format && "createImageBitmap" in globalThis) {
+      const rgba = await decodeInBrowser(file instanceof Blob ? file : new Blob([file]), format);
+      return await work(
+        1,
+        async () => /** @type {Image} */ (bindings().decodedImage(rgba, colours === "grey")),
+      );
+    }
+    const [count, missingPages] = await settle(() => handle.countPages(), PIECES_OF_DIRECTORY);
+    return await work(count, async (index) => {
+      const page = /** @type {Image} */ (await settle(() => handle.read(index, colours)));
+      return missingPages > 0 ? { ...page, missingPages } : page;
+    });
+  } finally {
+    handle.free();
   }
-  const bytes = await source.read(0, source.size);
-  const { image, frames } = await (format === "PNG" ? decodePng(bytes) : decodeLossy(bytes, format));
-  const readFrame = frameReader(bytes, format);
-  return { count: Math.max(1, frames), read: async (index) => (index === 0 ? image : readFrame(index)) };
 }
 
-/**
- * @param {Image} image
- * @returns {Image}
- */
-function inGrey(image) {
-  if (image.channels === 1) return image;
-  const { width, height, bitDepth, metadata } = image;
-  const grey = { width, height, channels: 1, bitDepth, data: bindings().greyPixels(image), metadata };
-  const sampleType = metadata?.format && fileTypeOf(image);
-  const ofColours = {
-    palette: undefined,
-    isRgb: undefined,
-    bandNotes: undefined,
-    ome: undefined,
-    addedAlpha: undefined,
-  };
-  return withMetadata(grey, { sampleType, ...ofColours });
-}
-
-/**
- * @param {unknown} file
- * @param {Refusal} cause
- */
-function cannotRead(file, cause) {
-  const name = file instanceof Blob && "name" in file ? describe(file.name) : "the file";
-  return new Error(`Cannot read ${name}: ${cause.message}`, { cause });
+/** @param {ImageFile} file */
+function checked(file) {
+  if (file instanceof Blob) return file;
+  if (file instanceof ArrayBuffer) return new Uint8Array(file);
+  if (ArrayBuffer.isView(file))
+    return new Uint8Array(/** @type {ArrayBuffer} */ (file.buffer), file.byteOffset, file.byteLength);
+  throw new Error(`the file is ${describe(file)}, but must be a Blob, an ArrayBuffer or a Uint8Array`);
 }
 
 /** @param {{ color?: boolean }} options */
-function readOptions(options) {
+function coloursOf(options) {
   if (Object(options) !== options) throw new Error(`options is ${describe(options)}, but must be an object`);
   const { color = false, ...others } = options;
   for (const [key, value] of Object.entries(others)) {
@@ -156,5 +123,5 @@ function readOptions(options) {
   }
   if (typeof color !== "boolean")
     throw new Error(`options.color is ${describe(color)}, but must be true or false`);
-  return color;
+  return color ? "colour" : "grey";
 }

@@ -2,6 +2,7 @@
 
 import { proxy } from "comlink";
 import { byName } from "../../formats/names.js";
+import { isFromFolder, pathOf } from "../../ui/host/dropped.js";
 import { Job } from "../../ui/state/job.js";
 import { WorkerLink, named } from "./worker-link.js";
 import { set, setImages, setStack, stateOf } from "./state.js";
@@ -138,11 +139,10 @@ export class Aligner {
    * @param {File[]} given
    * @param {number} [side] Where one file goes. By default that is the first empty side, or the moving one.
    */
-  take(given, side) {
-    // A folder's hidden files and notes are not frames.
-    const files =
-      given.length > 2 ? given.filter(({ name }) => !/^\.|\.(txt|json|csv|xml|db|ini)$/i.test(name)) : given;
-    if (files.length > 2) return this.app.edit(setStack(files.toSorted((a, b) => byName(a.name, b.name))));
+  async take(given, side) {
+    const files = given.length > 2 || given.some(isFromFolder) ? await this.#framesAmong(given) : given;
+    if (!files) return;
+    if (files.length > 2) return this.app.edit(setStack(files));
     if (files.length === 0) return this.app.refuse("None of those files is an image.");
     if (files.length === 1 && IS_TABLE.test(files[0].name))
       return this.app.refuse(
@@ -196,6 +196,21 @@ export class Aligner {
     this.#cancels++;
     this.link.close();
     this.helper.close();
+  }
+
+  /**
+   * The images among many files, in the order of their names. A folder's notes and hidden files are not frames.
+   * There is no list if the user cancels.
+   * @param {File[]} files
+   */
+  async #framesAmong(files) {
+    /** @type {File[] | undefined} */
+    let frames;
+    await this.run("Looking at the files", async (signal) => {
+      const areFrames = await this.link.call((service) => service.areFrames(files), signal);
+      frames = files.filter((_, at) => areFrames[at]).sort((a, b) => byName(pathOf(a), pathOf(b)));
+    });
+    return frames;
   }
 
   /**

@@ -4,15 +4,14 @@ import { proxy } from "comlink";
 import { Job } from "../../ui/state/job.js";
 import { Aligner } from "./aligner.js";
 
-/** @import { FrameReport } from "../../api/stack-files.js" */
-/** @import { Motions } from "./stack-service.js" */
+/** @import { FrameReport, Motions } from "./stack-service.js" */
 /** @import { BeforeAndAfter } from "#wasm" */
 
 /**
  * @typedef {object} SoFar
  * @property {FrameReport[]} frames Those that are done and drawn, by their index.
  * @property {number} count
- * @property {BeforeAndAfter} [means]
+ * @property {Record<number, BeforeAndAfter | undefined>} [means] For each series.
  * @property {Motions} [motions] It is there once all are done.
  */
 
@@ -62,7 +61,7 @@ export class Movie {
         const means = await helper.call((service) => service.stack("addFrames", batch));
         const frames = soFar.frames.slice();
         for (const one of batch) frames[one.frame] = one;
-        report((soFar = { ...soFar, frames, means }));
+        report((soFar = { ...soFar, frames, means: { ...soFar.means, ...means } }));
       };
       /** @type {Promise<unknown>} */
       let drawing = helper.call((service) => service.stack("openMovie", files, channel));

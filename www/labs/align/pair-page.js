@@ -1,6 +1,7 @@
 // The aligner with two images: their files, the verdict, and the viewer.
 
 import { html, nothing } from "lit";
+import { filesOf } from "../../ui/host/dropped.js";
 import { alert, filePicker, pictureCanvas } from "../../ui/views/parts.js";
 import { guidance } from "./guidance.js";
 import { samples, status } from "./parts.js";
@@ -26,10 +27,10 @@ function slot(aligner, side, facts) {
   const [role, help] = ROLES[side];
   const file = aligner.state.pair[side];
   const drop = (/** @type {DragEvent} */ event) => {
-    const files = [...(event.dataTransfer?.files ?? [])];
-    if (files.length === 0) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    aligner.take(files, side);
+    const files = filesOf(event.dataTransfer);
+    aligner.app.attempt(async () => aligner.take(await files, side));
   };
   const about = (/** @type {Facts} */ { name, width, height, bands, isColour, isMap, bitDepth }) =>
     html`<b>${name}</b><br />${width} × ${height},
@@ -55,7 +56,7 @@ function slot(aligner, side, facts) {
 function welcome(aligner) {
   return html`<div class="empty welcome">
     <p>Drop, paste or pick two images: PNG, JPEG, TIFF, WebP, GIF or BMP.</p>
-    <p>For a movie, give a TIFF with many pages, or three files or more.</p>
+    <p>For a movie, give a TIFF with many pages, a folder, or three files or more.</p>
     ${filePicker("Pick a movie or many images", (files) => aligner.take(files), { multiple: true })}
     <p>Or try a sample:</p>
     ${samples(aligner)}

@@ -2,29 +2,29 @@
 
 import { transfer } from "comlink";
 import { align, mapPoints } from "../../api/align.js";
-import { streamOf } from "../../api/images/bytes.js";
-import { alphaOf } from "../../api/images/image.js";
-import { encodeOne } from "../../api/images/write.js";
+import { BlobSink } from "../../api/images/host.js";
+import { alphaOf, withPlacementOf } from "../../api/images/image.js";
+import { readFirstPage } from "../../api/images/read.js";
 import { bindings } from "../../api/init.js";
 import { createRace } from "../../api/race.js";
-import { aligned, deeper, encodeAligned, openWhole } from "../../api/stack-files.js";
-import { TRANSFORM_NAMES, matrixJson, writeTransform } from "../../api/write-transform.js";
+import { warp } from "../../api/warp.js";
 import { stemOf } from "../../formats/names.js";
-import { isTable, movePoints } from "./points.js";
+import { alignedFile, isTable, movedPoints, withStack } from "./files.js";
 
-/** @import { Alignment, Matrix, Motion } from "../../api/align.js" */
+/** @import { Alignment, Matrix } from "../../api/align.js" */
 /** @import { Image } from "../../api/images/image.js" */
 /** @import { Named } from "./worker-link.js" */
 /** @import { Region, State } from "./state.js" */
 
 /** @typedef {(Named | null)[]} Files The fixed image's, then the moving one's. */
-/** @typedef {{ id: number, name: string, image: Image, pageCount?: number, preview: import("#wasm").PreviewHandle }} Held */
+/** @typedef {{ id: number, name: string, image: Image, preview: import("#wasm").PreviewHandle }} Held */
 /** @typedef {Awaited<ReturnType<PairService["describe"]>>} Facts */
 
 /**
  * @typedef {object} Found
  * @property {Alignment} result
- * @property {{ matrix: Matrix, motion: Motion }[]} guesses With no match: the motions to choose from, or the best.
+ * @property {string} [words] With a match: the motion in a sentence.
+ * @property {{ matrix: Matrix, phrases: string }[]} guesses With no match: the motions to choose from, or the best.
  * @property {number[][][]} grid With a bend: the lines of a square grid, as the bend leaves them in the fixed image.
  */
 
@@ -45,8 +45,8 @@ export class PairService {
    * @param {number} side
    */
   async describe(file, side) {
-    const { name, image, pageCount, preview } = await this.#load(file, side);
-    const { width, height, channels, bitDepth, metadata } = image;
+    const { name, image, preview } = await this.#load(file, side);
+    const { width, height, channels, bitDepth, pageCount, metadata } = image;
     const bands = channels - Number(alphaOf(image) !== null);
     const isColour = bands === 3 && metadata?.isRgb !== false;
     const isMap = Boolean(metadata?.placement?.geoTags);
@@ -71,13 +71,13 @@ export class PairService {
    */
   async align(files, { model, start, isForced, region }, report) {
     const [{ image: fixed }, { image: moving }] = await this.#both(files);
-    const { width, height, metadata } = fixed;
+    const { width, height } = fixed;
     const unchecked = (/** @type {Matrix} */ matrix) =>
       /** @type {Alignment} */ (bindings().resultOfMatrix(matrix, width, height));
     const onProgress = (/** @type {number} */ done) => void report(done);
     const result =
       start && isForced
-        ? { ...unchecked(start), placement: metadata?.placement }
+        ? withPlacementOf(fixed, unchecked(start), moving)
         : align(fixed, moving, {
             model,
             start,
@@ -87,8 +87,9 @@ export class PairService {
     const matrices = result.candidates.length > 1 ? result.candidates : result.best ? [result.best] : [];
     const guesses = result.matrix
       ? []
-      : matrices.map((matrix) => ({ matrix, motion: /** @type {Motion} */ (unchecked(matrix).motion) }));
-    return { result, guesses, grid: result.bend ? bentGrid(result) : [] };
+      : matrices.map((matrix) => ({ matrix, phrases: bindings().motionInWords(unchecked(matrix))[0] }));
+    const words = result.matrix ? bindings().motionInWords(result)[1] : undefined;
+    return { result, words, guesses, grid: result.bend ? bentGrid(result) : [] };
   }
 
   /**
@@ -127,7 +128,8 @@ export class PairService {
    */
   async alignedImage(files, result, expand) {
     const [, { name, image }] = await this.#both(files);
-    return fileOf(`${stemOf(name)}-aligned`, encodeOne(aligned(image, result, { expand })));
+    const aligned = warp(image, result, { keepType: true, expand });
+    return alignedFile({ name }, (sink) => bindings().writeImage(aligned, sink));
   }
 
   /**
@@ -138,36 +140,27 @@ export class PairService {
    * @param {File} file
    */
   async carryOver(files, result, expand, file) {
-    if (isTable(file)) return movePoints(file, [result]);
     const [, { image: moving }] = await this.#both(files);
-    const pages = await openWhole(file);
-    const first = await pages.read(0);
-    const stem = `${stemOf(file.name)}-aligned`;
-    if (first.width !== moving.width || first.height !== moving.height) {
-      const [its, wanted] = [first, moving].map(({ width, height }) => `${width} × ${height}`);
-      throw new Error(
-        `${file.name} is ${its} pixels, but must have the size of the moving image, ${wanted}.`,
-      );
-    }
-    if (pages.count === 1) return fileOf(stem, encodeOne(aligned(first, result, { expand })));
-    const all = [{ pages: Array.from({ length: pages.count }, (_, index) => index), result }];
-    return fileOf(stem, encodeAligned(pages, all, deeper(undefined, first), { expand }));
+    const motion = onCanvas(result, moving, expand);
+    if (isTable(file)) return movedPoints(file, (table) => bindings().movePoints(table, motion, moving));
+    return withStack([file], (stack) =>
+      alignedFile(file, (sink) => stack.saveOnto(motion, moving, sink, () => {})),
+    );
   }
 
   /**
    * @param {Files} files
    * @param {Alignment} result
+   * @param {boolean} expand
    * @param {"json" | "itk" | "map"} format
    */
-  async transformFile(files, result, format) {
-    const [fixed, moving] = (await this.#both(files)).map(({ name, image: { width, height } }) => ({
-      name,
-      width,
-      height,
-    }));
-    const { bytes, type, extension } = await writeTransform(result, { format });
-    const blob = new Blob([format === "json" ? matrixJson(result, { fixed, moving }) : bytes], { type });
-    return { name: `${stemOf(moving.name)}-${TRANSFORM_NAMES[format]}.${extension}`, blob };
+  async transformFile(files, result, expand, format) {
+    const held = await this.#both(files);
+    const [fixed, moving] = held.map(({ name, image: { width, height } }) => ({ name, width, height }));
+    const [motion, sink] = [onCanvas(result, held[1].image, expand), new BlobSink()];
+    const notes = { ...motion, fixed, moving };
+    const { name, type } = bindings().writeTransform(motion, { format }, notes, stemOf(moving.name), sink);
+    return { name, blob: sink.blob(type) };
   }
 
   /**
@@ -207,27 +200,24 @@ export class PairService {
     if (known?.id === id) return known;
     known?.preview.free();
     this.#held[side] = undefined;
-    const { count, read } = await openWhole(file);
-    const image = await read(0);
-    const preview = new (bindings().PreviewHandle)(image);
+    const image = await readFirstPage(file, "stored");
     return (this.#held[side] = {
       id,
       name: file.name,
       image,
-      pageCount: count > 1 ? count : undefined,
-      preview,
+      preview: new (bindings().PreviewHandle)(image),
     });
   }
 }
 
 /**
- * @param {string} stem
- * @param {import("../../api/images/write.js").Encoding} encoding
+ * The motion onto the canvas of the saved image. Every other saved file goes by it too, so that they all agree.
+ * @param {Alignment} result
+ * @param {Image} moving
+ * @param {boolean} expand
+ * @returns {Alignment}
  */
-export async function fileOf(stem, { pieces, type, extension }) {
-  const blob = await new Response(streamOf(pieces), { headers: { "content-type": type } }).blob();
-  return { name: `${stem}.${extension}`, blob };
-}
+const onCanvas = (result, moving, expand) => (expand ? bindings().expandedResult(result, moving) : result);
 
 /**
  * @param {Region} region

@@ -2,6 +2,8 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
+import { csvBlob } from "../../formats/csv.js";
+import { stemOf } from "../../formats/names.js";
 import { chart } from "../../ui/draw/chart.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { numberBox } from "../../ui/views/field.js";
@@ -10,7 +12,7 @@ import { Movie } from "./movie.js";
 import { carryOver, modelList, saved, status } from "./parts.js";
 import { set, setStack } from "./state.js";
 
-/** @import { FrameReport } from "../../api/stack-files.js" */
+/** @import { FrameReport } from "./stack-service.js" */
 /** @import { Theme } from "../../ui/draw/palette.js" */
 /** @import { Aligner } from "./aligner.js" */
 
@@ -32,9 +34,8 @@ const trouble = ({ error, result }) =>
  * @param {import("./stack-service.js").Motions} motions
  */
 function verdict(aligner, files, motions) {
-  const { frames } = motions;
+  const { frames, table, losses, remarks } = motions;
   const movie = aligner.app.part(Movie);
-  const { reference } = aligner.state;
   const flagged = frames.filter(({ result }) => !result.matrix);
   const farthest = frames.reduce(
     (most, { result: { motion } }) => Math.max(most, Math.hypot(motion?.shiftX ?? 0, motion?.shiftY ?? 0)),
@@ -42,7 +43,7 @@ function verdict(aligner, files, motions) {
   );
   const saveStack = (/** @type {File} */ other = /** @type {any} */ (undefined)) =>
     aligner.save("Saving at full size", (service, report) =>
-      service.stack("alignedStack", files, motions, report, other),
+      service.stack("alignedStack", files, frames, report, other),
     );
   const names = files.map(({ name }) => name);
   const listed = flagged.slice(0, MOST_LISTED).map(
@@ -52,21 +53,17 @@ function verdict(aligner, files, motions) {
           class="quiet"
           @click=${() => movie.choose({ frame: report.frame, isPlaying: false, showsMeans: false })}
         >
-          Frame ${report.frame}${files.length > 1 ? `, ${names[report.frame]}` : ""}
+          Frame ${report.frame}${files.length > 1 ? `, ${names[report.file]}` : ""}
         </button>
         ${trouble(report)}
       </li>`,
   );
-  const partial = frames.filter(({ pageCount }) => pageCount).length;
   const heading = `Aligned ${flagged.length > 0 ? `${frames.length - flagged.length} of` : "all"} ${frames.length} frames.`;
-  const notes = [
-    flagged.length > 0 && "The rest are flagged, and saved as they are.",
-    !frames[reference].result.matrix &&
-      "The reference is one of them, so the nearest aligned frame stays fixed.",
-    partial > 0 && `${partial} of the files have more pages, and only the first of each is used.`,
-  ];
+  const notes = [flagged.length > 0 && "The rest are flagged, and saved as they are.", ...losses, ...remarks];
+  const saveTable = () =>
+    aligner.save("Saving", async () => ({ name: `${stemOf(names[0])}-motions.csv`, blob: csvBlob(table) }));
   return html`<p class="verdict" role="status">
-      <b class=${flagged.length > 0 ? "warning" : ""}>${heading}</b>
+      <b class=${flagged.length + losses.length > 0 ? "warning" : ""}>${heading}</b>
       ${notes.filter(Boolean).join(" ")} The largest drift is ${Number(farthest.toFixed(1))} px.
     </p>
     ${
@@ -78,9 +75,7 @@ function verdict(aligner, files, motions) {
     }
     <div class="row">
       <button class="primary" @click=${() => saveStack()}>Save aligned stack</button>
-      <button @click=${() => aligner.save("Saving", (service) => service.stack("motionFile", names, frames))}>
-        Save motions
-      </button>
+      <button @click=${saveTable}>Save motions</button>
     </div>
     ${saved(aligner)}
     <details>
@@ -204,7 +199,7 @@ export function stackCards(aligner, files, theme) {
   const { frame, isPlaying, showsMeans } = movie;
   const shown = movie.pictures(frames[frame]);
   movie.advance(frames[frame] ? shown?.frame : frame, count);
-  const pictures = showsMeans ? means : shown?.pictures;
+  const pictures = showsMeans ? means?.[frames[frame]?.series ?? 0] : shown?.pictures;
   const subject = showsMeans ? "the mean of the aligned frames" : `frame ${shown?.frame ?? frame}`;
   const figure = (/** @type {"before" | "after"} */ key, /** @type {string} */ caption) =>
     html`<figure>

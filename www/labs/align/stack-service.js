@@ -1,24 +1,34 @@
 // In a worker: a stack. One worker finds the motions, while another draws the frames and adds up their means.
 
 import { bindings } from "../../api/init.js";
-import { deeper, encodeAligned, findMotions, motionTable, openStack } from "../../api/stack-files.js";
-import { csvFile } from "../../formats/csv.js";
-import { stemOf } from "../../formats/names.js";
-import { fileOf } from "./pair-service.js";
-import { isTable, movePoints } from "./points.js";
+import { alignedFile, isTable, movedPoints, openStack, withStack } from "./files.js";
 
-/** @import { Depth, FrameReport } from "../../api/stack-files.js" */
-/** @import { BeforeAndAfter, MovieHandle } from "#wasm" */
+/** @import { BeforeAndAfter, MovieHandle, StackHandle } from "#wasm" */
 
-/** @typedef {{ frames: FrameReport[], depth: Depth }} Motions */
+/**
+ * @typedef {object} FrameReport
+ * @property {number} frame
+ * @property {number} file The index of its file.
+ * @property {number} series The frames of one series are aligned to one another.
+ * @property {number[]} pages One for each channel.
+ * @property {import("../../api/align.js").Alignment} result
+ * @property {unknown} shape The size and the depth at which the engine saves it.
+ * @property {string} [error] Why it could not be read.
+ */
+
+/**
+ * @typedef {object} Motions
+ * @property {FrameReport[]} frames
+ * @property {string} table The motions as CSV.
+ * @property {string[]} losses A sentence for each file that is cut short.
+ * @property {string[]} remarks Sentences on what else the user might not expect.
+ */
 
 /** Drawn frames are kept up to this many bytes. The rest are drawn again each time that they are shown. */
 const MOST_KEPT_BYTES = 2 ** 28;
 
-const asItIs = (/** @type {File} */ file) => file;
-
 export class StackService {
-  /** @type {{ pages: import("../../api/images/image.js").Pages, channel: number, movie?: MovieHandle } | undefined} */
+  /** @type {{ stack: StackHandle, channel: number, movies: MovieHandle[] } | undefined} There is a movie for each series. */
   #open;
   /** @type {Map<number, BeforeAndAfter>} */
   #drawn = new Map();
@@ -27,9 +37,12 @@ export class StackService {
    * @param {File[]} files
    * @param {import("../../api/stack.js").StackOptions} options
    * @param {(reports: FrameReport[], frameCount: number) => unknown} onReports
+   * @returns {Promise<Motions>}
    */
-  async findMotions(files, options, onReports) {
-    return findMotions(await openStack(files, asItIs), options, (...reported) => void onReports(...reported));
+  findMotions(files, options, onReports) {
+    /** @type {typeof onReports} */
+    const tell = (reports, count) => void onReports(reports, count);
+    return withStack(files, (stack) => stack.findMotions(options, tell));
   }
 
   /**
@@ -39,16 +52,17 @@ export class StackService {
    */
   async openMovie(files, channel) {
     this.free();
-    this.#open = { pages: await openStack(files, asItIs), channel };
+    this.#open = { stack: await openStack(files), channel, movies: [] };
   }
 
   /**
-   * Adds frames to the means, and gives those.
+   * Adds frames to the means, and gives those of their series, by its index.
    * @param {FrameReport[]} reports
    */
   async addFrames(reports) {
-    for (const report of reports) await this.#draw(report, true);
-    return this.#open?.movie?.means();
+    for (const report of reports) this.#draw(report, true);
+    const changed = [...new Set(reports.map(({ series }) => series))];
+    return Object.fromEntries(changed.map((series) => [series, this.#open?.movies[series]?.means()]));
   }
 
   /** @param {FrameReport} report */
@@ -58,53 +72,24 @@ export class StackService {
 
   /**
    * @param {File[]} files
-   * @param {Motions} motions
+   * @param {FrameReport[]} frames
    * @param {(done: number) => void} report
    * @param {File} [other] A stack of the same frames, such as their masks, or a table of points, to move instead.
    */
-  async alignedStack(files, { frames, depth }, report, other) {
-    if (other && isTable(other))
-      return movePoints(
-        other,
-        frames.map(({ result }) => result),
+  alignedStack(files, frames, report, other) {
+    const tell = (/** @type {number} */ done) => void report(done);
+    return withStack(files, async (stack) => {
+      if (!other) return alignedFile(files[0], (sink) => stack.save(frames, sink, tell));
+      if (isTable(other)) return movedPoints(other, (table) => stack.movePoints(table, frames));
+      return withStack([other], (own) =>
+        alignedFile(other, (sink) => own.saveLike(stack, frames, sink, tell)),
       );
-    const pages = await openStack(other ? [other] : files, asItIs);
-    if (pages.count !== frames.length && pages.count !== frames.length * frames[0].pages.length) {
-      throw new Error(
-        `${other?.name} has ${pages.count} pages, but must have one for each of the ${frames.length} frames.`,
-      );
-    }
-    const groups =
-      pages.count === frames.length
-        ? frames.map(({ frame, result }) => ({ pages: [frame], result }))
-        : frames;
-    const first = other && (await pages.read(0));
-    const { width, height } = frames[0].result;
-    if (first && (first.width !== width || first.height !== height)) {
-      throw new Error(
-        `${other.name} is ${first.width} × ${first.height} pixels, but the frames are ${width} × ${height}.`,
-      );
-    }
-    const onPage = (/** @type {number} */ index, /** @type {string | undefined} */ error) => {
-      // A frame that was reported as unreadable is left empty. Any other loss must not pass in silence.
-      if (error && (other || !frames.some((frame) => frame.error === error))) throw new Error(error);
-      report((index + 1) / pages.count);
-    };
-    const encoding = encodeAligned(pages, groups, first ? deeper(undefined, first) : depth, { onPage });
-    return fileOf(`${stemOf((other ?? files[0]).name)}-aligned`, encoding);
-  }
-
-  /**
-   * @param {string[]} names Of the stack's files.
-   * @param {FrameReport[]} frames
-   */
-  async motionFile(names, frames) {
-    const blob = csvFile(motionTable(frames, names.length > 1 ? names : undefined));
-    return { name: `${stemOf(names[0])}-motions.csv`, blob };
+    });
   }
 
   free() {
-    this.#open?.movie?.free();
+    this.#open?.movies.forEach((movie) => movie.free());
+    this.#open?.stack.free();
     this.#open = undefined;
     this.#drawn.clear();
   }
@@ -113,12 +98,11 @@ export class StackService {
    * @param {FrameReport} report
    * @param {boolean} counts
    */
-  async #draw({ frame, pages, result, error }, counts) {
+  #draw({ frame, series, pages, result, error }, counts) {
     const open = this.#open;
     if (!open || error) return undefined;
-    const image = await open.pages.read(pages[open.channel]);
-    open.movie ??= new (bindings().MovieHandle)(result.width, result.height);
-    const pictures = open.movie.draw(image, result.matrix, counts);
+    const movie = (open.movies[series] ??= new (bindings().MovieHandle)(result.width, result.height));
+    const pictures = movie.draw(open.stack.read(pages[open.channel]), result.matrix, counts);
     if (2 * pictures.before.data.length * this.#drawn.size < MOST_KEPT_BYTES)
       this.#drawn.set(frame, pictures);
     return pictures;

@@ -6,9 +6,9 @@ import { SIX_RULES } from "../registration/racers.js";
 import { carryOver, saved } from "./parts.js";
 import { set } from "./state.js";
 import { Viewport } from "./viewport.js";
-import { residualInWords, motionInWords, motionPhrases, refusalInWords } from "./words.js";
+import { residualInWords, refusalInWords } from "./words.js";
 
-/** @import { Alignment, Matrix } from "../../api/align.js" */
+/** @import { Matrix } from "../../api/align.js" */
 /** @import { Aligner } from "./aligner.js" */
 /** @import { Found } from "./pair-service.js" */
 
@@ -59,7 +59,7 @@ function noMatch(aligner, { result, guesses }) {
       <b class="warning">No match.</b> ${refusalInWords(result, state.model)}
     </p>
     ${labels.length > 0 ? choices("Motion to show", labels, guess && String(index), show) : nothing}
-    ${guess ? html`<small>${isChoice ? "By this motion" : "By the best guess, which may be wrong"}, the scene is ${motionPhrases(guess.motion) || "not moved"}.</small>` : nothing}
+    ${guess ? html`<small>${isChoice ? "By this motion" : "By the best guess, which may be wrong"}, the scene is ${guess.phrases || "not moved"}.</small>` : nothing}
     <div class="row">
       ${guess ? html`<button class=${isChoice ? "primary" : ""} @click=${use}>${isChoice ? "Use this motion" : "Use it anyway"}</button>` : nothing}
       ${raceButton(aligner, guess?.matrix)}
@@ -68,9 +68,9 @@ function noMatch(aligner, { result, guesses }) {
 
 /**
  * @param {Aligner} aligner
- * @param {Alignment} result
+ * @param {Found} found
  */
-function match(aligner, result) {
+function match(aligner, { result, words: inWords }) {
   const { app, pair, state } = aligner;
   const { matrix, motion, bend, confidence } = result;
   if (!matrix || !motion) return nothing;
@@ -79,7 +79,7 @@ function match(aligner, result) {
       service.pair("alignedImage", pair, result, state.expands),
     );
   const saveAs = (/** @type {"json" | "itk" | "map"} */ format) => () =>
-    aligner.save("Saving", (service) => service.pair("transformFile", pair, result, format));
+    aligner.save("Saving", (service) => service.pair("transformFile", pair, result, state.expands, format));
   const apply = (/** @type {File} */ file) =>
     aligner.save(`Moving ${file.name}`, (service) =>
       service.pair("carryOver", pair, result, state.expands, file),
@@ -90,7 +90,7 @@ function match(aligner, result) {
       ? "Aligned by bending the moving image"
       : "Aligned";
   const check = state.isForced ? "and not checked" : `with confidence ${confidence.toFixed(2)}`;
-  const words = `, ${check}. ${motionInWords(motion)} `;
+  const words = `, ${check}. ${inWords} `;
   const rows = matrix.map((row) =>
     row.map((entry) => String(Number(entry.toPrecision(6))).padStart(14)).join(" "),
   );
@@ -125,4 +125,4 @@ function match(aligner, result) {
 
 /** @type {(aligner: Aligner, found: Found) => unknown} */
 export const verdict = (aligner, found) =>
-  found.result.matrix ? match(aligner, found.result) : noMatch(aligner, found);
+  found.result.matrix ? match(aligner, found) : noMatch(aligner, found);

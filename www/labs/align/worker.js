@@ -1,6 +1,7 @@
 // What the aligner runs in a worker.
 
 import { bindings, compiled } from "../../api/init.js";
+import { areFrames } from "./files.js";
 import { PairService } from "./pair-service.js";
 import { sampleFiles } from "./samples.js";
 import { StackService } from "./stack-service.js";
@@ -15,6 +16,7 @@ export class Service {
 
   start = compiled;
   sample = sampleFiles;
+  areFrames = areFrames;
 
   /**
    * Calls a method of the pair. Reading is asynchronous, so calls take turns: none sees the images half replaced.

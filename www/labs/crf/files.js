@@ -2,7 +2,7 @@
 
 import { MOST_DATA_PIXELS } from "#limits";
 import { readImage } from "../../api/images/read.js";
-import { encodeImage } from "../../api/images/write.js";
+import { imageBlob } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
 import { byName, stemOf } from "../../formats/names.js";
 
@@ -128,13 +128,13 @@ async function readNamed(file) {
  */
 export async function labelFile(race, { racer, file, white, palette }) {
   const { observed, picture, labels } = race.crfLabel(racer, await readNamed(file), white);
-  const { file: mask, extension } = await encodeImage(
+  const mask = imageBlob(
     // The user may have given the model more labels than the masks have.
     palette && labels.every((label) => label < palette.length)
       ? inPalette(picture, labels, palette)
       : picture,
   );
-  return { observed, picture, blob: await mask.blob(), extension };
+  return { observed, picture, ...mask };
 }
 
 /**

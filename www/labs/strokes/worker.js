@@ -1,8 +1,8 @@
 // What the strokes lab runs in the race's worker: reading a photograph, and saving its labels at full size.
 
-import { alphaOf, fileTypeOf, rangeOf, withTypedData } from "../../api/images/image.js";
+import { alphaOf, withTypedData } from "../../api/images/image.js";
 import { readImage } from "../../api/images/read.js";
-import { encodeImage } from "../../api/images/write.js";
+import { imageBlob } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
 
 /** @import { ImageInput } from "../../api/images/image.js" */
@@ -40,10 +40,7 @@ export async function saveLabels(race, { kind, source, racer }) {
     painted.length === 2
       ? { width, height, data: labels.map((label) => 255 * Number(isObject(label))) }
       : { width, height, data: labels, metadata: { palette: Uint8Array.from(colours.flat()) } };
-  const { file, extension } = await encodeImage(
-    kind === "mask" ? mask : cutOut(image, (at) => isObject(labels[at])),
-  );
-  return { blob: await file.blob(), extension };
+  return imageBlob(kind === "mask" ? mask : cutOut(image, (at) => isObject(labels[at])));
 }
 
 /**
@@ -56,11 +53,11 @@ function cutOut(image, isKept) {
   const before = image.data.length / pixels;
   const alpha = alphaOf({ ...image, channels: before }) ?? before;
   const channels = Math.max(before, alpha + 1);
-  const most = rangeOf(fileTypeOf(image))[1];
+  const opaque = bindings().opaqueValue(image);
   const data = new /** @type {any} */ (image.data.constructor)(pixels * channels);
   for (let pixel = 0; pixel < pixels; pixel++) {
     if (!isKept(pixel)) continue;
-    data[pixel * channels + alpha] = Number.isFinite(most) ? most : 1;
+    data[pixel * channels + alpha] = opaque;
     for (let channel = 0; channel < before; channel++)
       data[pixel * channels + channel] = image.data[pixel * before + channel];
   }

@@ -1,7 +1,8 @@
-// Files that are dropped or pasted go to what is open, if it takes files.
+// Files and folders that are dropped or pasted go to what is open, if it takes files.
 
 import { isLessonFile } from "../../formats/file.js";
 import { openFiles } from "../state/opening.js";
+import { filesOf } from "./dropped.js";
 import { isInTextBox } from "./keys.js";
 
 /**
@@ -27,12 +28,13 @@ async function receive(app, files) {
 export function takeFiles(target, app, signal) {
   const take = (/** @type {Event} */ event) => {
     const { dataTransfer, clipboardData } = /** @type {DragEvent & ClipboardEvent} */ (event);
-    const files = [...((dataTransfer ?? clipboardData)?.files ?? [])];
-    if (files.length === 0 || event.defaultPrevented || !app.store.document) return;
+    const transfer = dataTransfer ?? clipboardData;
+    if (!transfer?.files.length || event.defaultPrevented || !app.store.document) return;
     // A word processor copies a picture of the text too. In a box for text, it is the text that is meant.
     if (clipboardData?.getData("text/plain") && isInTextBox(event)) return;
     event.preventDefault();
-    app.attempt(() => receive(app, files));
+    const files = filesOf(transfer);
+    app.attempt(async () => receive(app, await files));
   };
   for (const type of ["paste", "drop"]) target.addEventListener(type, take, { signal });
   target.addEventListener("dragover", (event) => event.preventDefault(), { signal });

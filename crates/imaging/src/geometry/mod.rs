@@ -8,6 +8,7 @@ mod pose;
 mod shapes;
 mod summary;
 mod transform;
+mod words;
 
 pub use bend::Bend;
 pub use export::DisplacementSpline;

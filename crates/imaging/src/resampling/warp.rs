@@ -3,8 +3,6 @@
 use super::Interpolation;
 use super::interpolation::{Rectangle, SourceTile};
 use crate::raster::{Layout, Raster};
-use descent_lab_settings::Value;
-use descent_lab_settings::{Error, Result};
 use wide::f64x2;
 
 /// The width and height of the tiles of the result. They and their sources fit in a processor's cache.
@@ -66,26 +64,6 @@ pub enum Outside {
     Transparent(f32),
 }
 
-impl Outside {
-    /// Reads the option `fill`. `whole_range` is that of the result's number type, if it holds whole numbers only.
-    /// Fails unless the fill is a number in that range.
-    pub fn read(fill: Option<&Value>, whole_range: Option<[f32; 2]>) -> Result<Self> {
-        match (fill, whole_range) {
-            (None, Some([_, opaque])) => Ok(Self::Transparent(opaque)),
-            (None, None) => Ok(Self::Fill(f32::NAN)),
-            (Some(&Value::Number(fill)), None) => Ok(Self::Fill(fill as f32)),
-            (Some(&Value::Number(fill)), Some([least, most])) if (least..=most).contains(&(fill as f32)) => {
-                Ok(Self::Fill(fill as f32))
-            }
-            (Some(fill), _) => {
-                let range =
-                    whole_range.map_or(String::new(), |[least, most]| format!(" from {least} to {most}"));
-                Err(Error::invalid("options.fill", fill, format!("a number{range}")))
-            }
-        }
-    }
-}
-
 /// A resampling of a raster.
 ///
 /// The source covers its pixels' whole squares, so half a pixel past the centres of the outer ones.
@@ -100,8 +78,8 @@ pub struct Warp<'a> {
     pub interpolation: Interpolation,
     /// What stands where the source has no data.
     pub outside: Outside,
-    /// The least and the greatest value. Cubic weights overshoot at a sharp edge.
-    pub range: [f32; 2],
+    /// The least and the greatest value of each channel, or none. Cubic weights overshoot at a sharp edge.
+    pub ranges: &'a [[f32; 2]],
     /// Whether to round to whole numbers.
     pub whole: bool,
 }
@@ -109,8 +87,8 @@ pub struct Warp<'a> {
 impl<'a> Warp<'a> {
     /// A bilinear resampling with NaN outside the source, and with values that are neither clamped nor rounded.
     pub fn new(source: &'a dyn Raster, mapping: &'a dyn Mapping, size: [usize; 2]) -> Self {
-        let (outside, range) = (Outside::Fill(f32::NAN), [f32::NEG_INFINITY, f32::INFINITY]);
-        Self { source, mapping, size, interpolation: Interpolation::Linear, outside, range, whole: false }
+        let (interpolation, outside) = (Interpolation::Linear, Outside::Fill(f32::NAN));
+        Self { source, mapping, size, interpolation, outside, ranges: &[], whole: false }
     }
 
     /// The layout of the result.
@@ -139,6 +117,11 @@ impl<'a> Warp<'a> {
             cut(1).flat_map(|rows| cut(0).map(move |columns| [columns, rows.clone()])).collect();
         let (mut window, mut places, mut row) = (SourceTile::default(), Vec::new(), Vec::new());
         let (channels, result) = (self.source.layout().channels, self.layout());
+        let limits = [(0, f32::NEG_INFINITY), (1, f32::INFINITY)].map(|(end, open)| {
+            let of_pixel =
+                (0..result.channels).map(|channel| self.ranges.get(channel).map_or(open, |range| range[end]));
+            of_pixel.cycle().take(TILE[0].min(self.size[0]) * result.channels).collect()
+        });
         while let Some([columns, rows]) = tiles.pop() {
             places.resize(columns.len() * rows.len(), [0.0; 2]);
             for (y, places) in rows.clone().zip(places.chunks_exact_mut(columns.len())) {
@@ -156,7 +139,7 @@ impl<'a> Warp<'a> {
             row.resize(columns.len() * result.channels, 0.0);
             for (y, places) in rows.zip(places.chunks_exact(columns.len())) {
                 self.interpolate(&mut window, places, stretch, &mut row);
-                self.finish(&mut row);
+                self.finish(&mut row, &limits);
                 write((y * result.width + columns.start) * result.channels, &row);
             }
         }
@@ -203,9 +186,9 @@ impl<'a> Warp<'a> {
         }
     }
 
-    /// Clamps and rounds one row, and marks where it has no data.
-    fn finish(&self, row: &mut [f32]) {
-        let (channels, [least, most]) = (self.source.layout().channels, self.range);
+    /// Clamps each number of one row to its own limits and rounds it, and marks where the row has no data.
+    fn finish(&self, row: &mut [f32], [lows, highs]: &[Vec<f32>; 2]) {
+        let channels = self.source.layout().channels;
         let empty = match self.outside {
             Outside::Fill(fill) => fill,
             Outside::Transparent(opaque) => {
@@ -217,7 +200,7 @@ impl<'a> Warp<'a> {
                 0.0
             }
         };
-        for sample in row.iter_mut() {
+        for ((sample, &least), &most) in row.iter_mut().zip(lows).zip(highs) {
             let above_least = if *sample < least { least } else { *sample };
             let clamped = if above_least > most { most } else { above_least };
             *sample = if clamped.is_nan() { empty } else { clamped };

@@ -1,0 +1,169 @@
+//! What the command is asked to do.
+
+use descent_lab_files::TransformFormat;
+use descent_lab_imaging::Interpolation;
+use descent_lab_imaging::align::ModelChoice;
+use descent_lab_settings::Choice;
+use lexopt::Arg::{Long, Short, Value};
+use lexopt::ValueExt;
+use std::collections::BTreeMap;
+
+pub const USAGE: &str = "Usage:
+  descent-lab align FIXED MOVING... --out DIR
+  descent-lab align STACK --out DIR";
+
+const FLAGS: [&str; 5] = ["overwrite", "json", "help", "version", "expand"];
+const WITH_VALUES: [&str; 7] = ["out", "model", "interpolation", "mask", "transform", "reference", "channel"];
+const ONLY_FOR_PAIRS: [&str; 3] = ["mask", "expand", "transform"];
+const ONLY_FOR_STACKS: [&str; 2] = ["reference", "channel"];
+
+pub struct Options {
+    pub out: String,
+    pub overwrite: bool,
+    pub json: bool,
+    pub model: ModelChoice,
+    pub interpolation: Option<Interpolation>,
+    pub mask: Option<String>,
+    pub expand: bool,
+    pub transform: TransformFormat,
+    pub reference: usize,
+    pub channel: usize,
+}
+
+pub enum Request {
+    Print(String),
+    Align { paths: Vec<String>, options: Options },
+}
+
+/// The value of each option that was given. That of a flag is empty.
+type Given = BTreeMap<&'static str, String>;
+
+/// Fails with what is wrong with the command.
+pub fn read(arguments: &[String]) -> Result<Request, String> {
+    let (given, mut paths) = parse(arguments).map_err(|error| match error {
+        lexopt::Error::UnexpectedOption(option) => format!("Unknown option '{option}'."),
+        lexopt::Error::MissingValue { option } => format!("{} needs a value.", option.unwrap_or_default()),
+        lexopt::Error::UnexpectedValue { option, .. } => format!("{option} takes no value."),
+        other => other.to_string(),
+    })?;
+    let has = |name: &str| given.contains_key(name);
+    if has("help") || arguments.is_empty() {
+        return Ok(Request::Print(help()));
+    }
+    if has("version") {
+        return Ok(Request::Print(env!("CARGO_PKG_VERSION").into()));
+    }
+    if paths.is_empty() || paths.remove(0) != "align" {
+        return Err("The only command is \"align\".".into());
+    }
+    if paths.is_empty() {
+        return Err("Name the images to align.".into());
+    }
+    let out =
+        given.get("out").filter(|out| !out.is_empty()).ok_or("Name a folder for the results, with --out.")?;
+    let is_stack = paths.len() == 1;
+    let (misplaced, place) = if is_stack {
+        (&ONLY_FOR_PAIRS[..], "FIXED and MOVING images")
+    } else {
+        (&ONLY_FOR_STACKS[..], "a STACK")
+    };
+    if let Some(name) = misplaced.iter().find(|name| has(name)) {
+        return Err(format!("--{name} is only for {place}."));
+    }
+    let options = Options {
+        out: out.clone(),
+        overwrite: has("overwrite"),
+        json: has("json"),
+        model: one_of(&given, "model", &models(is_stack))?,
+        interpolation: one_of(&given, "interpolation", &choices())?,
+        mask: given.get("mask").cloned(),
+        expand: has("expand"),
+        transform: one_of(&given, "transform", &choices())?,
+        reference: index(&given, "reference")?,
+        channel: index(&given, "channel")?,
+    };
+    Ok(Request::Align { paths, options })
+}
+
+fn parse(arguments: &[String]) -> Result<(Given, Vec<String>), lexopt::Error> {
+    let (mut parser, mut given, mut paths) = (lexopt::Parser::from_args(arguments), Given::new(), Vec::new());
+    while let Some(argument) = parser.next()? {
+        let name = match argument {
+            Value(path) => {
+                paths.push(path.string()?);
+                continue;
+            }
+            Short('o') => Some("out"),
+            Short('h') => Some("help"),
+            Short(_) => None,
+            Long(name) => FLAGS.into_iter().chain(WITH_VALUES).find(|&known| known == name),
+        };
+        let name = name.ok_or_else(|| argument.unexpected())?;
+        // In "--out --json" the folder was forgotten. A name that does start with a dash follows an equals sign.
+        let value = if FLAGS.contains(&name) { None } else { parser.values()?.next() };
+        given.insert(name, value.unwrap_or_default().string()?);
+    }
+    Ok((given, paths))
+}
+
+/// Each value and its key. The first is the default.
+fn choices<T: Choice>() -> Vec<(T, &'static str)> {
+    T::ALL.iter().map(|&(value, key, _)| (value, key)).collect()
+}
+
+fn models(is_stack: bool) -> Vec<(ModelChoice, &'static str)> {
+    choices().into_iter().filter(|&(model, _)| !is_stack || model != ModelChoice::Deformable).collect()
+}
+
+fn one_of<T: Copy>(given: &Given, name: &str, choices: &[(T, &str)]) -> Result<T, String> {
+    let value = given.get(name).map_or(choices[0].1, String::as_str);
+    let keys = || Vec::from_iter(choices.iter().map(|choice| choice.1)).join(", ");
+    let found = choices.iter().find(|choice| choice.1 == value);
+    found
+        .map(|choice| choice.0)
+        .ok_or_else(|| format!("--{name} is \"{value}\", but must be one of {}.", keys()))
+}
+
+fn index(given: &Given, name: &str) -> Result<usize, String> {
+    given.get(name).map_or(Ok(0), |value| {
+        value.parse().or(Err(format!("--{name} is \"{value}\", but must be a whole number, 0 or more.")))
+    })
+}
+
+fn listed<T>(choices: &[(T, &str)]) -> String {
+    let keys: Vec<&str> = choices.iter().map(|choice| choice.1).collect();
+    format!("{} (the default), {} or {}", keys[0], keys[1..keys.len() - 1].join(", "), keys[keys.len() - 1])
+}
+
+fn help() -> String {
+    let (models, interpolations) = (listed(&models(true)), listed(&choices::<Option<Interpolation>>()));
+    format!(
+        "{USAGE}
+
+The first form moves each MOVING image, or each image in a MOVING folder, onto FIXED.
+The second aligns the pages of a TIFF, or the images in a folder, to one another.
+It reads PNG, TIFF, JPEG, WebP, GIF and BMP. A TIFF is saved as a TIFF, and the others as PNG.
+
+Options:
+  -o, --out DIR          The folder to write to. It is made if it is missing.
+  --overwrite            Replace files that are in DIR already. An input is never replaced.
+  --model NAME           {models}.
+                         With FIXED, also deformable, which auto tries where no matrix will do.
+  --interpolation NAME   {interpolations}.
+                         The default is nearest for masks, and else cubic.
+  --json                 Print the results as JSON.
+  -h, --help             Print this.
+  --version              Print the version.
+
+With FIXED:
+  --mask FILE            Match only where this image, of FIXED's size, is not 0.
+  --expand               Enlarge each canvas to hold both images.
+  --transform FORMAT     Save each motion as json (the default), itk, or a map for OpenCV's remap.
+
+With STACK:
+  --reference N          The frame that stays fixed, counted from 0 (the default).
+  --channel N            The channel that the motion is found on, counted from 0 (the default).
+
+The exit status is 0 if all was aligned, 1 if any file or frame was not, and 2 for a wrong command."
+    )
+}

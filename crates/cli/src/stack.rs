@@ -1,0 +1,113 @@
+//! `descent-lab align STACK`
+
+use crate::output::stems;
+use crate::reporter::brief;
+use crate::{Job, Stop};
+use descent_lab_files::{Error, FramePlan, FrameReport, Result, Stack, StackOptions, motion_table};
+use descent_lab_imaging::Interpolation;
+
+/// The names of an aligned stack, and of its table of motions.
+pub fn names_for(stem: &str) -> [String; 2] {
+    [format!("{stem}-aligned.tif"), format!("{stem}-motions.csv")]
+}
+
+/// `files` are those in the folder `path`, or else `path` itself.
+pub fn align(path: &str, files: &[String], job: &mut Job) -> std::result::Result<(), Stop> {
+    let mut stack = Stack::open(files.iter().map(|file| job.system.input(file)).collect())?;
+    let (count, reference) = (stack.frames().page_count(), job.options.reference);
+    match stack.losses().pop() {
+        Some(loss) if count < 2 => return Err(Error::refused(loss).into()),
+        None if count < 2 => {
+            return Err(Stop::Usage(format!("{path} holds one image. Give a second, or a stack.")));
+        }
+        _ if reference >= count => {
+            return Err(Stop::Usage(format!("--reference is {reference}, but there are {count} pages.")));
+        }
+        _ => {}
+    }
+    let stems = stems(&Vec::from_iter(files.iter().map(|file| job.system.parts(file))));
+    let stem =
+        if files.len() > 1 { job.system.parts(path).pop().unwrap_or_default() } else { stems[0].clone() };
+    let [image_name, table_name] = names_for(&stem);
+    job.out.check(&table_name)?;
+    if files.len() == 1 {
+        job.out.check(&image_name)?;
+    }
+    stack.losses().iter().for_each(|loss| job.reporter.fail(path, loss));
+
+    let options =
+        StackOptions { model: job.options.model.options().model, reference, channel: job.options.channel };
+    let reports = stack.find_motions(&options, &mut |_, done| {
+        job.reporter.progress("Finding the motions", done);
+        Ok(())
+    })?;
+    stack.remarks(&reports, reference).iter().for_each(|remark| job.reporter.warn(remark));
+    let plans: Vec<FramePlan> = reports.iter().map(|report| report.plan.clone()).collect();
+    if files.len() == 1 {
+        return Ok(save_whole(path, &stem, &mut stack, &reports, &plans, job)?);
+    }
+
+    let interpolations = stack.interpolations(&plans, job.options.interpolation);
+    for (index, (file, stem)) in files.iter().zip(&stems).enumerate() {
+        job.reporter.progress("Saving", index as f64 / files.len() as f64);
+        let [start, end] =
+            [index, index + 1].map(|file| stack.frames().all.partition_point(|frame| frame.file < file));
+        save_one_of_many(file, stem, &reports[start..end], &plans[start..end], &interpolations, job)
+            .unwrap_or_else(|error| job.reporter.fail(file, error));
+    }
+    let names: Vec<String> = files.iter().map(|file| job.system.input(file).name).collect();
+    let outputs = job
+        .out
+        .keep([(job.out.draft_text(&motion_table(&reports, stack.frames(), &names)?)?, table_name)])?;
+    job.reporter.add_frames(path, &reports, &outputs);
+    Ok(())
+}
+
+/// Saves the stack in one file as one TIFF, with its table of motions.
+pub fn save_whole(
+    path: &str,
+    stem: &str,
+    stack: &mut Stack,
+    reports: &[FrameReport],
+    plans: &[FramePlan],
+    job: &mut Job,
+) -> Result<()> {
+    let (interpolations, count) =
+        (stack.interpolations(plans, job.options.interpolation), stack.frames().page_count());
+    let mut on_page = |page: usize, error: Option<Error>| {
+        job.reporter.progress("Saving", (page + 1) as f64 / count as f64);
+        error.inspect(|error| job.reporter.fail(path, format!("Page {page} is left empty. {error}")));
+        Ok(())
+    };
+    let (image, _) = job.out.draft(|sink| stack.save(plans, &interpolations, sink, &mut on_page))?;
+    let table = job.out.draft_text(&motion_table(reports, stack.frames(), &[])?)?;
+    let outputs = job.out.keep([image, table].into_iter().zip(names_for(stem)))?;
+    job.reporter.add_frames(path, reports, &outputs);
+    Ok(())
+}
+
+/// Saves a file of a folder with all its pages, or not at all.
+fn save_one_of_many(
+    path: &str,
+    stem: &str,
+    reports: &[FrameReport],
+    plans: &[FramePlan],
+    interpolations: &[Option<Interpolation>],
+    job: &mut Job,
+) -> Result<()> {
+    let mut file = Stack::open(vec![job.system.input(path)])?;
+    let (draft, format) = job
+        .out
+        .draft(|sink| file.save(plans, interpolations, sink, &mut |_, error| error.map_or(Ok(()), Err)))?;
+    let outputs = job.out.keep([(draft, format!("{stem}-aligned.{}", format.extension()))])?;
+    let [report] = reports else {
+        job.reporter.add_frames(path, reports, &outputs);
+        return Ok(());
+    };
+    let entry = brief(report);
+    let message = entry["reason"]
+        .as_str()
+        .map_or("Aligned.".into(), |reason| format!("No match ({reason}), so it is saved as it is."));
+    job.reporter.add(path, &message, &outputs, entry);
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! How the pages of one file, or of many, make frames and series.
+
+use crate::series::{CHANNEL, TIME};
+use crate::{Axes, Contents, Series};
+
+/// Pages that differ only in their channel, and so move together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// The index of its file.
+    pub file: usize,
+    /// The index of its series.
+    pub series: usize,
+    /// The page of each channel, among those of all the files.
+    pub pages: Vec<usize>,
+}
+
+/// A series of the stack. In a folder it goes on from each file to the same series of the next.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sequence {
+    /// In the order of `axes`.
+    pub pages: Vec<usize>,
+    pub axes: Axes,
+    /// Whether all its files give their channels the same names.
+    pub has_one_naming: bool,
+}
+
+/// The frames of a stack.
+#[derive(Clone, Debug, Default)]
+pub struct Frames {
+    /// File by file.
+    pub all: Vec<Frame>,
+    /// For each page of all the files: its file, and its index in that.
+    pub(super) pages: Vec<(usize, usize)>,
+    pub(super) series: Vec<Sequence>,
+}
+
+impl Frames {
+    /// Of files that follow one another in time.
+    pub fn of(files: &[Contents]) -> Self {
+        let (mut frames, mut parts) = (Self::default(), Vec::<Vec<&Series>>::new());
+        for (file, contents) in files.iter().enumerate() {
+            let start = frames.pages.len();
+            frames.pages.extend((0..contents.page_count()).map(|page| (file, page)));
+            parts.resize(parts.len().max(contents.series.len()), Vec::new());
+            for (index, series) in contents.series.iter().enumerate() {
+                parts[index].push(series);
+                let among_all = |pages: Vec<usize>| pages.into_iter().map(|page| start + page).collect();
+                frames.all.extend(series.frames().into_iter().map(|pages| Frame {
+                    file,
+                    series: index,
+                    pages: among_all(pages),
+                }));
+            }
+        }
+        frames.series =
+            parts.iter().enumerate().map(|(index, parts)| frames.sequence(index, parts)).collect();
+        frames
+    }
+
+    fn sequence(&self, series: usize, parts: &[&Series]) -> Sequence {
+        let (first, frames) =
+            (parts[0], Vec::from_iter(self.all.iter().filter(|frame| frame.series == series)));
+        let mut pages: Vec<usize> = frames.iter().flat_map(|frame| frame.pages.clone()).collect();
+        let are_alike =
+            parts.iter().all(|part| part.axes == first.axes && part.axes.page_count() == part.pages.len());
+        let has_time_first = first.axes.0.iter().skip(1).all(|&(axis, _)| axis != TIME);
+        let axes = if parts.len() == 1 {
+            pages.sort_unstable();
+            first.axes.clone()
+        } else if are_alike && has_time_first {
+            pages.sort_unstable();
+            Axes::new(
+                [(TIME, parts.len() * first.axes.length(TIME))].into_iter().chain(first.axes.without(TIME).0),
+            )
+        } else if frames.iter().all(|frame| frame.pages.len() == frames[0].pages.len()) {
+            Axes::new([(TIME, frames.len()), (CHANNEL, frames[0].pages.len())])
+        } else {
+            Axes::default()
+        };
+        Sequence {
+            pages,
+            axes,
+            has_one_naming: parts.iter().all(|part| part.channel_names == first.channel_names),
+        }
+    }
+
+    /// The count of pages in all the files.
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// The order of the pages, if they are one series and that is known.
+    pub fn axes(&self) -> Axes {
+        if let [only] = &self.series[..] { only.axes.clone() } else { Axes::default() }
+    }
+
+    /// The frames that are aligned to one another, which are those of a series. But a series of one frame has nothing
+    /// to be aligned to, and some programs save each time as a series. So if all are such, they are taken together.
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        if self.all.len() <= self.series.len() {
+            return vec![(0..self.all.len()).collect()];
+        }
+        let mut groups = vec![Vec::new(); self.series.len()];
+        self.all.iter().enumerate().for_each(|(index, frame)| groups[frame.series].push(index));
+        groups
+    }
+
+    /// The frame that each page is in.
+    pub fn frame_of_each_page(&self) -> Vec<usize> {
+        let mut frames = vec![0; self.pages.len()];
+        for (index, frame) in self.all.iter().enumerate() {
+            frame.pages.iter().for_each(|&page| frames[page] = index);
+        }
+        frames
+    }
+}

@@ -1,0 +1,109 @@
+//! A stack that stays in its files. It is read a page at a time: once to find the motions, and once to save it.
+
+mod frames;
+mod motions;
+mod save;
+
+pub use frames::{Frame, Frames};
+pub use motions::{FrameReport, StackOptions, find_motions, motion_table};
+pub use save::FramePlan;
+
+use crate::{Colours, Contents, Error, Image, ImageFile, Input, Result, Shape};
+
+/// The pages of one file, or of many files in turn. Only one file is open at a time.
+pub struct Stack {
+    inputs: Vec<Input>,
+    contents: Vec<Contents>,
+    frames: Frames,
+    open: Option<(usize, ImageFile)>,
+}
+
+impl Stack {
+    /// Counts the pages of the files. One that cannot be opened keeps its place as a frame that cannot be read.
+    /// Fails if none can be opened.
+    pub fn open(inputs: Vec<Input>) -> Result<Self> {
+        let (mut open, mut failure) = (None, None);
+        let mut look = |(index, input)| match ImageFile::open(input) {
+            Ok(file) => Some(open.insert((index, file)).1.contents().clone()),
+            Err(error) => {
+                failure.get_or_insert(error);
+                None
+            }
+        };
+        let found: Vec<Option<Contents>> = inputs.iter().enumerate().map(&mut look).collect();
+        let Some(first) = found.iter().flatten().next() else {
+            return Err(failure.unwrap_or_else(|| Error::refused("a stack needs at least one file")));
+        };
+        // It is taken to have had the channels of the others.
+        let is_one_frame = matches!(&first.series[..], [only] if only.frames().len() == 1);
+        let stand_in =
+            if is_one_frame { Contents { missing_pages: 0, ..first.clone() } } else { Contents::plain(1) };
+        let contents: Vec<Contents> =
+            found.into_iter().map(|one| one.unwrap_or_else(|| stand_in.clone())).collect();
+        Ok(Self { inputs, frames: Frames::of(&contents), contents, open })
+    }
+
+    /// How its pages make frames and series.
+    pub fn frames(&self) -> &Frames {
+        &self.frames
+    }
+
+    /// A sentence for each file that is cut short, and so has lost pages.
+    pub fn losses(&self) -> Vec<String> {
+        let cut = self.inputs.iter().zip(&self.contents).filter(|(_, contents)| contents.missing_pages > 0);
+        cut.map(|(input, contents)| {
+            format!("{} is cut short: only its first {} pages are whole.", input.name, contents.page_count())
+        })
+        .collect()
+    }
+
+    /// A sentence for each thing about these reports that a user might not expect.
+    pub fn remarks(&self, reports: &[FrameReport], reference: usize) -> Vec<String> {
+        let groups = self.frames.groups();
+        let is_unaligned = |group: &Vec<usize>| reports[group[reference]].alignment.transform().is_none();
+        let enlarged = reports
+            .iter()
+            .find_map(|FrameReport { plan, .. }| plan.shape.filter(|shape| shape.size != plan.motion.size));
+        let remarks = [
+            (groups.len() > 1)
+                .then(|| format!("There are {} series, and each is aligned by itself.", groups.len())),
+            groups.iter().any(is_unaligned).then(|| {
+                "The reference could not be aligned, so the nearest aligned frame stays fixed.".into()
+            }),
+            enlarged.map(|Shape { size: [width, height], .. }| {
+                format!("Some frames are larger than the reference, so all are saved at {width} × {height}.")
+            }),
+        ];
+        remarks.into_iter().flatten().collect()
+    }
+
+    /// Decodes one of the pages of all the files, with its stored values.
+    pub fn read(&mut self, page: usize) -> Result<Image> {
+        let &(index, page) =
+            self.frames.pages.get(page).ok_or_else(|| Error::invalid("the page", page, "in the stack"))?;
+        let file = match self.open.take().filter(|open| open.0 == index) {
+            Some((_, file)) => file,
+            None => ImageFile::open(&self.inputs[index])?,
+        };
+        self.open.insert((index, file)).1.read(page, Colours::Stored)
+    }
+
+    /// The first page that can be read. Fails if there is none.
+    pub fn first_readable(&mut self) -> Result<Image> {
+        Ok(self.first_of(&Vec::from_iter(0..self.frames.page_count()))?.1)
+    }
+
+    fn first_of(&mut self, pages: &[usize]) -> Result<(usize, Image)> {
+        let found = pages.iter().find_map(|&page| Some((page, self.read(page).ok()?)));
+        found.map_or_else(|| Ok((pages[0], self.read(pages[0])?)), Ok)
+    }
+
+    /// [`find_motions`] for these files.
+    pub fn find_motions(
+        &mut self,
+        options: &StackOptions,
+        on_reports: &mut dyn FnMut(&[FrameReport], f64) -> Result<()>,
+    ) -> Result<Vec<FrameReport>> {
+        find_motions(&self.frames.clone(), &mut |page| self.read(page), options, on_reports)
+    }
+}

@@ -1,0 +1,88 @@
+// In a worker: the user's files as the engine takes them, and its results as files.
+
+import { BlobSink, hostFile } from "../../api/images/host.js";
+import { readFirstPage } from "../../api/images/read.js";
+import { imageBlob } from "../../api/images/write.js";
+import { bindings } from "../../api/init.js";
+import { readTableAndText } from "../../api/table.js";
+import { csvBlob } from "../../formats/csv.js";
+import { stemOf } from "../../formats/names.js";
+
+/** @import { FileHandle, FileType, Sink, StackHandle } from "#wasm" */
+
+/** @param {File} file */
+export const isTable = (file) => /\.(csv|tsv|txt)$/i.test(file.name);
+
+/**
+ * @template Answer
+ * @param {File} file
+ * @param {(handle: FileHandle) => Answer} question
+ */
+function ask(file, question) {
+  const handle = new (bindings().FileHandle)(hostFile(file));
+  try {
+    return question(handle);
+  } finally {
+    handle.free();
+  }
+}
+
+/** Whether each of the files in a folder is one of its images. @param {File[]} files */
+export const areFrames = (files) => files.map((file) => ask(file, (handle) => handle.isFrame()));
+
+/**
+ * The caller frees it. A file that only the browser can decode is first turned into a PNG.
+ * @param {File[]} files
+ */
+export async function openStack(files) {
+  const readable = [];
+  for (const file of files) {
+    const convert = async () =>
+      ask(file, (handle) => handle.browserFormat())
+        ? new File([imageBlob(await readFirstPage(file, "colour")).blob], file.name)
+        : file;
+    // The engine reports a file that cannot be read in its place among the frames.
+    readable.push(await convert().catch(() => file));
+  }
+  return new (bindings().StackHandle)(readable.map(hostFile));
+}
+
+/**
+ * @template Result
+ * @param {File[]} files
+ * @param {(stack: StackHandle) => Result} work
+ * @returns {Promise<Awaited<Result>>}
+ */
+export async function withStack(files, work) {
+  const stack = await openStack(files);
+  try {
+    return await work(stack);
+  } finally {
+    stack.free();
+  }
+}
+
+/**
+ * What `write` makes of a file, as a file to save.
+ * @param {{ name: string }} source
+ * @param {(sink: Sink) => FileType} write
+ */
+export function alignedFile({ name }, write) {
+  const sink = new BlobSink();
+  const { type, extension } = write(sink);
+  return { name: `${stemOf(name)}-aligned.${extension}`, blob: sink.blob(type) };
+}
+
+/**
+ * A table of points with their aligned places, as a file to save.
+ * @param {File} file
+ * @param {(table: unknown) => string | Promise<string>} move
+ */
+export async function movedPoints(file, move) {
+  const { columns, rows, textAt } = await readTableAndText(file);
+  const names = columns.map((name, at) => (name === `Column ${at + 1}` ? "" : name));
+  const cells = rows.map((row, at) =>
+    row.map((cell, column) => [textAt(at, column), typeof cell === "number" ? cell : null]),
+  );
+  return { name: `${stemOf(file.name)}-aligned.csv`, blob: csvBlob(await move([file.name, names, cells])) };
+}
