@@ -36,6 +36,7 @@ pub mod race;
 pub mod random;
 pub mod registration;
 pub mod surface;
+pub mod table;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 

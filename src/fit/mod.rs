@@ -13,20 +13,26 @@
 //! # Ok::<(), descent_lab::Error>(())
 //! ```
 
+mod categories;
+mod columns;
 mod curvature;
+mod model;
 mod network;
 mod objective;
 mod points;
 mod problem;
+mod regions;
 mod separation;
 mod settings;
 mod steps;
 mod table;
 mod view;
 
+pub use crate::table::{MOST_FEATURES, MOST_ROWS};
+pub use columns::{ColumnContent, FitColumns};
+pub use model::{Prediction, predict};
 pub use network::Activation;
 pub use points::DataSet;
 pub use problem::FitProblem;
 pub use settings::FitModel;
-pub use table::{MOST_FEATURES, MOST_ROWS};
-pub use view::{FitAxis, FitLayout, FitPoints, FitScene, FitView, LossSurface};
+pub use view::{FitAxis, FitInput, FitLayout, FitPoints, FitScene, FitView, LossSurface};

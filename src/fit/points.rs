@@ -1,6 +1,6 @@
 //! The built-in data sets.
 
-use super::table::Table;
+use super::table::{Column, Table};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::Choice;
 use rand::RngExt;
@@ -73,7 +73,9 @@ impl DataSet {
         }
         let (names, target_name) =
             if self.has_classes() { (&["x", "y"][..], "class") } else { (&["x"][..], "y") };
+        let columns =
+            names.iter().map(|&name| Column { name: name.into(), categories: Default::default() }).collect();
         let names = names.iter().map(|&name| name.into()).collect();
-        Table { features, targets, names, target_name: target_name.into(), ..Table::default() }
+        Table { features, targets, names, columns, target_name: target_name.into(), ..Table::default() }
     }
 }

@@ -60,9 +60,12 @@ pub struct FitProblem {
     pub(super) start: Vec<f64>,
     pub(super) sampler: ItemSampler,
     pub(super) steps: Steps,
+    /// See [`FitProblem::magnitudes`].
+    pub(super) magnitudes: std::sync::OnceLock<Vec<f64>>,
 }
 
-pub(super) fn param_names(table: &Table, network: &Network) -> Vec<String> {
+/// The name of each parameter. Those that act on scaled features name no column, since they are not in its units.
+pub(super) fn param_names(table: &Table, network: &Network, is_scaled: bool) -> Vec<String> {
     let mut names = Vec::new();
     for (index, layer) in network.layers.iter().enumerate() {
         let of_unit = |unit: usize| match (network.is_linear(), layer.biases.len()) {
@@ -70,14 +73,20 @@ pub(super) fn param_names(table: &Table, network: &Network) -> Vec<String> {
             (true, _) => format!(" for {}", table.classes[unit]),
             _ => format!(" of unit {}.{}", index + 1, unit + 1),
         };
+        let scaled = if is_scaled && index == 0 { "scaled " } else { "" };
         let input = |input: usize| {
-            if index == 0 { format!("on {}", table.names[input]) } else { (input + 1).to_string() }
+            if index == 0 && !is_scaled {
+                format!("on {}", table.names[input])
+            } else {
+                (input + 1).to_string()
+            }
         };
         names.extend(
-            (0..layer.weights.len())
-                .map(|at| format!("weight {}{}", input(at % layer.inputs), of_unit(at / layer.inputs))),
+            (0..layer.weights.len()).map(|at| {
+                format!("{scaled}weight {}{}", input(at % layer.inputs), of_unit(at / layer.inputs))
+            }),
         );
-        names.extend((0..layer.biases.len()).map(|unit| format!("bias{}", of_unit(unit))));
+        names.extend((0..layer.biases.len()).map(|unit| format!("{scaled}bias{}", of_unit(unit))));
     }
     names
 }
@@ -124,12 +133,17 @@ impl Problem for FitProblem {
             // A decay that suits weights of about 1 would hold larger ones far from their best values.
             weight_decay: crate::race::rounded(0.01 / self.steps.weight_size.max(1.0)),
             bound: 1e9 * self.start.iter().fold(self.steps.weight_size.max(1.0), |most, x| most.max(x.abs())),
-            ..About::new(param_names(&self.table, &self.network), scores.collect())
+            weights: param_names(&self.table, &self.network, false),
+            ..About::new(param_names(&self.table, &self.network, self.standardize), scores.collect())
         }
     }
 
     fn start(&self) -> Vec<f64> {
         self.start.clone()
+    }
+
+    fn weights(&self, params: &[f64]) -> Option<Vec<f64>> {
+        Some(self.unscaled(params))
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {

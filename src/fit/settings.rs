@@ -1,10 +1,12 @@
 //! The settings of a fit.
 
+use super::MOST_ROWS;
+use super::categories::MOST_CLASSES;
 use super::network::{Activation, Network};
 use super::points::DataSet;
 use super::problem::{FitProblem, Scaling, param_names};
 use super::steps::Steps;
-use super::table::{MOST_CLASSES, MOST_ROWS, OWN_TYPE, Table};
+use super::table::{OWN_TYPE, Table};
 use crate::race::{ItemSampler, Problem};
 use crate::random::{Purpose, generator, permuted};
 use crate::settings::{Choice, Form, Value};
@@ -78,7 +80,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         .slider(0.0, 4.0)
         .number(0.0..=1000.0, 1.0)?;
     let start = if network.is_linear() {
-        let names = param_names(&table, &network);
+        let names = param_names(&table, &network, standardize);
         form.field("start", "Start", "Where every racer begins.").numbers(
             &names,
             -1e30..=1e30,
@@ -118,6 +120,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         start,
         sampler,
         steps,
+        magnitudes: Default::default(),
     };
     Ok(Arc::new(FitProblem { steps: Steps::of(&problem), ..problem }))
 }

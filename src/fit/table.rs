@@ -1,20 +1,23 @@
 //! The rows that a model is fitted to, and how the user's own are read.
 
+use super::categories::{Categories, MOST_CLASSES};
 use crate::settings::{Form, Value};
+use crate::table::{Cell, MOST_CELLS, MOST_FEATURES, MOST_ROWS};
 use crate::{Error, Result};
 
-/// The most rows in a table.
-pub const MOST_ROWS: usize = 200_000;
-/// The most columns besides the target.
-pub const MOST_FEATURES: usize = 1000;
-const MOST_CELLS: usize = 20_000_000;
-/// The most classes in the target, or categories in a feature. More are likely to be names or measurements.
-pub const MOST_CLASSES: usize = 16;
 /// Squares of numbers beyond this could overflow in a loss or its gradient.
 const LARGEST: f64 = 1e30;
 
 pub const OWN_TYPE: &str = "{ features: ArrayLike<number | string | null>[], \
     targets: ArrayLike<number | string | null>, names?: string[], targetName?: string, window?: number[] }";
+
+/// A column of features as it was given.
+#[derive(Clone)]
+pub struct Column {
+    pub name: String,
+    /// It has none if it holds numbers.
+    pub categories: Categories,
+}
 
 /// Complete rows of numbers.
 #[derive(Clone, Default)]
@@ -23,20 +26,16 @@ pub struct Table {
     pub features: Vec<f64>,
     /// A number for each row, which is the index of its class once there are `classes`.
     pub targets: Vec<f64>,
+    /// The name of each feature. A column of text gives several.
     pub names: Vec<String>,
+    pub columns: Vec<Column>,
     pub target_name: String,
     pub classes: Vec<String>,
+    pub has_text_targets: bool,
     /// How many rows were left out for a missing cell.
     pub left_out: usize,
     /// The ends of the two axes to draw it on, if they are given.
     pub window: Option<[[f64; 2]; 2]>,
-}
-
-#[derive(Clone, Copy)]
-enum Cell<'a> {
-    Number(f64),
-    Text(&'a str),
-    Missing,
 }
 
 fn length(list: &Value) -> Option<usize> {
@@ -61,15 +60,15 @@ fn cell(list: &Value, index: usize) -> Cell<'_> {
     }
 }
 
-/// The numbers of a column, with its sorted categories if it holds text. Each number is then a category's index.
+/// The numbers of a column, with its categories if it holds text. Each number is then a category's index.
 fn read_column<'a>(
     path: &str,
     name: &str,
     rows: &[usize],
     cell_at: &dyn Fn(usize) -> Cell<'a>,
-) -> Result<(Vec<f64>, Vec<&'a str>)> {
+) -> Result<(Vec<f64>, Categories)> {
     let refusal = |reason: String| Err(Error::refused(format!("{path} has {reason}")));
-    let (mut numbers, mut categories, mut first_text) = (Vec::with_capacity(rows.len()), Vec::new(), None);
+    let (mut numbers, mut texts) = (Vec::with_capacity(rows.len()), Vec::new());
     for &row in rows {
         match cell_at(row) {
             Cell::Number(number) if number.abs() <= LARGEST => numbers.push(number),
@@ -80,33 +79,22 @@ fn read_column<'a>(
                     row + 1
                 ));
             }
-            Cell::Text(text) => {
-                first_text = first_text.or(Some((row, text)));
-                if let (Err(place), ..=MOST_CLASSES) = (categories.binary_search(&text), categories.len()) {
-                    categories.insert(place, text);
-                }
-            }
+            Cell::Text(text) => texts.push((row, text)),
             Cell::Missing => {}
         }
     }
-    match first_text {
-        None => Ok((numbers, categories)),
-        Some((row, text)) if !numbers.is_empty() => refusal(format!(
+    if let (Some(&(row, text)), false) = (texts.first(), numbers.is_empty()) {
+        return refusal(format!(
             "the text {} in row {} of “{name}”, which also holds numbers",
             Value::from(text),
             row + 1
-        )),
-        _ if categories.len() > MOST_CLASSES => {
-            refusal(format!("over {MOST_CLASSES} different texts in “{name}”, too many for classes"))
-        }
-        _ => {
-            let index = |&row: &usize| match cell_at(row) {
-                Cell::Text(text) => categories.binary_search(&text).unwrap_or(0) as f64,
-                _ => 0.0,
-            };
-            Ok((rows.iter().map(index).collect(), categories))
-        }
+        ));
     }
+    let Some(categories) = Categories::of(texts.iter().map(|(_, text)| *text)) else {
+        return refusal(format!("over {MOST_CLASSES} different texts in “{name}”, too many for classes"));
+    };
+    numbers.extend(texts.iter().filter_map(|(_, text)| categories.index(text)).map(|index| index as f64));
+    Ok((numbers, categories))
 }
 
 impl Table {
@@ -145,14 +133,15 @@ impl Table {
                 _ => format!("x{}", column + 1),
             };
             let (values, categories) = read_column(path, &name, &kept, &|row| cell(&rows[row], column))?;
-            for (index, category) in categories.iter().enumerate().skip(usize::from(categories.len() > 1)) {
-                table.names.push(format!("{name} is {category}"));
+            for index in categories.encoded() {
+                table.names.push(format!("{name} is {}", categories.names[index]));
                 columns.extend(values.iter().map(|&value| f64::from(value == index as f64)));
             }
-            if categories.is_empty() {
-                table.names.push(name);
+            if categories.names.is_empty() {
+                table.names.push(name.clone());
                 columns.extend(values);
             }
+            table.columns.push(Column { name, categories });
             check_cells(path, kept.len(), table.names.len())?;
         }
         let count = table.names.len();
@@ -162,11 +151,55 @@ impl Table {
             (ends[0] < ends[1] && ends[2] < ends[3]).then(|| [[ends[0], ends[1]], [ends[2], ends[3]]]);
         Ok(Self {
             targets,
-            classes: classes.into_iter().map(String::from).collect(),
+            has_text_targets: !classes.names.is_empty(),
+            classes: classes.names,
             target_name,
             window,
             ..table
         })
+    }
+
+    /// The features of a new row, which has a cell for each column, or `None` if one is missing.
+    pub fn encode(&self, path: &str, cells: &Value) -> Result<Option<Vec<f64>>> {
+        if length(cells) != Some(self.columns.len()) {
+            let names = Vec::from_iter(self.columns.iter().map(|column| column.name.as_str())).join(", ");
+            return Err(Error::invalid(path, cells, format!("a list with a cell for each of {names}")));
+        }
+        let mut features = Vec::with_capacity(self.names.len());
+        for (index, Column { name, categories }) in self.columns.iter().enumerate() {
+            let given = cell(cells, index);
+            let category = if let Cell::Text(text) = given { categories.index(text) } else { None };
+            match (given, category) {
+                (Cell::Missing, _) => return Ok(None),
+                (Cell::Number(number), _) if categories.names.is_empty() && number.abs() <= LARGEST => {
+                    features.push(number)
+                }
+                (_, Some(category)) => {
+                    features.extend(categories.encoded().map(|other| f64::from(other == category)))
+                }
+                _ => {
+                    let allowed = match categories.names.is_empty() {
+                        true => format!("a number up to 1e30, for “{name}”"),
+                        false => format!("a category of “{name}”: {}", categories.names.join(", ")),
+                    };
+                    return Err(Error::invalid(format!("{path}[{index}]"), Value::from(given), allowed));
+                }
+            }
+        }
+        Ok(Some(features))
+    }
+
+    /// The cells of a row as they were given, one for each column.
+    pub fn decode(&self, row: usize) -> Vec<Cell<'_>> {
+        let mut features = self.row(row).iter();
+        let cells = self.columns.iter().map(|Column { categories, .. }| {
+            let set = categories.encoded().zip(features.by_ref()).filter(|(_, flag)| **flag == 1.0).last();
+            match categories.names.get(set.map_or(0, |(index, _)| index)) {
+                Some(name) => Cell::Text(name),
+                None => features.next().map_or(Cell::Missing, |&number| Cell::Number(number)),
+            }
+        });
+        cells.collect()
     }
 
     pub fn row(&self, row: usize) -> &[f64] {

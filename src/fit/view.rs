@@ -1,13 +1,15 @@
 //! What the page draws of a fit.
 
-use super::problem::extent;
+use super::problem::{Scaling, extent};
 use super::settings::{read, usual_model};
+use super::table::Column;
 use super::{DataSet, FitModel, FitProblem};
 use crate::lab::{Edit, Float64Array, Lab, Uint8Array};
 use crate::optim::minimize;
 use crate::race::ProblemKind;
 use crate::settings::{Choice, Form, Value};
 use crate::surface::{ContourMap, HeightGrid};
+use crate::table::Cell;
 use crate::{Race, Result};
 use serde::Serialize;
 
@@ -15,9 +17,7 @@ use serde::Serialize;
 const MOST_POINTS: usize = 1000;
 const CURVE_POINTS: usize = 121;
 /// The count of points along each side of a map.
-const MAP_SIDE: usize = 49;
-/// A class is tinted once more where its odds against the next best pass each of these: even, 3 and 9 to 1.
-const TINTED_ODDS: [f64; 3] = [1.0, 3.0, 9.0];
+pub(super) const MAP_SIDE: usize = 49;
 
 /// How a fit is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -26,7 +26,7 @@ const TINTED_ODDS: [f64; 3] = [1.0, 3.0, 9.0];
 pub enum FitLayout {
     /// The target against the one feature, with each racer's curve.
     Curve,
-    /// The classes over two features, with any others at their means.
+    /// The classes over two features.
     Regions,
     /// One racer's predictions against the targets.
     Predictions,
@@ -41,6 +41,10 @@ pub struct FitScene {
     pub layout: FitLayout,
     /// The name of each feature.
     pub features: Vec<String>,
+    /// The columns that the features come from.
+    pub inputs: Vec<FitInput>,
+    /// The name of the target.
+    pub target: String,
     /// The name of each class, if the targets are classes.
     pub classes: Vec<String>,
     /// The count of training rows.
@@ -53,12 +57,29 @@ pub struct FitScene {
     pub surface: Option<LossSurface>,
 }
 
+/// A column that a new row needs a cell for.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct FitInput {
+    /// Its name.
+    pub name: String,
+    /// Its categories, if it holds text.
+    pub categories: Vec<String>,
+    /// Its cell in the first row.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "number | string"))]
+    pub example: Value,
+}
+
 /// The loss over two parameters.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LossSurface {
     /// The range of each.
     pub ranges: [[f64; 2]; 2],
+    /// What each stands for, in the table's own units.
+    pub labels: [String; 2],
+    /// What each is multiplied by to be in those units.
+    pub units: [f64; 2],
     /// The contours.
     pub contours: ContourMap,
 }
@@ -102,11 +123,13 @@ pub struct FitView {
     pub curves: Vec<Float64Array>,
     /// For each class, where the chosen racer predicts it, in the layout of regions.
     pub regions: Vec<ContourMap>,
-    /// The chosen racer's weights and then its bias in the table's own units, for a linear model with one output.
-    pub coefficients: Option<Vec<f64>>,
+    /// The rows whose class the chosen racer misses, if the regions cannot show every feature.
+    pub missed: FitPoints,
+    /// For each racer, how many significant digits its weights need to be of use.
+    pub digits: Vec<u32>,
 }
 
-fn thinned(rows: &[usize]) -> Vec<usize> {
+pub(super) fn thinned(rows: &[usize]) -> Vec<usize> {
     rows.iter().copied().step_by(rows.len().div_ceil(MOST_POINTS).max(1)).collect()
 }
 
@@ -141,7 +164,22 @@ impl FitProblem {
         let loss = |weight, bias| {
             self.loss_and_error(&[weight, bias], &rows, None)[0] + self.penalty(&[weight, bias], None)
         };
-        LossSurface { ranges, contours: HeightGrid::sample(ranges, [MAP_SIDE; 2], loss).contours() }
+        // The bias of a scaled feature is the output at that feature's mean.
+        let (Scaling { mean, deviation }, name) = (self.input_scalings[0], &self.table.names[0]);
+        let output = self
+            .table
+            .classes
+            .get(1)
+            .map_or(self.table.target_name.clone(), |class| format!("log odds of {class}"));
+        let bias = if mean == 0.0 { "bias".into() } else { format!("{output} at the mean {name}") };
+        let labels = [format!("weight on {name}"), bias];
+        let units = [if deviation.is_finite() { deviation.recip() } else { 1.0 }, 1.0];
+        LossSurface {
+            ranges,
+            labels,
+            units,
+            contours: HeightGrid::sample(ranges, [MAP_SIDE; 2], loss).contours(),
+        }
     }
 
     fn curve(&self, params: &[f64], [low, high]: [f64; 2]) -> Float64Array {
@@ -156,40 +194,6 @@ impl FitProblem {
         });
         Float64Array(predicted.collect())
     }
-
-    fn regions(&self, params: &[f64], [across, up]: [usize; 2], ranges: [[f64; 2]; 2]) -> Vec<ContourMap> {
-        let (rows, mut pass, mut all_odds) = (thinned(&self.training), self.network.new_pass(), Vec::new());
-        let mean =
-            |column| rows.iter().map(|&row| self.table.row(row)[column]).sum::<f64>() / rows.len() as f64;
-        let mut features: Vec<f64> = (0..self.table.names.len()).map(mean).collect();
-        HeightGrid::sample(ranges, [MAP_SIDE; 2], |x, y| {
-            // With one feature, the two axes are the same one.
-            features[up] = y;
-            features[across] = x;
-            let outputs = self.predict(params, &features, &mut pass);
-            all_odds.push(if let [odds] = *outputs { vec![0.0, odds] } else { outputs.to_vec() });
-            0.0
-        });
-        let region = |class: usize| {
-            let rival = |odds: &[f64]| {
-                (0..odds.len())
-                    .filter(|&other| other != class)
-                    .map(|other| odds[other])
-                    .fold(f64::MIN, f64::max)
-            };
-            let heights = all_odds.iter().map(|odds| rival(odds) - odds[class]).collect();
-            HeightGrid { columns: MAP_SIDE, heights }.contours_at(&TINTED_ODDS.map(|odds| -odds.ln()))
-        };
-        (0..self.table.classes.len()).map(region).collect()
-    }
-
-    fn coefficients(&self, params: &[f64]) -> Vec<f64> {
-        let mut all: Vec<f64> =
-            params.iter().zip(&self.input_scalings).map(|(weight, by)| weight / by.deviation).collect();
-        let shift: f64 = all.iter().zip(&self.input_scalings).map(|(weight, by)| weight * by.mean).sum();
-        all.push(params[params.len() - 1] - shift);
-        all
-    }
 }
 
 impl Lab for FitProblem {
@@ -198,9 +202,16 @@ impl Lab for FitProblem {
     type View = FitView;
 
     fn scene(&self, _options: &mut Form) -> Result<FitScene> {
+        let input = |(Column { name, categories }, example): (&Column, Cell)| FitInput {
+            name: name.clone(),
+            categories: categories.names.clone(),
+            example: example.into(),
+        };
         Ok(FitScene {
             layout: self.layout(),
             features: self.table.names.clone(),
+            inputs: self.table.columns.iter().zip(self.table.decode(0)).map(input).collect(),
+            target: self.table.target_name.clone(),
             classes: self.table.classes.clone(),
             training: self.training.len(),
             held_out: self.held_out.len(),
@@ -233,6 +244,9 @@ impl Lab for FitProblem {
             [0, 1].map(|axis| range_of(all_rows.clone().map(|row| place(row)[axis]), 0.08))
         });
         let mut pass = self.network.new_pass();
+        let mut missed = [thinned(&self.training), thinned(&self.held_out)].concat();
+        let hides_features = layout == FitLayout::Regions && table.names.len() > 2;
+        missed.retain(|&row| hides_features && self.row_loss(params, row, &mut pass).1);
         let mut points = |rows: &[usize]| {
             let mut points = FitPoints::default();
             for row in thinned(rows) {
@@ -263,12 +277,14 @@ impl Lab for FitProblem {
             } else {
                 Vec::new()
             },
-            coefficients: (params.len() == table.names.len() + 1).then(|| self.coefficients(params)),
+            missed: points(&missed),
+            digits: runs.iter().flat_map(|run| &run.weights).map(|weights| self.digits(weights)).collect(),
         })
     }
 
     fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
         let mut edits = Edit::reset(set, &["model", "data"], &["start", "classify"]);
+        edits.retain(|edit| edit.key != "classify" || set.get("classify").is_none());
         let now = |key| set.get(key).or(problem.get(key));
         let data_set = DataSet::ALL.iter().find(|option| now("data") == Some(&option.1.into()));
         let is_model = |model: FitModel| now("model") == Some(&model.into());

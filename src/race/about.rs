@@ -106,6 +106,8 @@ pub struct ParamGroup {
 pub struct About {
     /// The name of each parameter.
     pub params: Vec<String>,
+    /// The name of each of [`Problem::weights`](super::Problem::weights), if the problem has them.
+    pub weights: Vec<String>,
     /// The parameters by kind, in order.
     pub groups: Vec<ParamGroup>,
     /// The scores.
@@ -143,6 +145,7 @@ impl About {
         Self {
             groups: vec![ParamGroup { label: "Parameters".into(), start: 0, count: params.len() }],
             params,
+            weights: Vec::new(),
             scores,
             cost_unit: "evaluations",
             draw_cost: 1,

@@ -23,6 +23,11 @@ pub trait Problem: Any + Send + Sync {
         vec![1.0; self.start().len()]
     }
 
+    /// The same model as `params` in the data's own units, for a problem that scales its data.
+    fn weights(&self, _params: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
     /// The scores at `x`, in the order of [`About::scores`]. They are never counted as cost.
     fn score(&self, x: &[f64]) -> Result<Vec<f64>>;
 

@@ -17,6 +17,9 @@ pub const MOST_ITERATIONS: u64 = 10_000_000;
 pub struct Run {
     /// Its parameters, in the user's units. They are always finite.
     pub params: Vec<f64>,
+    /// For a fit, the same model in the table's own units, laid out as the parameters are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Vec<f64>>,
     /// The iterations made.
     pub iteration: u64,
     /// The work done, in the problem's unit of cost.
@@ -103,13 +106,17 @@ impl Race {
 
     /// Where each racer stands, in the order given.
     pub fn runs(&self) -> Vec<Run> {
-        let run = |RacerHistory { state, .. }: &RacerHistory| Run {
-            params: state.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect(),
-            iteration: state.iteration,
-            cost: state.cost,
-            status: state.status,
-            reason: state.stop.as_ref().map(|stop| stop.reason),
-            error: state.stop.as_ref().map(|stop| stop.words.clone()),
+        let run = |RacerHistory { state, .. }: &RacerHistory| {
+            let params: Vec<f64> = state.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect();
+            Run {
+                weights: self.config.problem.weights(&params),
+                params,
+                iteration: state.iteration,
+                cost: state.cost,
+                status: state.status,
+                reason: state.stop.as_ref().map(|stop| stop.reason),
+                error: state.stop.as_ref().map(|stop| stop.words.clone()),
+            }
         };
         self.racers.iter().map(run).collect()
     }
@@ -152,7 +159,8 @@ impl Race {
     pub fn trace(&mut self) -> Result<Vec<Trace>> {
         self.score_traces(usize::MAX)?;
         self.measure()?;
-        self.scored_traces(&Vec::from_iter(0..self.units.len()))
+        let traces = self.scored_traces(&Vec::from_iter(0..self.units.len()))?;
+        Ok(traces.into_iter().map(|trace| trace.with_weights(&*self.config.problem)).collect())
     }
 
     /// Scores at most `most` more points of each curve, and says whether none is left.

@@ -23,6 +23,8 @@ pub struct Trace {
     pub batch_size: Vec<f64>,
     /// A column for each parameter that was asked for.
     pub params: Vec<Vec<f64>>,
+    /// A column for each of the problem's weights, if it has them and the trace is a whole one.
+    pub weights: Vec<Vec<f64>>,
     /// A column for each of the problem's scores.
     pub scores: Vec<Vec<f64>>,
 }
@@ -129,6 +131,16 @@ impl Log {
 }
 
 impl Trace {
+    /// Fills in the weights. The trace must have every parameter.
+    pub(super) fn with_weights(mut self, problem: &dyn Problem) -> Self {
+        let at =
+            |point: usize| problem.weights(&Vec::from_iter(self.params.iter().map(|column| column[point])));
+        let rows: Vec<Vec<f64>> = (0..self.iteration.len()).map_while(at).collect();
+        let count = rows.first().map_or(0, Vec::len);
+        self.weights = (0..count).map(|index| rows.iter().map(|row| row[index]).collect()).collect();
+        self
+    }
+
     /// The columns of `points`, then of `last` unless they end on it already.
     pub(super) fn new(
         points: &[Point],
@@ -144,6 +156,7 @@ impl Trace {
             cost: column(&|point| Some(point.cost as f64)),
             batch_size: column(&|point| point.batch_size.map(|size| size as f64)),
             params: params.iter().map(|&i| column(&|point| Some(point.x[i] / units[i]))).collect(),
+            weights: Vec::new(),
             scores: (0..scores).map(|i| column(&|point| Some(point.scores[i]))).collect(),
         }
     }

@@ -14,9 +14,9 @@ pub type Js<T = JsValue> = std::result::Result<T, JsValue>;
 
 /// No config nests this deep, so anything deeper refers to itself.
 const DEEPEST: usize = 8;
-/// The most numbers in one config: two colour images of 2048 × 2048, or two grey ones of 4096 × 4096.
+/// The most numbers and other cells of lists in one config: two colour images of 2048 × 2048, or two grey ones of 4096 × 4096.
 const MOST_NUMBERS: usize = 34_000_000;
-/// The most objects, strings and lists in one config.
+/// The most objects and lists in one config.
 const MOST_PARTS: usize = 500_000;
 
 #[wasm_bindgen(module = "/src/wasm/lists.js")]
@@ -131,10 +131,10 @@ impl Reader {
         if let Some(number) = given.as_f64() {
             return Ok(Value::Number(number));
         }
-        self.parts += 1;
+        self.parts += usize::from(given.is_object());
         if depth > DEEPEST || self.parts > MOST_PARTS {
             return Err(Error::refused(format!(
-                "the input nests over {DEEPEST} deep, or has over {MOST_PARTS} parts"
+                "the input nests over {DEEPEST} deep, or has over {MOST_PARTS} lists and objects"
             )));
         }
         Ok(if given.is_null() || given.is_undefined() {
@@ -173,9 +173,9 @@ impl Reader {
     fn count_numbers(&mut self, list: &JsValue) -> Result<()> {
         self.numbers = self.numbers.saturating_add(member(list, "length").as_f64().unwrap_or(0.0) as usize);
         match self.numbers > MOST_NUMBERS {
-            true => {
-                Err(Error::refused(format!("the input holds more than the limit of {MOST_NUMBERS} numbers")))
-            }
+            true => Err(Error::refused(format!(
+                "the input holds more than the limit of {MOST_NUMBERS} numbers and cells"
+            ))),
             false => Ok(()),
         }
     }

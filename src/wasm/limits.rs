@@ -1,7 +1,7 @@
 //! The engine's numbers that JavaScript needs too. The build writes them as the module `#limits`.
 
 use super::convert::object;
-use crate::{crf, fit, race};
+use crate::{crf, race, table};
 use wasm_bindgen::prelude::*;
 
 /// Each number, by its name in JavaScript.
@@ -9,8 +9,7 @@ use wasm_bindgen::prelude::*;
 pub fn limits() -> JsValue {
     let all = [
         ("MOST_RACERS", race::MOST_RACERS),
-        ("MOST_ROWS", fit::MOST_ROWS),
-        ("MOST_FEATURES", fit::MOST_FEATURES),
+        ("MOST_TABLE_BYTES", table::MOST_BYTES),
         ("MOST_DATA_PIXELS", crf::MOST_DATA_PIXELS as usize),
         ("MOST_LABELS", crf::MOST_LABELS),
         ("UNLABELLED", crf::UNLABELLED.into()),

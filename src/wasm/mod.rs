@@ -18,6 +18,7 @@ mod raster;
 mod segment;
 mod stack;
 mod study;
+mod table;
 mod warp;
 
 pub use race::RaceHandle;

@@ -45,6 +45,8 @@ pub struct Columns {
     batch_size: Float64Array,
     /// A column for each parameter that was asked for.
     params: Vec<Float64Array>,
+    /// A column for each of a fit's weights, in a whole trace.
+    weights: Vec<Float64Array>,
     /// A column for each of the problem's scores.
     scores: Vec<Float64Array>,
 }
@@ -164,6 +166,17 @@ impl RaceHandle {
         })?)
     }
 
+    /// See [`crate::fit::predict`].
+    #[wasm_bindgen(unchecked_return_type = "(Prediction | null)[]")]
+    pub fn predict(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "number")] racer: &JsValue,
+        rows: &JsValue,
+    ) -> Js {
+        let racer = to_count("racer", racer)?.min(u64::from(u32::MAX)) as usize;
+        Ok(to_js(&crate::fit::predict(&self.0, racer, &to_value(rows)?)?)?)
+    }
+
     pub fn window(&self, first: usize, second: usize) -> Js<Ts<Window>> {
         typed(&self.0.window([first, second])?)
     }
@@ -236,13 +249,14 @@ fn whole_cost(cost: &JsValue) -> crate::Result<u64> {
     )
 }
 
-fn columns(Trace { iteration, cost, batch_size, params, scores }: Trace) -> Js<Ts<Columns>> {
+fn columns(Trace { iteration, cost, batch_size, params, weights, scores }: Trace) -> Js<Ts<Columns>> {
     let table = |columns: Vec<Vec<f64>>| columns.into_iter().map(Float64Array).collect();
     typed(&Columns {
         iteration: Float64Array(iteration),
         cost: Float64Array(cost),
         batch_size: Float64Array(batch_size),
         params: table(params),
+        weights: table(weights),
         scores: table(scores),
     })
 }

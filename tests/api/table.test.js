@@ -2,8 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readTable } from "../../dist/index.js";
-import { firstChoice, settingsOf } from "../../www/labs/fit/table.js";
+import { createRace, init, readTable } from "../../dist/index.js";
 import { saying } from "../support/races.js";
 
 const EXPECTED = {
@@ -32,7 +31,8 @@ test("separators, decimal marks, encodings, titles and empty rows make no differ
     formatted: 'größe, price, kind\n150%,"$1,200", a b\n(0.25),#N/A,é\n3.0E+00,"45,000.50","a b"',
     "quoted decimal commas": 'größe,price,kind\n"1,5",1 200,a b\n"−0,25",,é\n3,"45 000,5",a b',
   })) {
-    assert.deepEqual(await readTable(source), EXPECTED, name);
+    const { columns, rows } = await readTable(source);
+    assert.deepEqual({ columns, rows }, EXPECTED, name);
   }
 });
 
@@ -67,13 +67,46 @@ test("what is ambiguous, broken or too large is refused by its cause", async () 
   assert.deepEqual((await readTable("x\ty\n1,234\t2", { decimal: "," })).rows, [[1.234, 2]]);
 });
 
-test("the page predicts the last column, and leaves out row numbers and names", async () => {
-  const table = await readTable(
-    "id,name,age,sex,lived\n1,Ann,30,f,yes\n2,Bo,4,m,no\n3,Cy,51,m,no\n4,Di,22,f,yes",
-  );
-  const { model, data } = settingsOf(firstChoice("people.csv", table), "linear");
-  assert.deepEqual(
-    [model, data.names, data.targetName, data.features[0]],
-    ["logistic", ["age", "sex"], "lived", [30, "f"]],
-  );
+test("what was understood is given back, and each part of it can be overruled", async () => {
+  const text = "Prices\nregion;price\nEU;1,5\nNA;NA\nAS;\nAF;2,5\nTotal;4";
+  assert.deepEqual((await readTable(text)).understood, {
+    encoding: "UTF-8",
+    separator: ";",
+    header: true,
+    decimal: ",",
+    missing: [
+      { text: "NA", count: 1 },
+      { text: "", count: 1 },
+    ],
+    skipped: [
+      { row: 1, text: "Prices", reason: "note" },
+      { row: 7, text: "Total;4", reason: "summary" },
+    ],
+  });
+  const { rows } = await readTable(text, { header: false, skip: [1, 2, 3, 5, 6], missing: ["Total"] });
+  assert.deepEqual(rows, [
+    ["NA", "NA"],
+    [null, 4],
+  ]);
+  await assert.rejects(readTable("0,1\n1.5,4.5\n2.5,7.5"), saying("row 1", "option header"));
+  await assert.rejects(readTable(text, { delimiter: ";" }), saying("options.delimiter", "separator"));
+  await assert.rejects(readTable(text, { decimal: ";" }), saying("options.decimal"));
+});
+
+test("a table of many cells of text is fitted, and gives weights and predictions in its own units", async () => {
+  // The target is exactly 3 + 2 · size, and 5 more where the first answer is yes.
+  const answers = (row) =>
+    Array.from({ length: 22 }, (_, at) => (Math.sin(row * (at + 1.1)) > 0 ? "yes" : "no"));
+  const features = Array.from({ length: 25_000 }, (_, row) => [row % 100, ...answers(row)]);
+  const targets = features.map(([size, first]) => 3 + 2 * size + (first === "yes" ? 5 : 0));
+  const data = { features, targets, names: ["size", "first"] };
+  await init();
+  const race = createRace({ problem: { kind: "fit", data }, optimizers: [{ kind: "newton" }] });
+  race.step();
+  const rounded = (values) => values.map((value) => Math.round(1e6 * value) / 1e6);
+  const { weights } = race.runs[0];
+  assert.deepEqual(race.weightNames.slice(0, 2), ["weight on size", "weight on first is yes"]);
+  assert.deepEqual(rounded([weights[0], weights[1], weights.at(-1)]), [2, 5, 3]);
+  assert.deepEqual(race.trace()[0].weights.at(-1), weights);
+  assert.deepEqual(rounded([race.predict(0, [[200, ...Array(22).fill("Yes")]])[0].value]), [408]);
 });

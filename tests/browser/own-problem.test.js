@@ -90,8 +90,50 @@ test("a table is fitted, its target can be changed, and a bad one loses nothing"
 
   await lab.pick("Open a table", { "broken.csv": 'a,b\n1,"2' });
   await lab.refusal(/broken.csv cannot be read: row 2/);
+  await lab.press("Put it aside");
   await lab.edit(() => lab.field("Target column").selectOption({ label: "kind" }));
   assert.equal((await problemOf(lab)).model, "logistic");
   assert.doesNotMatch(page.url(), /#config=/);
   assert.equal((await problemOf(await reloaded(page))).data.targetName, "kind");
+});
+
+test("a table in doubt waits for an answer, and how it was read can be corrected", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=line-fit");
+  await lab.edit(() => lab.press("Not scaled"));
+  await lab.press("Your own data");
+  await lab.pick("Open a table", { "prices.csv": "size;price\n1;950\n2;1,200\n3;1,450\n4;-999\nMean;650" });
+  await lab.text(/The mark in 1,200 in row 3/);
+  assert.equal((await problemOf(lab)).data, "line");
+  await lab.edit(() => lab.press("It is 1200"));
+  await lab.text(/Row 6 is skipped \(a total or an average\)/);
+  await lab.field("Marks of missing cells").fill("-999");
+  await lab.edit(() => lab.field("Marks of missing cells").press("Enter"));
+  const { data, standardize } = await problemOf(lab);
+  assert.deepEqual([data.targets, standardize], [[950, 1200, 1450, null], true]);
+
+  // A word among numbers is refused by the fit. The table waits, and the race stays.
+  await lab.press("Use row 6");
+  await lab.refusal(/"Mean" in row 5/);
+  await lab.field("Rows to skip").fill("2, 6");
+  await lab.edit(() => lab.field("Rows to skip").press("Enter"));
+  assert.deepEqual((await problemOf(lab)).data.targets, [1200, 1450, null]);
+});
+
+test("the equation, the numbers and a prediction agree, in the table's units", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=line-fit");
+  await lab.openWorkbench();
+  await lab.press("Your own data");
+  // By hand, the least-squares line is Score = 40/7 · Hours + 45.
+  await lab.edit(() =>
+    lab.pick("Open a table", { "a.csv": "Hours,Score\n1,52\n2,55\n3,61\n4,70\n5,72\n6,80" }),
+  );
+  await lab.playToEnd();
+  await lab.text(/Score = 5\.7143 · Hours \+ 45$/);
+  await lab.press("Numbers");
+  const numbers = lab.element.getByRole("group", { name: "Parameters" });
+  await eventually(async () => assert.match(await numbers.innerText(), /weight on Hours[^]*5\.7143\s+45\s/));
+  await lab.press("Predict a row");
+  await lab.field("Hours").fill("7");
+  const predictions = lab.element.getByRole("group", { name: "Predictions" });
+  await eventually(async () => assert.match(await predictions.innerText(), /\s85\b/));
 });

@@ -11,5 +11,6 @@ mod race;
 mod registration;
 mod samples;
 mod support;
+mod table;
 mod theory;
 mod threads;

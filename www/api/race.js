@@ -104,7 +104,25 @@ export class Race {
   }
 
   /**
-   * Python that makes a racer's rule and schedule in PyTorch, or null if PyTorch has no such rule.
+   * The name of each of a fit's `weights`, which every run has in the table's own units.
+   * @returns {string[]}
+   */
+  get weightNames() {
+    return this.#live.info().about.weights;
+  }
+
+  /**
+   * What a racer of a fit now predicts for new rows. A row with a missing cell gets null.
+   * @param {number} racer
+   * @param {ArrayLike<number | string | null>[]} rows They are given as the fit's own `features` are.
+   * @returns {(import("#wasm").Prediction | null)[]}
+   */
+  predict(racer, rows) {
+    return this.#live.predict(racer, rows);
+  }
+
+  /**
+   * Python that follows a racer's path in PyTorch, with its present settings, or null if PyTorch cannot.
    * @param {number} racer
    */
   pytorch(racer) {

@@ -28,6 +28,8 @@
  * @property {Record<string, { title: string, render: (race: Race) => unknown }>} [drawers]
  * @property {Record<string, (race: Race, entry: import("../api/types.js").Entry) => unknown>} [fields] Controls of
  *   its own, by the key of the setting, in place of the usual ones.
+ * @property {(race: Race, racer: number, indices: number[]) => string[]} [shownWeights] Some of a run's `weights` as
+ *   text, for a problem that has them.
  * @property {(race: Race) => unknown} [inside] What it adds to the look inside a step.
  * @property {(problem: any) => boolean} [hasOwnImages] Whether a problem holds pixels that no link may carry.
  * @property {(app: App, files: File[]) => unknown} [receive] Takes files that are dropped or pasted on it.

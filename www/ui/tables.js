@@ -4,26 +4,34 @@
 /** @import { Table } from "../formats/csv.js" */
 /** @import { Race } from "./app.js" */
 
+/** A fit's weights in the table's units, or else the parameters. @param {import("#wasm").About} about */
+const paramNames = ({ weights, params }) => (weights.length > 0 ? weights : params);
+
 /** @type {(race: Race, traces: import("#wasm").Columns[]) => Table} */
 export function curvesTable({ setup: { about }, labels }, traces) {
-  const rows = traces.flatMap(({ iteration, cost, scores, params }, racer) =>
+  const rows = traces.flatMap(({ iteration, cost, scores, params, weights }, racer) =>
     Array.from(iteration, (_, point) => [
       labels[racer],
-      ...[iteration, cost, ...scores, ...params].map((column) => column[point]),
+      ...[iteration, cost, ...scores, ...(weights.length > 0 ? weights : params)].map(
+        (column) => column[point],
+      ),
     ]),
   );
-  return [["racer", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params], ...rows];
+  return [
+    ["racer", "iteration", "cost", ...about.scores.map(({ key }) => key), ...paramNames(about)],
+    ...rows,
+  ];
 }
 
 /** @type {(race: Race) => Table} */
 export function standingsTable({ setup: { about }, frame, labels, latest }) {
-  const rows = frame.runs.map(({ status, iteration, cost, params }, racer) => [
+  const rows = frame.runs.map(({ status, iteration, cost, params, weights }, racer) => [
     ...[labels[racer], status, iteration, cost],
     ...about.scores.map((_, score) => latest(racer, score)),
-    ...params,
+    ...(weights ?? params),
   ]);
   return [
-    ["racer", "status", "iteration", "cost", ...about.scores.map(({ key }) => key), ...about.params],
+    ["racer", "status", "iteration", "cost", ...about.scores.map(({ key }) => key), ...paramNames(about)],
     ...rows,
   ];
 }

@@ -22,6 +22,16 @@ export function number(value) {
 }
 
 /**
+ * A number to be copied and used: with this many significant digits, less any zeros at the end, and no commas.
+ * @param {number} value
+ * @param {number} digits
+ */
+export const precise = (value, digits) =>
+  String(Number(value.toPrecision(digits)))
+    .replace("e+", "e")
+    .replaceAll("-", "−");
+
+/**
  * @param {number | null | undefined} value
  * @param {Score} score
  */

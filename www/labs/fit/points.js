@@ -5,7 +5,7 @@ import { ARROWS, pointerShare } from "../../ui/draw/pointer.js";
 import { editConfig } from "../../ui/state/document.js";
 import { choices } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
-import { racersFor } from "./table.js";
+import { racersFor } from "./racers.js";
 
 /** @import { FitScene, FitView } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */

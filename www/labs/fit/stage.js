@@ -9,14 +9,12 @@ import { select } from "../../ui/views/parts.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
 import { key } from "../../ui/views/racers.js";
 import { number } from "../../ui/words.js";
+import { equation } from "./model.js";
 import { canAddPoints, pointAdder, pointButtons } from "./points.js";
 
 /** @import { FitPoints, FitScene, FitView, LossSurface } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
 /** @import { Area, Point } from "../../ui/draw/plot.js" */
-
-/** An equation with more terms than this would not fit its line. */
-const MOST_TERMS = 12;
 
 /** @type {(points: FitPoints, area: Area) => Point[]} */
 const pixelsOf = (points, { x, y }) => Array.from(points.x, (at, index) => [x(at), y(points.y[index])]);
@@ -39,24 +37,6 @@ function marks(points, area, { theme, setup }, isHollow = false) {
     const copies = pixelsOf(points, area).filter((_, at) => points.classes[at] === index);
     return stamps(shape, copies, size, { ...style, fillOpacity: classes.length > 0 ? 1 : 0.6 });
   });
-}
-
-/**
- * The chosen racer's model in the table's own units, if it is a short weighted sum.
- * @param {Race} race
- */
-function equation({ setup, frame, labels, racer }) {
-  const { features, classes } = /** @type {FitScene} */ (setup.scene);
-  const { coefficients, axes } = /** @type {FitView} */ (frame.view);
-  if (!coefficients || coefficients.length > MOST_TERMS) return nothing;
-  const terms = coefficients.map(
-    (value, at) =>
-      `${value < 0 ? "−" : "+"} ${number(Math.abs(value))}${at < features.length ? ` · ${features[at]}` : ""}`,
-  );
-  const left = classes.length > 0 ? `log odds of ${classes[1]}` : axes[1].label;
-  return html`<small class="equation"
-    >${labels[racer]}: ${left} = ${terms.join(" ").replace(/^\+ /, "")}</small
-  >`;
 }
 
 /** @param {Race} race */
@@ -94,6 +74,10 @@ function rowsFigure(race) {
       marks(view.training, area, race),
       // Of many rows only some are drawn, and the batch may hold others.
       scene.training > view.training.x.length && marks(view.batch, area, race),
+      circles(pixelsOf(view.missed, area), 8 * theme.scale, {
+        stroke: theme.danger,
+        width: 1.5 * theme.scale,
+      }),
       curves,
       isAdding &&
         options.cursor && {
@@ -108,7 +92,7 @@ function rowsFigure(race) {
       scene.classes.length > 0
         ? `Each line is a racer's probability of ${scene.classes[1]}.`
         : "Each line is a racer's fit.",
-    regions: `The tint is the class that ${labels[racer]} predicts${scene.features.length > 2 ? ", with the other features at their means" : ""}.`,
+    regions: `The tint is the class that ${labels[racer]} predicts${scene.features.length > 2 ? ", with the other features as in the nearest row" : ""}.`,
     predictions: `What ${labels[racer]} predicts. A perfect fit lies on the dashed line.`,
   }[scene.layout];
   const lit =
@@ -118,7 +102,9 @@ function rowsFigure(race) {
   const [x, y] = view.axes;
   const interact = (/** @type {Area} */ area) => (isAdding ? pointAdder(race, area) : nothing);
   return html`<figure class="chart fit-rows">
-    <figcaption>${what}${lit}${scene.heldOut > 0 ? " Hollow: held out." : ""}</figcaption>
+    <figcaption>
+      ${what}${lit}${scene.heldOut > 0 ? " Hollow: held out." : ""}${view.missed.x.length > 0 ? " Ringed: predicted wrongly." : ""}
+    </figcaption>
     ${plot(`${y.label} against ${x.label}. ${what}`, [frame, theme, isAdding, app.choices.view.cursor], () => ({ theme, x, y, draw, interact }))}
   </figure>`;
 }
@@ -127,8 +113,8 @@ function rowsFigure(race) {
  * @param {Race} race
  * @param {LossSurface} surface
  */
-function lossFigure(race, { ranges, contours: map }) {
-  const { app, setup, config, frame, theme, racer } = race;
+function lossFigure(race, { ranges, labels, units, contours: map }) {
+  const { app, config, frame, theme, racer } = race;
   const start = /** @type {Point} */ (/** @type {{ start: unknown }} */ (config.problem).start);
   const canMove = app.canSet("start");
   const draw = (/** @type {Area} */ area) => {
@@ -144,7 +130,7 @@ function lossFigure(race, { ranges, contours: map }) {
     canMove
       ? pointPicker("The start", area, start, (start, gesture) => app.set({ start }, { gesture }))
       : nothing;
-  const [x, y] = ranges.map((range, axis) => ({ range, label: setup.about.params[axis] }));
+  const [x, y] = ranges.map((range, axis) => ({ range, label: labels[axis], unit: units[axis] }));
   return html`<figure class="chart fit-loss">
     <figcaption>The loss of every possible fit, with each racer's path. Stronger blue is lower.</figcaption>
     ${plot("A contour map of the loss", [frame, theme, canMove], () => ({ theme, x, y, isMap: true, backdrop: contours(map, theme), draw, interact }))}
@@ -170,6 +156,14 @@ export function stage(race) {
     >Show
     ${select("Racer shown", [...labels.entries()], racer, (index) => app.choose({ racer: Number(index) }))}</label
   >`;
+  const opener = (/** @type {string} */ drawer, /** @type {string} */ label) =>
+    html`<button
+      data-drawer=${drawer}
+      aria-expanded=${app.choices.drawer === drawer}
+      @click=${() => app.toggleDrawer(drawer)}
+    >
+      ${label}
+    </button>`;
   const classKey = classes.map((name, index) => {
     const { shape, colour } = lookOf(theme, index);
     return html`<span
@@ -186,7 +180,7 @@ export function stage(race) {
       ${isLesson && labels.length > 1 ? racerPicker : nothing}
       ${layout === "regions" && features.length > 2 ? [axisPicker("Across", "across", 0), axisPicker("Up", "up", 1)] : nothing}
       ${canAddPoints(race) ? pointButtons(race) : nothing}
-      ${app.shows("data") ? html`<button class="end" data-drawer="data" aria-expanded=${app.choices.drawer === "data"} @click=${() => app.toggleDrawer("data")}>Your own data</button>` : nothing}
+      ${app.shows("data") ? html`<span class="row end">${opener("predict", "Predict a row")}${opener("data", "Your own data")}</span>` : nothing}
     </div>
     <div class="side-by-side fit">${rowsFigure(race)}${surface ? lossFigure(race, surface) : nothing}</div>
     <div class="legend">

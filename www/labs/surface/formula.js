@@ -11,6 +11,10 @@ import { field } from "../../ui/views/field.js";
 /** @import { Entry } from "../../api/types.js" */
 /** @typedef {{ text: string, mistake: string, over: string }} Draft Text that is no formula yet, and the one that runs meanwhile. */
 
+/** Where a browser cannot fit the box to its text, it gets a line for about this many characters. */
+const LINE_LENGTH = 40;
+const MOST_LINES = 6;
+
 /**
  * @param {Race} race
  * @param {Entry} entry
@@ -39,15 +43,16 @@ export function formulaField({ app, setup }, { label, help }) {
   };
   return html`<div class="field formula-box" title=${help}>
     <span>${label}</span>
-    <input
-      class="text"
+    <textarea
+      rows=${Math.min(MOST_LINES, Math.ceil((String(binding.value).length + 1) / LINE_LENGTH))}
       aria-label=${label}
       aria-invalid=${Boolean(draft)}
       spellcheck="false"
       autocapitalize="off"
       autocomplete="off"
+      @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Enter" && event.preventDefault()}
       ${bound(binding)}
-    />
+    ></textarea>
     <div class="typeset" role="status" tabindex=${draft ? nothing : 0}>
       ${draft ? html`<small class="warning">${draft.mistake}</small>` : guard([tex], () => typeset(tex))}
     </div>

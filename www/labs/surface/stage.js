@@ -110,7 +110,7 @@ function map(race) {
   const [x, y] = map.ranges.map((range, axis) => ({ range, label: setup.about.params[axis] ?? "f(x)" }));
   const legend = [
     isCurve ? "" : "Stronger blue is lower. ",
-    scene.minima.length > 0 ? "× is the bottom. " : "",
+    scene.minima.length > 0 ? "× is the bottom. " : "No lowest point was found. ",
     "Each dot is one step.",
   ];
   const description = `${isCurve ? "A curve" : "A contour map"}. ${places.join("; ")}`;

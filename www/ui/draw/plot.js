@@ -21,6 +21,7 @@ import { painting } from "./paint.js";
  * @property {[number, number]} range
  * @property {string} [label]
  * @property {boolean} [isLog]
+ * @property {number} [unit] What its values are multiplied by to be shown. It is not for a logarithmic axis.
  * @property {(value: number) => string} [format]
  */
 
@@ -71,8 +72,8 @@ export function widthOf(all, { scale }) {
  * @param {Axis} axis
  * @param {number} most
  */
-function ticksOf({ range, isLog }, most) {
-  if (!isLog) return ticks(...range, Math.max(most, 2));
+function ticksOf({ range, isLog, unit = 1 }, most) {
+  if (!isLog) return ticks(range[0] * unit, range[1] * unit, Math.max(most, 2)).map((tick) => tick / unit);
   const all = logTicks(...range);
   return all.filter((_, index) => index % Math.ceil(all.length / Math.max(most + 1, 3)) === 0);
 }
@@ -108,7 +109,11 @@ const notesView = (notes, { card, scale }) =>
 function drawPlot(spec, description, size) {
   const { theme, isMap } = spec;
   const font = FONT_SIZE * theme.scale;
-  const [formatX, formatY] = [spec.x.format ?? number, spec.y.format ?? number];
+  const [formatX, formatY] = [spec.x, spec.y].map(
+    ({ format = number, unit = 1 }) =>
+      (/** @type {number} */ value) =>
+        format(value * unit),
+  );
   const yTicks = ticksOf(
     spec.y,
     (isMap ? Math.min(size.height, size.width) * 0.7 : size.height) / (4 * font),

@@ -14,7 +14,8 @@ const SHARES = [0, 0.02, 0.05, 0.1, 0.25, 0.5, 1];
 class ExactScores extends Job {}
 
 /** @param {import("../app.js").Race} race */
-export function numbers({ app, setup, frame, labels, clock }) {
+export function numbers(race) {
+  const { app, setup, frame, labels, clock } = race;
   // A thinned curve may have no point at a time, so the engine replays the race to each.
   const job = app.job(ExactScores);
   const { error } = job.ensure([setup, frame.time], async () => {
@@ -38,7 +39,9 @@ export function numbers({ app, setup, frame, labels, clock }) {
   const { shownParams, about } = setup;
   const standings = frame.runs.map(({ params, iteration, cost }, racer) => [
     labels[racer],
-    ...[...shownParams.map((index) => params[index]), iteration, cost].map(number),
+    ...(app.lab?.shownWeights?.(race, racer, shownParams) ??
+      shownParams.map((index) => number(params[index]))),
+    ...[iteration, cost].map(number),
   ]);
   const more =
     shownParams.length < about.params.length
@@ -46,5 +49,5 @@ export function numbers({ app, setup, frame, labels, clock }) {
       : "";
   return html`${alert(error)}${about.scores.map(scoreTable)}
     <h3>Where each racer is now${more}</h3>
-    ${table("Parameters", ["Racer", ...shownParams.map((index) => about.params[index]), "iterations", about.costUnit], standings)}`;
+    ${table("Parameters", ["Racer", ...shownParams.map((index) => about.weights[index] ?? about.params[index]), "iterations", about.costUnit], standings)}`;
 }
