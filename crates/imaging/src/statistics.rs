@@ -4,13 +4,8 @@ use wide::f32x4;
 
 /// The value below which this `share` of `values` lies. It is NaN if there are none.
 pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_unstable_by(f64::total_cmp);
-    quantile_of_sorted(&values, share)
-}
-
-/// The same, for values that are in rising order.
-pub fn quantile_of_sorted(values: &[f64], share: f64) -> f64 {
-    values.get(((values.len() as f64 - 1.0) * share).round() as usize).copied().unwrap_or(f64::NAN)
+    let rank = ((values.len() as f64 - 1.0) * share).round() as usize;
+    if values.is_empty() { f64::NAN } else { *values.select_nth_unstable_by(rank, f64::total_cmp).1 }
 }
 
 /// The items in falling order of their scores. Ties keep their order, and NaN is left out.

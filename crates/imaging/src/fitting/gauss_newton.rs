@@ -33,7 +33,8 @@ pub struct Step {
 #[inline]
 fn jacobian(point: Point, centre: Point, radius: f64) -> [Params; 2] {
     let (r, x, y) = (radius, point[0] - centre[0], point[1] - centre[1]);
-    [[r, 0.0, -y, x, x, y, -x * x / r, -x * y / r], [0.0, r, x, y, -y, x, -x * y / r, -y * y / r]]
+    let (u, v) = (-x * r.recip(), -y * r.recip());
+    [[r, 0.0, -y, x, x, y, x * u, x * v], [0.0, r, x, y, -y, x, y * u, y * v]]
 }
 
 impl NormalEquations {

@@ -1,7 +1,7 @@
 //! Brings intensities to a common range, and repairs faulty pixels.
 
 use crate::raster::Image;
-use crate::statistics::{quantile_of_sorted, subsample};
+use crate::statistics::{quantile, subsample};
 
 /// The intensities that are within one whole range of the bulk, which [`normalize`] puts between 0 and 1.
 const USUAL: (f32, f32) = (-1.0, 2.0);
@@ -31,9 +31,8 @@ pub fn normalize(image: &mut Image) -> Option<()> {
 
 /// The range of the finite values, without the lowest and highest hundredth.
 fn bulk<'a>(values: impl Iterator<Item = &'a f32>) -> Option<(f64, f64)> {
-    let mut values: Vec<f64> = values.filter(|value| value.is_finite()).map(|&value| value.into()).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    (!values.is_empty()).then(|| (quantile_of_sorted(&values, 0.01), quantile_of_sorted(&values, 0.99)))
+    let values: Vec<f64> = values.filter(|value| value.is_finite()).map(|&value| value.into()).collect();
+    (!values.is_empty()).then(|| (quantile(values.clone(), 0.01), quantile(values, 0.99)))
 }
 
 /// Clips the hot and dead pixels of a normalized image, and fills its pinholes.
