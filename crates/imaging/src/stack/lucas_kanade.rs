@@ -53,13 +53,33 @@ struct Tile {
     slopes: [f64; 2],
 }
 
-/// Four pixels from index `at` on, with their slopes across and down.
-#[inline(always)]
-fn with_slopes(image: &Image, at: usize) -> (f32x4, f32x4, f32x4) {
-    let (pixels, width) = (image.data(), image.width());
-    let (across, down) =
-        (four(pixels, at + 1) - four(pixels, at - 1), four(pixels, at + width) - four(pixels, at - width));
-    (four(pixels, at), across * 0.5, down * 0.5)
+/// The pixels of one row of a tile, and those around them.
+struct Row<'a> {
+    above: &'a [f32],
+    /// It starts one pixel earlier, and ends one later.
+    here: &'a [f32],
+    below: &'a [f32],
+}
+
+impl<'a> Row<'a> {
+    /// Slicing once for the row spares a bounds check for each load.
+    #[inline(always)]
+    fn new(image: &'a Image, start: usize, length: usize) -> Self {
+        let (pixels, width) = (image.data(), image.width());
+        Self {
+            above: &pixels[start - width..][..length],
+            here: &pixels[start - 1..][..length + 2],
+            below: &pixels[start + width..][..length],
+        }
+    }
+
+    /// Four pixels from index `at` on, with their slopes across and down.
+    #[inline(always)]
+    fn with_slopes(&self, at: usize) -> (f32x4, f32x4, f32x4) {
+        let (across, down) =
+            (four(self.here, at + 2) - four(self.here, at), four(self.below, at) - four(self.above, at));
+        (four(self.here, at + 1), across * 0.5, down * 0.5)
+    }
 }
 
 impl Tile {
@@ -67,10 +87,13 @@ impl Tile {
     #[inline(never)]
     fn new(template: &Image, frame: &Image, [left, top]: [usize; 2]) -> Option<Self> {
         let width = template.width();
+        let length = TILE.min(width - 4 - left).next_multiple_of(4);
         let mut sums = [f32x4::ZERO; 16];
         for y in top..(top + TILE).min(template.height() - 1) {
-            for at in (y * width + left..y * width + (left + TILE).min(width - 4)).step_by(4) {
-                let ((t, x, y), (f, fx, fy)) = (with_slopes(template, at), with_slopes(frame, at));
+            let rows =
+                [Row::new(template, y * width + left, length), Row::new(frame, y * width + left, length)];
+            for at in (0..length / 4).map(|lanes| 4 * lanes) {
+                let ((t, x, y), (f, fx, fy)) = (rows[0].with_slopes(at), rows[1].with_slopes(at));
                 let cross = x * fx + y * fy;
                 let known = (t + f + cross).is_finite();
                 let (t, f, x, y) = (t & known, f & known, x & known, y & known);

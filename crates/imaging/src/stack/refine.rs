@@ -71,17 +71,22 @@ pub fn refine_in_change(
 fn detail_of(image: &Image) -> Image {
     /// Within this many pixels of a side, a blur is lopsided, and would draw that side into the detail.
     const BORDER: usize = 3;
-    let (detail, [width, height]) = (high_pass(image, DETAIL), image.size());
-    let is_inner = |at: usize, length: usize| at >= BORDER && at + BORDER < length;
-    Image::from_fn(width, height, |x, y| match is_inner(x, width) && is_inner(y, height) {
-        // The side of missing data is left out too.
-        true => {
-            let around = image.at(x - BORDER, y)
-                + image.at(x + BORDER, y)
-                + image.at(x, y - BORDER)
-                + image.at(x, y + BORDER);
-            where_known(detail.at(x, y), around)
+    let (mut detail, [width, height]) = (high_pass(image, DETAIL), image.size());
+    let inner = width.saturating_sub(2 * BORDER);
+    for (y, row) in detail.data_mut().chunks_exact_mut(width).enumerate() {
+        if y < BORDER || y + BORDER >= height || inner == 0 {
+            row.fill(f32::NAN);
+            continue;
         }
-        false => f32::NAN,
-    })
+        row[..BORDER].fill(f32::NAN);
+        row[width - BORDER..].fill(f32::NAN);
+        // The side of missing data is left out too.
+        let line = |x: usize, y: usize| &image.data()[y * width + x..][..inner];
+        let (left, right, above, below) =
+            (line(0, y), line(2 * BORDER, y), line(BORDER, y - BORDER), line(BORDER, y + BORDER));
+        for (x, value) in row[BORDER..][..inner].iter_mut().enumerate() {
+            *value = where_known(*value, left[x] + right[x] + above[x] + below[x]);
+        }
+    }
+    detail
 }
