@@ -208,15 +208,36 @@ impl SourceTile {
     /// The sum over a rectangle of the planes, under the weights that [`SourceTile::widened`] has set.
     #[inline(always)]
     fn weighted_sum(&self, start: usize, [columns, rows]: [usize; 2], of: impl Fn(f32x4) -> f32x4) -> f32 {
-        let mut total = f32x4::ZERO;
-        for column in (0..columns).step_by(4) {
-            let mut sums = f32x4::ZERO;
-            for (row, &weight) in self.weights[1][..rows].iter().enumerate() {
-                sums += of(four(&self.planes, start + row * self.size[0] + column)) * weight;
-            }
-            total += sums * four(&self.weights[0], column);
+        let (mut total, mut column) = (f32x4::ZERO, 0);
+        // Most kernels are five to eight pixels wide, and then take a single pass down the rows.
+        while column + 4 < columns {
+            let [left, right] = self.column_sums(start + column, rows, &of);
+            total =
+                total + left * four(&self.weights[0], column) + right * four(&self.weights[0], column + 4);
+            column += 8;
+        }
+        if column < columns {
+            let [last] = self.column_sums(start + column, rows, &of);
+            total += last * four(&self.weights[0], column);
         }
         total.reduce_add()
+    }
+
+    /// The weighted sums down `N` × 4 columns, from index `start` on.
+    #[inline(always)]
+    fn column_sums<const N: usize>(
+        &self,
+        mut start: usize,
+        rows: usize,
+        of: impl Fn(f32x4) -> f32x4,
+    ) -> [f32x4; N] {
+        let mut sums = [f32x4::ZERO; N];
+        for &weight in &self.weights[1][..rows] {
+            let row = &self.planes[start..start + 4 * N];
+            sums = std::array::from_fn(|k| sums[k] + of(four(row, 4 * k)) * weight);
+            start += self.size[0];
+        }
+        sums
     }
 
     /// Finishes a pixel that cubic weights made, or makes it again linearly if it cannot be trusted.
