@@ -1,4 +1,4 @@
-// No JavaScript file imports itself, directly or through others.
+// No JavaScript file and no Rust module uses itself, directly or through others.
 
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { root } from "../../scripts/lib/shell.js";
+import { rustModuleGraph } from "../support/rust-modules.js";
 
 /** The files of one cycle in a graph of imports, with the first again at the end, or undefined if there is none. */
 function cycleIn(graph) {
@@ -13,7 +14,7 @@ function cycleIn(graph) {
   const visit = (file, path) => {
     if (path.includes(file)) return [...path.slice(path.indexOf(file)), file];
     if (cleared.has(file)) return undefined;
-    const cycle = visitAll(graph[file]?.imports.map(({ path }) => path) ?? [], [...path, file]);
+    const cycle = visitAll(graph[file] ?? [], [...path, file]);
     cleared.add(file);
     return cycle;
   };
@@ -22,8 +23,7 @@ function cycleIn(graph) {
 }
 
 test("no two files import each other", async () => {
-  const to = (path) => ({ imports: [{ path }] });
-  assert.deepEqual(cycleIn({ a: to("b"), b: to("c"), c: to("d"), d: to("b") }), ["b", "c", "d", "b"]);
+  assert.deepEqual(cycleIn({ a: ["b"], b: ["c"], c: ["d"], d: ["b"] }), ["b", "c", "d", "b"]);
 
   const files = ["www", "scripts/lib"].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).flatMap((name) =>
@@ -47,6 +47,18 @@ test("no two files import each other", async () => {
     metafile: true,
     write: false,
   });
-  assert.ok(metafile.inputs["www/ui/element.js"].imports.some(({ path }) => path === "www/ui/app.js"));
-  assert.equal(cycleIn(metafile.inputs), undefined);
+  const graph = Object.fromEntries(
+    Object.entries(metafile.inputs).map(([file, { imports }]) => [file, imports.map(({ path }) => path)]),
+  );
+  assert.ok(graph["www/ui/element.js"].includes("www/ui/app.js"));
+  assert.equal(cycleIn(graph), undefined);
+});
+
+test("no two Rust modules of one folder use each other", () => {
+  const crates = readdirSync(join(root, "crates")).map((name) => join(root, "crates", name));
+  const graph = Object.assign({}, ...[root, ...crates].map((crate) => rustModuleGraph(join(crate, "src"))));
+  const stage = (name) => join(root, "crates/imaging/src/align", name);
+  assert.ok(graph[stage("verify")].includes(stage("refine")));
+  assert.ok(graph[join(root, "src/race")].includes(join(root, "src/optim")));
+  assert.equal(cycleIn(graph)?.join(" → "), undefined);
 });
