@@ -1,6 +1,6 @@
 //! The categories of a column of text.
 
-use unicode_normalization::UnicodeNormalization;
+use crate::table::narrow;
 
 /// The most classes in the target, or categories in a feature. More are likely to be names or measurements.
 pub const MOST_CLASSES: usize = 16;
@@ -12,7 +12,7 @@ const SHORT_WORDS: [&str; 11] = ["no", "y", "n", "m", "f", "t", "ja", "si", "ok"
 /// What is left of a text without its spelling: the spaces around it, a full stop, and the case and the width
 /// of its letters.
 fn key_of(text: &str) -> String {
-    let plain: String = text.nfkc().collect();
+    let plain: String = text.chars().map(narrow).collect();
     let text = plain
         .trim()
         .strip_suffix('.')

@@ -4,6 +4,7 @@ mod bottom;
 mod contours;
 mod overview;
 mod problem;
+mod rehearsal;
 mod shape;
 mod steps;
 mod theory;

@@ -1,11 +1,9 @@
 //! Where a surface is worth looking at, where to start on it, and what goal to set.
 
 use super::Shape;
-use super::bottom::{Bottom, End, FURTHEST, USUAL_REACH};
-use super::steps::Steps;
+use super::bottom::{Bottom, FURTHEST, USUAL_REACH};
+use super::rehearsal::strays;
 use crate::formula::Formula;
-use crate::optim::{Answer, KINDS, ProblemSize, Turn};
-use crate::settings::{Form, Value};
 
 /// How far above the lowest point the goal lies, unless the whole descent is less than 1.
 const GOAL: f64 = 0.01;
@@ -17,9 +15,6 @@ const REACHES: [f64; 7] = [1.0, 0.1, 10.0, 1e2, 1e3, 1e4, 1e5];
 const AROUND_MINIMA: f64 = 1.4;
 /// Starts are tried at these shares of the window's half sides: far out, but off the diagonals, where saddles lie.
 const CORNERS: [[f64; 2]; 4] = [[-0.7, 0.6], [0.7, 0.6], [-0.7, -0.6], [0.7, -0.6]];
-/// A start is tried with these rules, for this many steps each.
-const TRIAL_RULES: [&str; 3] = ["sgd", "momentum", "adam"];
-const TRIAL_STEPS: u64 = 400;
 
 /// What is known of a surface besides its heights.
 #[derive(Clone, Debug)]
@@ -88,43 +83,21 @@ impl Overview {
                 && point.iter().all(|x| x.abs() <= FURTHEST)
         };
         let window = [0, 1].map(|axis| [centre[axis] - halves[axis], centre[axis] + halves[axis]]);
-        let overview = Self { window, minima, has_bottom: lowest.is_some(), goal: None, start: starts[0] };
-        let mut on_slopes = corners.filter(is_on_a_slope);
-        let suitable = on_slopes.clone().find(|&start| overview.keeps_racers_in_view(formula, start));
-        let start = suitable.or_else(|| on_slopes.next()).unwrap_or(overview.start);
+        let (mut start, mut fewest) = (starts[0], usize::MAX);
+        for corner in corners.filter(is_on_a_slope) {
+            // With no minimum every way leads out, so any start will do.
+            let count = if minima.is_empty() { 0 } else { strays(formula, &minima, window, corner) };
+            if count < fewest {
+                (start, fewest) = (corner, count);
+            }
+            if count == 0 {
+                break;
+            }
+        }
         let goal = lowest
             .map(|lowest| lowest + GOAL * (formula.value(start) - lowest).min(1.0))
             .filter(|&goal| Some(goal) > lowest);
-        Some(Self { goal, start, ..overview })
-    }
-
-    /// Whether the usual rules stay in the window from `start`, and head for a minimum there.
-    /// Some valleys lead out of it for ever, as on Beale's function.
-    fn keeps_racers_in_view(&self, formula: &Formula, start: [f64; 2]) -> bool {
-        let is_in_view =
-            |x: &[f64]| x.iter().zip(self.window).all(|(x, [low, high])| (low..=high).contains(x));
-        let ends_in_view = |from| is_in_view(&End::of(formula, from).point);
-        let steps = Steps::of_formula(formula, &self.minima, self.window, start);
-        let trials = KINDS.iter().filter(|kind| TRIAL_RULES.contains(&kind.key)).map(|kind| {
-            let mut rule = (kind.new)(ProblemSize { dimension: 2, items: 0, seed: 0, weight_decay: 0.0 });
-            rule.configure(&mut Form::new("", &Value::object([])).ok()?).ok()?;
-            let (mut x, mut answer) = (start, Answer::blank(2));
-            for iteration in 0..TRIAL_STEPS {
-                answer.gradient.copy_from_slice(&formula.derivatives(x).gradient);
-                rule.tell(
-                    &mut x,
-                    &answer,
-                    &Turn { iteration, step_size: steps.of(kind.family), batch_size: 1 },
-                );
-                if !is_in_view(&x) {
-                    return None;
-                }
-            }
-            Some(x)
-        });
-        // With no minimum every way leads out, so any start will do.
-        self.minima.is_empty()
-            || [Some(start)].into_iter().chain(trials).all(|end| end.is_some_and(ends_in_view))
+        Some(Self { window, minima, has_bottom: lowest.is_some(), goal, start })
     }
 }
 

@@ -22,6 +22,7 @@ mod records;
 mod separator;
 mod understood;
 
+pub(crate) use numbers::narrow;
 pub use options::Options;
 pub use understood::{Doubt, DoubtAnswer, MissingCells, SkipReason, SkippedRow, Understood};
 

@@ -24,15 +24,21 @@ pub fn is_number(text: &str) -> bool {
     parse(text, '.').or_else(|| parse(text, ',')).is_some()
 }
 
+/// The usual form of a digit, a letter or a sign of full width, as East Asian input methods give them.
+pub fn narrow(character: char) -> char {
+    const FROM_ASCII: u32 = '！' as u32 - '!' as u32;
+    if ('！'..='～').contains(&character) {
+        char::from((character as u32 - FROM_ASCII) as u8)
+    } else {
+        character
+    }
+}
+
 fn parse_formatted(text: &str, decimal: char) -> Option<f64> {
     if text.starts_with(char::is_alphabetic) {
         return None;
     }
-    // East Asian input methods give digits and signs of full width.
-    let narrow = |wide: char| {
-        if ('！'..='～').contains(&wide) { char::from_u32(wide as u32 - 0xfee0) } else { Some(wide) }
-    };
-    let narrowed: Option<String> = (!text.is_ascii()).then(|| text.chars().filter_map(narrow).collect());
+    let narrowed: Option<String> = (!text.is_ascii()).then(|| text.chars().map(narrow).collect());
     let mut text = narrowed.as_deref().unwrap_or(text);
 
     let in_brackets = take(&mut text, &['('], true);
@@ -124,7 +130,7 @@ pub fn decimal_mark(records: &Records, rows: &[usize], doubts: &mut Vec<Doubt>) 
         let text = records.field(row, field);
         let answer = |mark: char| {
             (
-                format!("it is {}", Value::from(parse(text, mark).unwrap_or_default())),
+                format!("it means {}", Value::from(parse(text, mark).unwrap_or_default())),
                 Value::Text(mark.into()),
             )
         };

@@ -204,6 +204,9 @@ impl Records {
 
 /// The field without the spaces around it, even those of no width.
 fn trim(field: &str) -> &str {
+    if [field.bytes().next(), field.bytes().next_back()].iter().flatten().all(u8::is_ascii_graphic) {
+        return field;
+    }
     field.trim_matches(|c: char| c.is_whitespace() || ['\u{feff}', '\u{200b}'].contains(&c))
 }
 

@@ -63,6 +63,15 @@ test("points are added by pointer, by keyboard and by touch, with the chosen cla
   assert.ok(features[2][0] < -2.5 && features[2][1] > 2 && Math.abs(features[3][0]) < 0.5);
 });
 
+test("adding a point, as the lesson asks, keeps the lesson's question", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=line-fit");
+  await lab.press("Add points");
+  const plot = lab.element.getByRole("application", { name: /add a point/ });
+  await lab.edit(() => plot.click({ position: { x: 20, y: 20 } }));
+  await lab.text("101 rows to train on.");
+  assert.ok(await lab.element.getByText(/How many of them should each step look at/).isVisible());
+});
+
 test("a table is fitted, its target can be changed, and a bad one loses nothing", async (t) => {
   const { page, lab } = await playground(t, browser, "#lesson=line-fit");
   await lab.press("Your own data");
@@ -104,7 +113,7 @@ test("a table in doubt waits for an answer, and how it was read can be corrected
   await lab.pick("Open a table", { "prices.csv": "size;price\n1;950\n2;1,200\n3;1,450\n4;-999\nMean;650" });
   await lab.text(/The mark in 1,200 in row 3/);
   assert.equal((await problemOf(lab)).data, "line");
-  await lab.edit(() => lab.press("It is 1200"));
+  await lab.edit(() => lab.press("It means 1200"));
   await lab.text(/Row 6 is skipped \(a total or an average\)/);
   await lab.field("Marks of missing cells").fill("-999");
   await lab.edit(() => lab.field("Marks of missing cells").press("Enter"));
@@ -136,4 +145,17 @@ test("the equation, the numbers and a prediction agree, in the table's units", a
   await lab.field("Hours").fill("7");
   const predictions = lab.element.getByRole("group", { name: "Predictions" });
   await eventually(async () => assert.match(await predictions.innerText(), /\s85\b/));
+});
+
+test("a racer that stops on a maximum says so, and is not called converged", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=curvature");
+  await lab.openWorkbench();
+  const config = {
+    problem: { kind: "surface", formula: "\\cos x + \\cos y", start: [0, 0] },
+    optimizers: [{ kind: "lbfgs" }],
+  };
+  await lab.edit(() => lab.element.evaluate((lab, config) => void (lab.config = config), config));
+  await lab.step(5);
+  await lab.text("stopped on a maximum at iteration 1");
+  await lab.text(/every way leads down/);
 });

@@ -145,7 +145,7 @@ fn the_digits_that_are_shown_give_the_same_line() {
 #[test]
 fn spellings_of_a_class_are_one_class_and_genotypes_are_not() {
     let features = ["AA", "Aa", "aa", "AA", "Aa", "aa", "aa", "AA", "Aa"].map(|gene| [gene]);
-    let targets = ["Yes", "no", "yes ", "No", "YES", "no", "Yes.", "no", "no"];
+    let targets = ["Yes", "no", "yes ", "No", "ＹＥＳ", "no", "Yes.", "no", "no"];
     let race = solved(
         &fit(json!({ "data": { "features": features, "targets": targets, "names": ["gene"] } })),
         "newton",

@@ -5,7 +5,19 @@ use descent_lab::{Race, Value};
 
 fn race_on(formula: &str) -> (Race, Json) {
     let problem = json!({ "kind": "surface", "formula": formula });
-    let race = race(&config(&problem, racers(&["sgd", "momentum", "rmsprop", "adam", "lbfgs"])));
+    let race = race(&config(
+        &problem,
+        racers(&[
+            "sgd",
+            "momentum",
+            "rmsprop",
+            "adam",
+            "backtracking",
+            "conjugateGradient",
+            "lbfgs",
+            "newton",
+        ]),
+    ));
     let scene = json!(race.scene(&Value::object([])).unwrap());
     (race, scene)
 }

@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { Job } from "../../ui/state/job.js";
 import { alert, select, table, textField } from "../../ui/views/parts.js";
-import { number, precise, readNumber } from "../../ui/words.js";
+import { precise, readNumber } from "../../ui/words.js";
 
 /** @import { FitInput, FitScene, FitView, Prediction } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
@@ -96,7 +96,9 @@ export function predictor({ app, setup, frame, labels }) {
   );
   const cells = (/** @type {Prediction | null | undefined} */ prediction) => {
     const { value = "–", probabilities = {} } = prediction ?? {};
-    const chances = classes.map((name) => `${number(100 * probabilities[name])}%`);
+    const chances = classes.map((name) =>
+      name in probabilities ? `${(100 * probabilities[name]).toFixed(1)}%` : "–",
+    );
     return [typeof value === "number" ? precise(value, PREDICTED_DIGITS) : value, ...chances];
   };
   const answer = () =>

@@ -8,13 +8,24 @@ import { plot } from "../../ui/draw/plot.js";
 import { select } from "../../ui/views/parts.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
 import { key } from "../../ui/views/racers.js";
-import { number } from "../../ui/words.js";
+import { number, precise } from "../../ui/words.js";
 import { equation } from "./model.js";
 import { canAddPoints, pointAdder, pointButtons } from "./points.js";
 
 /** @import { FitPoints, FitScene, FitView, LossSurface } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
 /** @import { Area, Point } from "../../ui/draw/plot.js" */
+
+/** An axis that is this many times as far from 0 as it is long, as one of years is, needs all its digits. */
+const FAR_FROM_ZERO = 10;
+const ALL_DIGITS = 15;
+
+/** @param {import("#wasm").FitAxis} axis */
+function withTicks(axis) {
+  const [low, high] = axis.range;
+  const format = (/** @type {number} */ value) => precise(value, ALL_DIGITS);
+  return Math.abs(low) > FAR_FROM_ZERO * (high - low) ? { ...axis, format } : axis;
+}
 
 /** @type {(points: FitPoints, area: Area) => Point[]} */
 const pixelsOf = (points, { x, y }) => Array.from(points.x, (at, index) => [x(at), y(points.y[index])]);
@@ -99,7 +110,7 @@ function rowsFigure(race) {
     view.batch.x.length > 0
       ? ` Yellow: ${scene.layout === "curve" ? `the next batch of ${labels[racer]}` : "its next batch"}.`
       : "";
-  const [x, y] = view.axes;
+  const [x, y] = view.axes.map(withTicks);
   const interact = (/** @type {Area} */ area) => (isAdding ? pointAdder(race, area) : nothing);
   return html`<figure class="chart fit-rows">
     <figcaption>
