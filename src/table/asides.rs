@@ -30,6 +30,8 @@ const STATISTICS: [&str; 11] =
 const MOST_FOOTERS: usize = 30;
 /// A row with any other label is in doubt if it has the sums of at least this many rows. Fewer add up by chance.
 const LEAST_SUMMED: usize = 4;
+/// A labelled summary may have been rounded by up to this share of itself. More would let small numbers match by chance.
+const MOST_ROUNDED: f64 = 0.05;
 
 /// Whether a record begins as a comment does. `#1` and `#N/A` do not.
 pub fn is_comment(records: &Records, record: usize) -> bool {
@@ -129,7 +131,36 @@ impl Footer<'_> {
         };
         count > 1.0
             && sum != 0.0
-            && if may_be_mean { agrees(sum, 0.05) || agrees(sum / count, 0.05) } else { agrees(sum, 0.0) }
+            && if may_be_mean {
+                agrees(sum, MOST_ROUNDED) || agrees(sum / count, MOST_ROUNDED)
+            } else {
+                agrees(sum, 0.0)
+            }
+    }
+
+    /// Whether the last row, which begins with `label`, is a remark such as "Source: the shop". A name whose numbers
+    /// are all missing is none.
+    fn is_note(&self, label: &str, is_among_numbers: bool, has_numbers: bool) -> bool {
+        /// A name seldom has more words than this.
+        const LONGEST_NAME: usize = 3;
+        let Self { records, last, above, .. } = *self;
+        let (width, usual_width) = (records.width(last), records.width(above[0]));
+        // Spaces cut a sentence into cells, of which some may be numbers.
+        if records.separator == ' ' && is_among_numbers && width != usual_width {
+            return true;
+        }
+        if usual_width == 1 || has_numbers {
+            return false;
+        }
+        let stands_apart =
+            records.follows_gap(last) && !above.iter().skip(1).any(|&row| records.follows_gap(row));
+        let is_prose = (label.contains(':') && label.contains(char::is_alphabetic))
+            || label.split(' ').count() > LONGEST_NAME
+            || label.starts_with(['*', '©', '(']);
+        match width < usual_width || records.filled(last).count() == 1 {
+            true => is_among_numbers || stands_apart || is_prose,
+            false => is_among_numbers && is_prose,
+        }
     }
 
     /// Why the last row is no data, if it is not.
@@ -150,22 +181,7 @@ impl Footer<'_> {
         }) {
             return None;
         }
-        let usual_width = records.width(above[0]);
-        let stands_apart =
-            records.follows_gap(last) && !above.iter().skip(1).any(|&row| records.follows_gap(row));
-        let is_prose = label.contains(':') && label.contains(char::is_alphabetic)
-            || label.split(' ').count() > 3
-            || label.starts_with(['*', '©', '(']);
-        let is_short = records.width(last) < usual_width || records.filled(last).count() == 1;
-        let is_cut_sentence =
-            records.separator == ' ' && is_among_numbers && records.width(last) != usual_width;
-        if usual_width > 1
-            && labelled.is_some()
-            && (is_cut_sentence
-                || (with_numbers.is_empty()
-                    && (is_short && (is_among_numbers || stands_apart)
-                        || is_prose && (is_short || is_among_numbers))))
-        {
+        if labelled.is_some() && self.is_note(label, is_among_numbers, !with_numbers.is_empty()) {
             return Some(SkipReason::Note);
         }
 

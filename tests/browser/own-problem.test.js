@@ -159,3 +159,14 @@ test("a racer that stops on a maximum says so, and is not called converged", asy
   await lab.text("stopped on a maximum at iteration 1");
   await lab.text(/every way leads down/);
 });
+
+test("a rule that throws is said to have failed, and not to have diverged", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=curvature");
+  await lab.openWorkbench();
+  const optimizers = [{ kind: "custom", code: "function step() { throw new Error('oops'); }" }];
+  const config = { problem: { kind: "surface" }, optimizers };
+  await lab.edit(() => lab.element.evaluate((lab, config) => void (lab.config = config), config));
+  await lab.step(2);
+  await lab.text("code failed at iteration 1");
+  assert.equal(await lab.element.getByText(/diverged/).count(), 0);
+});

@@ -87,12 +87,7 @@ export function corrections(understood, options, correct) {
   const skippedRow = (/** @type {Understood["skipped"][number]} */ { row, text, reason }) =>
     html`<li>
       Row ${row} is skipped (${REASONS[reason]}): “${text}”
-      <button
-        aria-label="Use row ${row}"
-        @click=${() => correct({ skip: lines.filter((line) => line !== row) })}
-      >
-        Use it
-      </button>
+      <button @click=${() => correct({ skip: lines.filter((line) => line !== row) })}>Use row ${row}</button>
     </li>`;
   return html`<div class="understood" role="group" aria-label="How the table is read">
       ${choice("separator")}${choice("header")}${choice("decimal")}
