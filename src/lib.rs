@@ -41,6 +41,7 @@ pub mod table;
 pub mod wasm;
 
 pub use catalogue::{Scene, View, catalogue, edit_problem};
+pub use descent_lab_files as files;
 pub use descent_lab_imaging::stack;
 pub use descent_lab_settings as settings;
 pub use race::Race;

@@ -102,11 +102,6 @@ export function licencesOf(inputs, crates) {
       ...licenceTexts({ ...manifest, authors: author ? [author.name ?? author] : [], folder }),
       ...notices,
     ]);
-    // This licence asks for a whole copy, and a notice only links to it. Most crates ship one.
-    const withApache = crates.find(({ name }) => name === "serde");
-    if (withApache && notices.some((notice) => notice.includes("Apache License"))) {
-      add(manifest, [read(withApache.folder, "LICENSE-APACHE")]);
-    }
   }
   for (const crate of crates) add(crate, licenceTexts(crate));
   add("Rust's standard library, and its allocator dlmalloc (MIT OR Apache-2.0)", [

@@ -18,12 +18,14 @@ mod header;
 mod missing;
 mod numbers;
 mod options;
+mod points;
 mod records;
 mod separator;
 mod understood;
 
 pub(crate) use numbers::narrow;
 pub use options::Options;
+pub use points::read_points;
 pub use understood::{Doubt, DoubtAnswer, MissingCells, SkipReason, SkippedRow, Understood};
 
 use crate::settings::Value;

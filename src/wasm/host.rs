@@ -1,15 +1,12 @@
 //! JavaScript's files, as Rust reads and writes them.
 
 use super::convert::{Js, member, message_of};
-use super::raster::allocate;
-use descent_lab_files::{self as files, Input};
+use super::raster::{allocate, bytes_of};
+use descent_lab_files::{self as files, Input, Samples};
 use js_sys::Uint8Array;
-use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 use wasm_bindgen::prelude::*;
-
-/// Small writes are gathered into pieces of this many bytes.
-const PIECE_BYTES: usize = 1 << 16;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -17,7 +14,7 @@ const TYPES: &str = r#"
 export interface HostFile { name: string; open(): OpenFile }
 /** `read` gives some of the bytes from `start` on: at least one, and at most `length`. */
 export interface OpenFile { size: number; read(start: number, length: number): Uint8Array; close?(): void }
-/** Takes a file's bytes in pieces, which it may keep. */
+/** Takes a file's bytes in pieces, which it may keep but must not change. */
 export interface Sink { write(bytes: Uint8Array<ArrayBuffer>): void; close?(): void }
 "#;
 
@@ -126,6 +123,12 @@ impl Write for Writing {
     }
 }
 
+impl files::Sink for Writing {
+    fn write_samples(&mut self, samples: &Samples) -> io::Result<()> {
+        self.0.put(bytes_of(samples).map_err(io::Error::other)?.clone()).map_err(io_error)
+    }
+}
+
 impl Drop for Writing {
     fn drop(&mut self) {
         close(&self.0);
@@ -134,10 +137,7 @@ impl Drop for Writing {
 
 impl Sink {
     /// Has `write` make a file.
-    pub fn fill<T>(&self, write: impl FnOnce(&mut dyn Write) -> files::Result<T>) -> Js<T> {
-        let mut writer = BufWriter::with_capacity(PIECE_BYTES, Writing(self.clone()));
-        write(&mut writer)
-            .and_then(|made| writer.flush().map_err(files::Error::Io).and(Ok(made)))
-            .map_err(thrown)
+    pub fn fill<T>(&self, write: impl FnOnce(&mut dyn files::Sink) -> files::Result<T>) -> Js<T> {
+        write(&mut Writing(self.clone())).map_err(thrown)
     }
 }

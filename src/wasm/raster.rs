@@ -35,6 +35,15 @@ pub fn allocate(bytes: usize) -> files::Result<Arc<dyn Store>> {
     )))
 }
 
+/// The bytes of numbers that are in JavaScript's memory, as all that cross the boundary are.
+pub fn bytes_of(samples: &Samples) -> Result<&Uint8Array> {
+    let store: &dyn Any = samples.store();
+    store
+        .downcast_ref()
+        .map(|JsStore(bytes)| bytes)
+        .ok_or_else(|| Error::refused("the image is not in JavaScript's memory"))
+}
+
 /// By name, since the constructor of Node's Buffer is deprecated.
 fn construct(class: &str, arguments: &Array) -> Js {
     Reflect::construct(member(&js_sys::global(), class).unchecked_ref::<Function>(), arguments)
@@ -167,9 +176,7 @@ fn to_samples(data: JsValue) -> Samples {
 /// An image that was made in JavaScript's memory. What `source`, from which it was made, has in its metadata besides
 /// ours is passed on, and bytes are clamped if its are.
 pub fn from_image(image: &Image, source: &JsValue) -> Js<Object> {
-    let store: &dyn Any = image.samples.store();
-    let JsStore(bytes) =
-        store.downcast_ref().ok_or_else(|| Error::refused("the image is not in JavaScript's memory"))?;
+    let bytes = bytes_of(&image.samples)?;
     let is_clamped = image.sample_type() == SampleType::Uint8
         && member(source, "data").is_instance_of::<Uint8ClampedArray>();
     let class =

@@ -10,9 +10,8 @@ use crate::Error;
 use crate::align::ModelChoice;
 use crate::settings::{Choice, Form};
 use crate::stack::MOST_FRAMES;
-use descent_lab_files::{
-    self as files, Contents, FramePlan, FrameReport, Frames, PointCell, PointTable, Stack, StackOptions,
-};
+use crate::table::read_points;
+use descent_lab_files::{self as files, Contents, FramePlan, FrameReport, Frames, Stack, StackOptions};
 use js_sys::{Array, Function, Object};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
@@ -166,7 +165,7 @@ impl StackHandle {
 
     /// A table of points in the frames, as CSV with their aligned places.
     #[wasm_bindgen(js_name = movePoints)]
-    pub fn move_points(&mut self, table: &JsValue, reports: &Array) -> Js<String> {
+    pub fn move_points(&mut self, name: &str, table: &[u8], reports: &Array) -> Js<String> {
         let has_match = reports.iter().map(|report| !member(&member(&report, "result"), "matrix").is_null());
         let motions: Vec<_> = to_plans(reports)?
             .into_iter()
@@ -174,7 +173,8 @@ impl StackHandle {
             .map(|(plan, has_match)| has_match.then_some(plan.motion))
             .collect();
         let page = self.stack.first_readable().map_err(thrown)?;
-        files::move_points(&to_table(table)?, &motions, &self.stack.frames().axes(), &page).map_err(thrown)
+        files::move_points(&read_points(name, table)?, &motions, &self.stack.frames().axes(), &page)
+            .map_err(thrown)
     }
 
     fn check_whole(&self) -> Js<()> {
@@ -212,14 +212,13 @@ fn to_plans(reports: &Array) -> Js<Vec<FramePlan>> {
 
 /// A table of points in a moving image, as CSV with their places in the fixed one.
 #[wasm_bindgen(js_name = movePoints)]
-pub fn move_points(table: &JsValue, result: &JsValue, moving: &JsValue) -> Js<String> {
+pub fn move_points(name: &str, table: &[u8], result: &JsValue, moving: &JsValue) -> Js<String> {
     let motions = [Some(to_motion("result", result, [1, 1])?)];
-    files::move_points(&to_table(table)?, &motions, &Default::default(), &to_image("moving", moving)?)
-        .map_err(thrown)
-}
-
-fn to_table(given: &JsValue) -> Js<PointTable> {
-    let (name, columns, rows): (_, _, Vec<_>) = read("table", given)?;
-    let to_row = |row: Vec<_>| row.into_iter().map(|(text, number)| PointCell { text, number }).collect();
-    Ok(PointTable { name, columns, rows: rows.into_iter().map(to_row).collect() })
+    files::move_points(
+        &read_points(name, table)?,
+        &motions,
+        &Default::default(),
+        &to_image("moving", moving)?,
+    )
+    .map_err(thrown)
 }

@@ -51,7 +51,13 @@ pub fn with_places(result: JsValue, motion: &Motion) -> Js {
 /// Resamples an image through a motion.
 #[wasm_bindgen(js_name = warpImage)]
 pub fn warp_image(moving: &JsValue, motion: &JsValue, options: &JsValue) -> Js<Object> {
-    let image = to_image("moving", moving)?;
+    let mut image = to_image("moving", moving)?;
+    // A bare matrix may lead onto a map that is not named here, so no place on Earth is claimed for the result.
+    if let Some(calibration) =
+        image.metadata.calibration.as_mut().filter(|_| member(motion, "matrix").is_undefined())
+    {
+        calibration.geo_tags.clear();
+    }
     let mut motion = to_motion("matrix", motion, image.size())?;
     let given = to_value(options)?;
     let mut form = Form::new("options", &given)?;

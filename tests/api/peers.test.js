@@ -55,7 +55,10 @@ def read(name):
     all = [np.array(Image.open(name)), by_opencv, itk.GetArrayFromImage(itk.ReadImage(name))]
     all += [tifffile.imread(name)] if name.endswith("tif") else []
     return [np.atleast_3d(one)[:-1, :, :3].ravel().tolist() for one in all]`;
-  assert.deepEqual(python(readers, `{name: read(name) for name in ${JSON.stringify(Object.keys(expected))}}`), expected);
+  assert.deepEqual(
+    python(readers, `{name: read(name) for name in ${JSON.stringify(Object.keys(expected))}}`),
+    expected,
+  );
 });
 
 test("tifffile reads a stack with its axes", async () => {
@@ -87,6 +90,19 @@ test("GDAL finds each band of a GeoTIFF at its place on Earth, on an enlarged ca
   );
   const at = 6 * (9 * scene.width + 9);
   assert.deepEqual(found, [32633, -9999, "int16", [...scene.data.slice(at, at + 6)]]);
+});
+
+test("GDAL finds a GeoTIFF at its place on Earth after it has been turned onto a plain picture", async () => {
+  const scene = await inColour("../kinds/six-bands.tif");
+  const matrix = similarity(scene, { degrees: 30, scale: 1.5 });
+  await save("turned.tif", warp(scene, matrix, { onto: { width: 21, height: 19 } }));
+  const [epsg, x, y] = python(
+    'import rasterio\nf = rasterio.open("turned.tif")',
+    "[f.crs.to_epsg(), *map(float, f.xy(6, 5))]",
+  );
+  const [[column, row]] = mapPoints(matrix, [[5, 6]]);
+  assert.equal(epsg, 32633);
+  assert.ok(Math.hypot(x - 500000 - 30 * (column + 0.5), y - 4000000 + 30 * (row + 0.5)) < 1e-6);
 });
 
 test("ITK and OpenCV apply a saved motion as we do", async () => {

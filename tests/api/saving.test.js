@@ -91,6 +91,16 @@ test("a mask gains no label where it has no data, and keeps its colour table", a
   assert.deepEqual((await inColour(saved.bytes)).data, (await inColour(file)).data);
 });
 
+test("a PNG keeps its few bits, or its colour table beside its gamma", async () => {
+  const few = await savedAndRead(
+    warp(await inColour(fixture("grey-4bit.png")), shift(0.5, 1), { interpolation: "cubic" }),
+  );
+  assert.equal(few.metadata.storedBits, 4);
+  const source = await inColour(fixture("../kinds/palette.png"));
+  const metadata = { ...source.metadata, colourChunks: { gAMA: Uint8Array.of(0, 0, 177, 143) } };
+  assert.deepEqual(await savedAndRead({ ...source, metadata }), { ...source, metadata });
+});
+
 test("a pixel with one band at the no-data value stays a pixel", async () => {
   const source = await inColour(fixture("../files-more/gdal-nodata0-rgb.tif"));
   const again = await savedAndRead(warp(source, shift(0, 0), { keepType: true }));

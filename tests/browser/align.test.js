@@ -3,12 +3,22 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { readImage, writeImage } from "../../dist/index.js";
+import { readImage, readImages, writeImage } from "../../dist/index.js";
 import { give, png, unfold, verdict } from "../support/aligner.js";
 import { launch } from "../support/browser.js";
 import { fixture } from "../support/files.js";
 import { drag, eventually, playground, reloaded } from "../support/lab.js";
-import { apply, correlation, draw, errorOf, landscape, pairOf, similarity } from "../support/pictures.js";
+import { stored } from "../support/own-files.js";
+import {
+  apply,
+  correlation,
+  draw,
+  errorOf,
+  landscape,
+  pairOf,
+  shift,
+  similarity,
+} from "../support/pictures.js";
 
 const browser = await launch();
 const SIZE = { width: 240, height: 180 };
@@ -200,6 +210,28 @@ test("a perspective is put in words, raced as one, and carried over to a mask an
   (await lab.scores()).forEach((score, racer) =>
     assert.ok(score < start[racer], `${start[racer]} became ${score}`),
   );
+});
+
+test("on an enlarged canvas, the saved image, matrix and points agree, and every page of the moving file is saved", async (t) => {
+  const { page, lab } = await playground(t, browser, "#align");
+  const [fixed, moving] = pairOf(landscape(3, 6), SIZE, shift(20.25, 12.25));
+  const channels = [moving, { ...SIZE, data: new Float32Array(SIZE.width * SIZE.height) }];
+  channels[1].data[50 * SIZE.width + 70] = 1;
+  await give(lab, "drop", { "a.png": await png(fixed), "b.tif": (await writeImage(channels)).bytes });
+  await verdict(lab, /Aligned/);
+  await lab.element.getByLabel("Enlarge the canvas").click();
+  await stored(page, "expands");
+  const [, spot] = await readImages(await lab.download("Save aligned image"));
+  const at = spot.data.indexOf(1);
+  const place = [at % spot.width, Math.floor(at / spot.width)];
+  const isNear = ([x, y], [u, v]) => Math.hypot(x - u, y - v) < 0.5;
+  assert.ok(isNear(apply(JSON.parse(await lab.download("Save matrix")).matrix, ...place), [70, 50]));
+
+  await unfold(lab, "Use this motion elsewhere");
+  const download = page.waitForEvent("download");
+  await lab.pick("Apply to another file", { "spot.csv": "x,y\n70,50\n" });
+  const text = await readFile(await (await download).path(), "utf8");
+  assert.ok(spot.width === SIZE.width + 20 && isNear(text.trim().split(",").slice(-2), place), text);
 });
 
 test("where no matrix will do, it bends the image, says so, and shows the grid", async (t) => {

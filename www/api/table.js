@@ -100,19 +100,3 @@ function plain(table) {
 export function readTable(source, options = {}) {
   return withTable(source, options, plain);
 }
-
-/**
- * As `readTable`, with a function that gives a cell as it was written.
- * @internal
- * @param {TableSource} source
- */
-export function readTableAndText(source) {
-  return withTable(source, {}, (handle) => {
-    const table = plain(handle);
-    const written = table.rows.map((_, row) => handle.written(row));
-    return {
-      ...table,
-      textAt: (/** @type {number} */ row, /** @type {number} */ column) => written[row][column],
-    };
-  });
-}

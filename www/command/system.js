@@ -6,6 +6,9 @@ import { basename, join, resolve, sep } from "node:path";
 
 const isFolder = (/** @type {string} */ path) => fs.existsSync(path) && fs.statSync(path).isDirectory();
 
+/** To open a pipe would be to wait for ever. A broken link counts, so that it is reported. */
+const isFile = (/** @type {string} */ path) => !fs.existsSync(path) || fs.statSync(path).isFile();
+
 /** @param {string} path */
 function open(path) {
   const descriptor = fs.openSync(path, "r");
@@ -30,7 +33,7 @@ export function nodeSystem(tell, isTerminal) {
   return {
     input: (path) => ({ name: basename(path), open: () => open(path) }),
     list: (path) =>
-      isFolder(path) ? fs.readdirSync(path).filter((name) => !isFolder(join(path, name))) : undefined,
+      isFolder(path) ? fs.readdirSync(path).filter((name) => isFile(join(path, name))) : undefined,
     join,
     parts: (path) => resolve(path).split(sep).slice(1),
     identity(path) {

@@ -2,7 +2,7 @@
 
 use crate::System;
 use crate::arguments::Options;
-use descent_lab_files::{Error, Result, stem_of};
+use descent_lab_files::{Error, Result, Sink, stem_of};
 use std::collections::{HashMap, HashSet};
 use std::io::{BufWriter, Write};
 
@@ -48,7 +48,7 @@ impl<'a> OutputFolder<'a> {
     }
 
     /// Has `write` make a file, and also gives what that returns.
-    pub fn draft<T>(&self, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<(Draft<'a>, T)> {
+    pub fn draft<T>(&self, write: impl FnOnce(&mut dyn Sink) -> Result<T>) -> Result<(Draft<'a>, T)> {
         let (path, file) = self.system.create_temporary(&self.options.out).map_err(Error::Io)?;
         let (draft, mut file) = (Draft { system: self.system, path }, BufWriter::new(file));
         let made = write(&mut file)?;

@@ -4,12 +4,11 @@
 //! cargo run --release -p descent-lab-files --example align -- movie.tif aligned.tif
 //! ```
 
-use descent_lab_files::{Error, Input, Result, Stack, StackOptions};
+use descent_lab_files::{Error, Input, Result, Sink, Stack, StackOptions};
 use std::fs::File;
-use std::io::Write;
 
 /// Gives the count of frames that were aligned.
-fn align(movie: Input, aligned: &mut dyn Write) -> Result<usize> {
+fn align(movie: Input, aligned: &mut dyn Sink) -> Result<usize> {
     let mut stack = Stack::open(vec![movie])?;
     let reports = stack.find_motions(&StackOptions::default(), &mut |_, _| Ok(()))?;
     let plans: Vec<_> = reports.iter().map(|report| report.plan.clone()).collect();

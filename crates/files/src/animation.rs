@@ -9,7 +9,6 @@ use crate::{Error, Format, Image, Metadata, Result, SampleType};
 use descent_lab_imaging::Layout;
 use image_webp::WebPDecoder;
 use std::io::Cursor;
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
 type Bytes = Cursor<Arc<[u8]>>;
@@ -22,7 +21,6 @@ enum Decoder {
 }
 
 /// What is done with a frame's rectangle before the next frame is drawn.
-#[derive(PartialEq)]
 enum Disposal {
     Keep,
     Clear,
@@ -33,7 +31,8 @@ enum Disposal {
 struct Patch {
     corner: [usize; 2],
     width: usize,
-    pixels: Vec<Rgba>,
+    /// As RGBA.
+    pixels: Vec<u8>,
     blends: bool,
     disposal: Disposal,
 }
@@ -47,7 +46,7 @@ pub struct Animation {
     metadata: Metadata,
     orientation: u64,
     /// What the next frame is drawn over.
-    canvas: Vec<Rgba>,
+    canvas: Option<Image>,
     next: usize,
     pub frame_count: usize,
 }
@@ -90,63 +89,61 @@ impl Animation {
         check_page_count(frame_count)?;
         let layout = checked_layout(width as usize, height as usize, channels)?;
         let orientation = exif.as_deref().map_or(1, exif_orientation);
-        Ok(Self {
-            bytes,
-            format,
-            decoder,
-            layout,
-            metadata,
-            orientation,
-            canvas: Vec::new(),
-            next: 0,
-            frame_count,
-        })
+        Ok(Self { bytes, format, decoder, layout, metadata, orientation, canvas: None, next: 0, frame_count })
     }
 
     pub fn read(&mut self, frame: usize, allocator: Allocator) -> Result<Image> {
         if frame < self.next {
             *self = Self::open(self.bytes.clone(), self.format)?;
         }
-        let mut pixels = Vec::new();
-        while self.next <= frame {
+        loop {
             // After a failure the decoder is at no known frame.
-            pixels = self.next_frame().inspect_err(|_| self.next = usize::MAX)?;
+            let image = self.next_frame(allocator).inspect_err(|_| self.next = usize::MAX)?;
             self.next += 1;
+            if self.next > frame {
+                let image = Image { metadata: self.metadata.clone(), ..image };
+                return upright(image.without_spare_channels()?, self.orientation);
+            }
         }
-        let mut image = Image::zeros(self.layout, SampleType::Uint8, allocator)?;
-        image.samples.write_bytes(0, &pixels);
-        image.metadata = self.metadata.clone();
-        upright(image.without_spare_channels()?, self.orientation)
     }
 
-    fn next_frame(&mut self) -> Result<Vec<u8>> {
+    fn next_frame(&mut self, allocator: Allocator) -> Result<Image> {
+        let mut blank = Image::zeros(self.layout, SampleType::Uint8, allocator)?;
         let patch = match &mut self.decoder {
             Decoder::Gif(decoder) => next_of_gif(decoder)?,
             Decoder::Png(decoder) => next_of_png(decoder)?,
             Decoder::WebP(decoder) => {
-                let mut pixels = vec![0; self.layout.row_length() * self.layout.height];
+                let mut pixels = vec![0; blank.samples.byte_length()];
                 let read = if decoder.is_animated() {
                     decoder.read_frame(&mut pixels).map(drop)
                 } else {
                     decoder.read_image(&mut pixels)
                 };
-                return read.or_damaged().and(Ok(pixels));
+                blank.samples.write_bytes(0, &pixels);
+                return read.or_damaged().and(Ok(blank));
             }
         };
-        let Layout { width, height, .. } = self.layout;
-        self.canvas.resize(width * height, [0; 4]);
-        let mut shown = self.canvas.clone();
-        for (y, row) in (patch.corner[1]..height).zip(patch.pixels.chunks_exact(patch.width.max(1))) {
-            for (at, &pixel) in (patch.corner[0]..width).map(|x| y * width + x).zip(row) {
-                shown[at] = if patch.blends { over(pixel, shown[at]) } else { pixel };
-                match patch.disposal {
-                    Disposal::Keep => self.canvas[at] = shown[at],
-                    Disposal::Clear => self.canvas[at] = [0; 4],
-                    Disposal::Restore => {}
-                }
+        let canvas = self.canvas.take().unwrap_or(blank);
+        let shown = patch.drawn_on(&canvas, if patch.blends { over } else { |top, _| top })?;
+        self.canvas = Some(match patch.disposal {
+            Disposal::Keep => shown.clone(),
+            Disposal::Clear => patch.drawn_on(&canvas, |_, _| [0; 4])?,
+            Disposal::Restore => canvas,
+        });
+        Ok(shown)
+    }
+}
+
+impl Patch {
+    fn drawn_on(&self, canvas: &Image, mix: fn(Rgba, Rgba) -> Rgba) -> Result<Image> {
+        let mut rows = self.pixels.as_chunks().0.chunks_exact(self.width.max(1));
+        canvas.map_rows(4, SampleType::Uint8, |y, row: &[u8], made| {
+            made.copy_from_slice(row);
+            let own = (y >= self.corner[1]).then(|| rows.next()).flatten().unwrap_or_default();
+            for (under, &top) in made.as_chunks_mut().0.iter_mut().skip(self.corner[0]).zip(own) {
+                *under = mix(top, *under);
             }
-        }
-        Ok(shown.into_flattened())
+        })
     }
 }
 
@@ -168,9 +165,6 @@ fn gif_decoder(source: Bytes, skips_pixels: bool) -> Result<gif::Decoder<Bytes>>
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     options.skip_frame_decoding(skips_pixels);
-    options.set_memory_limit(gif::MemoryLimit::Bytes(
-        const { NonZeroU64::new(4 * descent_lab_imaging::MOST_PIXELS as u64).unwrap() },
-    ));
     options.read_info(source).or_damaged()
 }
 
@@ -184,24 +178,27 @@ fn count_gif_frames(source: Bytes) -> Result<usize> {
 }
 
 fn next_of_gif(decoder: &mut gif::Decoder<Bytes>) -> Result<Patch> {
-    let frame = decoder.read_next_frame().or_damaged()?.or_damaged()?;
+    let frame = decoder.next_frame_info().or_damaged()?.or_damaged()?;
     let disposal = match frame.dispose {
         gif::DisposalMethod::Background => Disposal::Clear,
         gif::DisposalMethod::Previous => Disposal::Restore,
         _ => Disposal::Keep,
     };
-    let (corner, pixels) = ([frame.left, frame.top].map(usize::from), frame.buffer.as_chunks().0.to_vec());
-    Ok(Patch { corner, width: frame.width.into(), pixels, blends: true, disposal })
+    let (corner, width) = ([frame.left, frame.top].map(usize::from), frame.width.into());
+    checked_layout(usize::max(width, 1), frame.height.max(1).into(), 4)?;
+    let mut pixels = vec![0; decoder.buffer_size()];
+    decoder.read_into_buffer(&mut pixels).or_damaged()?;
+    Ok(Patch { corner, width, pixels, blends: true, disposal })
 }
 
 fn next_of_png(decoder: &mut png::Reader<Bytes>) -> Result<Patch> {
     let mut bytes = vec![0; decoder.output_buffer_size().or_damaged()?];
     let output = decoder.next_frame(&mut bytes).or_damaged()?;
     let control = decoder.info().frame_control.or_damaged()?;
-    let bytes = &bytes[..output.buffer_size()];
+    bytes.truncate(output.buffer_size());
     let pixels = match output.color_type {
-        png::ColorType::Rgba => bytes.as_chunks().0.to_vec(),
-        _ => bytes.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect(),
+        png::ColorType::Rgba => bytes,
+        _ => bytes.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect(),
     };
     let disposal = match control.dispose_op {
         png::DisposeOp::None => Disposal::Keep,

@@ -34,6 +34,6 @@ pub fn fitting(image: &Image) -> Option<u32> {
     let fits = |value: u8| if bits == 1 { value == 0 || value == u8::MAX } else { value >> bits == 0 };
     let has_others = image.any_row(|_, row: &[u8]| !row.iter().copied().all(fits));
     let can_mark =
-        image.metadata.no_data.is_none_or(|value| value < f64::from(1 << bits) && (bits > 1 || value == 0.0));
+        image.metadata.no_data.is_none_or(|value| value == 0.0 || (bits > 1 && value < f64::from(1 << bits)));
     (!has_others && can_mark).then_some(bits)
 }

@@ -6,12 +6,11 @@ use crate::input::Reader;
 use crate::samples::Allocator;
 use crate::{Image, Result, SampleType};
 use zune_bmp::BmpDecoder;
-use zune_bmp::zune_core::{bytestream::ZCursor, options::DecoderOptions};
+use zune_bmp::zune_core::options::DecoderOptions;
 
 pub fn read(reader: &mut Reader, allocator: Allocator) -> Result<Image> {
-    let bytes = reader.all()?;
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = BmpDecoder::new_with_options(ZCursor::new(&bytes), options);
+    let mut decoder = BmpDecoder::new_with_options(reader.from(0)?, options);
     decoder.decode_headers().or_damaged()?;
     let (width, height) = decoder.dimensions().or_damaged()?;
     let layout = checked_layout(width, height, decoder.colorspace().or_damaged()?.num_components())?;

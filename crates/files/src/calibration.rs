@@ -1,14 +1,18 @@
 //! Where an image's pixels lie in the world.
 
-use descent_lab_imaging::geometry::Transform;
+use descent_lab_imaging::geometry::{Matrix, Transform};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The resolutions, in pixels an inch, that programs write when they know of none.
 const SCREEN_RESOLUTIONS: [f64; 2] = [72.0, 96.0];
+const PIXEL_SCALE: &str = "33550";
+const KEYS: &str = "34735";
 const TIE_POINTS: &str = "33922";
 const TRANSFORMATION: &str = "34264";
 const RATIONAL_POLYNOMIALS: &str = "50844";
+/// TIFF's number for the type of 64-bit floats.
+const DOUBLE: u16 = 12;
 
 /// Each unit of length: its millimetres, and its names, of which the first is OME's.
 const UNITS: [(f64, &[&str]); 7] = [
@@ -79,7 +83,7 @@ impl Calibration {
 
     /// The calibration of a moving image once it lies on a fixed one of this `size`.
     ///
-    /// It is the fixed image's. If that does not give the pixels a size, the moving image's own is scaled by the motion.
+    /// It is the fixed image's. If that does not give the pixels a size, the moving image's own follows the motion.
     pub(crate) fn after_motion(
         fixed: Option<&Self>,
         moving: Option<&Self>,
@@ -87,21 +91,39 @@ impl Calibration {
         size: [usize; 2],
     ) -> Option<Self> {
         let gives_size = |fixed: &Self| !fixed.geo_tags.is_empty() || fixed.is_measured();
-        let own =
-            moving.filter(|moving| fixed.is_none_or(|fixed| !gives_size(fixed) && moving.is_measured()));
-        let Some(Self { resolution, unit, .. }) = own else { return fixed.cloned() };
-        let Some([across, down]) = *resolution else {
-            return unit.clone().map(|unit| Self { unit: Some(unit), ..Self::default() });
+        let is_better = |moving: &&Self| fixed.is_none_or(|fixed| !gives_size(fixed) && gives_size(moving));
+        let Some(own) = moving.filter(is_better) else { return fixed.cloned() };
+        let resolution = own.resolution.map(|resolution| scaled(resolution, transform, size));
+        let geo_tags = own.geo_tags_after(transform).unwrap_or_default();
+        Some(Self { resolution: resolution.flatten(), unit: own.unit.clone(), geo_tags })
+            .filter(|one| *one != Self::default())
+    }
+
+    /// The place on Earth of the pixels that `transform` takes into this image. GeoTIFF can state it only if the motion is affine.
+    fn geo_tags_after(&self, transform: &Transform) -> Option<BTreeMap<String, GeoTag>> {
+        let Transform { matrix: matrix @ Matrix([_, _, [0.0, 0.0, 1.0]]), bend: None } = transform else {
+            return None;
         };
-        let [x, y] = size.map(|length| (length / 2) as f64);
-        let centre = transform.matrix.apply([x, y]);
-        let scaled = |next: [f64; 2], own: f64| {
-            let [u, v] = transform.matrix.apply(next);
-            let pixels = 1.0 / ((u - centre[0]) / across).hypot((v - centre[1]) / down);
-            // A shift or a turn leaves the number exactly as it was.
-            if (pixels / own - 1.0).abs() < 1e-9 { own } else { pixels }
+        if let Some(shift) = matrix.as_shift() {
+            return Some(self.clone().shifted(shift).geo_tags);
+        }
+        let values = |tag: &str| self.geo_tags.get(tag).map_or(&[][..], |tag| &tag.values);
+        let to_map = match (values(TRANSFORMATION), values(PIXEL_SCALE), values(TIE_POINTS)) {
+            (&[a, b, _, x, c, d, _, y, ..], ..) => [[a, b, x], [c, d, y]],
+            (_, &[across, down, _], &[column, row, _, x, y, _]) => {
+                [[across, 0.0, x - across * column], [0.0, -down, y + down * row]]
+            }
+            _ => return None,
         };
-        Self::new([scaled([x + 1.0, y], across), scaled([x, y + 1.0], down)], unit.as_deref())
+        // GeoTIFF counts from the corner of the first pixel, unless its key 1025 says that pixels are points.
+        let half = if values(KEYS).as_chunks().0.contains(&[1025.0, 0.0, 1.0, 2.0]) { 0.0 } else { 0.5 };
+        let to_own = Matrix::translation([-half; 2]).then(matrix).then(&Matrix::translation([half; 2]));
+        let Matrix([[a, b, x], [c, d, y], _]) = to_own.then(&Matrix([to_map[0], to_map[1], [0.0, 0.0, 1.0]]));
+        let rows = [[a, b, 0.0, x], [c, d, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+        let mut tags = self.geo_tags.clone();
+        tags.retain(|tag, _| ![PIXEL_SCALE, TIE_POINTS, RATIONAL_POLYNOMIALS].contains(&tag.as_str()));
+        tags.insert(TRANSFORMATION.into(), GeoTag { field_type: DOUBLE, values: rows.concat() });
+        Some(tags)
     }
 
     /// That of a canvas whose first pixel is the pixel (`left`, `top`) of an image with this one.
@@ -128,6 +150,19 @@ impl Calibration {
         }
         self
     }
+}
+
+/// The resolution of a fixed image of this `size`, from that of the moving one, at its centre.
+fn scaled([across, down]: [f64; 2], transform: &Transform, size: [usize; 2]) -> Option<[f64; 2]> {
+    let [x, y] = size.map(|length| (length / 2) as f64);
+    let centre = transform.matrix.apply([x, y]);
+    let along = |next: [f64; 2], own: f64| {
+        let [u, v] = transform.matrix.apply(next);
+        let pixels = 1.0 / ((u - centre[0]) / across).hypot((v - centre[1]) / down);
+        // A shift or a turn leaves the number exactly as it was.
+        if (pixels / own - 1.0).abs() < 1e-9 { own } else { pixels }
+    };
+    Calibration::new([along([x + 1.0, y], across), along([x, y + 1.0], down)], None)?.resolution
 }
 
 /// Two rows of three, which take a pixel (x, y, 1) of an image to the point at which ITK puts it.

@@ -1,11 +1,14 @@
 //! Where a file's bytes come from.
 
-use crate::samples::{Allocator, HEAP, PIECE_BYTES};
+use crate::samples::{Allocator, HEAP};
 use crate::{Error, Format, Result};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
+
+/// A longer read goes past the buffer, so this needs to suit only directories and compressed streams.
+const BUFFER_BYTES: usize = 1 << 15;
 
 /// An open file.
 pub trait Source: Read + Seek + Send {}
@@ -79,7 +82,7 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn new(mut source: Box<dyn Source>) -> Result<Self> {
         let size = source.seek(SeekFrom::End(0))?;
-        Ok(Self { buffered: BufReader::with_capacity(size.min(PIECE_BYTES as u64) as usize, source), size })
+        Ok(Self { buffered: BufReader::with_capacity(BUFFER_BYTES, source), size })
     }
 
     /// The file from `start` on. What is in the buffer is kept if it reaches there.

@@ -4,7 +4,7 @@
 //! [`write_image`] saves it. [`Stack`] does the same for a movie or a folder, of which it holds one page at a time.
 //! [`write_transform`] saves a motion for other programs, and [`move_points`] applies one to a table.
 //!
-//! A host gives its files as [`Input`]s and takes results through [`std::io::Write`]. `examples/align.rs` is a whole program.
+//! A host gives its files as [`Input`]s and takes results through a [`Sink`]. `examples/align.rs` is a whole program.
 
 mod animation;
 mod bits;
@@ -25,6 +25,7 @@ mod read;
 mod samples;
 mod series;
 mod shape;
+mod sink;
 mod stack;
 mod stored;
 mod table;
@@ -46,6 +47,7 @@ pub use read::ImageFile;
 pub use samples::{Allocator, HEAP, Sample, SampleType, Samples, Store};
 pub use series::{Axes, CHANNEL, Contents, SLICE, Series, TIME};
 pub use shape::Shape;
+pub use sink::Sink;
 pub use stack::{Frame, FramePlan, FrameReport, Frames, Stack, StackOptions, find_motions, motion_table};
 pub use tiff::Scan;
 pub use transform::{ImageName, Notes, TransformFormat, write_transform};

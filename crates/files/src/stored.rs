@@ -98,6 +98,8 @@ fn free_value(image: &Image, sample_type: SampleType, file: Destination) -> Opti
         image.metadata.calibration.as_ref().is_some_and(|calibration| !calibration.geo_tags.is_empty());
     match file {
         _ if is_free(&0.0) => Some(0.0),
+        // Another value would not fit in so few bits.
+        _ if image.metadata.stored_bits.is_some_and(|bits| bits <= 4) => None,
         _ if is_label_map(image, false) => None,
         Destination::Png => (1..=u16::MAX).map(f64::from).find(is_free),
         _ => [least, most].into_iter().find(|end| is_map && is_free(end)),

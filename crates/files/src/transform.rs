@@ -1,12 +1,11 @@
 //! A motion as a file that other programs can apply.
 
 use crate::samples::Allocator;
-use crate::{Error, Image, ItkFrame, Motion, Result, SampleType, write_images};
+use crate::{Error, Image, ItkFrame, Motion, Result, SampleType, Sink, write_images};
 use descent_lab_imaging::Layout;
 use descent_lab_imaging::geometry::{Bend, DisplacementSpline, Matrix};
 use descent_lab_settings::Choice;
 use serde::{Deserialize, Serialize};
-use std::io::Write;
 
 const CONVENTION: &str = "matrix times (x, y, 1), divided by its third entry, is the place in the moving image of the fixed \
     image's pixel (x, y). x runs right and y down, from the centre of the top-left pixel, after any EXIF orientation is applied.";
@@ -96,7 +95,7 @@ pub fn write_transform(
     format: TransformFormat,
     notes: &Notes,
     allocator: Allocator,
-    sink: &mut dyn Write,
+    sink: &mut dyn Sink,
 ) -> Result<()> {
     let text = match format {
         TransformFormat::Json => matrix_text(motion, notes.clone())?,

@@ -2,13 +2,12 @@
 
 use crate::stored::{Destination, to_stored};
 use crate::tiff::{SeriesPlan, TiffWriter};
-use crate::{Contents, Error, Format, Image, Result, SampleType, Shape, png, usual_alpha};
-use std::io::Write;
+use crate::{Contents, Error, Format, Image, Result, SampleType, Shape, Sink, png, usual_alpha};
 
 /// Writes a PNG, if that can hold the image and it did not come from a TIFF, and otherwise a TIFF. Gives which.
 ///
 /// Floats that came from a file of whole numbers, as [`warp`](crate::warp) gives them, are rounded to that file's type.
-pub fn write_image(image: &Image, sink: &mut dyn Write) -> Result<Format> {
+pub fn write_image(image: &Image, sink: &mut dyn Sink) -> Result<Format> {
     let (sample_type, channels) = (image.stored_type(), image.layout.channels);
     let has_png_channels = channels <= 4 && image.alpha == usual_alpha(channels);
     if matches!(sample_type, SampleType::Uint8 | SampleType::Uint16)
@@ -21,7 +20,7 @@ pub fn write_image(image: &Image, sink: &mut dyn Write) -> Result<Format> {
     write_page(image, sample_type, sink).and(Ok(Format::Tiff))
 }
 
-fn write_page(image: &Image, sample_type: SampleType, sink: &mut dyn Write) -> Result<()> {
+fn write_page(image: &Image, sample_type: SampleType, sink: &mut dyn Sink) -> Result<()> {
     let stored = to_stored(image, sample_type, Destination::Tiff)?;
     let shape = Shape { size: stored.size(), bands: stored.layout.channels, sample_type };
     TiffWriter::new(&[SeriesPlan { page_count: 1, shape, metadata: stored.metadata.clone() }], sink)?
@@ -29,7 +28,7 @@ fn write_page(image: &Image, sample_type: SampleType, sink: &mut dyn Write) -> R
 }
 
 /// Writes one TIFF with a page for each image. Fails unless those of a series have one size and one count of bands.
-pub fn write_images(pages: &[Image], sink: &mut dyn Write) -> Result<()> {
+pub fn write_images(pages: &[Image], sink: &mut dyn Sink) -> Result<()> {
     match pages {
         [] => return Err(Error::invalid("image", "an empty list", "a list of at least one image")),
         [only] => return write_page(only, only.stored_type(), sink),

@@ -3,8 +3,10 @@
 /** @import { HostFile } from "#wasm" */
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 
-/** The least and the most bytes of a Blob that are fetched at once. A read that goes on fetches eight times more. */
-const [LEAST_FETCHED, MOST_FETCHED, GROWTH] = [2 ** 12, 2 ** 25, 8];
+/** Each read of a Blob takes a trip to the disk. So it is read in pieces, which grow while the reading goes on. */
+const [LEAST_PIECE, MOST_PIECE, GROWTH] = [2 ** 16, 2 ** 24, 8];
+/** A worker holds this many pieces. A TIFF's directories, their tags and its pixels may each lie apart. */
+const MOST_HELD = 4;
 /** A file that is being written is handed to the browser in parts of this many bytes, which it may keep on the disk. */
 const PART_BYTES = 2 ** 24;
 
@@ -19,19 +21,17 @@ const nameOf = (file) => ("name" in file ? String(file.name) : "");
  * @returns {HostFile}
  */
 export function hostFile(file) {
-  /** @type {(start: number, length: number) => Uint8Array} */
-  const read =
-    file instanceof Blob
-      ? (start, length) =>
-          new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(start, start + length)))
-      : (start, length) => file.subarray(start, start + length);
-  return { name: nameOf(file), open: () => ({ size: file instanceof Blob ? file.size : file.length, read }) };
+  if (file instanceof Blob) return { name: nameOf(file), open: () => new BlobReader(file).open() };
+  return {
+    name: "",
+    open: () => ({ size: file.length, read: (start, length) => file.subarray(start, start + length) }),
+  };
 }
 
-/** A Blob outside a worker. A read of a part that has not been fetched throws, and `settle` then tries again. */
-export class FetchedBlob {
+/** Reads a Blob in pieces. Outside a worker, a read of a piece that is not here throws, and `settle` then tries again. */
+export class BlobReader {
   #blob;
-  /** @type {{ start: number, bytes: Bytes }[]} */
+  /** @type {{ start: number, bytes: Bytes }[]} The one that was used last is last. */
   #pieces = [];
   /** @type {number | undefined} Where the first read that failed started. */
   #missing;
@@ -43,23 +43,41 @@ export class FetchedBlob {
   }
 
   open() {
-    const read = (/** @type {number} */ at, /** @type {number} */ length) => {
-      const piece = this.#pieces.findLast(({ start, bytes }) => at >= start && at < start + bytes.length);
-      if (piece) return piece.bytes.subarray(at - piece.start, at - piece.start + length);
-      this.#missing ??= at;
-      throw new Error("this part of the file has not been fetched");
-    };
-    return { size: this.#blob.size, read };
+    return { size: this.#blob.size, read: this.#read.bind(this) };
   }
 
   /**
-   * @param {number} start
+   * @param {number} at
    * @param {number} length
    */
-  async fetch(start, length) {
-    const bytes = new Uint8Array(await this.#blob.slice(start, start + length).arrayBuffer());
-    if (bytes.length === 0 && start < this.#blob.size) throw new Error("the file has changed");
-    this.#pieces.push({ start, bytes });
+  #read(at, length) {
+    const index = this.#pieces.findLastIndex(({ start, bytes }) => at >= start && at < start + bytes.length);
+    if (index >= 0) this.#pieces.push(...this.#pieces.splice(index, 1));
+    else if (canReadBlobs)
+      this.#add(at, new FileReaderSync().readAsArrayBuffer(this.#sliceAt(at, length)), MOST_HELD);
+    else {
+      this.#missing ??= at;
+      throw new Error("this part of the file has not been fetched");
+    }
+    const { start, bytes } = this.#pieces[this.#pieces.length - 1];
+    return bytes.subarray(at - start, at - start + length);
+  }
+
+  /** @param {number} at */
+  #sliceAt(at, least = 0, most = MOST_PIECE) {
+    const before = this.#pieces.findLast(({ start, bytes }) => at >= start && at <= start + 2 * bytes.length);
+    const length = before ? Math.min(most, GROWTH * before.bytes.length) : LEAST_PIECE;
+    return this.#blob.slice(at, at + Math.max(least, length));
+  }
+
+  /** @type {(start: number, buffer: ArrayBuffer, mostHeld: number) => void} */
+  #add(start, buffer, mostHeld) {
+    if (buffer.byteLength === 0 && start < this.#blob.size) throw new Error("the file has changed");
+    this.#pieces = [...this.#pieces, { start, bytes: new Uint8Array(buffer) }].slice(-mostHeld);
+  }
+
+  async fetchAll() {
+    this.#add(0, await this.#blob.arrayBuffer(), 1);
   }
 
   /**
@@ -70,8 +88,7 @@ export class FetchedBlob {
    * @returns {Promise<Result>}
    */
   async settle(work, mostHeld = Infinity) {
-    this.#pieces = this.#pieces.slice(-1);
-    for (;;) {
+    for (this.#pieces = this.#pieces.slice(-MOST_HELD); ;) {
       this.#missing = undefined;
       try {
         const result = work();
@@ -79,10 +96,9 @@ export class FetchedBlob {
       } catch (error) {
         if (this.#missing === undefined) throw error;
       }
-      const [start, last] = [this.#missing, this.#pieces.at(-1)];
-      const goesOn = last && start >= last.start && start <= last.start + 2 * last.bytes.length;
-      await this.fetch(start, goesOn ? Math.min(MOST_FETCHED, GROWTH * last.bytes.length) : LEAST_FETCHED);
-      this.#pieces = this.#pieces.slice(-mostHeld);
+      // Work that starts again each time needs pieces that keep growing, or it would take quadratic time.
+      const slice = this.#sliceAt(this.#missing, 0, mostHeld === Infinity ? 2 ** 28 : MOST_PIECE);
+      this.#add(this.#missing, await slice.arrayBuffer(), mostHeld);
     }
   }
 }

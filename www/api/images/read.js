@@ -2,7 +2,7 @@
 
 import { bindings, init } from "../init.js";
 import { decodeInBrowser } from "./browser-decoder.js";
-import { FetchedBlob, canReadBlobs, hostFile } from "./host.js";
+import { BlobReader, canReadBlobs, hostFile } from "./host.js";
 import { describe } from "./image.js";
 
 /** @import { Image } from "./image.js" */
@@ -14,7 +14,7 @@ const MOST_STACK_BYTES = 2 ** 31;
 /** Outside a worker, a Blob of up to so many bytes is fetched whole: a TIFF, and a file of another format. */
 const [SMALL_TIFF, MOST_FILE_BYTES] = [2 ** 25, 2 ** 30];
 /** The search for a TIFF's pages needs no more pieces at once than one directory and its tags lie in. */
-const PIECES_OF_DIRECTORY = 64;
+const PIECES_OF_DIRECTORY = 32;
 
 /**
  * Reads a PNG, TIFF, JPEG, WebP, GIF, BMP or AVIF file at its full depth. AVIF needs a browser.
@@ -78,14 +78,14 @@ export function readFirstPage(file, colours) {
 async function withPages(given, colours, work) {
   const file = checked(given);
   await init();
-  const fetched = file instanceof Blob && !canReadBlobs ? new FetchedBlob(file) : undefined;
-  /** @type {FetchedBlob["settle"]} */
+  const fetched = file instanceof Blob && !canReadBlobs ? new BlobReader(file) : undefined;
+  /** @type {BlobReader["settle"]} */
   const settle = async (call, mostHeld) => (fetched ? fetched.settle(call, mostHeld) : call());
   const handle = new (bindings().FileHandle)(fetched ?? hostFile(file));
   try {
     if (fetched && file instanceof Blob) {
       const isTiff = await settle(() => handle.isTiff());
-      if (file.size <= (isTiff ? SMALL_TIFF : MOST_FILE_BYTES)) await fetched.fetch(0, file.size);
+      if (file.size <= (isTiff ? SMALL_TIFF : MOST_FILE_BYTES)) await fetched.fetchAll();
     }
     const format = await settle(() => handle.browserFormat());
     if (format && "createImageBitmap" in globalThis) {

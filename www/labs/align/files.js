@@ -1,10 +1,10 @@
 // In a worker: the user's files as the engine takes them, and its results as files.
 
+import { MOST_TABLE_BYTES } from "#limits";
 import { BlobSink, hostFile } from "../../api/images/host.js";
 import { readFirstPage } from "../../api/images/read.js";
 import { imageBlob } from "../../api/images/write.js";
 import { bindings } from "../../api/init.js";
-import { readTableAndText } from "../../api/table.js";
 import { csvBlob } from "../../formats/csv.js";
 import { stemOf } from "../../formats/names.js";
 
@@ -76,13 +76,11 @@ export function alignedFile({ name }, write) {
 /**
  * A table of points with their aligned places, as a file to save.
  * @param {File} file
- * @param {(table: unknown) => string | Promise<string>} move
+ * @param {(name: string, table: Uint8Array) => string} move
  */
 export async function movedPoints(file, move) {
-  const { columns, rows, textAt } = await readTableAndText(file);
-  const names = columns.map((name, at) => (name === `Column ${at + 1}` ? "" : name));
-  const cells = rows.map((row, at) =>
-    row.map((cell, column) => [textAt(at, column), typeof cell === "number" ? cell : null]),
-  );
-  return { name: `${stemOf(file.name)}-aligned.csv`, blob: csvBlob(await move([file.name, names, cells])) };
+  if (file.size > MOST_TABLE_BYTES)
+    throw new Error(`${file.name} is over ${MOST_TABLE_BYTES / 1e6} MB, which is the limit.`);
+  const text = move(file.name, new Uint8Array(await file.arrayBuffer()));
+  return { name: `${stemOf(file.name)}-aligned.csv`, blob: csvBlob(text) };
 }

@@ -39,7 +39,10 @@ function slot(aligner, side, facts) {
   const pages =
     file && facts?.pageCount
       ? html`<div class="row">
-          <small>This is the first of its ${facts.pageCount} pages.</small>
+          <small
+            >This is the first of its ${facts.pageCount}
+            pages.${side === 1 ? " All are saved with its motion." : ""}</small
+          >
           <button @click=${() => aligner.app.edit(setStack([file]))}>Align its pages</button>
         </div>`
       : nothing;

@@ -57,7 +57,7 @@ export class PairService {
       bands,
       isColour,
       isMap,
-      bitDepth,
+      bitDepth: metadata?.storedBits ?? bitDepth,
       pageCount,
       thumbnail: preview.thumbnail(THUMBNAIL_SIDE).picture,
     };
@@ -121,13 +121,15 @@ export class PairService {
   }
 
   /**
-   * The moving image on the fixed one's pixels, with all that its file held.
+   * The moving image on the fixed one's pixels, with all that its file held, and so with all its pages.
    * @param {Files} files
    * @param {Alignment} result
    * @param {boolean} expand
    */
   async alignedImage(files, result, expand) {
     const [, { name, image }] = await this.#both(files);
+    if (image.pageCount || image.missingPages)
+      return this.carryOver(files, result, expand, /** @type {Named} */ (files[1]).file);
     const aligned = warp(image, result, { keepType: true, expand });
     return alignedFile({ name }, (sink) => bindings().writeImage(aligned, sink));
   }
@@ -142,7 +144,8 @@ export class PairService {
   async carryOver(files, result, expand, file) {
     const [, { image: moving }] = await this.#both(files);
     const motion = onCanvas(result, moving, expand);
-    if (isTable(file)) return movedPoints(file, (table) => bindings().movePoints(table, motion, moving));
+    if (isTable(file))
+      return movedPoints(file, (...table) => bindings().movePoints(...table, motion, moving));
     return withStack([file], (stack) =>
       alignedFile(file, (sink) => stack.saveOnto(motion, moving, sink, () => {})),
     );

@@ -80,7 +80,7 @@ export class StackService {
     const tell = (/** @type {number} */ done) => void report(done);
     return withStack(files, async (stack) => {
       if (!other) return alignedFile(files[0], (sink) => stack.save(frames, sink, tell));
-      if (isTable(other)) return movedPoints(other, (table) => stack.movePoints(table, frames));
+      if (isTable(other)) return movedPoints(other, (...table) => stack.movePoints(...table, frames));
       return withStack([other], (own) =>
         alignedFile(other, (sink) => own.saveLike(stack, frames, sink, tell)),
       );

@@ -2,15 +2,15 @@
 
 use super::{NO_DATA, swap_pairs};
 use crate::samples::PIECE_BYTES;
-use crate::{Error, Image, Result, SampleType, bits};
+use crate::{Error, Image, Metadata, Result, SampleType, bits};
 use png::{BitDepth, ColorType, DeflateCompression, Info, PixelDimensions, Unit, chunk::ChunkType};
 use std::borrow::Cow;
 use std::io::Write;
 
 /// From this many bytes, 8-bit samples are compressed by a fixed code. That suits photographs, and is several times as fast.
 const LARGE: usize = 1 << 23;
-/// Higher levels of Deflate take twice as long on photographs, and save about a hundredth.
-const LEVEL: u8 = 3;
+/// Deflate's usual level, and a quicker one. That is for large images, and for 16 bits, whose low byte is mostly noise.
+const LEVELS: [u8; 2] = [6, 3];
 
 impl From<png::EncodingError> for Error {
     fn from(error: png::EncodingError) -> Self {
@@ -28,15 +28,22 @@ pub fn write(image: &Image, sink: &mut dyn Write) -> Result<()> {
     let mut info = header(image);
     info.bit_depth = few_bits.and_then(|bits| BitDepth::from_u8(bits as u8)).unwrap_or(info.bit_depth);
     let mut encoder = png::Encoder::with_info(sink, info)?;
-    let is_large = !is_deep && image.samples.byte_length() >= LARGE;
-    encoder.set_deflate_compression(if is_large {
-        DeflateCompression::FdeflateUltraFast
-    } else {
-        DeflateCompression::Level(LEVEL)
+    let is_large = image.samples.byte_length() >= LARGE;
+    encoder.set_deflate_compression(match is_large && !is_deep && image.metadata.palette.is_none() {
+        true => DeflateCompression::FdeflateUltraFast,
+        false => DeflateCompression::Level(LEVELS[usize::from(is_deep || is_large)]),
     });
+    // As PNG's specification advises: differences between indices, or between packed samples, predict nothing.
+    if image.metadata.palette.is_some() || few_bits.is_some() {
+        encoder.set_filter(png::Filter::NoFilter);
+    }
     let mut file = encoder.write_header()?;
-    // These must come before a colour table, which the encoder has written by now.
-    for (name, body) in image.metadata.colour_chunks.iter().filter(|_| image.metadata.palette.is_none()) {
+    // The encoder would put a colour table before the chunks about colours, which PNG forbids.
+    let Metadata { colour_chunks, palette, palette_alpha, .. } = &image.metadata;
+    let table = ["PLTE", "tRNS"]
+        .into_iter()
+        .zip(palette.iter().flat_map(|colours| [Some(colours), palette_alpha.as_ref()]).flatten());
+    for (name, body) in colour_chunks.iter().map(|(name, body)| (name.as_str(), body)).chain(table) {
         if let Ok(name) = name.as_bytes().try_into() {
             file.write_chunk(ChunkType(name), body)?;
         }
@@ -66,10 +73,8 @@ fn header(image: &Image) -> Info<'_> {
         let [xppu, yppu] = size.map(|millimetres| u32::try_from((1000.0 / millimetres).round() as u64).ok());
         Some(PixelDimensions { xppu: xppu?, yppu: yppu?, unit: Unit::Meter })
     });
-    if let Some(palette) = &metadata.palette {
+    if metadata.palette.is_some() {
         info.color_type = ColorType::Indexed;
-        info.palette = Some(palette[..].into());
-        info.trns = metadata.palette_alpha.as_ref().map(|opacities| opacities[..].into());
     } else if let Some(no_data) = metadata.no_data.filter(|_| image.layout.channels == 1) {
         // It is only noted. If it were marked as transparent, ImageJ would cut 16 bits to 8, and SimpleITK would refuse the file.
         info.uncompressed_latin1_text.push(png::text_metadata::TEXtChunk::new(NO_DATA, no_data.to_string()));

@@ -65,6 +65,7 @@ impl Stack {
             .iter()
             .find_map(|FrameReport { plan, .. }| plan.shape.filter(|shape| shape.size != plan.motion.size));
         let remarks = [
+            (reports.len() == 1).then(|| "The file says that its pages are the channels of one frame, so there is nothing to align.".into()),
             (groups.len() > 1)
                 .then(|| format!("There are {} series, and each is aligned by itself.", groups.len())),
             groups.iter().any(is_unaligned).then(|| {

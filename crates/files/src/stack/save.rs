@@ -5,11 +5,10 @@ use super::frames::{Frame, Sequence};
 use crate::tiff::{SeriesPlan, TiffWriter, inverted};
 use crate::write::as_page_of;
 use crate::{
-    Error, Format, Image, Motion, Result, Shape, WarpOptions, WhiteIsZero, palette, usual_alpha, warp,
+    Error, Format, Image, Motion, Result, Shape, Sink, WarpOptions, WhiteIsZero, palette, usual_alpha, warp,
     write_image,
 };
 use descent_lab_imaging::{Interpolation, Layout};
-use std::io::Write;
 
 /// How a frame is to be saved.
 #[derive(Clone, Debug)]
@@ -119,7 +118,7 @@ impl Stack {
         &mut self,
         plans: &[FramePlan],
         interpolations: &[Option<Interpolation>],
-        sink: &mut dyn Write,
+        sink: &mut dyn Sink,
         on_page: &mut dyn FnMut(usize, Option<Error>) -> Result<()>,
     ) -> Result<Format> {
         if plans.len() != self.frames.all.len() {

@@ -1,7 +1,7 @@
 //! TIFF and BigTIFF.
 //!
 //! Libraries undo each compression. The container is read here, because the `tiff` crate refuses colour tables, samples
-//! of odd widths, reversed bits and files that lack a tag, and its ZSTD is C. Its writer needs to seek, and does not
+//! of odd widths, reversed bits and old LZW, and its ZSTD is C. Its writer needs to seek, and does not
 //! keep a stack's pixels in one run, as ImageJ needs.
 
 mod blocks;

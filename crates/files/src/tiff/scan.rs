@@ -94,9 +94,12 @@ impl Scan {
         self.tag_bytes += directory.entries.values().map(|entry| entry.bytes.len() as u64).sum::<u64>();
         check_tag_bytes(self.tag_bytes)?;
         let [offsets, mut lengths] = directory.blocks();
-        // Some writers give a wrong length, or none, for a block that is not compressed.
-        if let Some(length) = unpacked_length(directory).filter(|_| offsets.len() == 1) {
-            lengths = vec![length];
+        // Some writers give a wrong length, or none, for the last strip of a page that is not compressed.
+        if let Some(all) =
+            unpacked_length(directory).filter(|_| !directory.entries.contains_key(&tag::TILE_OFFSETS))
+        {
+            lengths.resize(offsets.len().saturating_sub(1), 0);
+            lengths.push(lengths.iter().fold(all, |rest, &length| rest.saturating_sub(length)));
         }
         self.found.push(Found {
             offset,

@@ -7,10 +7,8 @@ use super::description;
 use super::directory::{Encoding, Entry};
 use super::plan::SeriesPlan;
 use super::tags::{UNITS, compression, extra_sample, field, photometric, sample_format, tag};
-use crate::samples::PIECE_BYTES;
-use crate::{Error, GeoTag, Image, Metadata, Result, SampleType, WhiteIsZero, bits, palette};
+use crate::{Error, GeoTag, Image, Metadata, Result, SampleType, Sink, WhiteIsZero, bits, palette};
 use std::collections::BTreeMap;
-use std::io::Write;
 
 /// A classic TIFF's offsets have 32 bits. This leaves room for the directories and the description of the most pages.
 const MOST_CLASSIC_BYTES: u64 = (1 << 32) - (1 << 28);
@@ -18,7 +16,7 @@ const MOST_CLASSIC_BYTES: u64 = (1 << 32) - (1 << 28);
 type Entries = BTreeMap<u16, Entry>;
 
 pub struct TiffWriter<'a> {
-    sink: &'a mut dyn Write,
+    sink: &'a mut dyn Sink,
     plans: &'a [SeriesPlan],
     encoding: Encoding,
     position: u64,
@@ -34,7 +32,7 @@ pub struct TiffWriter<'a> {
 
 impl<'a> TiffWriter<'a> {
     /// Starts a file that will hold these series. It is a BigTIFF if it has to be.
-    pub fn new(plans: &'a [SeriesPlan], sink: &'a mut dyn Write) -> Result<Self> {
+    pub fn new(plans: &'a [SeriesPlan], sink: &'a mut dyn Sink) -> Result<Self> {
         let is_big = plans.iter().map(|plan| plan.page_count as u64 * plan.shape.byte_length()).sum::<u64>()
             > MOST_CLASSIC_BYTES;
         let unit = plans[0].metadata.calibration.as_ref().and_then(|calibration| calibration.unit.as_deref());
@@ -66,16 +64,15 @@ impl<'a> TiffWriter<'a> {
         if self.written == 0 {
             self.start_series(page, bits, length)?;
         }
-        let (row, size) = (page.layout.row_length(), page.sample_type().size());
-        let at_once = if few_bits.is_some() { 1 } else { PIECE_BYTES.div_ceil(row * size) };
-        let mut rows = Vec::new();
-        for y in (0..page.layout.height).step_by(at_once) {
-            rows.resize(at_once.min(page.layout.height - y) * row * size, 0);
-            page.samples.read_bytes(y * row, &mut rows);
-            match few_bits {
-                Some(bits) => self.put(&bits::pack(&rows, bits))?,
-                None => self.put(&rows)?,
+        if let Some(bits) = few_bits {
+            let mut row = vec![0; page.layout.width];
+            for y in 0..page.layout.height {
+                page.samples.read_bytes(y * row.len(), &mut row);
+                self.put(&bits::pack(&row, bits))?;
             }
+        } else {
+            self.position += length;
+            self.sink.write_samples(&page.samples).map_err(Error::Io)?;
         }
         self.written += 1;
         if self.written == count { self.end_series(length) } else { Ok(()) }

@@ -27,6 +27,8 @@ impl Write for SparseFile {
     }
 }
 
+impl Sink for SparseFile {}
+
 impl Read for SparseFile {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let (start, end) = (self.position, self.size.min(self.position + bytes.len() as u64));
