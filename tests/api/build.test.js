@@ -10,11 +10,16 @@ import { invocation, root } from "../../scripts/lib/shell.js";
 import { programFolders } from "../../scripts/lib/toolchain.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
+const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
-test("the one-file page is under 2.5 MB, gzipped", () => {
-  const { length } = gzipSync(read("dist/index.html"));
-  assert.ok(length < 2_500_000, `it is ${length} bytes`);
-});
+test(
+  "the one-file page is under 2.5 MB, gzipped",
+  { skip: isQuickBuild && "a quick build is larger" },
+  () => {
+    const { length } = gzipSync(read("dist/index.html"));
+    assert.ok(length < 2_500_000, `it is ${length} bytes`);
+  },
+);
 
 test("the package and the one-file page carry the notice of each library that they hold", () => {
   const sectionsOf = (text) => [...text.matchAll(/^== (.*) ==\n\n([^]*?)(?=^== |\*\/|(?![^]))/gm)];

@@ -24,7 +24,7 @@ fn column_sums(pixels: &[f32], start: usize, width: usize, weights: f32x4) -> f3
     line(0) * a + line(1) * b + (line(2) * c + line(3) * d)
 }
 
-/// [`column_sums`] for four squares at once: each vector holds one column of all four.
+/// `column_sums` for four squares at once: each vector holds one column of all four.
 #[inline(always)]
 pub fn columns_of_four(pixels: &[f32], starts: i32x4, width: usize, down: [f32x4; 4]) -> [f32x4; 4] {
     let (starts, down) = (starts.to_array(), f32x4::transpose(down));
