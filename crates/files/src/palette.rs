@@ -75,24 +75,25 @@ pub fn to_indices(image: &Image, is_hole: impl Fn(&[f32]) -> bool) -> Result<Opt
     if table.is_empty() || table.len() > 256 || image.bands() != 3 + usize::from(has_alpha) {
         return Ok(None);
     }
-    let numbered = table.iter().enumerate().rev().filter(|&(index, _)| Some(index as f64) != no_data);
-    let mut index_of: HashMap<_, _> =
-        numbered.map(|(index, entry)| (entry.map(|one| f32::from(one).to_bits()), index)).collect();
-    if has_alpha {
-        // Resampling makes the pixels that have no data transparent black.
-        index_of.entry([0; 4]).or_insert(0);
-    }
+    let numbered = table.iter().zip(0..=u8::MAX).filter(|&(_, index)| Some(index.into()) != no_data);
+    let mut sorted: Vec<(u32, u8)> =
+        numbered.map(|(&entry, index)| (u32::from_le_bytes(entry), index)).collect();
+    // Resampling makes the pixels that have no data transparent black.
+    sorted.extend(has_alpha.then_some((0, 0)));
+    sorted.sort_by_key(|entry| entry.0);
+    sorted.dedup_by_key(|entry| entry.0);
     let (mut last, mut is_complete) = (None, true);
     let mut indices = image.map_pixels(1, SampleType::Uint8, |pixel: &[f32], made| {
-        let colour =
-            [pixel[0], pixel[1], pixel[2], if has_alpha { pixel[3] } else { 255.0 }].map(f32::to_bits);
         if is_hole(pixel) {
             made[0] = no_data.unwrap_or(0.0) as f32;
         } else if is_complete {
-            last = last
-                .filter(|&(known, _)| known == colour)
-                .or_else(|| Some((colour, *index_of.get(&colour)?)));
-            (made[0], is_complete) = (last.map_or(0, |(_, index)| index) as f32, last.is_some());
+            let colour = [pixel[0], pixel[1], pixel[2], if has_alpha { pixel[3] } else { 255.0 }];
+            let bytes = colour.map(|value| value as u8);
+            let key = u32::from_le_bytes(bytes);
+            let find = || sorted.binary_search_by_key(&key, |entry| entry.0).ok().map(|at| sorted[at]);
+            last = last.filter(|&(known, _)| known == key).or_else(find);
+            is_complete = last.is_some() && bytes.map(f32::from) == colour;
+            made[0] = last.map_or(0, |(_, index)| index).into();
         }
     })?;
     indices.metadata.added_alpha = false;

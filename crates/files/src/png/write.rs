@@ -10,7 +10,7 @@ use std::io::Write;
 /// From this many bytes, 8-bit samples are compressed by a fixed code. That suits photographs, and is several times as fast.
 const LARGE: usize = 1 << 23;
 /// Deflate's usual level, and a quicker one. That is for large images, and for 16 bits, whose low byte is mostly noise.
-const LEVELS: [u8; 2] = [6, 3];
+const LEVELS: [u8; 2] = [6, 2];
 
 impl From<png::EncodingError> for Error {
     fn from(error: png::EncodingError) -> Self {
