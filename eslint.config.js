@@ -10,7 +10,7 @@ const built = {
 };
 
 export default [
-  { ignores: ["build", "dist", "target", "results"] },
+  { ignores: ["python/descent_lab/assets/", "build", "dist", "target", "results"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   { files: ["www/**", "src/**"], languageOptions: { globals: { ...globals.browser, ...built } } },

@@ -9,6 +9,8 @@
   lessons: [satellite, race, wave, sample-size, noise, satellite-study, units, multimodal, bend]
 - title: Training a conditional random field
   lessons: [noisy-x, batch-size, data-size, hybrid, objectives]
+- title: Graphical models
+  lessons: [explaining-away, elimination, junction-tree, sampling, mixing, learning]
 - title: Inside a CRF
   lessons: [messages, inference, decoding]
 - title: A CRF on your photograph

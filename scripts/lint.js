@@ -15,7 +15,15 @@ runTool("prettier", ["--check", "."]);
 runTool("eslint", ["--max-warnings=0", "."]);
 runTool("tsc", ["-p", "tsconfig.json"]);
 say("Ruff and mypy");
-const python = pythonWith("lint", ["ruff", "mypy", "anywidget", "numpy"]);
+const python = pythonWith("lint", [
+  "ruff",
+  "mypy",
+  "anywidget",
+  "numpy",
+  "types-tqdm",
+  "pandas-stubs",
+  "matplotlib",
+]);
 run(python, ["-m", "ruff", "check", "."]);
 run(python, ["-m", "ruff", "format", "--check", "."]);
 run(python, ["-m", "mypy", "--config-file", "python/pyproject.toml", "python/descent_lab"]);

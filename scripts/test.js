@@ -1,4 +1,4 @@
-// npm test: builds, then runs the Rust, WebAssembly, API and browser tests. With --slow, it runs tests/slow instead.
+// npm test: builds, then runs the Rust, Python, WebAssembly, API and browser tests. With --slow, it runs tests/slow instead.
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,8 @@ import { run as runTests } from "node:test";
 import { spec } from "node:test/reporters";
 import { peersPython } from "../tests/support/peers.js";
 import { ensureBrowsers, find } from "./lib/browsers.js";
-import { root, run, say, stop } from "./lib/shell.js";
+import { installWheel } from "./lib/python.js";
+import { attempt, root, run, say, stop } from "./lib/shell.js";
 import { ensureWasmPack } from "./lib/toolchain.js";
 
 /** The files that take longest, which start first so that none is left to run alone at the end. */
@@ -50,7 +51,12 @@ if (process.argv.includes("--slow")) {
   await runNodeTests("tests/slow");
 } else {
   say("Native Rust tests");
-  run("cargo", ["test", "--locked", "--workspace"]);
+  run("cargo", ["test", "--locked", "--workspace", "--exclude", "descent-lab-python"]);
+
+  say("Python tests");
+  const { python, env } = installWheel({ profile: "dev" });
+  if (!attempt(python, ["-m", "pytest", "--quiet", "-p", "no:cacheprovider", "python/tests"], env))
+    stop("Some Python tests failed. Their messages are above.");
 
   ensureWasmPack();
   say("Rust tests in headless Chromium");

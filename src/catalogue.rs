@@ -14,7 +14,7 @@ macro_rules! labs {
 
         /// Every built-in problem and rule. Push your own onto its lists to race them too.
         pub fn catalogue() -> Catalogue {
-            Catalogue { problems: vec![$($problem::KIND),*], rules: crate::optim::KINDS.to_vec() }
+            Catalogue { problems: vec![$($problem::KIND),*], rules: crate::optim::KINDS.to_vec(), own_code: None }
         }
 
         /// What a lab draws that does not change during a run.
@@ -73,6 +73,8 @@ labs! {
     crf: StrokesProblem => StrokesScene, StrokesView;
     crf: InferenceProblem => InferenceScene, InferenceView;
     crf: DecodingProblem => DecodingScene, DecodingView;
+    inference: GraphProblem => GraphScene, GraphView;
+    inference: LearningProblem => LearningScene, LearningView;
     surface: SurfaceProblem => SurfaceScene, SurfaceView;
     fit: FitProblem => FitScene, FitView;
 }

@@ -27,9 +27,9 @@ pub mod compare;
 pub mod crf;
 pub mod fit;
 pub mod formula;
-#[cfg(any(target_arch = "wasm32", test))]
-mod function;
+pub mod function;
 pub mod imaging;
+pub mod inference;
 pub mod lab;
 pub mod optim;
 pub mod race;
@@ -37,12 +37,15 @@ pub mod random;
 pub mod registration;
 pub mod surface;
 pub mod table;
+mod threads;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 
 pub use catalogue::{Scene, View, catalogue, edit_problem};
 pub use descent_lab_files as files;
+pub use descent_lab_graphs as graphs;
 pub use descent_lab_imaging::stack;
 pub use descent_lab_settings as settings;
 pub use race::Race;
 pub use settings::{Error, Result, SettingError, Value};
+pub use threads::{Progress, UNWATCHED, calls_back};

@@ -50,9 +50,15 @@ export async function declaredSettings() {
   const kinds = wasm.kinds();
   /** @type {{ race: Entry[], problems: Record<string, Entry[]>, rules: Record<string, Entry[]> }} */
   const declared = { race: [], problems: {}, rules: {} };
+  const problems = [
+    ...kinds.problems.map((kind) =>
+      kind === "function" ? { kind, start: [0], evaluate: () => ({}) } : { kind },
+    ),
+    { kind: "graph", task: "decode" },
+  ];
   for (const rule of kinds.rules) {
-    for (const kind of kinds.problems) {
-      const problem = kind === "function" ? { kind, start: [0], evaluate: () => ({}) } : { kind };
+    for (const problem of problems) {
+      const { kind } = problem;
       try {
         const config = /** @type {import("#config").Config} */ ({ problem, optimizers: [{ kind: rule }] });
         const race = new wasm.RaceHandle(config);
@@ -91,6 +97,14 @@ export async function buildConfigTypes() {
   writeFileSync(
     join(root, "dist/config.d.ts"),
     `// Generated from the settings that the engine declares.
+
+/** A graphical model. In a table, the last node varies fastest. */
+export interface GraphSpec {
+    nodes: { name: string, states: string[] | number, at?: number[] }[];
+    factors: { nodes: string[], table: ArrayLike<number> | ArrayLike<number>[] }[];
+    /** Whether each table is its last node's probabilities, given the others. By default it is if it can be. */
+    directed?: boolean;
+}
 
 type Image = { width: number; height: number; data: ArrayLike<number>; channels?: number };
 

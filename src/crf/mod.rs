@@ -20,7 +20,6 @@
 
 mod decoding;
 mod draw;
-mod graph;
 mod grid;
 mod inference;
 mod lab;
@@ -31,8 +30,8 @@ mod potentials;
 mod strokes;
 mod sweeps;
 
+pub use crate::graphs::pairwise::Graph;
 pub use decoding::{Decoded, Decoder};
-pub use graph::Graph;
 pub use grid::{
     EdgeFeatures, Evaluation, Features, GridCrf, LabelledImage, MOST_DATA_PIXELS, Marginals, NodeFeatures,
     Query, Subject,

@@ -1,6 +1,6 @@
 //! The scores that define one random field: p(y) ∝ exp S(y).
 
-use super::graph::{Graph, Link};
+use crate::graphs::pairwise::{Graph, Link};
 use crate::{Error, Result};
 
 /// The most labels that a node can have.

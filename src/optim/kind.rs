@@ -22,14 +22,12 @@ pub enum Family {
     Adapted,
     /// Searches for its step; λ scales the first trial, and is 1 by default.
     Searched,
-    /// Has no step size, batch or schedule, as a sweep of an inference method has none.
-    Fixed,
 }
 
 impl Family {
     /// Whether the rule's success depends on a step size, which tuning and diagnosis can then mend.
     pub fn has_step(self) -> bool {
-        !matches!(self, Self::Searched | Self::Fixed)
+        self != Self::Searched
     }
 }
 
@@ -77,7 +75,6 @@ impl Kind {
     /// The heading under which a menu lists the rule.
     pub fn heading(&self) -> &'static str {
         match self.family {
-            Family::Fixed => "Methods",
             Family::Searched => "Line search and curvature",
             _ if self.needs.items => "Variance reduction",
             Family::Accumulated | Family::Normalized | Family::Adapted => "Adaptive steps",

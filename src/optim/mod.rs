@@ -25,6 +25,7 @@ mod momentum;
 mod nesterov;
 mod newton;
 mod pytorch;
+pub mod recorded;
 mod rmsprop;
 mod rule;
 mod sag;

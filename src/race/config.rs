@@ -1,11 +1,11 @@
 //! The config of a race, checked once.
 
 use super::setup::{Setup, lack};
-use super::{About, BatchUse, Catalogue, Clock, Problem};
-use crate::optim::{Family, Kind, ProblemSize, Rule};
+use super::{About, BatchUse, Catalogue, Clock, Problem, RuleInfo};
+use crate::optim::{Family, Kind, ProblemSize};
 use crate::settings::{Form, Sheet, Value};
+use crate::threads::Threads;
 use crate::{Error, Result, random};
-use serde::Serialize;
 use std::sync::Arc;
 
 /// The most racers in one race.
@@ -27,25 +27,7 @@ pub(super) struct Change {
 /// One racer's settings at the start, and its changes in order.
 pub(super) struct RacerConfig {
     pub first: Setup,
-    /// Its rule, before any step.
-    pub rule: Box<dyn Rule>,
     pub changes: Vec<Change>,
-}
-
-/// One update rule, as a menu lists it.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct RuleInfo {
-    /// Its `kind` in a config.
-    pub key: &'static str,
-    /// Its name on the page.
-    pub label: &'static str,
-    /// What it does, in a sentence.
-    pub help: &'static str,
-    /// The heading that it stands under.
-    pub group: &'static str,
-    /// Whether it can run on this problem with its default settings.
-    pub available: bool,
 }
 
 /// A checked config, with its problem built.
@@ -63,7 +45,8 @@ pub struct Config {
     /// The problem's settings.
     pub problem_sheet: Sheet,
     pub(super) racers: Vec<RacerConfig>,
-    rules: Vec<Kind>,
+    pub(super) threads: Threads,
+    catalogue: Catalogue,
     size: ProblemSize,
 }
 
@@ -108,14 +91,25 @@ impl Config {
             seed,
             weight_decay: about.weight_decay,
         };
-        let (sheet, rules) = (form.finish()?, problem.rules().unwrap_or(&catalogue.rules).to_vec());
-        let mut config =
-            Self { seed, clock, problem, about, sheet, problem_sheet, racers: vec![], rules, size };
+        let (sheet, catalogue) = (form.finish()?, catalogue.clone());
+        let threads = Threads::for_config(given);
+        let mut config = Self {
+            seed,
+            clock,
+            problem,
+            about,
+            sheet,
+            problem_sheet,
+            racers: vec![],
+            threads,
+            catalogue,
+            size,
+        };
         for (index, racer) in list("optimizers", optimizers, 1, MOST_RACERS)?.iter().enumerate() {
             let path = format!("optimizers[{index}]");
-            let (first, rule) = config.setup(&path, index, racer)?;
+            let first = config.setup(&path, index, racer)?;
             config.check_state(&path, first.footprint)?;
-            config.racers.push(RacerConfig { first, rule, changes: Vec::new() });
+            config.racers.push(RacerConfig { first, changes: Vec::new() });
         }
         if changes.is_some() {
             // In the order of time, no change has to be read twice.
@@ -135,15 +129,19 @@ impl Config {
 
     /// Marks the settings that these racers leave with no effect, so that the page offers no control for them.
     fn mark_idle_settings(&mut self) {
-        let kinds = || self.racers.iter().map(|racer| racer.first.kind);
+        let kinds = || self.racers.iter().filter_map(|racer| Some(racer.first.descent()?.kind));
         let batches = BatchUse {
             random: kinds().any(|kind| kind.family != Family::Searched || kind.needs.items),
             whole: kinds().any(|kind| kind.family == Family::Searched || kind.needs.items),
         };
+        let keys: Vec<_> = self.racers.iter().map(|racer| racer.first.key).collect();
         // A user's own code is given random numbers, whatever the problem.
         let has_code =
             self.racers.iter().any(|racer| racer.first.sheet.0.iter().any(|entry| entry.key == "code"));
-        let idle = self.problem.idle_settings(batches);
+        let idle = match self.problem.clone().methods() {
+            Some(problem) => problem.unused_settings(&keys),
+            None => self.problem.idle_settings(batches),
+        };
         for entry in self.sheet.0.iter_mut().chain(&mut self.problem_sheet.0) {
             entry.active &= !idle.contains(&entry.key) || (entry.key == "seed" && has_code);
         }
@@ -160,7 +158,7 @@ impl Config {
     }
 
     /// `given`, from which this was read, with the seed that was drawn if it had none.
-    pub(super) fn with_seed(&self, given: &Value) -> Value {
+    pub fn with_seed(&self, given: &Value) -> Value {
         given.clone().with("seed", (self.seed as f64).into())
     }
 
@@ -173,8 +171,11 @@ impl Config {
         setups.map(|setup| &setup.sheet).collect()
     }
 
-    /// Every rule of the catalogue, and whether it can run on this problem.
+    /// Every rule of the catalogue, or else the problem's own methods, and whether each can run on this problem.
     pub fn rules(&self) -> Vec<RuleInfo> {
+        if let Some(problem) = self.problem.clone().methods() {
+            return problem.kinds();
+        }
         let defaults = Value::object([]);
         let objective =
             Form::new("", &defaults).and_then(|mut form| self.problem.clone().objective(&mut form));
@@ -186,7 +187,7 @@ impl Config {
             group: kind.heading(),
             available: lack(needs, offers).is_none(),
         };
-        self.rules.iter().map(info).collect()
+        self.catalogue.rules.iter().map(info).collect()
     }
 
     /// Checks and adds `{ racer, iteration, set }`. Returns the racer and the iteration.
@@ -241,9 +242,9 @@ impl Config {
         }
     }
 
-    fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<(Setup, Box<dyn Rule>)> {
+    fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<Setup> {
         let form = Form::new(path, given)?.owned_by(&format!("racer {}", racer + 1));
-        Setup::read(form, &self.rules, &self.problem, self.size)
+        Setup::read(form, &self.catalogue, &self.problem, self.size)
     }
 
     fn edited(&self, path: &str, racer: usize, before: &Setup, set: &Value) -> Result<Setup> {
@@ -254,7 +255,7 @@ impl Config {
             return Err(Error::invalid(format!("{path}.kind"), kind, "left out: a racer keeps its rule"));
         }
         let all = edits.iter().fold(before.sheet.full(), |all, (key, value)| all.with(key, value.clone()));
-        Ok(self.setup(path, racer, &all)?.0)
+        self.setup(path, racer, &all)
     }
 
     fn write(&self, sheet: fn(&Sheet) -> Value) -> Value {
@@ -285,7 +286,7 @@ impl RacerConfig {
     /// The scores at `x`, by the settings that made iteration `iteration`.
     pub fn score(&self, problem: &dyn Problem, iteration: u64, x: &[f64]) -> Result<Vec<f64>> {
         let setup = self.setup_after(self.changes.partition_point(|change| change.iteration < iteration));
-        setup.objective.score(x).unwrap_or_else(|| problem.score(x))
+        setup.descent().and_then(|descent| descent.objective.score(x)).unwrap_or_else(|| problem.score(x))
     }
 
     /// The settings once this many changes are made.

@@ -28,7 +28,8 @@ impl ConvergenceDetector {
         Self { goal, sparse, reached: None, held: None, since: None, recent: [0.0; HOLD as usize], seen: 0 }
     }
 
-    pub fn see(&mut self, &RacerState { iteration, cost, .. }: &RacerState, score: f64) {
+    pub fn see(&mut self, state: &RacerState, score: f64) {
+        let (iteration, cost) = (state.iteration, state.cost);
         self.recent[self.seen % HOLD as usize] = score;
         self.seen += 1;
         self.since = (score < self.goal).then(|| self.since.unwrap_or(Moment { iteration, cost }));

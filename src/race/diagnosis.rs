@@ -98,16 +98,16 @@ impl Race {
         let (first, last) = (*scores.first()?, *scores.last()?);
         let racer_config = &self.config.racers[racer];
         let setup = racer_config.setup_after(racer_config.changes_made_by(state.iteration));
-        let searched = !setup.kind.family.has_step();
+        let (stepping, searched) = (setup.stepping(), setup.stepping().is_none());
         // A step that is far from the usual one goes straight to it.
-        let (step, usual) = (setup.stepping.step_size, setup.stepping.usual_step);
+        let (step, usual) = stepping.map_or((1.0, 1.0), |steps| (steps.step_size, steps.usual_step));
         let with_step = |step: f64| {
             Value::object([("stepSize", rounded(step).clamp(*STEP_SIZES.start(), *STEP_SIZES.end()).into())])
         };
         let (shorter, longer) =
             (with_step((step / STEP_CHANGE).min(usual)), with_step((step * STEP_CHANGE).max(usual)));
         // No step helps a racer that searches for its own, or that never had a gradient.
-        let curable = !searched && state.has_had_answer;
+        let curable = !searched && state.descent().is_ok_and(|descent| descent.has_had_answer);
         let found = |trouble, level, remedy: Value| {
             Some(Diagnosis { trouble, first, level, remedy: curable.then_some(remedy) })
         };
@@ -149,7 +149,7 @@ impl Race {
         } else if whole_gain < -VISIBLE * first.abs() && step <= STEP_CHANGE * usual {
             // The objective itself leads away from the truth, so no step helps.
             incurable(Trouble::Astray, level)
-        } else if is_jittery && setup.stepping.schedule.at(state.iteration) >= 1.0 {
+        } else if is_jittery && stepping.is_some_and(|steps| steps.schedule.at(state.iteration) >= 1.0) {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
             found(Trouble::Bouncing, level, Value::object([("schedule", schedule)]))

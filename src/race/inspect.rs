@@ -42,14 +42,15 @@ pub struct NextBatch {
 }
 
 impl Race {
-    /// What a racer will ask about next, or `None` if it has stopped. Nothing is evaluated.
+    /// What a racer will ask about next, or `None` if it has stopped or is a method. Nothing is evaluated.
     pub fn next_batch(&self, racer: usize) -> Result<Option<NextBatch>> {
-        let mut state = self.racer(racer)?.state.clone();
-        if state.status != Status::Running {
+        let state = &self.racer(racer)?.state;
+        if state.status != Status::Running || state.descent().is_err() {
             return Ok(None);
         }
-        let batch = state.ask(&self.config.racers[racer])?.batch;
-        Ok(Some(NextBatch { point: state.point, batch }))
+        let (mut descent, state) = state.rehearsal(&self.config.racers[racer])?;
+        let batch = descent.ask(&state).batch;
+        Ok(Some(NextBatch { point: descent.point, batch }))
     }
 
     /// As [`Race::inspect`], with each list cut down to the parameters with these indices.
@@ -69,27 +70,29 @@ impl Race {
         Ok(Some(report))
     }
 
-    /// The step that a racer will make next, or `None` if it has stopped.
+    /// The step that a racer will make next, or `None` if it has stopped or is a method.
     pub fn inspect(&self, racer: usize) -> Result<Option<StepReport>> {
-        let mut state = self.racer(racer)?.state.clone();
-        if state.status != Status::Running {
+        let state = &self.racer(racer)?.state;
+        if state.status != Status::Running || state.descent().is_err() {
             return Ok(None);
         }
-        let question = state.ask(&self.config.racers[racer])?;
+        let (mut descent, mut state) = state.rehearsal(&self.config.racers[racer])?;
+        let question = descent.ask(&state);
         let (x, point, formula, mut before) =
-            (state.x.clone(), state.point.clone(), state.rule.formula(), state.rule.terms());
+            (state.x.clone(), descent.point.clone(), descent.rule.formula(), descent.rule.terms());
         let mut full = Answer::blank(x.len());
-        let has_full = state.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
+        let has_full =
+            descent.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
 
-        let skipped = state.exchange(question)? != Outcome::Answered;
-        let Answer { gradient, items, .. } = state.answer;
+        let skipped = descent.exchange(&mut state, question)? != Outcome::Answered;
+        let Answer { gradient, items, .. } = descent.answer;
         before.extend([
             Term::new("x", "parameters", &x),
             Term::new("p", "point asked about", &point),
             Term::new("g", "gradient of this batch", &gradient),
             Term::new("λ", "step size", &[question.turn.step_size]),
         ]);
-        let mut after = state.rule.terms();
+        let mut after = descent.rule.terms();
         after.push(Term::new("x", "parameters", &state.x));
         let change = crate::optim::vector::difference(&state.x, &x);
         let effective =
@@ -103,7 +106,7 @@ impl Race {
             effective_step: effective.collect(),
             change,
             skipped,
-            projected: !state.objective.offers().unconstrained,
+            projected: !descent.objective.offers().unconstrained,
             items,
         }))
     }

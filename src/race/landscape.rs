@@ -56,9 +56,8 @@ impl Race {
         if !(2..=MOST_ROWS).contains(&size) {
             return Err(Error::invalid("size", size, format!("from 2 to {MOST_ROWS}")));
         }
-        let mut state = self.racer(racer)?.state.clone();
-        let batch = if one_sample { state.ask(&self.config.racers[racer])?.batch } else { Batch::All };
-        let mut answer = state.answer;
+        let (mut descent, mut state) = self.racer(racer)?.state.rehearsal(&self.config.racers[racer])?;
+        let batch = if one_sample { descent.ask(&state).batch } else { Batch::All };
         let mut value_at = |column: usize| {
             for ((axis, [low, high]), place) in window.axes.into_iter().zip(window.ranges).zip([column, row])
             {
@@ -69,8 +68,8 @@ impl Race {
                     .ok_or(Error::refused("no such parameter"))?;
                 *x = (low + (high - low) * place as f64 / (size - 1) as f64) * unit;
             }
-            answer = Answer::blank(state.x.len());
-            let answered = state.objective.evaluate(&state.x, batch, &mut answer)? == Outcome::Answered;
+            let mut answer = Answer::blank(state.x.len());
+            let answered = descent.objective.evaluate(&state.x, batch, &mut answer)? == Outcome::Answered;
             Ok(answer.value.filter(|_| answered).unwrap_or(f64::NAN) as f32)
         };
         (0..size).map(&mut value_at).collect()

@@ -1,10 +1,10 @@
 //! What a race needs of a problem.
 
-use super::About;
-use crate::Result;
+use super::{About, MethodProblem, ReadOwnCode};
 use crate::optim::vector::largest;
 use crate::optim::{Answer, Batch, Family, Kind, Needs, StopReason};
 use crate::settings::Form;
+use crate::{Error, Result};
 use dyn_clone::DynClone;
 use serde::Serialize;
 use std::any::Any;
@@ -36,8 +36,8 @@ pub trait Problem: Any + Send + Sync {
         Ok(self.score(x)?[self.about().primary()])
     }
 
-    /// The rules that race on it, if they are not those of the catalogue.
-    fn rules(&self) -> Option<&'static [Kind]> {
+    /// Itself, if its racers are methods and not update rules. It is enough to implement [`MethodProblem`].
+    fn methods(self: Arc<Self>) -> Option<Arc<dyn MethodProblem>> {
         None
     }
 
@@ -48,6 +48,34 @@ pub trait Problem: Any + Send + Sync {
 
     /// Makes one racer's objective, and reads from that racer's form any settings that it may choose.
     fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>>;
+}
+
+impl<P: MethodProblem> Problem for P {
+    fn about(&self) -> About {
+        let names = self.scores().iter().map(|score| score.label.to_owned()).collect();
+        About {
+            cost_unit: "sweeps",
+            length: self.length(),
+            bound: f64::MAX,
+            ..About::new(names, self.scores())
+        }
+    }
+
+    fn start(&self) -> Vec<f64> {
+        vec![0.0; self.scores().len()]
+    }
+
+    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
+        Ok(x.to_vec())
+    }
+
+    fn methods(self: Arc<Self>) -> Option<Arc<dyn MethodProblem>> {
+        Some(self)
+    }
+
+    fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
+        Err(Error::refused("only methods race on this problem"))
+    }
 }
 
 /// Which kinds of batch the racers of a race may ask for.
@@ -179,4 +207,6 @@ pub struct Catalogue {
     pub problems: Vec<ProblemKind>,
     /// The update rules.
     pub rules: Vec<Kind>,
+    /// How a sampler or a decoder of the user's own is read, where the host can run one.
+    pub own_code: Option<ReadOwnCode>,
 }

@@ -2,7 +2,8 @@
 
 use super::config::RacerConfig;
 use super::history::RacerHistory;
-use super::{Catalogue, Clock, Config, Objective, Scores, Solves, Trace};
+use super::state::RacerState;
+use super::{Catalogue, Clock, Config, Method, Objective, Problem, Scores, Solves, Trace};
 use crate::optim::{Status, StopReason};
 use crate::settings::Value;
 use crate::{Error, Result};
@@ -32,6 +33,21 @@ pub struct Run {
     /// That reason in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl Run {
+    pub(super) fn of(state: &RacerState, problem: &dyn Problem, units: &[f64]) -> Self {
+        let params: Vec<f64> = state.x.iter().zip(units).map(|(x, unit)| x / unit).collect();
+        Self {
+            weights: problem.weights(&params),
+            params,
+            iteration: state.iteration,
+            cost: state.cost,
+            status: state.status,
+            reason: state.stop.as_ref().map(|stop| stop.reason),
+            error: state.stop.as_ref().map(|stop| stop.words.clone()),
+        }
+    }
 }
 
 /// Racers on one problem. The state after an iteration is a pure function of the config, however it is reached.
@@ -97,6 +113,18 @@ impl Race {
         Ok(costs.collect::<Result<Vec<_>>>()?.into_iter().min())
     }
 
+    /// The time on the config's clock at which the race has made `count` more iterations than at `time`. On the clock of
+    /// cost, they are those of the racer that moves next. It may leave the race at `time`, and fails as [`Race::seek`].
+    pub fn time_after(&mut self, time: u64, count: u64) -> Result<u64> {
+        if self.config.clock == Clock::Iteration || count == 0 {
+            return Ok(time.saturating_add(count));
+        }
+        self.seek(Clock::Cost, time)?;
+        let Some(first) = self.next_cost()? else { return Ok(time) };
+        let before = self.racers.iter().map(|racer| racer.state.cost).filter(|&cost| cost < first).max();
+        Ok(first.saturating_add((count - 1).saturating_mul(first - before.unwrap_or(first))))
+    }
+
     /// Adds `{ racer, iteration, set }` to the config. The race is then as if it had always been there.
     pub fn change(&mut self, change: &Value) -> Result<()> {
         let (racer, iteration) = self.config.add_change("change", change)?;
@@ -106,24 +134,12 @@ impl Race {
 
     /// Where each racer stands, in the order given.
     pub fn runs(&self) -> Vec<Run> {
-        let run = |RacerHistory { state, .. }: &RacerHistory| {
-            let params: Vec<f64> = state.x.iter().zip(&self.units).map(|(x, unit)| x / unit).collect();
-            Run {
-                weights: self.config.problem.weights(&params),
-                params,
-                iteration: state.iteration,
-                cost: state.cost,
-                status: state.status,
-                reason: state.stop.as_ref().map(|stop| stop.reason),
-                error: state.stop.as_ref().map(|stop| stop.words.clone()),
-            }
-        };
-        self.racers.iter().map(run).collect()
+        self.racers.iter().map(|racer| Run::of(&racer.state, &*self.config.problem, &self.units)).collect()
     }
 
     /// For each racer, how its inner solves have gone, if it makes any.
     pub fn solves(&self) -> Vec<Option<Solves>> {
-        self.racers.iter().map(|racer| racer.state.objective.solves()).collect()
+        self.racers.iter().map(|racer| racer.state.descent().ok()?.objective.solves()).collect()
     }
 
     /// Each racer's scores now. They are never counted as cost.
@@ -150,9 +166,15 @@ impl Race {
         self.racers.iter().zip(racers).map(replay).collect()
     }
 
-    /// One racer's objective, in its present state. Fails if there is no such racer.
+    /// One racer's objective, in its present state. Fails if there is no such racer, or if it is a method.
     pub fn objective(&self, racer: usize) -> Result<&dyn Objective> {
-        Ok(&*self.racer(racer)?.state.objective)
+        Ok(&*self.racer(racer)?.state.descent()?.objective)
+    }
+
+    /// Each racer, as it stands. Fails unless all are methods of this type.
+    pub fn methods<M: Method>(&self) -> Result<Vec<&M>> {
+        let methods = self.racers.iter().map(|racer| racer.state.method()).collect::<Option<_>>();
+        methods.ok_or_else(|| Error::refused("this race makes no sweeps"))
     }
 
     /// Each racer's curve, from the start to where it stands.
@@ -213,7 +235,7 @@ impl Race {
             }
             let (key, each) = match clock {
                 Clock::Iteration => ("iteration", 1),
-                Clock::Cost => ("cost", from.clone().ask(racer_config)?.cost.max(1)),
+                Clock::Cost => ("cost", from.clone().asking_cost(racer_config)?.max(1)),
             };
             if distance / each > MOST_ITERATIONS {
                 return Err(Error::invalid(

@@ -1,7 +1,7 @@
 //! The settings of one racer.
 
 use super::step_settings::StepSettings;
-use super::{Objective, Problem};
+use super::{Catalogue, Method, MethodProblem, Objective, Problem};
 use crate::optim::{Kind, Needs, ProblemSize, Rule};
 use crate::settings::{Form, Sheet, Value};
 use crate::{Error, Result};
@@ -10,49 +10,91 @@ use std::sync::Arc;
 /// A racer's state holds at most this many vectors, besides what its rule and its objective declare.
 const VECTORS: usize = 16;
 
-/// A racer's checked settings, with an objective that has not yet been used.
+/// A racer's checked settings.
 #[derive(Clone)]
 pub struct Setup {
-    pub kind: Kind,
+    /// Its `kind` in a config.
+    pub key: &'static str,
     pub label: String,
     pub sheet: Sheet,
-    pub stepping: StepSettings,
-    pub size: ProblemSize,
     /// The most bytes that one state of the racer takes.
     pub footprint: u64,
+    pub solver: SolverSetup,
+    /// The settings that the problem read. While they stay the same, its objective or its method keeps its state.
+    pub problem_settings: Value,
+}
+
+/// What moves a racer, before any iteration.
+#[derive(Clone)]
+pub enum SolverSetup {
+    Descent(Box<DescentSetup>),
+    Method(Box<dyn Method>),
+}
+
+/// An update rule and its objective.
+#[derive(Clone)]
+pub struct DescentSetup {
+    pub kind: Kind,
+    pub rule: Box<dyn Rule>,
     pub objective: Box<dyn Objective>,
-    /// The settings that the objective read. While they stay the same, it keeps its state.
-    pub objective_settings: Value,
+    pub stepping: StepSettings,
+    pub size: ProblemSize,
 }
 
 impl Setup {
-    /// Reads the settings, and makes their rule.
+    /// Reads the settings, and makes their rule or method.
     pub fn read(
         mut form: Form,
-        kinds: &[Kind],
+        catalogue: &Catalogue,
         problem: &Arc<dyn Problem>,
         size: ProblemSize,
-    ) -> Result<(Self, Box<dyn Rule>)> {
-        let (setup, rule) =
-            Self::read_known(&mut form, kinds, problem, size).map_err(|error| form.explain(error))?;
-        Ok((Self { sheet: form.finish()?, ..setup }, rule))
+    ) -> Result<Self> {
+        let setup = match problem.clone().methods() {
+            Some(problem) => Self::read_method(&mut form, catalogue, problem),
+            None => Self::read_descent(&mut form, &catalogue.rules, problem, size),
+        };
+        let setup = setup.map_err(|error| form.explain(error))?;
+        Ok(Self { sheet: form.finish()?, ..setup })
     }
 
-    /// Reads every setting that is known, and leaves the sheet empty.
-    fn read_known(
+    /// Its rule and objective, unless it is a method.
+    pub fn descent(&self) -> Option<&DescentSetup> {
+        if let SolverSetup::Descent(descent) = &self.solver { Some(descent) } else { None }
+    }
+
+    /// Its step settings, if its success depends on a step size.
+    pub fn stepping(&self) -> Option<&StepSettings> {
+        self.descent().filter(|descent| descent.kind.family.has_step()).map(|descent| &descent.stepping)
+    }
+
+    fn read_method(form: &mut Form, catalogue: &Catalogue, problem: Arc<dyn MethodProblem>) -> Result<Self> {
+        let options: Vec<_> = problem.kinds().iter().map(|kind| (kind.key, kind.label)).collect();
+        let (kind, label) = read_kind(form, &options, "Method", "The method.")?;
+        let (key, before) = (options[kind].0, form.sheet().0.len());
+        let method = problem.start_method(key, form, catalogue.own_code)?;
+        let (footprint, problem_settings) =
+            (method.footprint(), Sheet(form.sheet().0[before..].to_vec()).full());
+        Ok(Self {
+            key,
+            label,
+            sheet: Sheet::default(),
+            footprint,
+            solver: SolverSetup::Method(method),
+            problem_settings,
+        })
+    }
+
+    fn read_descent(
         form: &mut Form,
         kinds: &[Kind],
         problem: &Arc<dyn Problem>,
         size: ProblemSize,
-    ) -> Result<(Self, Box<dyn Rule>)> {
-        let options = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
-        let kind = kinds[form.field("kind", "Rule", "The update rule.").one_of(options, None)?];
-        let label =
-            form.field("label", "Name", "What the racer is called on the page.").text(200, kind.label)?;
-
-        let before = form.sheet().0.len();
+    ) -> Result<Self> {
+        let options: Vec<_> = kinds.iter().map(|kind| (kind.key, kind.label)).collect();
+        let (kind, label) = read_kind(form, &options, "Rule", "The update rule.")?;
+        let (kind, before) = (kinds[kind], form.sheet().0.len());
         let objective = problem.clone().objective(form)?;
-        let objective_settings = Sheet(form.sheet().0[before..].to_vec()).full();
+        let problem_settings = Sheet(form.sheet().0[before..].to_vec()).full();
         if let Some(lack) = lack(kind.needs, objective.offers()) {
             let key = form.path("kind");
             return Err(Error::refused(format!(
@@ -66,20 +108,23 @@ impl Setup {
         rule.configure(form)?;
         let vectors = (VECTORS * size.dimension * size_of::<f64>()) as u64;
         let footprint = vectors + rule.footprint(size) + objective.footprint();
-        Ok((
-            Self {
-                kind,
-                label,
-                sheet: Sheet::default(),
-                stepping,
-                size,
-                footprint,
-                objective,
-                objective_settings,
-            },
-            rule,
-        ))
+        let solver = SolverSetup::Descent(Box::new(DescentSetup { kind, rule, objective, stepping, size }));
+        Ok(Self { key: kind.key, label, sheet: Sheet::default(), footprint, solver, problem_settings })
     }
+}
+
+/// Reads which of `options` a racer is, each a key and its words, and what the racer is called.
+fn read_kind(
+    form: &mut Form,
+    options: &[(&'static str, &'static str)],
+    name: &'static str,
+    help: &'static str,
+) -> Result<(usize, String)> {
+    let kind = form.field("kind", name, help).one_of(options.to_vec(), None)?;
+    Ok((
+        kind,
+        form.field("label", "Name", "What the racer is called on the page.").text(200, options[kind].1)?,
+    ))
 }
 
 /// What a rule needs and does not get, as the end of a sentence.

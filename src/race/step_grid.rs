@@ -15,6 +15,10 @@ const GUARD: f64 = 1.25;
 /// A guard score may exceed that by this much, since the best one may be 0.
 const GUARD_SLACK: f64 = 1e-3;
 
+/// A long step may touch the goal early, and never stay there. So a step is ruled out if its runs take this many times
+/// as long to converge as the quickest step's. Neighbouring steps differ by √2, so both of the best one's are kept.
+const SLOWEST: f64 = 1.5;
+
 /// The result at one step size.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -25,6 +29,8 @@ pub struct StepResult {
     /// The time that steps are ranked by. By default it is a study's `median_reached`, and so `None` if the
     /// median curve never gets under the goal, or there is no goal.
     pub time: Option<f64>,
+    /// The mean time to converge, a failure counting as twice the run, if there is a goal.
+    pub time_to_converge: Option<f64>,
     /// The median of each score at the end.
     pub scores: Vec<f64>,
     /// The count of runs that failed.
@@ -139,8 +145,14 @@ impl StepGrid {
             || self.candidates.iter().filter_map(|one| one.result.as_ref()).filter(|step| step.stable);
         let guard = |step: &StepResult| criteria.guard.map_or(0.0, |guard| step.scores[guard]);
         let least_guard = stable().map(guard).fold(f64::INFINITY, f64::min);
+        let is_guarded = |step: &&StepResult| guard(step) <= GUARD * least_guard + GUARD_SLACK;
+        let quickest = stable()
+            .filter(is_guarded)
+            .filter_map(|step| step.time_to_converge)
+            .fold(f64::INFINITY, f64::min);
         let rank = |step: &StepResult| {
-            let is_ruled_out = guard(step) > GUARD * least_guard + GUARD_SLACK;
+            let is_ruled_out =
+                !is_guarded(&step) || step.time_to_converge.is_some_and(|time| time > SLOWEST * quickest);
             let (time, end) = (step.time.unwrap_or(f64::INFINITY), step.scores[criteria.primary]);
             [f64::from(is_ruled_out), time, end, step.failed as f64]
         };
@@ -169,6 +181,7 @@ impl Criteria {
         StepResult {
             step_size,
             time: self.time(runs),
+            time_to_converge: self.mean_time_to_converge(runs),
             scores: (0..runs[0].scores.len()).filter_map(median).collect(),
             failed: runs.iter().filter(|run| run.failed(&self.plan)).count(),
             stable: runs.iter().all(|run| run.status != Status::Diverged)
@@ -176,14 +189,19 @@ impl Criteria {
         }
     }
 
-    fn time(&self, runs: &[TrialResult]) -> Option<f64> {
+    fn mean_time_to_converge(&self, runs: &[TrialResult]) -> Option<f64> {
         self.plan.goal?;
         let to_converge = |run: &TrialResult| {
             run.converged_at.map_or(2 * self.plan.length(), |at| self.clock.time(at)) as f64
         };
+        Spread::of(runs.iter().map(to_converge)).map(|spread| spread.mean)
+    }
+
+    fn time(&self, runs: &[TrialResult]) -> Option<f64> {
+        self.plan.goal?;
         match self.ranking {
             Ranking::Reached => Curve::across(runs.iter(), &self.plan).crossings(&self.plan).median.reached,
-            Ranking::Converged => Spread::of(runs.iter().map(to_converge)).map(|spread| spread.mean),
+            Ranking::Converged => self.mean_time_to_converge(runs),
         }
     }
 }

@@ -50,15 +50,6 @@ impl StepSettings {
         objective: &dyn Objective,
         size: ProblemSize,
     ) -> Result<Self> {
-        if kind.family == Family::Fixed {
-            return Ok(Self {
-                step_size: 1.0,
-                usual_step: 1.0,
-                batch_size: 1,
-                sampling: Sampling::Random,
-                schedule: Schedule::CONSTANT,
-            });
-        }
         let searched = kind.family == Family::Searched;
         let affordable =
             (MOST_BATCH_COST / objective.cost(Batch::Draw { number: 0, size: 1 })).max(1) as usize;

@@ -3,7 +3,8 @@
 use super::{Catalogue, Clock, Config, Crossings, Curve, Spread, Trial, TrialPlan, TrialResult};
 use crate::optim::Status;
 use crate::settings::{Form, Value};
-use crate::{Error, Result};
+use crate::threads::run_jobs;
+use crate::{Error, Progress, Result, UNWATCHED};
 use serde::Serialize;
 
 /// How many runs a study has by default, which is as many as the registration paper averages over.
@@ -115,7 +116,7 @@ impl Study {
         Ok(Self { plan, clock, primary, score, labels: labels.collect(), trials: vec![None; realizations] })
     }
 
-    /// Runs a whole study on this thread. `options` are those of [`Study::new`].
+    /// Runs a whole study, on every core. `options` are those of [`Study::new`].
     /// Fails on a bad setting or option.
     ///
     /// ```
@@ -127,12 +128,22 @@ impl Study {
     /// # Ok::<(), descent_lab::Error>(())
     /// ```
     pub fn run(config: &Value, options: &Value, catalogue: &Catalogue) -> Result<Summary> {
+        Self::run_with(config, options, catalogue, UNWATCHED)
+    }
+
+    /// As [`Study::run`], with progress.
+    pub fn run_with(
+        config: &Value,
+        options: &Value,
+        catalogue: &Catalogue,
+        progress: Progress,
+    ) -> Result<Summary> {
         let first = Config::read(config, catalogue)?;
         let (mut study, seeded) = (Self::new(&first, options)?, first.with_seed(config));
-        for realization in 0..study.realizations() {
-            let config = Config::read_realization(&seeded, catalogue, realization as u64)?;
-            study.record(realization, study.plan.run(&config)?)?;
-        }
+        let trials = run_jobs(study.realizations(), first.threads, progress, |realization, progress| {
+            study.plan.run_with(&Config::read_realization(&seeded, catalogue, realization as u64)?, progress)
+        })?;
+        study.trials = trials.into_iter().map(Some).collect();
         Ok(study.summary())
     }
 

@@ -50,14 +50,8 @@ pub struct Point {
 
 impl Point {
     pub fn of(state: &RacerState) -> Self {
-        let RacerState { iteration, cost, .. } = *state;
-        Self {
-            iteration,
-            cost,
-            batch_size: state.rule.own_batch_size(),
-            x: state.x.clone(),
-            scores: Vec::new(),
-        }
+        let (iteration, cost) = (state.iteration, state.cost);
+        Self { iteration, cost, batch_size: state.own_batch_size(), x: state.x.clone(), scores: Vec::new() }
     }
 
     pub fn is_at(&self, state: &RacerState) -> bool {

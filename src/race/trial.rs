@@ -6,7 +6,7 @@ use super::state::RacerState;
 use super::{Clock, Config, MOST_ITERATIONS, Moment};
 use crate::optim::Status;
 use crate::settings::Form;
-use crate::{Error, Result};
+use crate::{Error, Progress, Result, UNWATCHED};
 use serde::{Deserialize, Serialize};
 
 /// How many draws a racer makes before the next one has its turn.
@@ -85,6 +85,11 @@ impl TrialPlan {
 
     /// Runs every racer of `config` over the plan.
     pub fn run(&self, config: &Config) -> Result<Trial> {
+        self.run_with(config, UNWATCHED)
+    }
+
+    /// As [`TrialPlan::run`], with progress.
+    pub fn run_with(&self, config: &Config, progress: Progress) -> Result<Trial> {
         let mut runs = Vec::with_capacity(config.racers.len());
         for racer_config in &config.racers {
             runs.push(TrialRun::new(self, config, racer_config)?);
@@ -95,6 +100,7 @@ impl TrialPlan {
                 // Racers see the same draws, so if they take short turns they find their pixels in the cache.
                 now = time.min(now + TURN * config.draw_time());
                 runs.iter_mut().try_for_each(|run| run.advance(now))?;
+                progress(now as f64 / self.length() as f64)?;
             }
             runs.iter_mut().try_for_each(TrialRun::note)?;
         }
@@ -167,7 +173,7 @@ impl<'a> TrialRun<'a> {
 
     fn finish(self) -> Result<TrialResult> {
         let Self { state, detector, scores, curve, .. } = self;
-        match state.rule.error() {
+        match state.code_failure() {
             Some(error) => Err(Error::refused(error)),
             None => Ok(TrialResult {
                 curve,

@@ -8,7 +8,8 @@ use super::step_grid::{Criteria, Ranking, StepGrid, StepResult};
 use super::study::USUAL_REALIZATIONS;
 use super::{Catalogue, Config, ScoreRole, Trial, TrialPlan};
 use crate::settings::{Form, Value};
-use crate::{Error, Result};
+use crate::threads::run_jobs;
+use crate::{Error, Progress, Result, UNWATCHED};
 use serde::{Deserialize, Serialize};
 
 /// The option `heldOutSeeds` adds this to the seed. No study reaches it, since seeds end at 2⁵³.
@@ -122,12 +123,11 @@ impl Tuning {
         }
         let racers = config.racers.iter().map(|racer| &racer.first).map(|setup| TunedRacer {
             label: setup.label.clone(),
-            given_step: setup.stepping.step_size,
-            grid: if setup.kind.family.has_step() {
-                StepGrid::new(setup.stepping.usual_step, setup.stepping.step_size)
-            } else {
-                StepGrid::default()
-            },
+            given_step: setup.descent().map_or(1.0, |descent| descent.stepping.step_size),
+            grid: setup
+                .stepping()
+                .map(|steps| StepGrid::new(steps.usual_step, steps.step_size))
+                .unwrap_or_default(),
         });
         let (primary, guard) = (about.primary(), about.score_with(ScoreRole::Guard));
         let criteria = Criteria { plan, clock: config.clock, ranking, realizations, primary, guard };
@@ -142,7 +142,7 @@ impl Tuning {
         })
     }
 
-    /// Runs a whole search on this thread. `options` are those of [`Tuning::new`].
+    /// Runs a whole search, on every core. `options` are those of [`Tuning::new`].
     /// Fails on a bad setting or option.
     ///
     /// ```
@@ -154,13 +154,26 @@ impl Tuning {
     /// # Ok::<(), descent_lab::Error>(())
     /// ```
     pub fn run(config: &Value, options: &Value, catalogue: &Catalogue) -> Result<Vec<Tuned>> {
+        Self::run_with(config, options, catalogue, UNWATCHED)
+    }
+
+    /// As [`Tuning::run`], with progress. How many rounds there will be is not known, so each counts as half of what
+    /// is left.
+    pub fn run_with(
+        config: &Value,
+        options: &Value,
+        catalogue: &Catalogue,
+        progress: Progress,
+    ) -> Result<Vec<Tuned>> {
         let first = Config::read(config, catalogue)?;
-        let (mut tuning, seeded) = (Self::new(&first, options)?, first.with_seed(config));
+        let (mut tuning, seeded, mut left) = (Self::new(&first, options)?, first.with_seed(config), 1.0);
         while !tuning.next_round().is_empty() {
-            for index in 0..tuning.jobs.len() {
-                let trial = tuning.plan().run(&tuning.jobs[index].config(&seeded, catalogue)?)?;
-                tuning.record(index, trial)?;
-            }
+            let of_round = |share: f64| progress(1.0 - left + share * left / 2.0);
+            let trials = run_jobs(tuning.jobs.len(), first.threads, &of_round, |job, progress| {
+                tuning.plan().run_with(&tuning.jobs[job].config(&seeded, catalogue)?, progress)
+            })?;
+            trials.into_iter().enumerate().try_for_each(|(job, trial)| tuning.record(job, trial))?;
+            left /= 2.0;
         }
         Ok(tuning.results())
     }

@@ -89,6 +89,11 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Table> {
     }
 }
 
+/// The text of a table's file, in whichever encoding [`read`] takes. Fails if it is no text, or is past the limit.
+pub fn text(bytes: &[u8]) -> Result<String> {
+    Ok(records::decode(bytes, None)?.0.into_owned())
+}
+
 /// As [`read`], but where there are two readings it takes the likelier, and lists that among [`Table::doubts`].
 /// It is for a program that can ask its user.
 pub fn read_with_doubts(bytes: &[u8], options: &Options) -> Result<Table> {

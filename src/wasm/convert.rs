@@ -27,7 +27,7 @@ extern "C" {
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r##"
-import type { Change, Config, Problem } from "#config";
+import type { Change, Config, GraphSpec, Problem } from "#config";
 
 /** A config with every default filled in. */
 export type FullConfig = Required<Config>;

@@ -1,4 +1,4 @@
-// Compiles and runs a student's update rule, and finds the line of whatever goes wrong in it.
+// Compiles and runs a student's update rule, sampler or decoder, and finds the line of whatever goes wrong in it.
 
 /** @typedef {{ value: number | null, gradient: Float64Array }} Answer */
 
@@ -101,4 +101,44 @@ export function runRule(step, x, here, state, t, stepSize, random, answerAt) {
   if (bad >= 0 && here.gradient.every(Number.isFinite))
     throw new Error(`step returned NaN in x[${bad}]. Look for a misspelt name, a missing state or 0 / 0.`);
   return { x: next, state: result.state };
+}
+
+/**
+ * Makes one sweep of a sampler or a decoder, on a copy of its state. The engine's functions give a text to refuse.
+ * @param {Function} step
+ * @param {Uint32Array} states
+ * @param {Uint32Array} sizes
+ * @param {unknown} state
+ * @param {number} t
+ * @param {() => number} random
+ * @param {(node: unknown, states: unknown[]) => Float64Array | string} scoresAt
+ * @param {(states: unknown[]) => number | string} scoreAt
+ */
+export function runMethod(step, states, sizes, state, t, random, scoresAt, scoreAt) {
+  /** @type {<T>(name: string, given: unknown, ask: (states: unknown[]) => T | string) => T} */
+  const checked = (name, given, ask) => {
+    const answer = Array.isArray(given) ? ask(given) : "it needs a list of all the states";
+    if (typeof answer === "string") throw new Error(`${name}: ${answer}`);
+    return answer;
+  };
+  let result;
+  try {
+    result = step({
+      states: [...states],
+      sizes: [...sizes],
+      state: structuredClone(state),
+      t,
+      random,
+      scoresOf: (/** @type {unknown} */ node, /** @type {unknown} */ given) => [
+        ...checked("scoresOf", given, (list) => scoresAt(node, list)),
+      ],
+      score: (/** @type {unknown} */ given) => checked("score", given, scoreAt),
+    });
+  } catch (thrown) {
+    throw withLine(thrown);
+  }
+  const next = Array.from(result?.states ?? []);
+  if (!next.length || !next.every((value) => typeof value === "number"))
+    throw new Error("step must return { states, state }, where states is a list of numbers");
+  return { states: next, state: result.state };
 }

@@ -31,7 +31,7 @@ pub const KIND: Kind = Kind {
     },
 };
 
-const LONGEST_CODE: usize = 100_000;
+pub const LONGEST_CODE: usize = 100_000;
 const FIRST_CODE: &str = "\
 // Return the next x. Whatever you return as state comes back at the next step.
 // state starts undefined, t counts from 1, and random() is seeded.
@@ -45,7 +45,7 @@ function step({ x, gradient, state, t, stepSize, random }) {
 #[wasm_bindgen(module = "/src/wasm/custom.js")]
 extern "C" {
     #[wasm_bindgen(catch, js_name = compileRule)]
-    fn compile_rule(code: &str) -> std::result::Result<Function, JsValue>;
+    pub fn compile_rule(code: &str) -> std::result::Result<Function, JsValue>;
 
     #[allow(clippy::too_many_arguments, reason = "they are the inputs of a step")]
     #[wasm_bindgen(catch, js_name = runRule)]

@@ -9,9 +9,11 @@ mod crf_images;
 mod custom;
 mod files;
 mod function;
+mod graph;
 mod host;
 mod limits;
 mod memory;
+mod own_method;
 mod pictures;
 mod race;
 mod raster;
@@ -24,8 +26,7 @@ mod warp;
 pub use race::RaceHandle;
 
 use crate::lab::Edit;
-use crate::race::{Catalogue, ProblemKind};
-use crate::settings::{Form, Value};
+use crate::race::Catalogue;
 use convert::{Js, to_js, to_outline, typed};
 use js_sys::{Object, Reflect};
 use serde::Serialize;
@@ -36,7 +37,8 @@ use wasm_bindgen::prelude::*;
 fn catalogue() -> Catalogue {
     let mut catalogue = crate::catalogue();
     catalogue.problems.push(function::KIND);
-    catalogue.rules.push(custom::KIND);
+    catalogue.rules.extend([custom::KIND, crate::optim::recorded::KIND]);
+    catalogue.own_code = Some(own_method::read);
     catalogue
 }
 
@@ -58,14 +60,12 @@ pub struct Kinds {
 /// The keys of all problems and rules.
 #[wasm_bindgen]
 pub fn kinds() -> Js<Ts<Kinds>> {
-    let Catalogue { problems, rules } = catalogue();
-    let no_settings = Value::object([]);
-    let own_rules = |kind: &ProblemKind| (kind.read)(&mut Form::new("", &no_settings).ok()?, 0).ok()?.rules();
-    let rules = rules.iter().chain(problems.iter().filter_map(own_rules).flatten());
-    typed(&Kinds {
-        problems: problems.iter().map(|kind| kind.key).collect(),
-        rules: rules.map(|kind| kind.key).collect(),
-    })
+    let Catalogue { problems, rules, .. } = catalogue();
+    let mut rules: Vec<_> =
+        rules.iter().map(|kind| kind.key).chain(crate::inference::method_keys()).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    typed(&Kinds { problems: problems.iter().map(|kind| kind.key).collect(), rules })
 }
 
 /// `problem` with the settings of `set` put in, and those that depend on them dropped or resized.

@@ -3,6 +3,7 @@
 use super::convert::{Js, from_js, object, to_count, to_js, to_value, typed, typed_list};
 use super::{catalogue, custom};
 use crate::lab::Float64Array;
+use crate::optim::recorded;
 use crate::race::{About, Clock, Problem, Race, RuleInfo, Run, Trace, Window};
 use crate::settings::{Sheet, Value};
 use crate::{Error, Scene, View};
@@ -85,6 +86,11 @@ impl RaceHandle {
     #[wasm_bindgen(js_name = nextCost)]
     pub fn next_cost(&mut self) -> Js<Option<f64>> {
         Ok(self.0.next_cost()?.map(|cost| cost as f64))
+    }
+
+    #[wasm_bindgen(js_name = timeAfter)]
+    pub fn time_after(&mut self, time: f64, count: u32) -> Js<f64> {
+        Ok(self.0.time_after(time as u64, count.into())? as f64)
     }
 
     pub fn change(&mut self, #[wasm_bindgen(unchecked_param_type = "Change")] change: &JsValue) -> Js<()> {
@@ -205,6 +211,10 @@ impl RaceHandle {
     pub fn info(&self) -> Js<Ts<RaceInfo>> {
         let config = self.0.config();
         let mut rules = config.rules();
+        rules
+            .iter_mut()
+            .filter(|rule| rule.key == recorded::KIND.key)
+            .for_each(|rule| rule.available = false);
         rules.iter_mut().filter(|rule| rule.key == custom::KIND.key).for_each(|rule| rule.group = "Your own");
         typed(&RaceInfo {
             config: config.full(),

@@ -28,7 +28,7 @@ const HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,
 const pages = { "/descent-lab.js": installed("descent-lab.js"), "/index.js": installed("index.js") };
 const [origin, browser] = [await serve(pages), await launch()];
 
-const blocks = ["README.md", "docs/api.md", "docs/embedding.md"].flatMap((file) =>
+const blocks = ["README.md", "docs/api.md", "docs/embedding.md", "docs/graphs.md"].flatMap((file) =>
   [...read(root, file).matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, code], index) => ({
     name: `${file}, block ${index + 1}`,
     language,
@@ -111,7 +111,9 @@ const RUNNERS = {
   },
 };
 
-for (const { name, language, code } of blocks) test(`${name} runs`, (t) => RUNNERS[language](t, code));
+// python/tests runs the blocks in Python.
+for (const { name, language, code } of blocks.filter(({ language }) => language !== "python"))
+  test(`${name} runs`, (t) => RUNNERS[language](t, code));
 
 test("publishing keeps each version, and puts the newest at the root", async () => {
   const tag = `v${JSON.parse(read(root, "package.json")).version}`;

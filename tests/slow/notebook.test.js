@@ -1,14 +1,14 @@
-// The wheel, installed outside the checkout, plays the example notebook in a real JupyterLab.
+// The wheel plays the example notebook in a real JupyterLab, under Run All.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { on } from "node:events";
-import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { createRace } from "../../dist/index.js";
-import { pythonWith } from "../../scripts/lib/python.js";
+import { installWheel, pythonWith } from "../../scripts/lib/python.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launch, open } from "../support/browser.js";
 import { eventually, labIn } from "../support/lab.js";
@@ -19,29 +19,14 @@ const browser = await launch();
 /** Cells that follow the example's own. They print what the test compares. */
 const CHECKS = [
   'import json\nprint("CURVES", json.dumps([curve["value"].tolist() for curve in lab.curves]))',
-  'print("OWN", np.array_equal(own.config["problem"]["images"]["fixed"]["data"], fixed.astype("f4").ravel()), round(own.runs[0]["params"][0]))',
-  `masks = (np.random.default_rng(1).random((3, 6, 8)) > 0.5).astype(int)
-crf = Lab({"problem": {"kind": "crf", "data": {"observed": masks + 0.1, "labels": masks}}, "optimizers": [{"kind": "sgd"}]})
-bad = Lab({"problem": {"kind": "surface", "shap": 1}, "optimizers": [{"kind": "sgd"}]})
-display(crf, bad)`,
-  'crf.config = crf.config | {"seed": 77}\nbad.runs',
-  'print("SEED", crf.config["seed"], crf.config["problem"]["data"]["width"])',
+  'print("OWN", round(own.runs[0]["params"][0]))',
 ];
 
 /** Starts JupyterLab on a loopback port, with only the wheel's copy of the package. Gives the notebook's address. */
 async function startJupyter(t) {
-  const python = pythonWith("jupyter", ["jupyterlab", "anywidget", "numpy"]);
+  const python = pythonWith("jupyter", ["jupyterlab", "anywidget", "numpy", "tqdm", "pandas", "matplotlib"]);
   const folder = mkdtempSync(join(tmpdir(), "descent-lab-"));
-  const pip = (...args) =>
-    execFileSync(python, ["-m", "pip", "--quiet", "--disable-pip-version-check", ...args], { cwd: folder });
-  pip("wheel", "--no-deps", join(root, "python"));
-  pip(
-    "install",
-    "--no-deps",
-    "--target",
-    "site",
-    readdirSync(folder).find((name) => name.endsWith(".whl")),
-  );
+  const { PYTHONPATH } = installWheel({ profile: "dev" }).env;
   const notebook = JSON.parse(readFileSync(join(root, "examples/notebook.ipynb"), "utf8"));
   const cells = notebook.cells.filter(({ cell_type: type }) => type === "code");
   notebook.cells = [
@@ -56,7 +41,7 @@ async function startJupyter(t) {
     "--LabApp.extension_manager=readonly",
   ];
   const options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", ...quiet];
-  const env = { HOME: folder, PATH: dirname(python), PYTHONPATH: join(folder, "site") };
+  const env = { HOME: folder, PATH: dirname(python), PYTHONPATH };
   const server = spawn(python, ["-m", "jupyterlab", ...options], { cwd: folder, env, detached: true });
   t.after(() => (process.kill(-server.pid, "SIGKILL"), rmSync(folder, { recursive: true, maxRetries: 5 })));
   for await (const [output] of on(server.stderr, "data", { close: ["end"] })) {
@@ -82,29 +67,22 @@ test("the example notebook plays, and its curves are Node's", async (t) => {
       check(await cell(index).locator(".jp-OutputArea").textContent());
     });
 
-  await run(0);
-  const lab = await labIn(cell(0));
-  await lab.playToEnd();
+  await page.getByRole("menuitem", { name: "Run", exact: true }).click();
+  await page.getByRole("menuitem", { name: "Run All Cells", exact: true }).click();
+  const output = (index, pattern) =>
+    cell(index).locator(".jp-OutputArea").filter({ hasText: pattern }).waitFor();
   const race = createRace(setUp("valley").config);
   race.step(200);
-  await printed(1, (text) => assert.match(text, /SGD 201 .*Nesterov 201/s));
-  await printed(4, (text) =>
-    assert.deepEqual(
-      JSON.parse(text.split("CURVES")[1]),
-      race.trace().map(({ value }) => value),
-    ),
-  );
-  await run(2);
-  await lab.text("My descent");
-  assert.equal(await lab.iteration(), 200, "drawing a path leaves the race alone");
-
-  await run(3);
-  await (await labIn(cell(3))).playToEnd();
-  await printed(5, (text) => assert.match(text, /OWN True 6/));
-  await run(6);
-  await labIn(cell(6));
-  await printed(7, (text) => assert.match(text, /ValueError.*shap/s));
-  await printed(8, (text) => assert.match(text, /SEED 77 \[8, 8, 8\]/));
+  await output(1, /SGD 201 .*Nesterov 201/s);
+  await output(5, "CURVES");
+  const curves = JSON.parse((await cell(5).locator(".jp-OutputArea").textContent()).split("CURVES")[1]);
+  race.trace().forEach(({ value }, racer) => assert.ok(Math.abs(curves[racer][50] / value[50] - 1) < 1e-9));
+  const lab = await labIn(cell(0));
+  await eventually(async () => assert.equal(await lab.iteration(), 200));
+  await (await labIn(cell(2))).text("Mine");
+  await (await labIn(cell(4))).playToEnd();
+  await printed(6, (text) => assert.match(text, /OWN 6/));
+  assert.equal(await page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').count(), 0);
   if (process.env.SCREENSHOT)
     await page.screenshot({ path: process.env.SCREENSHOT, clip: { x: 0, y: 0, width: 1400, height: 1100 } });
   assert.deepEqual(

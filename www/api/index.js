@@ -1,6 +1,7 @@
 // The package's functions. They are thin, and touch no DOM.
 
 export { createCrf } from "./crf.js";
+export { createGraph, readGraph } from "./graph.js";
 export { align, mapPoints, register } from "./align.js";
 export { warp } from "./warp.js";
 export { readImage, readImages } from "./images/read.js";
@@ -19,6 +20,8 @@ export { readTable } from "./table.js";
 /** @typedef {import("./race.js").Race} Race */
 /** @typedef {import("./crf.js").Crf} Crf */
 /** @typedef {import("./crf.js").CrfData} CrfData */
+/** @typedef {import("./graph.js").Graph} Graph */
+/** @typedef {import("#config").GraphSpec} GraphSpec */
 /** @typedef {import("./table.js").Table} Table */
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./traces.js").Trace} Trace */

@@ -1,6 +1,6 @@
 // The user's own images, data and function are not copied back out of the engine.
 
-const OWN_KEYS = ["images", "data", "evaluate", "image", "strokes", "fixed"];
+const OWN_KEYS = ["images", "data", "evaluate", "image", "strokes", "fixed", "graph", "evidence", "samples"];
 
 /**
  * The config with each ImageData as a plain image, since the engine reads only an object's own members.
@@ -26,7 +26,7 @@ export function withPlainImages(config) {
  */
 export function withOwnData(filled, given) {
   const own = Object.entries(given.problem).filter(
-    ([key, value]) => OWN_KEYS.includes(key) && Object(value) === value,
+    ([key, value]) => OWN_KEYS.includes(key) && (Object(value) === value || key === "samples"),
   );
   return { ...filled, problem: { ...filled.problem, ...Object.fromEntries(own) } };
 }

@@ -196,14 +196,8 @@ export class Session {
    * @param {number} count
    */
   timeAfter(time, count) {
-    if (this.#info?.config.clock !== "cost") return time + count;
-    if (count === 0) return time;
     this.#seek(time);
-    const first = this.#race.nextCost();
-    const costs = this.#race.runs().map((run) => run.cost);
-    if (first === undefined) return time;
-    const each = first - Math.max(...costs.filter((cost) => cost < first));
-    return first + (count - 1) * each;
+    return this.#race.timeAfter(time, count);
   }
 
   /** Where each racer stands. */

@@ -47,3 +47,19 @@ export function checkMembers(given, rules, owner, required = []) {
     if (!isLeftOut && !test(given[key])) throw new Error(`${owner} ${key} must be ${allowed}`);
   }
 }
+
+/**
+ * Whether a value has every member of another, at every depth. Lists must match in length too.
+ * @param {any} value
+ * @param {unknown} wanted
+ * @returns {boolean}
+ */
+export function includes(value, wanted) {
+  if (value === wanted || wanted === undefined) return true;
+  if (!(wanted instanceof Object) || !(value instanceof Object)) return Object.is(value, wanted);
+  if ("length" in wanted) {
+    const list = /** @type {unknown[]} */ (wanted);
+    return value.length === list.length && list.every((part, index) => includes(value[index], part));
+  }
+  return Object.entries(wanted).every(([key, part]) => includes(value[key], part));
+}

@@ -3,7 +3,7 @@
 import { alignLab } from "./align/index.js";
 import { checkLab } from "./check/index.js";
 import { crfLab } from "./crf/index.js";
-import { decodingLab, inferenceLab } from "./inference/index.js";
+import { inferenceLabs } from "./inference/index.js";
 import { fitLab } from "./fit/index.js";
 import { registrationLab } from "./registration/index.js";
 import { strokesLab } from "./strokes/index.js";
@@ -16,8 +16,7 @@ export const LABS = [
   fitLab,
   crfLab,
   strokesLab,
-  inferenceLab,
-  decodingLab,
+  ...inferenceLabs,
   alignLab,
   checkLab,
 ];

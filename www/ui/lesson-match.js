@@ -1,8 +1,7 @@
 // Which of a lesson's races is running, and whether its words still apply.
 
 import { allows, raceOf, racesOf } from "../formats/lesson.js";
-import { isObject } from "../formats/members.js";
-import { includes } from "./course.js";
+import { includes, isObject } from "../formats/members.js";
 
 /** @import { Config, Entry } from "../api/types.js" */
 /** @import { Lesson } from "../formats/lesson.js" */

@@ -1,6 +1,10 @@
 // The element as an anywidget module, which Jupyter, Colab, marimo and MyST can show. The build puts it after the
 // element's own code. Arrays cross as `{ float32: bytes }`, since JSON is slow for them and has no NaN.
 
+import { includes, isObject } from "../formats/members.js";
+
+/** @typedef {{ name: "open" | "play" | "pause" | "step", number: number, count?: number, length?: number, time?: number }} Command */
+
 /**
  * @typedef {object} Model What is kept in step with Python. In MyST there is no Python, and so no `state`.
  * @property {(key: string) => any} get
@@ -11,6 +15,8 @@
 
 /** Results go back to Python after this many milliseconds of quiet, so that a drag or a play sends them once. */
 const QUIET = 150;
+/** Jupyter closes a kernel's socket on a message of 10 MiB. This many numbers stay well under that, even as text. */
+const MOST_NUMBERS = 200_000;
 
 /**
  * A copy of a value, with every part for which `replace` gives something replaced by that.
@@ -41,6 +47,46 @@ const pack = (value) =>
       : undefined,
   );
 
+/** @type {(value: any) => number} */
+const numbersIn = (value) =>
+  ArrayBuffer.isView(value)
+    ? Object(value).length
+    : value instanceof Object
+      ? Object.values(value).reduce((sum, part) => sum + numbersIn(part), 0)
+      : 1;
+
+/**
+ * A config for Python, which has the data that it gave and the recordings already. Data that the reader has put in
+ * on the page go too, unless they are too large.
+ * @param {any} config
+ * @param {any} given
+ */
+function forPython({ problem, optimizers, ...rest }, given) {
+  const lighter = (/** @type {[string, unknown]} */ [key, value]) => {
+    if (!isObject(value)) return [key, value];
+    if (given?.problem?.[key] && includes(value, given.problem[key])) return [key, { asGiven: true }];
+    return [key, numbersIn(value) > MOST_NUMBERS ? null : pack(value)];
+  };
+  return {
+    ...rest,
+    problem: Object.fromEntries(Object.entries(problem).map(lighter)),
+    optimizers: optimizers.map((/** @type {object} */ racer) => ({ ...racer, recording: undefined })),
+  };
+}
+
+/**
+ * Curves with few enough points to send. Each keeps its last.
+ * @param {Record<string, unknown[]>[]} curves
+ */
+function thinned(curves) {
+  const stride = Math.ceil(numbersIn(curves) / MOST_NUMBERS);
+  const thin = (/** @type {unknown[]} */ all) =>
+    all.filter((_, at) => at % stride === 0 || at === all.length - 1);
+  return curves.map((curve) =>
+    Object.fromEntries(Object.entries(curve).map(([key, all]) => [key, thin(all)])),
+  );
+}
+
 /** @param {{ model: Model, el: HTMLElement }} view */
 function render({ model, el }) {
   const lab = /** @type {import("./element.js").DescentLabElement} */ (document.createElement("descent-lab"));
@@ -52,34 +98,49 @@ function render({ model, el }) {
   for (const textContent of model.get("lessons") ?? [])
     lab.append(Object.assign(document.createElement("script"), { type: "text/markdown", textContent }));
 
-  let timer = 0;
+  /** The numbers of the last command that was begun, and of the last that was done. */
+  let [begun, done, timer] = [0, 0, 0];
+  let queue = Promise.resolve();
+  /** @type {any} */
+  let given;
   const send = (/** @type {object} */ state) => {
     model.set("state", state);
     model.save_changes();
   };
+  const gather = async () => {
+    const [curves, { config, length, time } = {}] = [thinned(await lab.trace()), lab.experiment];
+    if (begun === done)
+      send({ done, curves, runs: lab.runs, config: forPython(config, given), length, wanted: time });
+  };
   const report = () => {
     clearTimeout(timer);
-    const gather = async () => ({ curves: await lab.trace(), runs: lab.runs, config: pack(lab.config) });
-    timer = window.setTimeout(() => gather().then(send, () => {}), QUIET);
+    timer = window.setTimeout(() => gather().catch(() => {}), QUIET);
   };
   const draw = () => lab.drawPaths(model.get("paths"));
-  const open = () => {
-    lab.config = unpack(model.get("given_config")) ?? undefined;
-    lab.ready.then(draw).catch(({ message }) => send({ error: message }));
+  /** @param {Command} command */
+  const obey = async ({ name, count, length, time }) => {
+    if (name !== "open") return lab[name](count);
+    for (const [key, value] of Object.entries({ length, time }))
+      if (value !== undefined) lab.setAttribute(key, String(value));
+    lab.config = given = unpack(model.get("given_config")) ?? undefined;
+    await draw();
   };
-  /** @type {Record<string, (count: number) => unknown>} */
-  const commands = {
-    open,
-    play: () => lab.play(),
-    pause: () => lab.pause(),
-    step: (count) => lab.step(count),
+  const follow = () => {
+    for (const command of /** @type {Command[]} */ (model.get("commands"))) {
+      if (command.number <= begun) continue;
+      const number = (begun = command.number);
+      queue = queue
+        .then(() => obey(command))
+        .then(report, ({ message }) => send({ done: number, error: message }))
+        .then(() => void (done = number));
+    }
   };
   el.append(lab);
   if (model.get("state")) {
     model.on("change:paths", draw);
-    model.on("msg:custom", ({ command, count }) => commands[command](count));
+    model.on("change:commands", follow);
     for (const type of ["configchange", "progress", "finish"]) lab.addEventListener(type, report);
-    open();
+    follow();
   }
   return () => {
     clearTimeout(timer);

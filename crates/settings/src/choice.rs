@@ -11,6 +11,16 @@ pub trait Choice: Copy + PartialEq + 'static {
     fn key(self) -> &'static str {
         Self::ALL.iter().find(|option| option.0 == self).map_or("", |option| option.1)
     }
+
+    /// The words of this variant on the page.
+    fn label(self) -> &'static str {
+        Self::ALL.iter().find(|option| option.0 == self).map_or("", |option| option.2)
+    }
+
+    /// The variant with this key.
+    fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().find(|option| option.1 == key).map(|option| option.0)
+    }
 }
 
 /// A [`Choice`] that may be left to the program. `Option<Self>` is then the choice, and `None` one of its values.

@@ -3,8 +3,8 @@
 //! In one move, any set of nodes may switch to the label α, and a graph cut finds the best such set. When no
 //! label's move helps, the cost of a Potts model's labelling is at most twice the least.
 
-use super::graph_cut::{Network, is_submodular};
 use crate::crf::{Graph, Potentials};
+use crate::graphs::pairwise::{Network, is_submodular};
 use crate::{Error, Result};
 
 /// Each move raises the score, so they end by themselves. This only guards against a cycle of roundings.

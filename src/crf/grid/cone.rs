@@ -4,7 +4,7 @@
 //! of the points (xᵢ, xⱼ) matter, and together their demands make a cone in three dimensions.
 
 use super::LabelledImage;
-use crate::crf::graph::grid_edges;
+use crate::graphs::pairwise::grid_edges;
 use crate::optim::vector::{add_scaled, dot};
 
 type Point = [f64; 2];

@@ -6,8 +6,8 @@
 use super::image::Scale;
 use super::{GridBeliefs, GridScores, LabelledImage, surroundings};
 use crate::Result;
-use crate::crf::graph::grid_edges;
 use crate::crf::{Example, Graph, Model};
+use crate::graphs::pairwise::grid_edges;
 use crate::optim::vector::{add_scaled, dot};
 use crate::settings::Choice;
 use ndarray::{Array2, Array3, Array4, ShapeBuilder};

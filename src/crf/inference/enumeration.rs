@@ -1,8 +1,8 @@
 //! Exact answers on a small graph, from a walk over every labelling.
 
 use super::Beliefs;
-use crate::crf::graph::Link;
 use crate::crf::{Potentials, Table};
+use crate::graphs::pairwise::Link;
 use crate::{Error, Result};
 
 /// About a fifth of a second's work.

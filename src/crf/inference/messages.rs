@@ -1,9 +1,9 @@
 //! Belief propagation on any graph, in logarithms (Pearl 1988). It is the plain twin of `crf::grid::tuned`.
 
 use super::{Budget, sweep_to_rest};
-use crate::crf::graph::Link;
 use crate::crf::potentials::{MOST_LABELS, PerLabel, best_label, highest, log_sum_exp, softmax};
 use crate::crf::{Potentials, Table};
+use crate::graphs::pairwise::Link;
 
 /// How a message treats the sender's labels.
 #[derive(Clone, Copy)]

@@ -8,9 +8,9 @@
 //! Meltzer, Globerson and Weiss 2009).
 
 use super::{Beliefs, Budget};
-use crate::crf::graph::Link;
 use crate::crf::potentials::{MOST_LABELS, PerLabel, highest, log_sum_exp, softmax};
 use crate::crf::{Potentials, Table};
+use crate::graphs::pairwise::Link;
 
 /// The messages along the chains.
 #[derive(Clone)]

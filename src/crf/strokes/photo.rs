@@ -1,6 +1,6 @@
 //! A photograph at its working size, in colours whose distances are roughly those that the eye sees.
 
-use crate::crf::graph::grid_edges;
+use crate::graphs::pairwise::grid_edges;
 use crate::imaging::{Layout, Raster, shrink};
 
 /// A larger photograph is shrunk to about this many pixels, where a graph cut takes some milliseconds.

@@ -1,27 +1,16 @@
 //! The race of decoders.
 
 use super::field::NoisyGrid;
-use super::racer::{self, Sweeper, Sweeping, kind};
 use crate::crf::decoding::{expansion, improve};
 use crate::crf::inference::messages::{Combine, Messages};
 use crate::crf::patterns::Pattern;
 use crate::crf::{Budget, Decoder};
-use crate::optim::Kind;
-use crate::race::{About, Objective, Problem, Score, ScoreRole};
-use crate::settings::{Choice, Form, Value};
+use crate::graphs::{self, DecoderKind};
+use crate::inference::{GRAPH_CUTS, OWN_DECODER, decoder_info, start_decoder};
+use crate::race::{Method, MethodProblem, ReadOwnCode, RuleInfo, Score, ScoreRole};
+use crate::settings::{Choice, Form};
 use crate::{Error, Result};
 use std::sync::Arc;
-
-const METHODS: [Kind; 4] = [
-    kind("icm", "ICM", "Changes one pixel at a time, while that lowers the energy."),
-    kind("maxProduct", "Max-product", "Belief propagation with a maximum in place of each sum."),
-    kind("graphCut", "Graph cut", "Finds the lowest energy at once, but only with two labels."),
-    kind(
-        "alphaExpansion",
-        "Alpha-expansion",
-        "Lets one label at a time take the pixels that a graph cut gives it.",
-    ),
-];
 
 const SCORES: [Score; 2] = [
     Score::primary("energy", "Energy E"),
@@ -31,47 +20,62 @@ const SCORES: [Score; 2] = [
 /// One field, on which decoders race.
 pub struct DecodingProblem {
     pub(super) field: NoisyGrid,
+    seed: u64,
 }
 
 impl DecodingProblem {
     /// Reads the settings and makes the image. Fails on a setting that is not allowed.
     pub fn read(form: &mut Form, seed: u64) -> Result<Self> {
-        Ok(Self { field: NoisyGrid::read(form, seed, 48, Pattern::Ring)? })
+        Ok(Self { field: NoisyGrid::read(form, seed, 48, Pattern::Ring)?, seed })
     }
 
     /// −S(y), counted from the score that all neighbours would have if they agreed.
     pub(super) fn energy(&self, labels: &[u8]) -> f64 {
-        let potentials = self.field.potentials();
-        self.field.coupling * potentials.graph.edge_count() as f64 - potentials.sum_at(labels)
+        self.energy_of_score(self.field.potentials().sum_at(labels))
+    }
+
+    fn energy_of_score(&self, score: f64) -> f64 {
+        self.field.coupling * self.field.potentials().graph.edge_count() as f64 - score
     }
 }
 
-impl Problem for DecodingProblem {
-    fn about(&self) -> About {
-        racer::about(&SCORES, 20)
+impl MethodProblem for DecodingProblem {
+    fn scores(&self) -> Vec<Score> {
+        SCORES.to_vec()
     }
 
-    fn start(&self) -> Vec<f64> {
-        vec![0.0; SCORES.len()]
+    fn length(&self) -> u64 {
+        20
     }
 
-    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(x.to_vec())
+    fn kinds(&self) -> Vec<RuleInfo> {
+        let general = DecoderKind::ALL.iter().filter(|kind| kind.0 != DecoderKind::Exact);
+        general.map(|kind| decoder_info(kind.0)).chain(GRAPH_CUTS).chain([OWN_DECODER]).collect()
     }
 
-    fn rules(&self) -> Option<&'static [Kind]> {
-        Some(&METHODS)
-    }
-
-    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
-        let potentials = self.field.potentials();
-        let is = |decoder: Decoder| racer.given("kind") == Some(&Value::from(decoder.key()));
-        let refuse =
-            |reason| Err(Error::refused(format!("{} cannot run here: {reason}", racer.path("kind"))));
+    fn start_method(
+        self: Arc<Self>,
+        key: &str,
+        racer: &mut Form,
+        own_code: Option<ReadOwnCode>,
+    ) -> Result<Box<dyn Method>> {
+        let (grid, is) = (&self.field, |decoder: Decoder| key == decoder.key());
+        let potentials = grid.potentials();
+        let path = racer.path("kind");
+        let refuse = |reason| Err(Error::refused(format!("{path} cannot run here: {reason}")));
         let state = if is(Decoder::Icm) {
             State::Icm
         } else if is(Decoder::MaxProduct) {
             State::MaxProduct(Messages::uniform(&potentials, Combine::Max))
+        } else if !is(Decoder::GraphCut) && !is(Decoder::AlphaExpansion) {
+            State::General(start_decoder(
+                key,
+                own_code,
+                racer,
+                grid.general(),
+                grid.general_start(),
+                self.seed,
+            )?)
         } else if self.field.coupling < 0.0 {
             return refuse(
                 "graph cuts need neighbours that prefer to agree, so the coupling must not be negative",
@@ -83,7 +87,7 @@ impl Problem for DecodingProblem {
         } else {
             State::GraphCut
         };
-        Ok(Sweeping::boxed(Decoding { labels: potentials.best_alone(), problem: self, state }))
+        Ok(Box::new(Decoding { labels: potentials.best_alone(), problem: self, state }))
     }
 }
 
@@ -100,6 +104,8 @@ enum State {
     Icm,
     MaxProduct(Messages),
     GraphCut,
+    /// A decoder for any graph. The others have kernels for grids, by whose sweeps saved experiments replay.
+    General(Box<dyn graphs::Decoder>),
     /// The label whose move is next, and how many labels in a row have nothing more to gain.
     Expansion {
         alpha: u8,
@@ -107,11 +113,24 @@ enum State {
     },
 }
 
-impl Sweeper for Decoding {
-    fn sweep(&mut self) -> bool {
+impl Decoding {
+    /// An energy that no labelling is under, if the decoder has proved one.
+    pub fn least_energy(&self) -> Option<f64> {
+        let State::General(decoder) = &self.state else { return None };
+        decoder.bound().map(|score| self.problem.energy_of_score(score))
+    }
+}
+
+impl Method for Decoding {
+    fn sweep(&mut self) -> Result<bool> {
         let (potentials, labels) = (&self.problem.field.potentials(), &mut self.labels);
         let (nodes, k) = (0..labels.len(), potentials.label_count());
-        match &mut self.state {
+        Ok(match &mut self.state {
+            State::General(decoder) => {
+                let has_ended = decoder.sweep()?;
+                *labels = self.problem.field.labels_of(decoder.states());
+                has_ended
+            }
             State::Icm => nodes.filter(|&node| improve(potentials, labels, node)).count() == 0,
             State::MaxProduct(messages) => {
                 let change = nodes.map(|node| messages.send(potentials, node)).fold(0.0, f64::max);
@@ -129,7 +148,7 @@ impl Sweeper for Decoding {
                 *alpha = (*alpha + 1) % k as u8;
                 *exhausted == k
             }
-        }
+        })
     }
 
     fn scores(&self) -> Vec<f64> {

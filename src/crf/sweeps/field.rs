@@ -4,9 +4,11 @@ use crate::crf::grid::{GridScores, count_wrong, data};
 use crate::crf::patterns::{Pattern, noisy_copy};
 use crate::crf::potentials::clamp;
 use crate::crf::{Graph, LabelledImage, Potentials, Table, UNLABELLED};
+use crate::graphs::Field;
 use crate::lab::Edit;
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
+use std::sync::{Arc, OnceLock};
 
 /// The longest side. Every sweep is scored and drawn, so the image must be small.
 const LONGEST_SIDE: usize = 128;
@@ -19,6 +21,7 @@ pub struct NoisyGrid {
     pub coupling: f64,
     graph: Graph,
     scores: Table,
+    general: OnceLock<Arc<Field>>,
 }
 
 impl NoisyGrid {
@@ -52,7 +55,7 @@ impl NoisyGrid {
         clamp(&mut node, &fixed);
         let graph = Graph::grid(width, height);
         let scores = Table { label_count: k, node, edge: potts(&graph, k, coupling) };
-        Ok(Self { image, fixed, coupling, graph, scores })
+        Ok(Self { image, fixed, coupling, graph, scores, general: OnceLock::new() })
     }
 
     /// Frees the fixed pixels when the image changes its size or its labels.
@@ -68,6 +71,34 @@ impl NoisyGrid {
 
     pub fn potentials(&self) -> Potentials<'_> {
         Potentials { graph: &self.graph, scores: self.scores.clone() }
+    }
+
+    /// The same field as the methods for any graph take it. A fixed pixel is evidence there.
+    pub fn general(&self) -> &Arc<Field> {
+        self.general.get_or_init(|| {
+            let (k, count) = (self.label_count(), self.image.pixel_count());
+            let (nodes, edges): (Vec<_>, Vec<_>) = ((0..count).collect(), self.graph.edges().collect());
+            let own = nodes.chunks(1).zip(self.scores.node.chunks(k));
+            let factors = own.chain(edges.iter().map(|edge| &edge[..]).zip(self.scores.edge.chunks(k * k)));
+            let evidence: Vec<_> =
+                self.fixed.iter().map(|&label| (label != UNLABELLED).then_some(label.into())).collect();
+            Arc::new(Field::new(
+                &vec![k; count],
+                factors.map(|(nodes, scores)| (nodes, scores.to_vec())),
+                &evidence,
+            ))
+        })
+    }
+
+    /// Each pixel's own best label, as a joint state of that field.
+    pub fn general_start(&self) -> Vec<usize> {
+        let state = |(label, &fixed): (u8, &u8)| if fixed == UNLABELLED { label.into() } else { 0 };
+        self.potentials().best_alone().into_iter().zip(&self.fixed).map(state).collect()
+    }
+
+    /// A joint state of that field as labels.
+    pub fn labels_of(&self, states: &[usize]) -> Vec<u8> {
+        self.general().full_states(states).into_iter().map(|state| state as u8).collect()
     }
 
     /// The same field in its compact form.

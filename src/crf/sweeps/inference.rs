@@ -2,7 +2,6 @@
 
 use super::elimination;
 use super::field::NoisyGrid;
-use super::racer::{self, Sweeper, Sweeping, kind};
 use crate::Result;
 use crate::crf::inference::mean_field::MeanField;
 use crate::crf::inference::messages::{Combine, Messages};
@@ -11,21 +10,21 @@ use crate::crf::inference::{bethe, gibbs};
 use crate::crf::patterns::Pattern;
 use crate::crf::potentials::best_label;
 use crate::crf::{Potentials, Table};
-use crate::optim::Kind;
-use crate::race::{About, Objective, Problem, Score, ScoreRole};
+use crate::graphs::{self, Counting, Estimate, Estimator, EstimatorKind, Move};
+use crate::inference::{OWN_SAMPLER, Own, estimator_info};
+use crate::race::{Method, MethodProblem, ReadOwnCode, RuleInfo, Score, ScoreRole};
 use crate::random::{Generator, Purpose, generator};
-use crate::settings::{Form, Value};
+use crate::settings::{Choice, Form};
 use std::sync::Arc;
 
 /// A method has converged once a sweep changes nothing by more. The page shows fewer digits than this.
 const TOLERANCE: f64 = 1e-5;
 
-const METHODS: [Kind; 4] = [
-    kind("lbp", "Loopy BP", "Each pixel tells its neighbours what it believes. It is exact without loops."),
-    kind("meanField", "Mean field", "Treats the pixels as independent. Its log Z is a lower bound."),
-    kind("trbp", "Tree-reweighted", "Averages the rows and the columns. Its log Z is an upper bound."),
-    kind("gibbs", "Gibbs", "Draws each label anew, given its neighbours', and counts."),
-];
+/// These have kernels for grids. Saved experiments replay by their sweeps, which go pixel by pixel.
+const ON_GRIDS: [EstimatorKind; 4] =
+    [EstimatorKind::Loopy, EstimatorKind::MeanField, EstimatorKind::TreeReweighted, EstimatorKind::Gibbs];
+/// These are the methods for any graph.
+const GENERAL: [Move; 2] = [Move::Blocks, Move::Metropolis];
 
 const WRONG_PIXELS: Score =
     Score { key: "pixelError", label: "Wrong pixels", unit: "%", role: ScoreRole::Other };
@@ -60,38 +59,46 @@ impl InferenceProblem {
         };
         Ok(Self { field, exact, seed })
     }
-
-    fn scores(&self) -> &'static [Score] {
-        if self.exact.is_some() { &WITH_EXACT } else { &WITHOUT_EXACT }
-    }
 }
 
-impl Problem for InferenceProblem {
-    fn about(&self) -> About {
-        racer::about(self.scores(), 50)
+impl MethodProblem for InferenceProblem {
+    fn scores(&self) -> Vec<Score> {
+        if self.exact.is_some() { WITH_EXACT.to_vec() } else { WITHOUT_EXACT.to_vec() }
     }
 
-    fn start(&self) -> Vec<f64> {
-        vec![0.0; self.scores().len()]
+    fn length(&self) -> u64 {
+        50
     }
 
-    fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(x.to_vec())
+    fn kinds(&self) -> Vec<RuleInfo> {
+        let kinds = ON_GRIDS.into_iter().chain(GENERAL.map(EstimatorKind::from));
+        kinds.map(estimator_info).chain([OWN_SAMPLER]).collect()
     }
 
-    fn rules(&self) -> Option<&'static [Kind]> {
-        Some(&METHODS)
-    }
-
-    fn objective(self: Arc<Self>, racer: &mut Form) -> Result<Box<dyn Objective>> {
-        let (potentials, is) =
-            (self.field.potentials(), |key: &str| racer.given("kind") == Some(&Value::from(key)));
-        let state = if is("meanField") {
+    fn start_method(
+        self: Arc<Self>,
+        key: &str,
+        racer: &mut Form,
+        own_code: Option<ReadOwnCode>,
+    ) -> Result<Box<dyn Method>> {
+        let (grid, is) = (&self.field, |kind: EstimatorKind| key == kind.key());
+        let (potentials, generator) = (grid.potentials(), generator(self.seed, Purpose::Chain, 0));
+        let counted = |sampler| State::General(Counting::new(grid.general().clone(), sampler, 0));
+        let state = if is(EstimatorKind::MeanField) {
             State::MeanField(MeanField::new(&potentials))
-        } else if is("trbp") {
+        } else if is(EstimatorKind::TreeReweighted) {
             State::TreeReweighted(TreeReweighted::new(&potentials))
-        } else if is("gibbs") {
-            State::Gibbs(Chain::new(&potentials, generator(self.seed, Purpose::Chain, 0)))
+        } else if is(EstimatorKind::Gibbs) {
+            State::Gibbs(Chain::new(&potentials, generator))
+        } else if let Some(kind) = GENERAL.into_iter().find(|&kind| is(kind.into())) {
+            counted(Box::new(graphs::Chain::new(
+                grid.general().clone(),
+                kind,
+                grid.general_start(),
+                generator,
+            )))
+        } else if key == OWN_SAMPLER.key {
+            counted(Box::new(Own::sampler(own_code, racer, grid.general(), grid.general_start(), self.seed)?))
         } else {
             let together = racer
                 .field(
@@ -102,7 +109,7 @@ impl Problem for InferenceProblem {
                 .flag(false)?;
             State::Loopy { messages: Messages::uniform(&potentials, Combine::Sum), together }
         };
-        Ok(Sweeping::boxed(Inferring { problem: self, state }))
+        Ok(Box::new(Inferring { problem: self, state }))
     }
 }
 
@@ -119,6 +126,7 @@ pub enum State {
     MeanField(MeanField),
     TreeReweighted(TreeReweighted),
     Gibbs(Chain),
+    General(Counting),
 }
 
 /// A Markov chain, with how often it has had each label and each pair.
@@ -160,13 +168,17 @@ impl Inferring {
             State::MeanField(fit) => fit.marginals(potentials),
             State::TreeReweighted(messages) => return (messages.log_z, messages.marginals(potentials).node),
             State::Gibbs(chain) => chain.frequencies(),
+            State::General(counting) => {
+                let Estimate { log_z, marginals } = counting.estimate();
+                return (log_z, self.problem.field.general().full_marginals(marginals).concat());
+            }
         };
         (bethe(potentials, &marginals), marginals.node)
     }
 }
 
-impl Sweeper for Inferring {
-    fn sweep(&mut self) -> bool {
+impl Method for Inferring {
+    fn sweep(&mut self) -> Result<bool> {
         let potentials = &self.problem.field.potentials();
         let nodes = 0..potentials.graph.node_count();
         let change = match &mut self.state {
@@ -176,12 +188,13 @@ impl Sweeper for Inferring {
             }
             State::MeanField(fit) => nodes.map(|node| fit.update(potentials, node)).fold(0.0, f64::max),
             State::TreeReweighted(messages) => messages.sweep(potentials),
+            State::General(counting) => return counting.sweep(),
             State::Gibbs(chain) => {
                 chain.sweep(potentials);
                 f64::INFINITY
             }
         };
-        change <= TOLERANCE
+        Ok(change <= TOLERANCE)
     }
 
     fn scores(&self) -> Vec<f64> {

@@ -5,7 +5,6 @@ mod decoding;
 mod elimination;
 mod field;
 mod inference;
-mod racer;
 mod view;
 mod worked;
 

@@ -3,7 +3,6 @@
 use super::decoding::Decoding;
 use super::field::NoisyGrid;
 use super::inference::{Inferring, State};
-use super::racer::Sweeping;
 use super::worked::{self, WorkedMessage};
 use super::{DecodingProblem, InferenceProblem};
 use crate::crf::draw;
@@ -147,6 +146,11 @@ impl Lab for InferenceProblem {
             let (mut sample, mut worked) = (None, Vec::new());
             match &method.state {
                 State::Gibbs(chain) => sample = Some(draw::labels(self.field.image.width(), &chain.labels)),
+                State::General(counting) => {
+                    sample = counting
+                        .latest()
+                        .map(|states| draw::labels(self.field.image.width(), &self.field.labels_of(states)));
+                }
                 State::Loopy { messages, .. } if self.has_diagram() => {
                     worked = worked::all(&self.field.potentials(), messages);
                 }
@@ -161,7 +165,7 @@ impl Lab for InferenceProblem {
                 messages: worked,
             }
         };
-        Ok(InferenceView { answers: Sweeping::all_of(race)?.into_iter().map(answer).collect() })
+        Ok(InferenceView { answers: race.methods()?.into_iter().map(answer).collect() })
     }
 
     fn follow_edit(_problem: &Value, set: &Value) -> Vec<Edit> {
@@ -186,6 +190,8 @@ pub struct DecodingScene {
 pub struct DecodingView {
     /// Each racer's labels, or with the option `errors` where they are wrong.
     pub pictures: Vec<Picture>,
+    /// For each racer, an energy that no labelling is under, if it has proved one.
+    pub bounds: Vec<Option<f64>>,
 }
 
 impl Lab for DecodingProblem {
@@ -212,7 +218,11 @@ impl Lab for DecodingProblem {
             true => draw::errors(image.width(), &method.labels, image.labels()),
             false => draw::labels(image.width(), &method.labels),
         };
-        Ok(DecodingView { pictures: Sweeping::all_of(race)?.into_iter().map(picture).collect() })
+        let methods = race.methods::<Decoding>()?;
+        Ok(DecodingView {
+            bounds: methods.iter().map(|method| method.least_energy()).collect(),
+            pictures: methods.into_iter().map(picture).collect(),
+        })
     }
 
     fn follow_edit(_problem: &Value, set: &Value) -> Vec<Edit> {

@@ -1,4 +1,4 @@
-//! Why a racer has stopped. Like a score, the evaluations that this takes are never counted as cost.
+//! Where a racer stands, and why it has stopped. Like a score, the evaluations that this takes are never counted as cost.
 
 use crate::optim::vector::{is_finite, largest};
 use crate::optim::{Answer, Batch, EvaluatedPoint, Examination, Status, StopReason};
@@ -10,6 +10,18 @@ const NEAR_BOUND: f64 = 0.25;
 const TIMES_TOLERANCE: f64 = 100.0;
 /// The Hessian is used if the parameters times the cost of a full gradient are at most this, which takes under a second.
 const AFFORDABLE: u64 = 1_000_000;
+
+/// Where a racer is.
+#[derive(Clone)]
+pub struct Standing {
+    /// Its coordinates. A method has none, and keeps its scores here.
+    pub x: Vec<f64>,
+    pub iteration: u64,
+    pub cost: u64,
+    pub status: Status,
+    /// Why it stopped, where its status does not say it all.
+    pub stop: Option<Stop>,
+}
 
 /// The reason for a stop, with its words.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { MOST_TABLE_BYTES } from "#limits";
-import { includes } from "../../ui/course.js";
+import { includes } from "../../formats/members.js";
 import { keep, setExperiment } from "../../ui/state/document.js";
 import { alert, checkbox, filePicker, select, table } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";

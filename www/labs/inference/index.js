@@ -1,4 +1,4 @@
-// Inference and decoding, to watch. The racers are methods, and an iteration is one sweep.
+// Inference and decoding, on grids of pixels and on any graph. The racers are methods, and an iteration is one sweep.
 
 import { html } from "lit";
 import { choices } from "../../ui/views/parts.js";
@@ -6,6 +6,7 @@ import { number, scored } from "../../ui/words.js";
 import { tiles } from "../crf/tiles.js";
 import { bracket } from "./bracket.js";
 import { byHand, diagram } from "./diagram.js";
+import { graphLab, learningLab } from "./graph/index.js";
 import style from "./style.css";
 
 /** @import { Race } from "../../ui/app.js" */
@@ -32,7 +33,7 @@ function marginals(race) {
   }));
   const layers = [
     ["marginals", "Probabilities"],
-    ["sample", "Gibbs's last sample"],
+    ["sample", "Last sample"],
   ];
   return html`${tiles(race, [{ name: "Input", picture: image.observed }, reference], answers)}
     <div class="row">
@@ -42,7 +43,7 @@ function marginals(race) {
 }
 
 /** @type {Lab} */
-export const inferenceLab = {
+const inferenceLab = {
   key: "inference",
   name: "Inference",
   style,
@@ -67,9 +68,11 @@ function labellings(race) {
     { name: "Input", picture: image.observed },
     { name: "True labels", picture: image.truth, note: `E = ${number(trueEnergy)}` },
   ];
-  const answers = /** @type {DecodingView} */ (frame.view).pictures.map((picture, racer) => {
+  const { pictures, bounds } = /** @type {DecodingView} */ (frame.view);
+  const answers = pictures.map((picture, racer) => {
     const [energy, wrong] = frame.runs[racer].params;
-    return { picture, note: `E = ${number(energy)}; ${scored(wrong, setup.about.scores[1])} wrong` };
+    const bound = bounds[racer] === null ? "" : `, and none is under ${number(bounds[racer])}`;
+    return { picture, note: `E = ${number(energy)}${bound}; ${scored(wrong, setup.about.scores[1])} wrong` };
   });
   const layers = [
     ["false", "Labels"],
@@ -83,7 +86,7 @@ function labellings(race) {
 }
 
 /** @type {Lab} */
-export const decodingLab = {
+const decodingLab = {
   key: "decoding",
   name: "Decoding",
   stage: labellings,
@@ -91,3 +94,10 @@ export const decodingLab = {
   controls: ["coupling", "evidence", "noise"],
   panels: NO_PARAMETERS,
 };
+
+export const inferenceLabs = [
+  inferenceLab,
+  decodingLab,
+  { ...graphLab, panels: { ...NO_PARAMETERS, ...graphLab.panels } },
+  learningLab,
+];

@@ -1,5 +1,8 @@
 // What the inference lab runs in the race's worker.
 
+import { MOST_TABLE_BYTES } from "#limits";
+import { graphBytes } from "../../api/graph.js";
+import { bindings } from "../../api/init.js";
 import { createRace } from "../../api/race.js";
 
 /**
@@ -17,3 +20,18 @@ export function logZErrors(_race, config, sweeps) {
     race.free();
   }
 }
+
+/**
+ * A problem's `graph` and `evidence` after an edit.
+ * @param {unknown} _race
+ * @param {object} problem
+ * @param {import("#wasm").Edit} edit
+ */
+export const edited = (_race, problem, edit) => bindings().editGraph(problem, edit);
+
+/** The model in a file, with a place for each node. @type {(race: unknown, file: File) => Promise<import("#config").GraphSpec>} */
+export const graphIn = async (_race, file) => bindings().readGraphFile(await graphBytes(file), true);
+
+/** The text of a file of samples. @type {(race: unknown, file: File) => Promise<string>} */
+export const samplesIn = async (_race, file) =>
+  bindings().samplesText(new Uint8Array(await file.slice(0, MOST_TABLE_BYTES + 1).arrayBuffer()));

@@ -1,7 +1,7 @@
 //! The weights of the demo's model, which has one value for each pixel.
 
-use crate::crf::graph::grid_edges;
 use crate::crf::grid::image::LabelledImage;
+use crate::graphs::pairwise::grid_edges;
 use crate::optim::vector::dot;
 
 /// The weights, split by what they score.
