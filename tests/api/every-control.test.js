@@ -10,13 +10,14 @@ import { openApp, openIn } from "../support/app.js";
 import { LESSONS, writtenOut } from "../support/lessons.js";
 
 /** Values that a student could give a setting, other than the one that it has. */
-function otherValues({ allowed, slider, value, key }) {
+function otherValues({ allowed, slider, value, key }, scene) {
   const { type, min, max, whole } = allowed;
   if (type === "flag") return [!value];
   if (type === "choice") return allowed.options.map(({ key }) => key).filter((key) => key !== value);
   if (type === "numbers") return [value.map((part) => part + 0.25)];
   if (type === "group") return [{ ...value, kind: "inverse", after: 3 }];
-  if (type === "text") return { formula: ["x^2 + y^4"] }[key];
+  if (type === "text")
+    return { formula: ["x^2 + y^4"], first: scene.drawing?.nodes.map(({ name }) => name) }[key];
   const all = [value / 2, value + 1, slider?.from, slider?.to, 0.5, Math.min(max, 1)].map((one) =>
     whole ? Math.round(one) : one,
   );
@@ -26,9 +27,9 @@ function otherValues({ allowed, slider, value, key }) {
 /** A digest of the run to its end: its time axis, its curves and its picture. */
 async function runOf(app) {
   await app.player.seek(app.player.length);
-  const { frame, clock } = app.race();
+  const { frame, clock, setup } = app.race();
   const bytes = (_, part) => (ArrayBuffer.isView(part) ? createHash("md5").update(part).digest("hex") : part);
-  return JSON.stringify([clock.label, frame.traces, frame.view], bytes);
+  return JSON.stringify([clock.label, frame.traces, frame.view, setup.scene.counted], bytes);
 }
 
 for (const { id, ...written } of LESSONS) {
@@ -49,7 +50,7 @@ for (const { id, ...written } of LESSONS) {
       const ofRace = only === undefined && named([...setup.problemSheet, ...setup.raceSheet]);
       const racers = [...sheets.keys()].filter((racer) => (only ?? racer) === racer && named(sheets[racer]));
       let [hasChanged, refusal] = [false, ""];
-      for (const value of otherValues(ofRace || named(sheets[racers[0]]))) {
+      for (const value of otherValues(ofRace || named(sheets[racers[0]]), setup.scene)) {
         if (!(await app.set({ [key]: value }, ofRace ? {} : { racers }))) {
           refusal = app.store.refusal;
           continue;

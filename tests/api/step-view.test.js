@@ -12,7 +12,8 @@ function ruleKinds() {
   try {
     raceOn(PROBLEMS.surface, "?");
   } catch ({ message }) {
-    return JSON.parse(`[${message.split("one of ")[1]}]`);
+    // A recording of a Python rule has no steps of its own to show.
+    return JSON.parse(`[${message.split("one of ")[1]}]`).filter((kind) => kind !== "recorded");
   }
 }
 
