@@ -55,6 +55,14 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 16];
 export const CONTROLS = listOf(text(100)[0], "a list of names");
 const [NAME, WORDS] = [text(200), text(5000)];
+const [LONGEST_PROSE, LONGEST_WITH_FIGURES] = [50_000, 2_000_000];
+/** @type {import("./members.js").Rule} */
+const EXPLANATION = [
+  (value) =>
+    text(LONGEST_WITH_FIGURES)[0](value) &&
+    value.replace(/data:image\/[\w+]+;base64,[\w+/=]+/g, "").length <= LONGEST_PROSE,
+  `${text(LONGEST_PROSE)[1]}, or ${LONGEST_WITH_FIGURES} with its figures`,
+];
 
 /** @type {Record<string, import("./members.js").Rule>} */
 const MEMBERS = {
@@ -62,7 +70,7 @@ const MEMBERS = {
   title: NAME,
   question: WORDS,
   try: WORDS,
-  text: text(50_000),
+  text: EXPLANATION,
   answer: WORDS,
   config: OBJECT,
   controls: CONTROLS,

@@ -10,6 +10,7 @@ import { FRESH_CHOICES, ofExperiment, viewRequest } from "./state/choices.js";
 import { changeMidRun, setExperiment } from "./state/document.js";
 import { Exporter } from "./state/exporter.js";
 import { Navigation } from "./state/navigation.js";
+import { Predictions } from "./state/predictions.js";
 import { Runner } from "./state/runner.js";
 import { setRace, setRacers } from "./state/settings.js";
 import { Store } from "./state/store.js";
@@ -334,6 +335,7 @@ export class App {
    */
   async #prepare(next, { time, isOpening, followsDefaults, choices }) {
     const now = this.store.document;
+    next = this.part(Predictions).upheld(next);
     const { experiment } = next;
     const { player } = this;
     const { config, length } = experiment;

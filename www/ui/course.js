@@ -21,6 +21,7 @@ export class Course {
   /** @param {Lab[]} labs */
   constructor(labs) {
     this.labs = labs;
+    this.chapters = CHAPTERS;
     this.lessons = CHAPTERS.flatMap(({ lessons }) => lessons);
     this.#byId = new Map(
       CHAPTERS.flatMap(({ title, lessons }) => lessons.map((lesson) => [lesson.id, { lesson, title }])),

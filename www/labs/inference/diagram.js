@@ -52,7 +52,7 @@ export function diagram(race, { evidence, exact }) {
     const isWrong = Math.abs(belief[0] - exact[pixel][0]) > VISIBLE_ERROR;
     const next = label === FREE ? 0 : label === 0 ? 1 : FREE;
     const state = label === FREE ? "free" : `fixed ${SHADES[label]}`;
-    return html`<div class="node ${label === FREE ? "" : "fixed"}" .style=${place(pixel)}>
+    return html`<div class="node framed ${label === FREE ? "" : "fixed"}" .style=${place(pixel)}>
       <p>
         <b>${nameOf(pixel)}</b>${label === FREE ? nothing : html`<span>${chip(colours[label])} fixed</span>`}
       </p>
@@ -132,7 +132,7 @@ export function byHand(race) {
     row(`${nameOf(from)}'s own evidence`, numbers.evidence[from]),
     ...incoming.map((message) => row(`× the message from ${nameOf(message.from)}`, message.now)),
     row("= product", product),
-    row(`${decimal(numbers.agreement)} × it + the other`, sums),
+    row(`${decimal(numbers.agreement)} × same label + other label`, sums),
     row(html`<b>Rescaled: next message</b>`, next),
   ];
   const title = `From ${nameOf(from)} to ${nameOf(to)}`;

@@ -61,7 +61,16 @@ function partsOf(node) {
       },
     ];
   }
-  if (node instanceof SVGSVGElement) return [{ box, copy: svgElement("svg", place, node.cloneNode(true)) }];
+  if (node instanceof SVGSVGElement) {
+    const angle = parseFloat(getComputedStyle(node).rotate) || 0;
+    const transform = `rotate(${angle} ${box.left + box.width / 2} ${box.top + box.height / 2})`;
+    return [{ box, copy: svgElement("g", { transform }, svgElement("svg", place, node.cloneNode(true))) }];
+  }
+  if (node.matches(".framed")) {
+    const { backgroundColor: fill, borderTopColor: stroke, borderTopLeftRadius: rx } = getComputedStyle(node);
+    const frame = { box, copy: svgElement("rect", { ...place, fill, stroke, rx }) };
+    return [frame, ...[...node.childNodes].flatMap(partsOf)];
+  }
   if (node.localName !== "msqrt" && node.localName !== "mfrac") return [...node.childNodes].flatMap(partsOf);
   // A root's sign and a fraction's bar are not text.
   const inner = node.children[0].getBoundingClientRect();
@@ -82,7 +91,7 @@ function partsOf(node) {
  */
 export async function snapshot(card, theme, format) {
   const parts = partsOf(card).filter(({ box }) => box.width > 0);
-  if (!card.querySelector("canvas"))
+  if (!card.querySelector("canvas, .framed"))
     throw new Error("This view has no picture to save. Its numbers can be saved as CSV.");
   const edge = (/** @type {"left" | "top" | "right" | "bottom"} */ side) => parts.map(({ box }) => box[side]);
   const [x, y] = [Math.min(...edge("left")) - MARGIN, Math.min(...edge("top")) - MARGIN];

@@ -2,13 +2,13 @@
 
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import { isOnSubject, isRunning, runningSetUp } from "../lesson-match.js";
+import { Progress } from "../host/progress.js";
+import { isOnSubject, runningSetUp } from "../lesson-match.js";
 import { markdown } from "../markdown.js";
-import { firstToGoal, lowestAtEnd, namesOf } from "../standings.js";
-import { applySetUp, respond } from "../state/document.js";
-import { scored } from "../words.js";
+import { applySetUp } from "../state/document.js";
 import { homeworkStatus } from "./homework.js";
 import { choices } from "./parts.js";
+import { prediction } from "./prediction.js";
 
 /** @import { Lesson, SetUp } from "../../formats/lesson.js" */
 /** @import { App, Race } from "../app.js" */
@@ -17,7 +17,7 @@ import { choices } from "./parts.js";
  * The lesson whose words show. There is none if an instructor's plain text replaces them, or the data are others.
  * @param {App} app
  */
-const guideOf = (app) =>
+export const guideOf = (app) =>
   app.shows("intro") && app.experiment.text === undefined && isOnSubject(app) ? app.lesson : undefined;
 
 /** @type {(app: App, lesson: Lesson, setUp?: SetUp) => unknown} */
@@ -35,41 +35,6 @@ function setUps({ app }, lesson) {
   return choices("Set-ups to try", labels, chosen && String(setups.indexOf(chosen)), (index) =>
     goTo(app, lesson, setups[Number(index)]),
   );
-}
-
-/**
- * Asks for a prediction, and once the lesson's own race has ended, marks it.
- * @param {Race} race
- * @param {Lesson} lesson
- */
-function prediction(race, lesson) {
-  const { app, labels, player, config, setup, score } = race;
-  const { question, winner: by } = lesson.prediction ?? {};
-  const said = app.experiment.response?.prediction;
-  if (!question) return nothing;
-  if (said === undefined) {
-    const button = (/** @type {string} */ label, /** @type {number} */ prediction) =>
-      html`<button @click=${() => app.edit(respond({ prediction }))}>${label}</button>`;
-    return html`<div class="row prediction" role="group" aria-label="Prediction">
-      <b>Predict first:</b>${markdown(question)}${labels.map(button)}
-    </div>`;
-  }
-  if (!isRunning(app, lesson.config) || config.seed !== (lesson.config.seed ?? config.seed)) return nothing;
-  const isOver = player.isFinished && !player.isPlaying;
-  const winners = by === "first" ? firstToGoal(race, setup.about.goal) : lowestAtEnd(race);
-  // A homework has a goal of its own, which this is not.
-  const goal = lesson.homework ? scored(setup.about.goal, score) : "the goal";
-  const result =
-    winners.length === 0
-      ? `Nobody reached ${goal}.`
-      : `${namesOf(race, winners)} ${by === "first" ? `reached ${goal} first` : "ended lowest"}.`;
-  const mark = html`<b class=${winners.includes(said) ? "good" : "warning"}
-      >${winners.includes(said) ? "Right." : "Not this time."}</b
-    >
-    ${result}`;
-  return html`<p class="prediction" role="status">
-    You predicted ${labels[said]}. ${isOver ? mark : "Play the race to its end to see."}
-  </p>`;
 }
 
 /** @param {Race} race */
@@ -93,8 +58,8 @@ export function brief(race) {
   return html`<div class="brief ${guide?.question ? "asks" : ""}">
     <h2>${heading}</h2>
     ${text === undefined ? nothing : html`<p class="plain">${text}</p>`}${wayBack}
-    ${guide?.question ? html`<div class="question">${markdown(guide.question)}</div>` : nothing}
-    ${guide && !isAsking ? html`<div class="row try">${guide.try ? markdown(guide.try) : nothing}${setUps(race, guide)}</div>` : nothing}
+    ${guide?.question ? html`<div class="question">${markdown(guide.question, guide)}</div>` : nothing}
+    ${guide && !isAsking ? html`<div class="row try">${guide.try ? markdown(guide.try, guide) : nothing}${setUps(race, guide)}</div>` : nothing}
     ${lesson ? prediction(race, lesson) : nothing}${homeworkStatus(race)}
   </div>`;
 }
@@ -103,12 +68,14 @@ export function brief(race) {
 export function explanation({ app }) {
   const guide = guideOf(app);
   if (!guide?.text && !guide?.answer) return nothing;
-  const answer = html`<details class="answer">
+  const finish = () =>
+    typeof app.experiment.lesson === "string" && app.part(Progress).mark(guide.id ?? "", true);
+  const answer = html`<details class="answer" @toggle=${finish}>
     <summary>What to notice</summary>
-    ${markdown(guide.answer)}
+    ${markdown(guide.answer, guide)}
   </details>`;
   return html`<div class="explanation">
     ${guide.answer && !app.awaitsPrediction ? keyed(guide.id ?? guide.title, answer) : nothing}
-    ${guide.text ? html`<div class="prose">${markdown(guide.text)}</div>` : nothing}
+    ${guide.text ? html`<div class="prose">${markdown(guide.text, guide)}</div>` : nothing}
   </div>`;
 }

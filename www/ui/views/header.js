@@ -34,9 +34,18 @@ function lessons(app) {
     at < 0 ? "Course…" : `${at + 1}. ${course.find(entries[at])?.title ?? entries[at]}`,
   ];
   const all = grouped([...(index < 0 ? [-1] : []), ...entries.keys()], chapterOf, option);
+  const place = index < 0 ? "" : `${index + 1} of ${entries.length}`;
+  const map = html`<button
+    class="quiet"
+    data-drawer="map"
+    aria-expanded=${app.choices.drawer === "map"}
+    @click=${() => app.toggleDrawer("map")}
+  >
+    Map <small>${place}</small>
+  </button>`;
   return html`<nav class="course" aria-label="Course">
     ${select("Lesson", all, index, (to) => go(Number(to)))}
-    ${index < 0 ? nothing : html`<small>${index + 1} of ${entries.length}</small>`}
+    ${app.experiment.course ? html`<small>${place}</small>` : map}
     ${index > 0 ? iconButton("previous", "Previous lesson", () => go(index - 1)) : nothing}
     ${index >= 0 && index + 1 < entries.length ? iconButton("next", "Next lesson", () => go(index + 1)) : nothing}
   </nav>`;

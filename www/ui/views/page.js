@@ -1,14 +1,18 @@
 // The layout of the whole app: a lesson, the workbench, or a lab's own page.
 
 import { html, nothing } from "lit";
+import { ref } from "lit/directives/ref.js";
+import { followRaceLink } from "../state/race-link.js";
 import { scored } from "../words.js";
 import { brief, explanation } from "./brief.js";
+import { courseMap } from "./course-map.js";
 import { consent, drawer } from "./drawers.js";
 import { header } from "./header.js";
 import { handIn } from "./homework.js";
 import { chosenPanel, panel, tabs } from "./panels.js";
 import { iconButton } from "./parts.js";
 import { racers, troubles } from "./racers.js";
+import { Reading, readOn } from "./reading.js";
 import { namedControls, settings } from "./settings.js";
 import { transport } from "./transport.js";
 
@@ -18,8 +22,9 @@ import { transport } from "./transport.js";
 /**
  * @param {Setting} setting
  * @param {unknown} content
+ * @param {(event: CustomEvent<string>) => unknown} [onRaceLink]
  */
-function root({ theme, isStandalone }, content) {
+function root({ theme, isStandalone }, content, onRaceLink) {
   const isWindow = isStandalone && parent === window;
   const classes = [
     theme.isDark ? "dark" : "light",
@@ -28,7 +33,7 @@ function root({ theme, isStandalone }, content) {
     theme.scale > 1 && "presenting",
   ];
   return html`<div class="root ${classes.filter(Boolean).join(" ")}" lang="en">
-    <div class="page" role=${isStandalone ? "main" : nothing}>${content}</div>
+    <div class="page" role=${isStandalone ? "main" : nothing} @racelink=${onRaceLink}>${content}</div>
   </div>`;
 }
 
@@ -73,21 +78,42 @@ function stage(race) {
 }
 
 /**
- * A lesson shows what it is about, and nothing else. All but its explanation fits on one screen.
- * @param {Race} race
+ * A panel, unless it would give a prediction's answer away.
+ * @type {typeof panel}
  */
-function lesson(race) {
+const unspoiled = (race, shown) =>
+  race.app.awaitsPrediction && (shown[1].isStill || shown[0] === "theory")
+    ? html`<p class="empty">This shows once you have predicted.</p>`
+    : panel(race, shown);
+
+/**
+ * A lesson shows what it is about, and nothing else. All but its explanation fits on one screen, and the race moves
+ * aside to stay in view while that is read.
+ * @param {Race} race
+ * @param {unknown} explained
+ */
+function lesson(race, explained) {
+  const { app } = race;
   const controls = namedControls(race);
   const shown = chosenPanel(race);
-  return html`<div class="screen">
+  const reading = app.part(Reading);
+  const below = html`<div class="below">
+    <span class="threshold" ${ref(reading.watch)}></span>${troubles(race)}${handIn(race)}${explained}
+  </div>`;
+  const isBelow = !app.choices.isPresenting;
+  return html`<div class="lesson ${isBelow && reading.isUnderWay ? "reading" : ""}">
+    <div class="screen">
       ${brief(race)}
-      <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">
-        ${stage(race)} ${shown ? html`<div class="card panel">${panel(race, shown)}</div>` : nothing}
-        ${controls ? html`<div class="card controls" role="group" aria-label="Settings">${controls}</div>` : nothing}
+      <div class="running">
+        <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">
+          ${stage(race)} ${shown ? html`<div class="card panel">${unspoiled(race, shown)}</div>` : nothing}
+          ${controls ? html`<div class="card controls" role="group" aria-label="Settings">${controls}</div>` : nothing}
+        </div>
+        ${transport(race, isBelow ? readOn(app) : nothing)}
       </div>
-      ${transport(race)}
     </div>
-    ${race.app.choices.isPresenting ? nothing : [troubles(race), handIn(race)]}`;
+    ${isBelow ? below : nothing}
+  </div>`;
 }
 
 /** @param {Race} race */
@@ -97,7 +123,7 @@ function workbench(race) {
     <div class="workbench">
       ${transport(race)}
       <div class="arena">
-        ${stage(race)}${shown ? html`<div class="card panel">${tabs(race, shown[0])}${panel(race, shown)}</div>` : nothing}
+        ${stage(race)}${shown ? html`<div class="card panel">${tabs(race, shown[0])}${unspoiled(race, shown)}</div>` : nothing}
       </div>
       <div class="lower">${race.app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
     </div>
@@ -114,15 +140,21 @@ export function page(app, setting) {
   const own = app.course.lab(app.document.page)?.page;
   // The explanation stands below the race, and its maths is slow to set, so the first picture does not wait for it.
   const isExplained = setting.hasPainted && !app.choices.isPresenting;
+  const explained = isExplained ? explanation(race) : nothing;
   const content = own
     ? own(app, setting.theme)
-    : [
-        race.isLesson ? lesson(race) : workbench(race),
-        isExplained ? explanation(race) : nothing,
-        outcome(race),
-      ];
+    : [race.isLesson ? lesson(race, explained) : [workbench(race), explained], outcome(race)];
+  /** @param {CustomEvent<string>} event */
+  const onRaceLink = async ({ detail, currentTarget }) => {
+    const isTaken = await app.attempt(() => followRaceLink(app, detail));
+    if (isTaken)
+      /** @type {Element} */ (currentTarget)
+        .querySelector(".stage, .panel")
+        ?.scrollIntoView({ block: "nearest" });
+  };
   return root(
     setting,
-    html`${header(race, setting)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
+    html`${header(race, setting)}${courseMap(app)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
+    onRaceLink,
   );
 }

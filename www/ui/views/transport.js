@@ -17,8 +17,11 @@ export function undoButtons({ store }) {
   ${iconButton("redo", "Redo", () => store.redo(), { isDisabled: !store.canRedo })}`;
 }
 
-/** @param {import("../app.js").Race} race */
-export function transport({ app, player, clock, isLesson }) {
+/**
+ * @param {import("../app.js").Race} race
+ * @param {unknown} [last] What ends the row.
+ */
+export function transport({ app, player, clock, isLesson }, last = nothing) {
   const { isPlaying, time, length } = player;
   const isDisabled = app.awaitsPrediction;
   const play = () => {
@@ -62,6 +65,7 @@ export function transport({ app, player, clock, isLesson }) {
       ${undoButtons(app)}
       ${app.lesson && isEdited(app.document) ? iconButton("restart", "Start this lesson over", () => app.edit(startOver, { isAllowed: true })) : nothing}
       ${canSwitch ? html`<button @click=${switchLayout}>${isLesson ? "Open the workbench" : "Back to the lesson"}</button>` : nothing}
+      ${last}
     </span>
   </div>`;
 }
