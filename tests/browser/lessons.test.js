@@ -11,12 +11,16 @@ const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile:
 
 test("Next goes through every lesson, and each shows its picture, curves and controls without scrolling", async (t) => {
   const { page, lab } = await playground(t, browser);
-  for (const [index, { id, config }] of LESSONS.entries()) {
+  for (const [index, { id, config, panel }] of LESSONS.entries()) {
     if (index > 0) await lab.edit(() => lab.press("Next lesson"));
     await lab.text(`${index + 1} of ${LESSONS.length}`);
     await eventually(() => assert.ok(index === 0 || page.url().endsWith(`#lesson=${id}`), page.url()));
     assert.equal((await lab.config()).problem.kind, config.problem.kind);
-    await lab.element.locator(".panel .plot canvas[role=img]").first().waitFor();
+    const isText = ["tables", "steps"].includes(panel);
+    await lab.element
+      .locator(isText ? ".panel .tab > *" : ".panel .plot canvas[role=img]")
+      .first()
+      .waitFor();
     const clipped = () =>
       lab.element
         .locator(".stage, .stage > *, .tab, .controls, .transport")

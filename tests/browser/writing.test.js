@@ -193,3 +193,15 @@ test("the diagram of messages is saved as a picture", async (t) => {
   const svg = String(await lab.download("Picture as SVG"));
   assert.deepEqual([svg.match(/>belief</g).length, svg.match(/rotate\(180 /g).length], [6, 4]);
 });
+
+test("the views that an instructor names are tabs in the lesson's layout", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=valley");
+  assert.equal(await lab.button("Numbers").count(), 0);
+  await lab.edit(() =>
+    lab.element.evaluate((element) => {
+      element.experiment = { ...element.experiment, panels: ["pictures", "curves", "numbers"] };
+    }),
+  );
+  await lab.press("Numbers");
+  await lab.element.locator(".scene .panel table").first().waitFor();
+});

@@ -9,7 +9,7 @@ import { courseMap } from "./course-map.js";
 import { consent, drawer } from "./drawers.js";
 import { header } from "./header.js";
 import { handIn } from "./homework.js";
-import { chosenPanel, panel, tabs } from "./panels.js";
+import { PANELS, chosenPanel, panel, tabs } from "./panels.js";
 import { iconButton } from "./parts.js";
 import { racers, troubles } from "./racers.js";
 import { Reading, readOn } from "./reading.js";
@@ -96,6 +96,9 @@ function lesson(race, explained) {
   const { app } = race;
   const controls = namedControls(race);
   const shown = chosenPanel(race);
+  // An instructor who names further views of the race wants them in reach.
+  const usual = ["curves", app.lesson?.panel];
+  const hasTabs = app.experiment.panels?.some((key) => key in PANELS && !usual.includes(key));
   const reading = app.part(Reading);
   const below = html`<div class="below">
     <span class="threshold" ${ref(reading.watch)}></span>${troubles(race)}${handIn(race)}${explained}
@@ -106,7 +109,8 @@ function lesson(race, explained) {
       ${brief(race)}
       <div class="running">
         <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">
-          ${stage(race)} ${shown ? html`<div class="card panel">${unspoiled(race, shown)}</div>` : nothing}
+          ${stage(race)}
+          ${shown ? html`<div class="card panel">${hasTabs ? tabs(race, shown[0]) : nothing}${unspoiled(race, shown)}</div>` : nothing}
           ${controls ? html`<div class="card controls" role="group" aria-label="Settings">${controls}</div>` : nothing}
         </div>
         ${transport(race, isBelow ? readOn(app) : nothing)}
