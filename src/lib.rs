@@ -24,6 +24,7 @@
 pub mod align;
 mod catalogue;
 pub mod compare;
+pub mod coursework;
 pub mod crf;
 pub mod fit;
 pub mod formula;

@@ -8,6 +8,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._engine import VERSION as __version__
+from .coursework import check_function, check_gradient, check_rule, check_sampler
 from .crf import Crf, create_crf
 from .graph import Graph, create_graph, read_graph
 from .races import Result, Study, Tuning, run, study, tune
@@ -25,6 +26,10 @@ __all__ = [
     "Study",
     "Tuning",
     "__version__",
+    "check_function",
+    "check_gradient",
+    "check_rule",
+    "check_sampler",
     "create_crf",
     "create_graph",
     "read_graph",

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Config = Mapping[str, Any]
 
 
-def _taking_all(rule: Callable[..., Any]) -> Callable[..., Any]:
+def taking_all(rule: Callable[..., Any]) -> Callable[..., Any]:
     """The rule, made to ignore the inputs that it does not name."""
     parameters = inspect.signature(rule).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
@@ -32,7 +32,7 @@ def _checked(config: Config) -> dict[str, Any]:
     given: dict[str, Any] = plain(config)
     for racer in given["optimizers"] if isinstance(given.get("optimizers"), list) else ():
         if isinstance(racer, dict) and callable(racer.get("step")):
-            racer["step"] = _taking_all(racer["step"])
+            racer["step"] = taking_all(racer["step"])
     return given
 
 

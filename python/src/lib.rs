@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod convert;
+mod coursework;
 mod crf;
 mod graph;
 mod lesson;
@@ -13,6 +14,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _engine {
+    #[pymodule_export]
+    use super::coursework::{RuleTest, compare_samples, compare_values, numeric_gradient};
     #[pymodule_export]
     use super::crf::Crf;
     #[pymodule_export]

@@ -119,7 +119,7 @@ pub fn time_after(config: &Any, time: u64, count: u64) -> PyResult<u64> {
 }
 
 /// The built-in catalogue, with what calls back into Python.
-fn catalogue() -> Catalogue {
+pub fn catalogue() -> Catalogue {
     let mut catalogue = descent_lab::catalogue();
     catalogue.problems.push(callbacks::FUNCTION);
     catalogue.rules.push(callbacks::CUSTOM);

@@ -10,7 +10,7 @@ import pytest
 CHECKOUT = Path(__file__).parents[2]
 BLOCKS = {
     f"{page}, block {index + 1}": code
-    for page in ("README.md", "docs/python.md")
+    for page in ("README.md", "docs/python.md", "docs/assignments.md")
     for index, code in enumerate(
         re.findall(r"^```python\n(.*?)^```", (CHECKOUT / page).read_text("utf8"), re.DOTALL | re.MULTILINE)
     )

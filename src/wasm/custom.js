@@ -30,7 +30,7 @@ function lineOfSyntaxError(code, message) {
 }
 
 /** @param {unknown} thrown */
-function withLine(thrown) {
+export function withLine(thrown) {
   if (!(thrown instanceof Error)) return new Error(String(thrown));
   const line = thrown.stack?.split(`${NAME}:`)[1];
   return line ? new Error(`line ${parseInt(line)}: ${thrown.message}`) : thrown;
@@ -38,18 +38,21 @@ function withLine(thrown) {
 
 /**
  * @param {string} code
- * @returns {Function} the `step` that it defines
+ * @param {string} [name] It must be an identifier.
+ * @returns {Function} the function of that name that it defines
  */
-export function compileRule(code) {
+export function compileRule(code, name = "step") {
   const mistake = syntaxErrorOf(code);
   if (mistake) throw new Error(`line ${lineOfSyntaxError(code, mistake)}: ${mistake}`);
   let step;
   try {
-    step = runGlobally(`"use strict"; ${code}\n;typeof step === "function" && step\n//# sourceURL=${NAME}`);
+    step = runGlobally(
+      `"use strict"; ${code}\n;typeof ${name} === "function" && ${name}\n//# sourceURL=${NAME}`,
+    );
   } catch (thrown) {
     throw withLine(thrown);
   }
-  if (!step) throw new Error("it must define a function named step");
+  if (!step) throw new Error(`it must define a function named ${name}`);
   return step;
 }
 

@@ -4,6 +4,7 @@ mod align;
 mod command;
 mod compare;
 mod convert;
+mod coursework;
 mod crf;
 mod crf_images;
 mod custom;

@@ -36,7 +36,7 @@ test("a link cut at any place is refused", async () => {
 
 test("a link is refused with its cause", async () => {
   const causes = [
-    [packed({ config }).replace("1.", "3."), /newer Descent Lab/],
+    [packed({ config }).replace("1.", "4."), /newer Descent Lab/],
     [packed(" ".repeat(5e7)), /unpacks to over/],
     ["1." + "A".repeat(100_000), /characters long/],
     [packed({ config: { ...config, optimizers: [custom] } }), /holds code/],
@@ -86,7 +86,7 @@ test("a file is refused with its name and cause", async () => {
     ],
     [fileOf(writeFile({ config: { optimizers: [custom, null] } })), /optimizers must be a list of objects/],
     [fileOf("[1]"), /not a Descent Lab experiment/],
-    [fileOf(text.replace('"version":2', '"version":3')), /newer Descent Lab/],
+    [fileOf(text.replace('"version":3', '"version":4')), /newer Descent Lab/],
     [{ size: LARGEST_FILE + 1 }, /over the limit/],
   ];
   for (const [file, cause] of causes) await assert.rejects(readFile(file), cause);
@@ -179,7 +179,7 @@ test("a lesson file is refused with its cause", () => {
     ["Just words", /starts with a header/],
     [LESSON.replaceAll("'", ""), /line 3 is not YAML.*single quotes/],
     [LESSON.replace("title:", "titel:"), /"titel" is an unknown member.*title/],
-    [LESSON.replace("title: Steps", "title: Steps\nversion: 3"), /newer Descent Lab/],
+    [LESSON.replace("title: Steps", "title: Steps\nversion: 4"), /newer Descent Lab/],
     [LESSON.replace("title: Steps", "title: Steps\nhomework: { goal: 1 }"), /needs a length, and a seed/],
     [LESSON.replace("title: Steps", "title: Steps\nview: { a: &a [1], b: [*a, *a] }"), /anchors/],
   ];

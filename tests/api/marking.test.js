@@ -133,15 +133,15 @@ test("removing a racer never makes the homework that is being written judge anot
   assert.deepEqual([config.optimizers[homework.racer - 1].kind, controls], ["momentum", ["stepSize@2:0..2"]]);
 });
 
-test("a lesson file among the hand-ins never replaces the assignment unasked", () => {
+test("a lesson file among the hand-ins never replaces the assignment unasked", async () => {
   const [set, forged, work] = ["week5.md", "mine.md", "a.json"].map((name) => new File([name], name));
   const names = (document) => [
     pileOf(document).assignment?.name,
     pileOf(document).handIns.map(({ name }) => name),
   ];
-  const later = addFiles([forged, work])(addFiles([set])({ kept: {} }));
+  const later = await addFiles([forged, work])(await addFiles([set])({ kept: {} }));
   assert.deepEqual(names(later), ["week5.md", ["mine.md", "a.json"]]);
-  const together = addFiles([forged, set, work])({ kept: {} });
+  const together = await addFiles([forged, set, work])({ kept: {} });
   assert.deepEqual(names(together), [undefined, ["mine.md", "week5.md", "a.json"]]);
   assert.deepEqual(names(setAssignment(set)(together)), names(later));
 });

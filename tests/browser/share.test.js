@@ -75,7 +75,7 @@ test("a damaged or newer link or file gets a message, and the work stays", async
     [() => go(link.replace("=1.", "=9.")), /link.*newer/],
     [() => lab.pick("Open experiment", { "cut.json": file.slice(0, 300) }), /cut.json.*damaged/],
     [
-      () => lab.pick("Open experiment", { "new.json": file.replace('"version":1', '"version":3') }),
+      () => lab.pick("Open experiment", { "new.json": file.replace('"version":1', '"version":4') }),
       /new.json.*newer/,
     ],
     [() => go(`config=${JSON.stringify({ ...config, sead: 1 })}`), /sead/],

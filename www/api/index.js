@@ -1,5 +1,6 @@
 // The package's functions. They are thin, and touch no DOM.
 
+export { checkRule } from "./coursework.js";
 export { createCrf } from "./crf.js";
 export { createGraph, readGraph } from "./graph.js";
 export { align, mapPoints, register } from "./align.js";

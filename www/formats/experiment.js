@@ -1,6 +1,7 @@
 // An experiment: a config, and how it is shown. Links, files and snippets each carry one.
 
 import { MOST_RACERS } from "#limits";
+import { LONGEST_CODE, codeOfAssignment, studentsCopy } from "./assignment.js";
 import { RUN_LENGTH, LONGEST_RUN, checkConfig, codeIn } from "./config.js";
 import { CONTROLS, checkLesson, racesOf } from "./lesson.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
@@ -21,13 +22,22 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
  * @property {string[]} [panels] The parts of the page that show. All do if it is left out.
  * @property {string[]} [controls] The settings that show beside the racers, in place of the lesson's.
  * @property {Path[]} [paths] They are drawn over a map of the parameters, beside the racers' own.
- * @property {{ prediction?: number, name?: string, answer?: string }} [response] What the student has answered.
+ * @property {Response} [response] What the student has answered.
+ */
+
+/**
+ * @typedef {object} Response
+ * @property {number} [prediction]
+ * @property {string} [name]
+ * @property {string} [id] It decides their own numbers in an assignment.
+ * @property {string} [answer] To a homework's question.
+ * @property {(string | null)[]} [parts] To each part of an assignment. A choice is its number, from 1.
  */
 
 /** @typedef {{ label: string, points: number[][] }} Path */
 
-/** The version of the format of links and files. Format 2 adds members to format 1, and changes none. */
-export const VERSION = 2;
+/** The version of the format of links and files. Each adds members to the one before, and changes none. */
+export const VERSION = 3;
 
 /** The parts of the page that can be left out, with their names. */
 export const PANELS = {
@@ -75,13 +85,19 @@ const MEMBERS = {
   response: OBJECT,
 };
 export const LONGEST_ANSWER = 20_000;
-const RESPONSE = { prediction: whole(0, MOST_RACERS - 1), name: text(200), answer: text(LONGEST_ANSWER) };
+const RESPONSE = {
+  prediction: whole(0, MOST_RACERS - 1),
+  name: text(200),
+  answer: text(LONGEST_ANSWER),
+  id: text(200),
+  parts: listOf((answer) => answer === null || text(LONGEST_CODE)[0](answer), "a list of answers"),
+};
 
 /**
  * The lessons that an experiment holds itself. A built-in one is only named.
  * @param {Experiment} experiment
  */
-function ownLessons({ lesson, course = [] }) {
+export function ownLessons({ lesson, course = [] }) {
   return [...new Set([lesson, ...course])].filter((lesson) => typeof lesson === "object");
 }
 
@@ -98,8 +114,30 @@ export function configsIn(experiment) {
  * @param {Experiment} experiment
  */
 export function allCode(experiment) {
-  return [...new Set(configsIn(experiment).flatMap(codeIn))];
+  return [
+    ...new Set([
+      ...configsIn(experiment).flatMap(codeIn),
+      ...ownLessons(experiment).flatMap(codeOfAssignment),
+    ]),
+  ];
 }
+
+/**
+ * An experiment with each lesson that it holds replaced. The open one stays the same object as that of its sequence.
+ * @param {Experiment} experiment
+ * @param {(lesson: Lesson) => Lesson} replace
+ * @returns {Experiment}
+ */
+export function withLessons(experiment, replace) {
+  const replaced = new Map(ownLessons(experiment).map((lesson) => [lesson, replace(lesson)]));
+  const of = (/** @type {string | Lesson} */ lesson) =>
+    (typeof lesson === "object" && replaced.get(lesson)) || lesson;
+  const { lesson, course } = experiment;
+  return { ...experiment, ...(lesson && { lesson: of(lesson) }), ...(course && { course: course.map(of) }) };
+}
+
+/** An experiment with no solution of an assignment in it. @param {Experiment} experiment */
+export const withoutSolutions = (experiment) => withLessons(experiment, studentsCopy);
 
 /**
  * Checks all but the settings of the configs, which the engine checks.

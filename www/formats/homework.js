@@ -1,7 +1,7 @@
 // What a homework asks, and how a hand-in departs from it.
 
 import { toJson } from "./config.js";
-import { allows } from "./lesson.js";
+import { allows, parseControl } from "./lesson.js";
 
 /** @import { FullConfig } from "../api/types.js" */
 
@@ -36,6 +36,7 @@ export function judgedRacer({ racer = 1 }, ofLesson, ofSetUp) {
  * @property {unknown} from
  * @property {unknown} to
  * @property {boolean} isAllowed Whether the controls let it change.
+ * @property {boolean} [isOutOfRange] Whether they do, but not so far.
  */
 
 /**
@@ -77,4 +78,18 @@ export function differences(assigned, given, controls) {
     ...compare("problem", assigned.problem, given.problem),
     ...assigned.optimizers.flatMap(ofRacer),
   ];
+}
+
+/**
+ * Whether a setting's new value lies within the range of a control for it. A control with no range allows any.
+ * @param {string[]} controls
+ * @param {Difference} difference
+ */
+export function isInRange(controls, { key, racer, to: value }) {
+  const own = controls
+    .map(parseControl)
+    .filter((control) => control.key === key && (control.racer ?? racer) === racer);
+  return own.some(
+    ({ from, to }) => Number.isNaN(from + to) || (typeof value === "number" && value >= from && value <= to),
+  );
 }

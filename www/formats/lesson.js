@@ -1,6 +1,7 @@
 // A lesson, as data. The built-in lessons and an instructor's have this one format.
 
 import { MOST_RACERS } from "#limits";
+import { checkAssignment } from "./assignment.js";
 import { RUN_LENGTH, checkConfig, toJson } from "./config.js";
 import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./members.js";
 
@@ -44,6 +45,7 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
  * @property {SetUp[]} [setups]
  * @property {Prediction} [prediction]
  * @property {Homework} [homework]
+ * @property {import("./assignment.js").Assignment} [assignment] Parts with points, in place of a homework.
  * @property {number} [length] How long the run is, if not the usual.
  * @property {"start" | "end"} [opens] Where on the timeline it opens.
  * @property {number} [speed] How many times faster than usual it plays.
@@ -77,6 +79,7 @@ const MEMBERS = {
   setups: listOf(isObject, "a list of set-ups"),
   prediction: OBJECT,
   homework: OBJECT,
+  assignment: OBJECT,
   length: RUN_LENGTH,
   opens: oneOf("start", "end"),
   speed: [(value) => SPEEDS.includes(value), `one of: ${SPEEDS.join(", ")}`],
@@ -108,20 +111,28 @@ const HOMEWORK = {
  */
 export function checkLesson(given) {
   checkMembers(given, MEMBERS, "the lesson's", ["title", "config"]);
-  const { config, setups = [], prediction, homework } = given;
+  const { config, setups = [], prediction, homework, assignment } = given;
   for (const setUp of setups) checkMembers(setUp, SET_UP, "a set-up's", ["label"]);
   for (const part of [config, ...setups]) checkConfig(part);
   if (setups.some((/** @type {SetUp} */ { changes, optimizers }) => changes && !optimizers))
     throw new Error("a set-up with changes must list its optimizers");
   if (prediction) checkMembers(prediction, PREDICTION, "the prediction's", ["question"]);
-  if (!homework) return given;
-  checkMembers(homework, HOMEWORK, "the homework's", ["goal"]);
-  if (config.seed === undefined || given.length === undefined)
-    throw new Error("a homework needs a length, and a seed in its config, so that it can be replayed");
-  if ((homework.racer ?? 1) > config.optimizers?.length)
-    throw new Error(`the homework's racer must be at most ${config.optimizers.length}`);
+  if (homework && assignment) throw new Error("a lesson has a homework or an assignment, and not both");
+  if (homework) checkMembers(homework, HOMEWORK, "the homework's", ["goal"]);
+  if (assignment) checkAssignment(assignment);
+  for (const { racer = 1 } of homework ? [homework] : (assignment?.parts.filter(isGoal) ?? [])) {
+    if (config.seed === undefined || given.length === undefined)
+      throw new Error("a homework needs a length, and a seed in its config, so that it can be replayed");
+    if (racer > config.optimizers?.length)
+      throw new Error(`the homework's racer must be at most ${config.optimizers.length}`);
+  }
   return given;
 }
+
+const isGoal = (/** @type {{ kind: string }} */ { kind }) => kind === "goal";
+
+/** Whether students hand a lesson in. @param {Lesson | undefined} lesson */
+export const isCoursework = (lesson) => Boolean(lesson?.homework || lesson?.assignment);
 
 /**
  * Whether two lessons, or ids of lessons, are one. After a link or a reload, one lesson may be two equal objects.

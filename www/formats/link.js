@@ -2,7 +2,7 @@
 // zlib's checksum tells a link that was cut short or altered. Parameters after it say what the reader looks at.
 
 import { toJson, withoutRacers } from "./config.js";
-import { VERSION, allCode, checkExperiment, checkVersion } from "./experiment.js";
+import { VERSION, allCode, checkExperiment, checkVersion, withoutSolutions } from "./experiment.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -17,8 +17,8 @@ const LONGEST_UNPACKED = 2_000_000;
  */
 export function forLink(whole, hasOwnImages) {
   if (hasOwnImages) return { warning: "A link cannot carry your own images or tables." };
-  // A student's name and answer belong in a hand-in, and not in an address that others may see.
-  const experiment = { ...whole, response: undefined };
+  // A student's name and answer belong in a hand-in, and not in an address that others may see. Nor do solutions.
+  const experiment = withoutSolutions({ ...whole, response: undefined });
   if (allCode(experiment).length === 0) return { carried: experiment, warning: "" };
   const config = withoutRacers(experiment.config, (racer) => racer.kind === "custom");
   const carried = { ...experiment, config };

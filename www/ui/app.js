@@ -1,5 +1,6 @@
 // One element's document, what its reader has chosen to look at, and the race that runs. It touches no DOM.
 
+import { forStudent } from "../formats/assignment.js";
 import { LONGEST_RUN, isWrittenOut } from "../formats/config.js";
 import { configsIn } from "../formats/experiment.js";
 import { judgedScore } from "../formats/homework.js";
@@ -91,8 +92,9 @@ export class App {
     return this.document.experiment;
   }
 
+  /** The open lesson, with this student's own numbers. */
   get lesson() {
-    return this.course.find(this.experiment.lesson);
+    return forStudent(this.course.find(this.experiment.lesson), this.experiment.response?.id);
   }
 
   /** The lab of the race, whatever page shows. */
@@ -348,7 +350,7 @@ export class App {
       };
     }
 
-    const lesson = this.course.find(experiment.lesson);
+    const lesson = forStudent(this.course.find(experiment.lesson), experiment.response?.id);
     const chosen = isAnother ? { ...FRESH_CHOICES, ...choices } : this.choices;
     const view = viewRequest(this.course, experiment, chosen);
     // A reader who has seen the end wants to see how an edit changes it.

@@ -13,7 +13,7 @@ const NAMES = { changes: "Changes mid-run", racers: "Count of racers", length: "
  * @param {import("../formats/homework.js").Difference} difference
  * @param {{ info: { raceSheet: Entry[], problemSheet: Entry[] }, sheets: Entry[][], full: FullConfig }} race One of the two.
  */
-export function inWords({ owner, key, racer = 0, from, to }, { info, sheets, full }) {
+export function inWords({ owner, key, racer = 0, from, to, isOutOfRange }, { info, sheets, full }) {
   const sheet = { race: info.raceSheet, problem: info.problemSheet, racer: sheets[racer] }[owner];
   const label = sheet?.find((entry) => entry.key === key)?.label ?? NAMES[key] ?? key;
   const name = owner === "racer" ? `${label} of ${full.optimizers[racer].label}` : label;
@@ -22,5 +22,5 @@ export function inWords({ owner, key, racer = 0, from, to }, { info, sheets, ful
   );
   return Math.max(before.length, after.length) > LONGEST_QUOTE
     ? `${name}: changed`
-    : `${name}: ${before} → ${after}`;
+    : `${name}: ${before} → ${after}${isOutOfRange ? ", which is out of its range" : ""}`;
 }

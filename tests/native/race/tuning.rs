@@ -104,6 +104,9 @@ fn each_step_s_figure_is_that_of_its_study() {
         }
         let best = tuned.steps.iter().find(|step| step.step_size == tuned.step_size).unwrap();
         let figure = |step: &StepResult| (step.time.unwrap_or(f64::INFINITY), step.scores[0]);
-        assert!(tuned.steps.iter().all(|step| !step.stable || figure(best) <= figure(step)), "{tuned:?}");
+        // Only a step that is slower to stay at the goal may get there first.
+        let is_rival = |step: &&StepResult| step.stable && step.time_to_converge <= best.time_to_converge;
+        assert!(tuned.steps.iter().filter(is_rival).all(|step| figure(best) <= figure(step)), "{tuned:?}");
+        assert!(best.time.is_none() || best.failed == 0, "{tuned:?}");
     }
 }

@@ -1,6 +1,7 @@
 // Files and folders that are dropped or pasted go to what is open, if it takes files.
 
 import { isLessonFile } from "../../formats/file.js";
+import { isCoursework } from "../../formats/lesson.js";
 import { openFiles } from "../state/opening.js";
 import { filesOf } from "./dropped.js";
 import { isInTextBox } from "./keys.js";
@@ -13,7 +14,8 @@ async function receive(app, files) {
   const page = app.course.lab(app.document.page);
   const isExperiment = files.every((file) => /\.json$/i.test(file.name) || isLessonFile(file));
   if (page?.receivesExperiments) return page.receive?.(app, files);
-  if (isExperiment) return app.shows("share") && openFiles(app, files);
+  // A student may go on from their own hand-in, whatever the page hides.
+  if (isExperiment) return (app.shows("share") || isCoursework(app.lesson)) && openFiles(app, files);
   const open = page ?? (app.shows("data") ? app.lab : undefined);
   if (open?.receive) return open.receive(app, files);
   const other = app.course.labs.find((lab) => lab.receivesStrays);

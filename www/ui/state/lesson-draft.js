@@ -2,7 +2,7 @@
 
 import { withOwnData } from "../../api/own-data.js";
 import { PANELS } from "../../formats/experiment.js";
-import { raceOf } from "../../formats/lesson.js";
+import { isCoursework, raceOf } from "../../formats/lesson.js";
 import { isObject } from "../../formats/members.js";
 import { keep, setExperiment } from "./document.js";
 
@@ -19,6 +19,8 @@ import { keep, setExperiment } from "./document.js";
  * @property {Lesson[]} [later] Those that come after it.
  * @property {string[]} [panels]
  * @property {string} [layout]
+ * @property {boolean} [isText] Whether the lesson is edited as the text of its file.
+ * @property {{ text: string, reason: string }} [mistyped] Text that was typed there, and is no lesson.
  * @property {string} [folder] Where the snippets load from, as it was typed.
  */
 
@@ -31,6 +33,12 @@ export const editDraft = (members) => keep("builder", members);
 /** @type {(members: Partial<Lesson>) => Action} */
 export const editLesson = (members) => (document) =>
   editDraft({ lesson: { ...document.kept.builder?.lesson, ...members } })(document);
+
+/** Puts a whole lesson in the builder, and opens its race. @type {(lesson: Lesson) => (document: import("./document.js").Document) => ReturnType<Action>} */
+export const replaceLesson = (lesson) => (document) => {
+  const race = setExperiment({ ...raceOf(lesson, lesson.setups?.[0]), lesson: undefined, course: undefined });
+  return editDraft({ lesson, mistyped: undefined })(race(document));
+};
 
 /** @type {(app: App) => Draft} */
 const draftOf = (app) => app.document.kept.builder ?? {};
@@ -59,6 +67,8 @@ export function lessonOfDraft(app) {
     config,
     length,
     ...written,
+    // A race that has ended would give its prediction away.
+    ...(written.prediction && { opens: undefined }),
   };
   const [setUp] = written.setups ?? [];
   if (!setUp || !first) return lesson;
@@ -105,7 +115,8 @@ export function experimentOfDraft(app) {
   const { lesson: open, course: sequence } = app.experiment;
   const written = writtenLessons(app);
   // A homework is given out as it was set, and not as the instructor has solved it.
-  const course = written.length > 0 ? written : (sequence ?? (open && app.lesson?.homework ? [open] : []));
+  const course =
+    written.length > 0 ? written : (sequence ?? (open && isCoursework(app.lesson) ? [open] : []));
   const shown = course.length > 0 ? course.map((lesson) => app.course.find(lesson)) : [app.lesson];
   const needed = shown.flatMap((lesson) => (lesson?.panel && lesson.panel in PANELS ? lesson.panel : []));
   const panels = ticked ?? app.experiment.panels ?? [...new Set([...USUAL_PANELS, ...needed])];
@@ -122,10 +133,10 @@ export function experimentOfDraft(app) {
  */
 export async function lessonToSave(app) {
   const draft = draftOf(app);
-  const [last, open] = [draft.finished?.at(-1), app.lesson];
+  const [last, open] = [draft.finished?.at(-1), app.course.find(app.experiment.lesson)];
   if (isWritten(draft)) return { lesson: lessonOfDraft(app), source: draft.lesson };
   if (last) return { lesson: last, source: last };
-  if (!open || open.homework || app.experiment.course) return { lesson: open ?? lessonOfDraft(app) };
+  if (!open || isCoursework(open) || app.experiment.course) return { lesson: open ?? lessonOfDraft(app) };
   const { config, length, controls } = lessonOfDraft(app);
   return {
     lesson: { ...open, setups: (await writtenOut(app, open, config)).setups, config, length, controls },
@@ -183,10 +194,10 @@ export const copyLesson = (app, lesson) => async (document) => {
   const { finished = [], later = [] } = draftOf(app);
   const isFree = others && index >= 0 && finished.length + later.length === 0;
   const around = isFree ? { finished: others.slice(0, index), later: others.slice(index + 1) } : {};
-  const unlocked = { ...lesson, homework: undefined };
+  const unlocked = { ...lesson, homework: undefined, assignment: undefined };
   const course = document.experiment.course?.map((entry, at) => (at === index ? unlocked : entry));
   const unlock = setExperiment({ lesson: unlocked, course });
-  return editDraft({ lesson: copy, ...around })(lesson.homework ? unlock(document) : document);
+  return editDraft({ lesson: copy, ...around })(isCoursework(lesson) ? unlock(document) : document);
 };
 
 /** @type {(app: App) => Action} */

@@ -2,7 +2,7 @@
 // the assignment allowed, and replays it. No claim in a hand-in is trusted.
 
 import { codeIn, withProblem, withoutRacers } from "../../formats/config.js";
-import { differences, judgedRacer, judgedScore } from "../../formats/homework.js";
+import { differences, isInRange, judgedRacer, judgedScore } from "../../formats/homework.js";
 import { allows, racesOf } from "../../formats/lesson.js";
 import { Bridge, TookTooLong } from "./bridge.js";
 import { ENDLESS, TIME_LIMIT, runWatched } from "./endless-code.js";
@@ -52,6 +52,16 @@ export class Marker {
   constructor(lesson) {
     this.#lesson = lesson;
     this.#homework = /** @type {Homework} */ (lesson.homework);
+  }
+
+  get title() {
+    return this.#lesson.title;
+  }
+
+  /** Goes on with another homework, in the same workers. It must then be prepared again. @param {Lesson} lesson */
+  assign(lesson) {
+    if (lesson.config !== this.#lesson.config) this.#races = [];
+    [this.#lesson, this.#homework] = [lesson, /** @type {Homework} */ (lesson.homework)];
   }
 
   /** Reads the assignment, and gives the score that it judges. Throws if it cannot be run. */
@@ -155,7 +165,12 @@ export class Marker {
           unexplained.some((other) => other.owner === owner && other.key === key && other.racer === racer),
       );
     }
-    const changed = all.filter(({ isAllowed }) => isAllowed);
+    const allowed = all.filter(({ isAllowed }) => isAllowed);
+    // An assignment's ranges are limits. A homework's are only the ends of its sliders.
+    const changed = allowed.filter((one) => !this.#lesson.assignment || isInRange(controls, one));
+    breaches.push(
+      ...allowed.filter((one) => !changed.includes(one)).map((one) => ({ ...one, isOutOfRange: true })),
+    );
     return { assigned, budget: isLengthFree ? givenLength : length, changed, breaches };
   }
 

@@ -2,6 +2,7 @@
 
 import { codeIn } from "../../formats/config.js";
 import { allCode } from "../../formats/experiment.js";
+import { isCoursework } from "../../formats/lesson.js";
 import { unsavedLessons } from "./lesson-draft.js";
 import { holdSameWork, isEdited, latestOn, newWork, resumed, withOpen, worksAt } from "./shelf.js";
 
@@ -99,7 +100,7 @@ export class Navigation {
       const { problem } = experiment.config;
       return Boolean(
         experiment.response?.answer ||
-        app.course.find(experiment.lesson)?.homework ||
+        isCoursework(app.course.find(experiment.lesson)) ||
         codeIn(experiment.config).some((code) => !given.includes(code)) ||
         app.course.lab(problem.kind)?.hasOwnImages?.(problem),
       );

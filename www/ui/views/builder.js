@@ -2,8 +2,9 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { PANELS, allCode, checkExperiment } from "../../formats/experiment.js";
-import { forLink, writeLink } from "../../formats/link.js";
+import { PANELS, allCode, ownLessons, withoutSolutions } from "../../formats/experiment.js";
+import { checkLesson, isCoursework } from "../../formats/lesson.js";
+import { forLink, parseFragment, readLink, writeLink } from "../../formats/link.js";
 import { stemFrom } from "../../formats/names.js";
 import {
   elementSnippet,
@@ -14,6 +15,7 @@ import {
   releaseIn,
 } from "../../formats/snippets.js";
 import { playground, releaseFolder } from "../host/home.js";
+import { experimentForStudents, lessonForStudents, tryOut } from "../state/giving-out.js";
 import { editDraft, experimentOfDraft, lessonToSave, unsavedLessons } from "../state/lesson-draft.js";
 import { exported } from "./exported.js";
 import { lessonForm, saveLesson, tickList } from "./lesson-form.js";
@@ -41,19 +43,11 @@ function unreachable(release) {
   return release.startsWith("http:") ? "A course page on https cannot load from an http address." : "";
 }
 
-/** @param {Experiment} experiment */
-function check(experiment) {
-  try {
-    checkExperiment(experiment);
-  } catch (cause) {
-    throw new Error(`Students could not open this yet: ${/** @type {Error} */ (cause).message}.`, { cause });
-  }
-}
-
 /** A second element, which shows what students will see. It is as wide as a column of a course page. */
 class Preview {
   element = /** @type {import("../element.js").DescentLabElement} */ (document.createElement("descent-lab"));
   #timer = 0;
+  #latest = {};
 
   constructor() {
     // Its events are not those of the element that holds it.
@@ -68,9 +62,14 @@ class Preview {
   show(experiment, isDark) {
     clearTimeout(this.#timer);
     this.element.setAttribute("theme", isDark ? "dark" : "light");
-    if (this.element.isConnected)
-      this.#timer = window.setTimeout(() => (this.element.experiment = experiment), QUIET);
-    else this.element.experiment = experiment;
+    const shown = (this.#latest = {});
+    const open = async () => {
+      const copy = await experimentForStudents(experiment).catch(() => withoutSolutions(experiment));
+      if (shown === this.#latest) this.element.experiment = copy;
+    };
+    if (!this.element.isConnected) this.element.experiment = withoutSolutions(experiment);
+    if (this.element.isConnected || ownLessons(experiment).some(isCoursework))
+      this.#timer = window.setTimeout(open, QUIET);
     return this.element;
   }
 }
@@ -88,40 +87,83 @@ function outputs(race, experiment, { isStandalone }) {
   const page = playground(isStandalone);
   const { carried, warning } = forLink(experiment, app.hasOwnImages(experiment));
   const title = app.course.find(experiment.lesson)?.title || "Descent Lab";
-  const frame = async (/** @type {Experiment} */ carried) => {
-    const { element } = app.part(Preview);
-    await element.ready;
-    return iframeSnippet(await writeLink(carried), release, title, element.offsetHeight);
+  /** @typedef {Promise<Experiment>} Ready The students' copy, once it has passed its trial. */
+  const link = async (/** @type {Ready} */ ready) => {
+    const inLink = /** @type {Experiment} */ (forLink(await ready, false).carried);
+    await tryOut(app, { config: inLink.config });
+    const hash = await writeLink(inLink);
+    await readLink(parseFragment(hash).value);
+    return hash;
   };
-  const savePage = () => {
+  const frame = async (/** @type {Ready} */ ready) => {
+    const [hash, { element }] = [await link(ready), app.part(Preview)];
+    await element.ready;
+    return iframeSnippet(hash, release, title, element.offsetHeight);
+  };
+  const savePage = async (/** @type {Ready} */ ready) => {
     const script = `(${descentLabScript})(${JSON.stringify(descentLabPayload)},${descentLabEngine})`;
-    const text = offlinePage(experiment, title, script);
+    const text = offlinePage(await ready, title, script);
     return exporter.save(`${stemFrom(title.toLowerCase())}.html`, new Blob([text], { type: "text/html" }));
   };
-  /** @type {[label: string, isPossible: unknown, work: () => unknown][]} */
+  const saveStudents = async (/** @type {Ready} */ ready) => {
+    await ready;
+    return saveLesson(
+      app,
+      { lesson: await lessonForStudents((await lessonToSave(app)).lesson) },
+      "-students",
+    );
+  };
+  const hasCoursework = ownLessons(experiment).some(isCoursework);
+  // Some browsers copy only during the press, so a copy is given the promise of its text.
+  /** @type {[label: string, isPossible: unknown, work: (ready: Ready) => unknown][]} */
   const buttons = [
-    ["Copy iframe", carried, () => carried && exporter.copy(frame(carried), true)],
-    ["Copy element", true, () => exporter.copy(elementSnippet(experiment, release), true)],
-    ["Copy for MyST", true, () => exporter.copy(mystSnippet(experiment, release), true)],
+    ["Copy iframe", carried, (ready) => exporter.copy(frame(ready), true)],
     [
-      "Copy its link",
-      carried && page,
-      () => carried && exporter.copy(writeLink(carried).then((hash) => page + hash)),
+      "Copy element",
+      true,
+      (ready) =>
+        exporter.copy(
+          ready.then((copy) => elementSnippet(copy, release)),
+          true,
+        ),
     ],
+    [
+      "Copy for MyST",
+      true,
+      (ready) =>
+        exporter.copy(
+          ready.then((copy) => mystSnippet(copy, release)),
+          true,
+        ),
+    ],
+    ["Copy its link", carried && page, (ready) => exporter.copy(link(ready).then((hash) => page + hash))],
     ["Download page", true, savePage],
+    ["Save students' file", hasCoursework, saveStudents],
   ];
-  /** Nothing is given out that cannot open. @param {() => unknown} work */
+  /** Nothing is given out that students could not use. @param {(ready: Ready) => unknown} work */
   const giveOut = (work) =>
     app.attempt(async () => {
-      check(experiment);
-      const lessons = unsavedLessons(app.document);
-      await work();
+      // The solutions are in no output but the lesson file.
+      const lessons = unsavedLessons(app.document).filter((lesson) => !lesson.assignment);
+      const ready = app.store.settled.then(async () => {
+        const now = experimentOfDraft(app);
+        await tryOut(app, now);
+        return experimentForStudents(now);
+      });
+      await Promise.all([ready, work(ready)]);
       for (const lesson of lessons) app.navigation.givenOut.add(lesson);
     });
+  // An assignment that is not finished can be saved, to go on with.
   const saveFile = () =>
-    app.attempt(async () => (check(experiment), saveLesson(app, await lessonToSave(app))));
+    app.attempt(async () => {
+      await app.store.settled;
+      const what = await lessonToSave(app);
+      await tryOut(app, { config: checkLesson(what.lesson).config });
+      return saveLesson(app, what);
+    });
   const count = experiment.course?.length;
-  const asks = allCode(experiment).length > 0 ? ", and ask each student before they run code" : "";
+  const asks =
+    allCode(withoutSolutions(experiment)).length > 0 ? ", and ask each student before they run code" : "";
   // The buttons stand above all that comes and goes, so that none moves under the pointer.
   return html`<div class="row">
       ${buttons.map(([label, isPossible, work]) => html`<button ?disabled=${!isPossible} @click=${() => giveOut(work)}>${label}</button>`)}

@@ -60,7 +60,7 @@ export function drawer(race, setting) {
  * Code from a file or a page, which runs only once the reader has seen it and agreed.
  * @param {App} app
  */
-export function consent({ consent }) {
+export function consent({ consent, store }) {
   if (!consent) return nothing;
   const shown = (/** @type {unknown} */ code) =>
     html`<pre>${typeof code === "string" ? code : JSON.stringify(code)}</pre>`;
@@ -77,7 +77,7 @@ export function consent({ consent }) {
     <div class="row">
       <button class="primary" @click=${() => consent.answer(true)}>Run this code</button>
       <button @click=${() => consent.answer(false)}>Go on without it</button>
-      <button @click=${() => consent.answer(undefined)}>Cancel</button>
+      ${store.document ? html`<button @click=${() => consent.answer(undefined)}>Cancel</button>` : nothing}
     </div>
   </div>`;
 }

@@ -1,4 +1,4 @@
-// The editor of a student's own rule.
+// The editor of a student's own code.
 
 import { html, noChange } from "lit";
 import { Directive, directive } from "lit/directive.js";
@@ -50,7 +50,7 @@ class CodeEditor extends Directive {
   }
 }
 
-const codeEditor = directive(CodeEditor);
+export const codeEditor = directive(CodeEditor);
 
 /**
  * @param {import("../app.js").Race} race

@@ -1,16 +1,19 @@
 // A homework as the student sees it: the goal, whether it is met, and the hand-in.
 
 import { html, nothing } from "lit";
-import { LONGEST_ANSWER } from "../../formats/experiment.js";
+import { LONGEST_ANSWER, withoutSolutions } from "../../formats/experiment.js";
+import { isPersonal } from "../../formats/assignment.js";
 import { writeFile } from "../../formats/file.js";
 import { stemFrom } from "../../formats/names.js";
 import { inWords } from "../changes.js";
 import { markdown } from "../markdown.js";
 import { respond } from "../state/document.js";
+import { openFiles } from "../state/opening.js";
 import { SelfCheck } from "../state/self-check.js";
 import { scored } from "../words.js";
+import { assignmentParts } from "./assignment.js";
 import { exported } from "./exported.js";
-import { alert, textField } from "./parts.js";
+import { alert, filePicker, textField } from "./parts.js";
 
 /** @import { Score } from "../../api/types.js" */
 /** @import { Race } from "../app.js" */
@@ -65,33 +68,40 @@ export function homeworkStatus({ app, clock }) {
 }
 
 /** @param {Race} race */
-export function handIn({ app }) {
-  const { homework } = app.lesson ?? {};
-  if (!homework) return nothing;
+export function handIn(race) {
+  const { app } = race;
+  const { homework, assignment } = app.lesson ?? {};
+  if (!homework && !assignment) return nothing;
   const { name = "", answer } = app.experiment.response ?? {};
   const save = async () => {
     await app.store.settled;
-    const { name = "" } = app.experiment.response ?? {};
+    const { name = "", id } = app.experiment.response ?? {};
+    if (isPersonal(app.lesson) && !id) throw new Error("Enter your student id first.");
     if (!name.trim())
       throw new Error("Write your name first, so that your work can be told from the others'.");
     if (app.document.drafts.some(Boolean))
       throw new Error("Press “Race this code” first, so that the hand-in has what you typed.");
-    const task = app.part(SelfCheck).state().present?.task;
+    const task = homework && app.part(SelfCheck).state().present?.task;
     if (task && task.racer < 0)
       throw new Error(
         `Go to a set-up that has ${task.racerName} first, since that is the racer that is judged.`,
       );
-    const file = new Blob([writeFile({ ...app.whole, course: undefined })], {
+    const file = new Blob([writeFile(withoutSolutions({ ...app.whole, course: undefined }))], {
       type: "application/json",
     });
     app.navigation.markSaved();
     await app.exporter.save(`${stemFrom(name)}.hand-in.json`, file);
   };
-  return html`<div class="card stack hand-in" role="group" aria-label="Hand-in">
-    ${textField("Your name", name, (name, how) => app.edit(respond({ name }), how))}
-    ${markdown(homework.question)}
-    ${textField("Your answer", answer, (answer, how) => app.edit(respond({ answer }), how), { rows: 3, longest: LONGEST_ANSWER })}
-    <button class="primary" @click=${() => app.attempt(save)}>Save hand-in</button>
-    ${app.choices.drawer ? nothing : exported(app.exporter)}
-  </div>`;
+  const inWordsField = html`${markdown(homework?.question)}
+  ${textField("Your answer", answer, (answer, how) => app.edit(respond({ answer }), how), { rows: 3, longest: LONGEST_ANSWER })}`;
+  return html`${assignment ? assignmentParts(race, assignment) : nothing}
+    <div class="card stack hand-in" role="group" aria-label="Hand-in">
+      ${textField("Your name", name, (name, how) => app.edit(respond({ name }), how))}
+      ${assignment ? nothing : inWordsField}
+      <div class="row">
+        <button class="primary" @click=${() => app.attempt(save)}>Save hand-in</button>
+        ${filePicker("Go on from a hand-in", (files) => openFiles(app, files), { accept: ".json" })}
+      </div>
+      ${app.choices.drawer ? nothing : exported(app.exporter)}
+    </div>`;
 }

@@ -1,7 +1,7 @@
 // The builder's form: a lesson's words, set-ups, controls, prediction and homework.
 
 import { html, nothing } from "lit";
-import { writeLesson } from "../../formats/lesson-file.js";
+import { readLesson, writeLesson } from "../../formats/lesson-file.js";
 import { stemFrom } from "../../formats/names.js";
 import {
   addSetUp,
@@ -10,10 +10,13 @@ import {
   editLesson,
   finishLesson,
   lessonOfDraft,
+  replaceLesson,
 } from "../state/lesson-draft.js";
 import { settable } from "../state/settable.js";
+import { assignmentForm } from "./assignment-form.js";
+import { bound } from "./control.js";
 import { numberBox } from "./field.js";
-import { checkbox, iconButton, select, textField } from "./parts.js";
+import { alert, checkbox, choices, iconButton, select, textField } from "./parts.js";
 
 /** @import { Lesson } from "../../formats/lesson.js" */
 /** @import { Race } from "../app.js" */
@@ -66,16 +69,27 @@ function prediction({ setup }, { prediction }, write) {
     >`;
 }
 
+/** The goal that a homework starts with: the problem's own, or else half of where the first racer is. @param {Race} race */
+const firstGoal = ({ setup, latest }) =>
+  setup.about.goal ?? Number(((latest(0) ?? 0) - Math.abs(latest(0) ?? 0) / 2).toPrecision(2));
+
 /** @type {typeof setUps} */
-function homework({ app, setup, score, latest, clock }, { homework, config, length = 0 }, write) {
+function homework(race, { homework, assignment, config, length = 0 }, write) {
+  const { app, setup, score, clock } = race;
+  if (assignment) return nothing;
   const toggle = checkbox("Set it as homework", Boolean(homework), (isOn) =>
-    write({ homework: isOn ? { goal: setup.about.goal ?? Number(latest(0)?.toPrecision(2)) } : undefined }),
+    write({ homework: isOn ? { goal: firstGoal(race) } : undefined }),
   );
   if (!homework) return toggle;
   /** @type {(members: Partial<typeof homework>, how?: { gesture?: object }) => unknown} */
   const set = (members, how) => write({ homework: { ...homework, ...members } }, how);
+  // A share is typed as the page shows it, in percent.
+  const { unit } = setup.about.scores.find(({ key }) => key === homework.score) ?? score;
+  const scale = unit === "%" ? 100 : 1;
   const setGoal = (/** @type {unknown} */ goal) =>
-    typeof goal === "number" ? set({ goal }) : app.refuse(`The goal is “${goal}”, but must be a number.`);
+    typeof goal === "number"
+      ? set({ goal: Number((goal / scale).toPrecision(12)) })
+      : app.refuse(`The goal is “${goal}”, but must be a number.`);
   const { racer = 1 } = homework;
   const scores = setup.about.scores.map(({ key, label }) => [key, label]);
   return html`${toggle}
@@ -90,7 +104,8 @@ function homework({ app, setup, score, latest, clock }, { homework, config, leng
         racer,
         (racer) => set({ racer: Number(racer) }),
       )}
-      is at most ${numberBox("Goal", homework.goal, setGoal)} at ${clock.words(length)}.
+      is at most ${numberBox("Goal", Number((scale * homework.goal).toPrecision(12)), setGoal)}${unit} at
+      ${clock.words(length)}.
     </div>
     ${textField("Homework's question", homework.question, (question, how) => set({ question }, how), { rows: 2, longest: 5000 })}
     <small
@@ -103,10 +118,10 @@ function homework({ app, setup, score, latest, clock }, { homework, config, leng
  * @param {Race["app"]} app
  * @param {{ lesson: Lesson, source?: object }} what
  */
-export function saveLesson({ exporter, navigation }, { lesson, source }) {
+export function saveLesson({ exporter, navigation }, { lesson, source }, suffix = "") {
   const file = new Blob([writeLesson(lesson)], { type: "text/markdown" });
   if (source) navigation.givenOut.add(source);
-  return exporter.save(`${stemFrom(lesson.title.toLowerCase())}.md`, file);
+  return exporter.save(`${stemFrom(lesson.title.toLowerCase())}${suffix}.md`, file);
 }
 
 /**
@@ -136,6 +151,23 @@ function others({ app }, key) {
         </ol>`;
 }
 
+/** The lesson file itself. Text that is no lesson stays as it was typed, to be mended. @type {(race: Race, lesson: Lesson) => unknown} */
+function fileText({ app }, lesson) {
+  const { mistyped } = app.document.kept.builder ?? {};
+  const commit = async (/** @type {string} */ text) => {
+    if (await app.edit((document) => replaceLesson(readLesson(text))(document), { isAllowed: true })) return;
+    await app.edit(editDraft({ mistyped: { text, reason: app.store.refusal } }));
+  };
+  return html`<textarea
+      class="file-text"
+      aria-label="The lesson file"
+      rows="30"
+      spellcheck="false"
+      ${bound({ value: mistyped?.text ?? writeLesson(lesson), commit })}
+    ></textarea>
+    ${mistyped ? alert(`This text is not in force: ${mistyped.reason}`) : html`<small>It takes effect when you leave the box.</small>`}`;
+}
+
 /** @param {Race} race */
 export function lessonForm(race) {
   const { app } = race;
@@ -146,8 +178,29 @@ export function lessonForm(race) {
   /** @type {(label: string, key: "title" | "question" | "try" | "text" | "answer", rows: number, longest?: number) => unknown} */
   const words = (label, key, rows, longest = 5000) =>
     textField(label, typed[key], (text, how) => write({ [key]: text || undefined }, how), { rows, longest });
-  const open = app.lesson;
-  return html`<div class="row">
+  const open = app.course.find(app.experiment.lesson);
+  const isText = Boolean(app.document.kept.builder?.isText);
+  const switcher = choices(
+    "How it is edited",
+    [
+      ["form", "Form"],
+      ["text", "The file's text"],
+    ],
+    isText ? "text" : "form",
+    (key) => app.edit(editDraft({ isText: key === "text" })),
+  );
+  if (isText) return html`${switcher}${fileText(race, lesson)}`;
+  /** @type {Parameters<typeof assignmentForm>[2]} */
+  const changeAssignment = (edit, how) =>
+    app.edit(
+      (document) =>
+        editLesson({ assignment: edit(document.kept.builder?.lesson?.assignment ?? { parts: [] }) })(
+          document,
+        ),
+      how,
+    );
+  return html`${switcher}
+    <div class="row">
       ${open ? html`<button @click=${() => app.edit(copyLesson(app, open), { isAllowed: true })}>Start from “${open.title}”</button>` : nothing}
       <small>Words are Markdown, with TeX between dollars.</small>
     </div>
@@ -155,8 +208,9 @@ export function lessonForm(race) {
     ${words("Explanation", "text", 6, 50_000)}${words("Hidden answer", "answer", 2)}
     ${setUps(race, lesson, write)}
     ${tickList("Students can set", settable(race, lesson.controls ?? []), lesson.controls ?? [], (controls) => write({ controls }))}
-    ${checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}
+    ${lesson.prediction ? nothing : checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}
     ${prediction(race, lesson, write)}${homework(race, lesson, write)}
+    ${lesson.homework ? nothing : assignmentForm(race, lesson.assignment, changeAssignment, firstGoal(race))}
     ${others(race, "finished")}${others(race, "later")}
     <button @click=${() => app.edit(finishLesson(app))}>Keep it, and write a next lesson</button>`;
 }
