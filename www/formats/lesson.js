@@ -57,7 +57,8 @@ import { OBJECT, checkMembers, isObject, listOf, oneOf, text, whole } from "./me
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 16];
 export const CONTROLS = listOf(text(100)[0], "a list of names");
 const [NAME, WORDS] = [text(200), text(5000)];
-const [LONGEST_PROSE, LONGEST_WITH_FIGURES] = [50_000, 2_000_000];
+const LONGEST_PROSE = 50_000;
+export const LONGEST_WITH_FIGURES = 2_000_000;
 /** @type {import("./members.js").Rule} */
 const EXPLANATION = [
   (value) =>

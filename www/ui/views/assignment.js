@@ -110,7 +110,7 @@ function answerField(app, { kind, starter = "", options = [] }, index) {
         name="part-${index}"
         .checked=${answer === String(at + 1)}
         @change=${() => set(String(at + 1))}
-      />${markdown(words)}
+      />${markdown(words, app.lesson)}
     </label>`;
   const label = `Answer to part ${index + 1}`;
   if (kind === "goal") return html`<small>It is judged by the race above, as you have set it.</small>`;
@@ -140,7 +140,7 @@ function partCard(race, part, index) {
   const points = pointsOf(part);
   return html`<div class="card stack hand-in part" role="group" aria-label="Part ${index + 1}">
     <h3>Part ${index + 1} <small>${points} point${points === 1 ? "" : "s"}</small></h3>
-    ${markdown(part.question)}${answerField(app, part, index)}
+    ${markdown(part.question, app.lesson)}${answerField(app, part, index)}
     ${
       canCheck
         ? html`<div class="row">

@@ -92,7 +92,7 @@ export function handIn(race) {
     app.navigation.markSaved();
     await app.exporter.save(`${stemFrom(name)}.hand-in.json`, file);
   };
-  const inWordsField = html`${markdown(homework?.question)}
+  const inWordsField = html`${markdown(homework?.question, app.lesson)}
   ${textField("Your answer", answer, (answer, how) => app.edit(respond({ answer }), how), { rows: 3, longest: LONGEST_ANSWER })}`;
   return html`${assignment ? assignmentParts(race, assignment) : nothing}
     <div class="card stack hand-in" role="group" aria-label="Hand-in">

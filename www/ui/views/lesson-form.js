@@ -2,6 +2,7 @@
 
 import { html, nothing } from "lit";
 import { readLesson, writeLesson } from "../../formats/lesson-file.js";
+import { LONGEST_WITH_FIGURES } from "../../formats/lesson.js";
 import { stemFrom } from "../../formats/names.js";
 import {
   addSetUp,
@@ -205,7 +206,7 @@ export function lessonForm(race) {
       <small>Words are Markdown, with TeX between dollars.</small>
     </div>
     ${words("Title", "title", 1, 200)}${words("Question", "question", 2)}${words("What to try", "try", 1)}
-    ${words("Explanation", "text", 6, 50_000)}${words("Hidden answer", "answer", 2)}
+    ${words("Explanation", "text", 6, LONGEST_WITH_FIGURES)}${words("Hidden answer", "answer", 2)}
     ${setUps(race, lesson, write)}
     ${tickList("Students can set", settable(race, lesson.controls ?? []), lesson.controls ?? [], (controls) => write({ controls }))}
     ${lesson.prediction ? nothing : checkbox("Open it finished", lesson.opens === "end", (isOn) => write({ opens: isOn ? "end" : undefined }))}

@@ -71,7 +71,7 @@ function legend(race) {
   const name = answer?.marginals.length ? "log Z" : "score";
   const total = (/** @type {GraphAnswer | null | undefined} */ answer) =>
     answer && !app.awaitsPrediction && answer.effectiveSamples !== 0
-      ? `${name} ${number(Math.abs(answer.total) < 1e-12 ? 0 : answer.total)}`
+      ? `${name} ${number(Math.abs(answer.total) < 1e-6 ? 0 : answer.total)}`
       : "";
   const worth =
     typeof answer?.effectiveSamples === "number"
@@ -106,8 +106,8 @@ export function beliefs(race) {
   const { classOf, addedEdges } = workUnderWay(answerOf(race), drawing);
   return html`${toolbar(race)}
   ${diagram(race, drawing, {
-    size: isSmall ? [7.6, 2.7] : [8.2, 2 + 2 * rows],
-    gap: isSmall ? [1, 1.5] : [1.6, 2],
+    size: isSmall ? [7.6, 2.7] : [7.6, 2 + 2 * rows],
+    gap: isSmall ? [1, 1.5] : [1.3, 2],
     body: (node) => stateButtons(race, node),
     classes: (node) =>
       [isSmall && "small", evidence[node] !== null && "known", classOf(node)].filter(Boolean).join(" "),
