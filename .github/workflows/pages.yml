@@ -26,7 +26,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: npm run build
+      - run: bash .ci/run
       - name: Add this version to the archive
         run: |
           if git fetch origin gh-pages; then

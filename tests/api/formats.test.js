@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deflateSync, inflateSync } from "node:zlib";
 import { csvParseRows } from "d3-dsv";
+import { createRace, init } from "../../dist/index.js";
 import { writeCsv } from "../../www/formats/csv.js";
 import { LARGEST_FILE, readFile, writeFile } from "../../www/formats/file.js";
 import { readLesson } from "../../www/formats/lesson-file.js";
 import { forLink, parseFragment, readLink, writeLink } from "../../www/formats/link.js";
+import { withBrackets } from "../../www/formats/migrate.js";
 import { elementSnippet, isPrivate, readInlineLesson, releaseIn } from "../../www/formats/snippets.js";
 import { readNumber } from "../../www/ui/words.js";
 
@@ -220,4 +222,27 @@ test("numbers are read as people type them, and one that is ambiguous is not", (
   for (const [text, value] of Object.entries(read)) assert.equal(readNumber(text), value, text);
   for (const text of ["1,000", "", " ", "%", "1,2,3", "steep", "Infinity"])
     assert.equal(readNumber(text), undefined, text);
+});
+
+// The expected values follow the grammar in the manual of release 0.2.0.
+test("a formula of format 2 keeps the reading that it had", async () => {
+  await init();
+  const [x, y] = [0.7, 0.4];
+  for (const [formula, value] of Object.entries({
+    "e^2x + y": Math.E ** 2 * x + y,
+    "z = x^1/2 - √2y": x / 2 - Math.SQRT2 * y,
+    "sin x/2 + sin x y": Math.sin(x) / 2 + Math.sin(x * y),
+    "ln (x + y)^2 + |cos 2x|y": Math.log(x + y) ** 2 + Math.abs(Math.cos(2 * x)) * y,
+  })) {
+    const config = { problem: { kind: "surface", formula, start: [x, y] }, optimizers: [{ kind: "sgd" }] };
+    const read = await readFile(fileOf(JSON.stringify({ format: "descent-lab", version: 2, config })));
+    const race = createRace(read.config);
+    assert.ok(
+      Math.abs(race.measure()[0].value - value) < 1e-12,
+      `${formula} became ${read.config.problem.formula}`,
+    );
+    race.free();
+  }
+  const plain = "(1 - x)^2 + 100(y - x^2)^2 + sin(x)";
+  assert.equal(withBrackets(plain), plain);
 });

@@ -3,6 +3,7 @@
 import { toJson } from "./config.js";
 import { VERSION, checkExperiment, checkVersion } from "./experiment.js";
 import { readLesson } from "./lesson-file.js";
+import { migrated } from "./migrate.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -49,7 +50,7 @@ export function readFile(file) {
     const { format, version, ...rest } = JSON.parse(text) ?? {};
     if (format !== FORMAT) throw new Error("it is not a Descent Lab experiment");
     checkVersion(version);
-    return checkExperiment(rest);
+    return migrated(checkExperiment(rest), version);
   });
 }
 

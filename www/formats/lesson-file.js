@@ -5,6 +5,7 @@ import { toJson } from "./config.js";
 import { VERSION, checkVersion } from "./experiment.js";
 import { checkLesson } from "./lesson.js";
 import { isObject } from "./members.js";
+import { migrated } from "./migrate.js";
 
 /** @import { Lesson } from "./lesson.js" */
 
@@ -49,5 +50,6 @@ export function readLesson(source) {
   if (!isObject(header)) throw new Error("a lesson starts with a header between two lines of ---");
   const { version = VERSION, ...lesson } = /** @type {Record<string, unknown>} */ (header);
   checkVersion(version);
-  return checkLesson({ ...lesson, ...(body.trim() && { text: body.replace(/^\n+/, "").trimEnd() }) });
+  const text = body.replace(/^\n+/, "").trimEnd();
+  return migrated(checkLesson({ ...lesson, ...(text && { text }) }), Number(version));
 }

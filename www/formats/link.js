@@ -3,6 +3,7 @@
 
 import { toJson, withoutRacers } from "./config.js";
 import { VERSION, allCode, checkExperiment, checkVersion, withoutSolutions } from "./experiment.js";
+import { migrated } from "./migrate.js";
 
 /** @import { Experiment } from "./experiment.js" */
 
@@ -108,7 +109,7 @@ export async function readLink(data) {
     if (!data.startsWith("{")) checkVersion(Number(version));
     const experiment = checkExperiment(version ? await unpack(packed) : { config: JSON.parse(data) });
     if (allCode(experiment).length > 0) throw new Error("it holds code, and code never runs from a link");
-    return experiment;
+    return version ? migrated(experiment, Number(version)) : experiment;
   } catch (cause) {
     throw new Error(`This link cannot be opened: ${/** @type {Error} */ (cause).message}.`, { cause });
   }
