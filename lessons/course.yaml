@@ -1,17 +1,18 @@
 # The chapters of the course, each with the ids of its lessons in teaching order. The lesson ID is the file ID.md.
-- title: Start here
-  lessons: [grab]
-- title: Going downhill
-  lessons: [step-size, valley, stability, curvature]
-- title: Learning from data
-  lessons: [line-fit, network]
-- title: Aligning images
-  lessons: [satellite, race, wave, sample-size, noise, satellite-study, units, multimodal, bend]
-- title: Training a conditional random field
-  lessons: [noisy-x, batch-size, data-size, hybrid, objectives]
-- title: Graphical models
-  lessons: [explaining-away, elimination, junction-tree, sampling, mixing, learning]
-- title: Inside a CRF
-  lessons: [messages, inference, decoding]
-- title: A CRF on your photograph
-  lessons: [strokes]
+# Each id under `merged` opens the race of its own file, with the words of the lesson that covers it.
+- title: Gradient descent
+  lessons: [grab, step-size, valley, nesterov, stability, line-search, curvature]
+- title: Convexity, rates and saddles
+  lessons: [local-minima, saddle]
+- title: Noise and schedules
+  lessons: [noise-floor, schedules, line-fit, svrg]
+- title: Adaptive rules and networks
+  lessons: [adagrad, rmsprop, adam, logistic, network]
+- title: Registration
+  lessons: [satellite, race, wave, sample-size, satellite-study, units, multimodal, bend]
+  merged: {noise: sample-size}
+- title: Inference
+  lessons: [explaining-away, elimination, messages, junction-tree, sampling, mixing, inference, decoding]
+- title: Training a CRF
+  lessons: [learning, noisy-x, batch-size, hybrid, objectives, strokes]
+  merged: {data-size: noisy-x}

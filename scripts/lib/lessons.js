@@ -18,8 +18,17 @@ function lessonNamed(id) {
 }
 
 export function buildLessons() {
-  const course = /** @type {{ title: string, lessons: string[] }[]} */ (load(read("course.yaml")));
-  const chapters = course.map(({ title, lessons }) => ({ title, lessons: lessons.map(lessonNamed) }));
+  const course = /** @type {{ title: string, lessons: string[], merged?: Record<string, string> }[]} */ (
+    load(read("course.yaml"))
+  );
+  const chapters = course.map(({ title, lessons, merged = {} }) => ({
+    title,
+    lessons: lessons.map(lessonNamed),
+    merged: Object.entries(merged).map(([id, into]) => {
+      const { config, length } = lessonNamed(id);
+      return { id, into, config, length };
+    }),
+  }));
   writeFileSync(
     join(root, "build/lessons.js"),
     `/** @type {import("../www/ui/course.js").Chapter[]} */\n` +

@@ -121,15 +121,15 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
     for (const key of keys) await page.keyboard.press(key);
   };
   await lab.hurry();
-  await lab.edit(() => use("Noise, and a schedule", "Enter"));
-  const { config } = await lab.edit(() => use("Step size of Shrinking, slider", "ArrowLeft"));
-  assert.ok(config.optimizers[1].stepSize < 0.5);
+  await lab.edit(() => use("At the edge", "Enter"));
+  const { config } = await lab.edit(() => use("Step size of Step 2, slider", "ArrowLeft"));
+  assert.ok(config.optimizers[1].stepSize < 2);
   const { runs } = await lab.until("finish", () => use("Play", "Space"));
   assert.deepEqual(
     runs.map(({ iteration }) => iteration),
-    [1000, 1000],
+    [60, 60],
   );
-  await lab.element.getByText(/Finished\. Height: Constant/).waitFor({ state: "attached" });
+  await lab.element.getByText(/Finished\. Height: Step 1/).waitFor({ state: "attached" });
   await use("What to notice", "Enter");
   await use("Share", "Enter", "Escape");
   assert.equal((await focused())[0], "Share");

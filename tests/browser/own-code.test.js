@@ -88,5 +88,5 @@ test("typed code outlasts a second racer, a set-up and Undo", async (t) => {
   await lab.edit(() => lab.press("Undo"));
   await shows(ADAM);
   assert.equal((await lab.edit(() => lab.press("Redo"))).config.optimizers[3].code, ADAM);
-  assert.equal((await lab.edit(() => lab.press("Adagrad, turned"))).config.optimizers[2].code, ADAM);
+  assert.equal((await lab.edit(() => lab.press("Turned"))).config.optimizers[2].code, ADAM);
 });

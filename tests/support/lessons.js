@@ -61,6 +61,8 @@ export async function many({ config, length }, realizations = 50) {
 
 export const firstUnder = ({ iteration, mismatch, value }, goal) =>
   iteration[(mismatch ?? value).findIndex((score) => score < goal)];
+export const near = (value, claimed, share = 0.2) =>
+  assert.ok(Math.abs(value / claimed - 1) < share, `${value} is not ${claimed}`);
 export const lowest = (values) => values.indexOf(Math.min(...values));
 export const column = (list, key) => list.map((item) => item[key]);
 export const each = (list, check) =>
@@ -68,9 +70,11 @@ export const each = (list, check) =>
     assert.ok(check(item, index), `at ${index}: ${JSON.stringify(item).slice(0, 80)}`),
   );
 
-/** Makes a test of each lesson on some kinds of problem. `claims` has a function for each id. */
+/** Makes a test of each lesson on some kinds of problem. `claims` has a function for each id but an assignment's. */
 export function testClaims(kinds, claims) {
-  for (const { id, setups = [] } of LESSONS.filter(({ config }) => kinds.includes(config.problem.kind))) {
+  for (const { id, setups = [] } of LESSONS.filter(
+    ({ config, assignment }) => !assignment && kinds.includes(config.problem.kind),
+  )) {
     test(`the claims of the lesson ${id} hold`, async () => {
       for (const { label } of setups) createRace(setUp(id, label).config).free();
       await claims[id]();

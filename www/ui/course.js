@@ -11,6 +11,8 @@ import { isSameLesson } from "../formats/lesson.js";
  * @typedef {object} Chapter
  * @property {string} title
  * @property {Lesson[]} lessons
+ * @property {({ id: string, into: string } & Pick<Lesson, "config" | "length">)[]} merged Further ids, each of which
+ *   opens a race of its own in one of those lessons.
  */
 
 /** @template {{ key: string }} Lab */
@@ -26,6 +28,10 @@ export class Course {
     this.#byId = new Map(
       CHAPTERS.flatMap(({ title, lessons }) => lessons.map((lesson) => [lesson.id, { lesson, title }])),
     );
+    for (const { id, into, config, length } of CHAPTERS.flatMap(({ merged }) => merged)) {
+      const entry = this.#byId.get(into);
+      if (entry) this.#byId.set(id, { ...entry, lesson: { ...entry.lesson, config, length } });
+    }
   }
 
   /** @param {string | undefined} key The kind of a problem, or the key of a page. */
@@ -51,7 +57,9 @@ export class Course {
     const entries = course ?? (typeof lesson === "object" ? [lesson] : this.lessons.map(({ id = "" }) => id));
     const index = entries.includes(lesson ?? "")
       ? entries.indexOf(lesson ?? "")
-      : entries.findIndex((entry) => isSameLesson(entry, lesson));
+      : entries.findIndex((entry) =>
+          isSameLesson(entry, typeof lesson === "string" ? this.find(lesson)?.id : lesson),
+        );
     return { entries, index };
   }
 

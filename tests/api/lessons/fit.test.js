@@ -1,7 +1,7 @@
 // Each lesson's text makes claims. These are those claims, on the lesson's own seed and set-ups.
 
 import assert from "node:assert/strict";
-import { each, run, setUp, testClaims } from "../../support/lessons.js";
+import { column, each, near, run, setUp, testClaims } from "../../support/lessons.js";
 
 const withRacers = ({ config, length }, optimizers) => ({ config: { ...config, optimizers }, length });
 
@@ -33,6 +33,26 @@ testClaims(["fit"], {
     assert.ok(given > 7000 && given < 13_000 && Math.min(...rest) > 0.5 * given, `${given} and ${rest}`);
   },
 
+  svrg() {
+    const race = setUp("svrg");
+    const [{ loss: best }] = run(withRacers(race, [{ kind: "newton" }])).scores;
+    const { scores, runs, traces } = run(race);
+    const [constant, shrinking, svrg] = scores.map(({ loss }) => loss - best);
+    near(constant, 0.02);
+    near(shrinking, 0.00004);
+    assert.ok(svrg < 1e-7);
+    assert.deepEqual(column(runs, "iteration"), [600, 600, 240]);
+    assert.ok(traces[2].cost[1] >= 100);
+  },
+
+  logistic() {
+    const sizes = (label, time) =>
+      run(setUp("logistic", label), time).runs.map(({ params }) => Math.hypot(...params));
+    each(sizes("Separable", 30_000), (size, racer) => size > 1.2 * sizes("Separable")[racer]);
+    for (const label of ["Overlapping", "With a penalty"]) near(...sizes(label), 0.01);
+    for (const { error } of run(setUp("logistic", "Circles")).scores) near(error, 0.5, 0.1);
+  },
+
   network() {
     const [spirals] = run(setUp("network", "Two spirals")).scores;
     assert.ok(spirals.error === 0 && spirals.heldOutError < 0.05);
@@ -45,8 +65,9 @@ testClaims(["fit"], {
     } = run(setUp("network", "Weight decay"));
     assert.ok(free.error === 0 && free.heldOutLoss > 2 * Math.min(...traces[1].heldOutLoss));
     assert.ok(
-      decayed.loss > 5 * free.loss && decayed.heldOutLoss < 0.6 * free.heldOutLoss,
+      decayed.loss > 5 * free.loss && decayed.heldOutLoss < 0.5 * free.heldOutLoss,
       JSON.stringify([decayed, free]),
     );
+    assert.deepEqual([free.heldOutError, decayed.heldOutError], [0.19, 0.145]);
   },
 });

@@ -6,13 +6,20 @@ import { test } from "node:test";
 import temml from "temml";
 import { toJson } from "../../../www/formats/config.js";
 import { readLesson, writeLesson } from "../../../www/formats/lesson-file.js";
-import { LESSONS } from "../../support/lessons.js";
+import { LABEL, REFERENCE } from "../../../www/ui/maths.js";
+import { followRaceLink } from "../../../www/ui/state/race-link.js";
+import { respond } from "../../../www/ui/state/document.js";
+import { openApp, openIn } from "../../support/app.js";
+import { COURSE, LESSONS } from "../../support/lessons.js";
 
 test("every file of lessons/ is in the course", () => {
   const files = readdirSync(new URL("../../../lessons", import.meta.url)).filter((name) =>
     name.endsWith(".md"),
   );
-  assert.deepEqual(files.sort(), LESSONS.map(({ id }) => `${id}.md`).sort());
+  assert.deepEqual(
+    files.sort(),
+    [...LESSONS, ...COURSE.chapters.flatMap(({ merged }) => merged)].map(({ id }) => `${id}.md`).sort(),
+  );
 });
 
 test("every lesson comes back whole from a lesson file", () => {
@@ -22,10 +29,31 @@ test("every lesson comes back whole from a lesson file", () => {
 
 test("every lesson has its words, a formula that can be typeset, and a source", () => {
   assert.equal(new Set(LESSONS.map(({ id }) => id)).size, LESSONS.length);
-  for (const { id, question, try: advice, answer, text } of LESSONS) {
+  for (const { id, question, try: advice, answer, text } of LESSONS.filter(({ assignment }) => !assignment)) {
     assert.ok(question && advice && answer, id);
     assert.match(text ?? "", /\$\$[^]*Sources?: /, id);
     for (const [, , tex] of [question, advice, answer, text].join("\n").matchAll(/(\$+)([^$]+)\1/g))
-      temml.renderToString(tex, { displayMode: true, throwOnError: true });
+      temml.renderToString(tex.replace(LABEL, ""), { displayMode: true, throwOnError: true });
+    for (const [, , key] of text.matchAll(REFERENCE))
+      assert.ok(text.includes(`\\label{${key}}`), `${id}: ${key}`);
   }
+});
+
+test("every link in a lesson sets its race up", async (t) => {
+  const app = await openApp(t, "valley");
+  for (const { id, text = "", prediction } of LESSONS) {
+    const links = [...text.matchAll(/\]\(race:([^)]+)\)/g)];
+    if (links.length > 0) await openIn(app, id);
+    if (links.length > 0 && prediction) await app.edit(respond({ prediction: 0 }));
+    for (const [, link] of links) assert.ok(await followRaceLink(app, link), `${id}: ${app.store.refusal}`);
+  }
+});
+
+test("an id that was merged opens its own race, at the place of the lesson that covers it", () => {
+  for (const [id, into] of Object.entries({ noise: "sample-size", "data-size": "noisy-x" })) {
+    const experiment = COURSE.experimentOf(id);
+    const { entries, index } = COURSE.sequence(experiment);
+    assert.deepEqual([entries[index], COURSE.find(id).text], [into, COURSE.find(into).text]);
+  }
+  assert.equal(COURSE.experimentOf("data-size").config.problem.imageCount, 10);
 });

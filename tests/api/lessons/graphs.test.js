@@ -4,15 +4,13 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { median } from "d3-array";
 import { createGraph } from "../../../dist/index.js";
-import { run, setUp, testClaims } from "../../support/lessons.js";
+import { near, run, setUp, testClaims } from "../../support/lessons.js";
 
 const example = (name) =>
   createGraph(
     JSON.parse(readFileSync(new URL(`../../../crates/graphs/samples/${name}.json`, import.meta.url))),
   );
 const SEEDS = Array.from({ length: 21 }, (_, index) => index + 1);
-const near = (value, claimed, share = 0.2) =>
-  assert.ok(Math.abs(value / claimed - 1) < share, `${value} is not ${claimed}`);
 
 /** Each racer's median score at the end, over some seeds. */
 function typical(id, key, problem) {

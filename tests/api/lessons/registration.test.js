@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { RaceHandle, initSync } from "#wasm";
-import { column, each, firstUnder, lowest, many, run, setUp, testClaims } from "../../support/lessons.js";
+import {
+  column,
+  each,
+  firstUnder,
+  lowest,
+  many,
+  near,
+  run,
+  setUp,
+  testClaims,
+} from "../../support/lessons.js";
 
 initSync({ module: readFileSync(new URL("../../../build/wasm/descent_lab_bg.wasm", import.meta.url)) });
 
@@ -84,13 +94,11 @@ testClaims(["registration"], {
     ];
     const ratios = costly.map(({ medianReached }, racer) => medianReached / cheap[racer].medianReached);
     assert.ok(ratios.some((ratio) => ratio < 0.8) && ratios.some((ratio) => ratio > 1.2), String(ratios));
-  },
 
-  async noise() {
     const [clean, retuned, old] = [
-      await many(setUp("noise", "q = 50")),
-      await many(setUp("noise", "q = 2, retuned")),
-      await many(setUp("noise", "q = 2, old steps")),
+      await many(setUp("sample-size", "μ = 5")),
+      await many(setUp("sample-size", "q = 2, retuned")),
+      await many(setUp("sample-size", "q = 2, old steps")),
     ];
     each(
       retuned,
@@ -116,7 +124,10 @@ testClaims(["registration"], {
       await times("Unbalanced, retuned"),
       await times("One shared step"),
     ];
-    assert.ok(balanced[0] <= balanced[5]);
+    assert.ok(balanced[0] < balanced[5] / 2);
+    near(balanced[0], 150, 0.05);
+    near(balanced[5], 350, 0.05);
+    near(unbalanced[0], 780, 0.05);
     assert.ok(Math.max(...unbalanced.slice(3)) < Math.min(...unbalanced.slice(0, 3)), String(unbalanced));
     assert.ok(
       unbalanced[0] > 4 * balanced[0] && unbalanced[5] < 2 * balanced[5],
@@ -133,6 +144,13 @@ testClaims(["registration"], {
       return race.view({ measure: true }).measure.curves[0].y[0];
     };
     assert.ok(measureAt([20, -15, 17, 0.9]) > measureAt([0, 0, 0, 1]) + 0.5);
+    const race = new RaceHandle(config);
+    race.step(1500);
+    race.scoreTraces(1000);
+    for (const { y } of race.view({ measure: true }).measure.curves) {
+      near(y[0], 0.75, 0.01);
+      near(y.at(-1), 1, 0.15);
+    }
     each(run(setUp("multimodal", "Correlation")).scores, ({ mismatch }) => mismatch > 40);
     each(run(setUp("multimodal", "Mutual information")).scores, ({ mismatch }) => mismatch < 2);
   },

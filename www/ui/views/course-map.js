@@ -32,7 +32,7 @@ export function courseMap(app) {
           .checked=${live(progress.done.has(id))}
           @change=${() => progress.mark(id, !progress.done.has(id))}
       /></label>
-      <button class="quiet" aria-current=${lesson === app.lesson} @click=${open}>
+      <button class="quiet" aria-current=${id === app.lesson?.id} @click=${open}>
         ${lessons.indexOf(lesson) + 1}. ${title}
       </button>
     </li>`;
