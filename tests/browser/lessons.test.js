@@ -11,10 +11,12 @@ const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile:
 
 test("Next goes through every lesson, and each shows its picture, curves and controls without scrolling", async (t) => {
   const { page, lab } = await playground(t, browser);
-  for (const [index, { id, config, panel }] of LESSONS.entries()) {
+  for (const [index, { id, config, panel, assignment }] of LESSONS.entries()) {
     if (index > 0) await lab.edit(() => lab.press("Next lesson"));
     await lab.text(`${index + 1} of ${LESSONS.length}`);
-    await eventually(() => assert.ok(index === 0 || page.url().endsWith(`#lesson=${id}`), page.url()));
+    // A goal has every default written out, so its address holds the whole race.
+    const isNamed = index > 0 && !assignment?.parts.some(({ kind }) => kind === "goal");
+    await eventually(() => assert.ok(!isNamed || page.url().endsWith(`#lesson=${id}`), page.url()));
     assert.equal((await lab.config()).problem.kind, config.problem.kind);
     const isText = ["tables", "steps"].includes(panel);
     await lab.element
@@ -33,7 +35,11 @@ test("Next goes through every lesson, and each shows its picture, curves and con
             .map((part) => part.className),
         );
     assert.deepEqual(await clipped(), [], id);
-    assert.equal(await lab.element.locator(".maths.warning").count(), 0, id);
+    assert.deepEqual(
+      await lab.element.locator(".maths.warning, :is(.explanation, .part) .warning").allTextContents(),
+      [],
+      id,
+    );
     assert.ok((await lab.element.locator(".explanation math").count()) > 0, id);
   }
   await page.evaluate(() => (location.hash = "lesson=nope"));

@@ -6,7 +6,6 @@ import { test } from "node:test";
 import temml from "temml";
 import { toJson } from "../../../www/formats/config.js";
 import { readLesson, writeLesson } from "../../../www/formats/lesson-file.js";
-import { LABEL, REFERENCE } from "../../../www/ui/maths.js";
 import { followRaceLink } from "../../../www/ui/state/race-link.js";
 import { respond } from "../../../www/ui/state/document.js";
 import { openApp, openIn } from "../../support/app.js";
@@ -33,8 +32,8 @@ test("every lesson has its words, a formula that can be typeset, and a source", 
     assert.ok(question && advice && answer, id);
     assert.match(text ?? "", /\$\$[^]*Sources?: /, id);
     for (const [, , tex] of [question, advice, answer, text].join("\n").matchAll(/(\$+)([^$]+)\1/g))
-      temml.renderToString(tex.replace(LABEL, ""), { displayMode: true, throwOnError: true });
-    for (const [, , key] of text.matchAll(REFERENCE))
+      temml.renderToString(tex.replace(/\\label\{\w+\}/g, ""), { displayMode: true, throwOnError: true });
+    for (const [, key] of text.matchAll(/\\eqref\{(\w+)\}/g))
       assert.ok(text.includes(`\\label{${key}}`), `${id}: ${key}`);
   }
 });
@@ -56,4 +55,9 @@ test("an id that was merged opens its own race, at the place of the lesson that 
     assert.deepEqual([entries[index], COURSE.find(id).text], [into, COURSE.find(into).text]);
   }
   assert.equal(COURSE.experimentOf("data-size").config.problem.imageCount, 10);
+});
+
+test("the course has at least 40 lessons beside its assignments, and each chapter ends in one of those", () => {
+  assert.ok(LESSONS.filter(({ assignment }) => !assignment).length >= 40);
+  for (const { title, lessons } of COURSE.chapters) assert.ok(lessons.at(-1).assignment, title);
 });

@@ -60,7 +60,8 @@ export function courseMap(app) {
       </span>
     </div>
     <small>
-      Each lesson needs only earlier ones, and is ticked when you open its “What to notice”.
+      Each lesson needs only earlier ones, and is ticked when you open its “What to notice”. Tick an
+      assignment yourself.
       ${progress.isKept ? "The ticks stay in this browser." : "This browser lets the page keep nothing, so the ticks last until you leave."}
     </small>
     <div class="columns">${chapters.map(chapter)}</div>

@@ -35,7 +35,7 @@ export class Reading {
 
 /** @param {App} app */
 export function readOn(app) {
-  if (!guideOf(app)?.text && !app.lesson?.homework) return nothing;
+  if (!guideOf(app)?.text && !app.lesson?.homework && !app.lesson?.assignment) return nothing;
   const scroll = (/** @type {Event} */ { target }) =>
     /** @type {Element} */ (target).closest(".lesson")?.querySelector(".below")?.scrollIntoView();
   return html`<button class="read-on" @click=${scroll}>Read on <span aria-hidden="true">↓</span></button>`;
