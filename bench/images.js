@@ -1,4 +1,4 @@
-// Times `warp`, `registerStack` beside pystackreg, and the command on a long movie.
+// Times `warp`, `registerStack` beside pystackreg and dense flow, and the command on a long movie.
 //
 //   node bench/images.js [FOLDER]
 //
@@ -9,10 +9,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { init, registerStack, warp, writeImage } from "../dist/index.js";
+import { init, mapPoints, registerStack, warp, writeImage } from "../dist/index.js";
 import { runPython } from "../tests/support/peers.js";
 import { root } from "../scripts/lib/shell.js";
-import { apply, draw, errorOf, landscape, movieOf, similarity } from "../tests/support/pictures.js";
+import { apply, draw, errorOf, landscape, movieOf, normals, similarity } from "../tests/support/pictures.js";
 import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
@@ -67,6 +67,44 @@ print(json.dumps({"ms": 1000 * (time.process_time() - began), "found": found.tol
     beside: `pystackreg (${best.error.toPrecision(2)} px)`,
     besideMs: best.ms,
     ratio: best.ms / ms,
+  };
+}
+
+/** A noisy movie that bends by 2 px, beside OpenCV's dense flow from its first frame. @returns {Promise<Row>} */
+async function besideDenseFlow(scratch) {
+  const [scene, noise, size] = [landscape(1), normals(5), { width: 256, height: 256 }];
+  const source = (at, x, y) =>
+    at === 0 ? [x, y] : [x + 2 * Math.sin(y / 30 + 2 * at), y + 2 * Math.sin(x / 35 + 5 * at)];
+  const frames = Array.from({ length: 50 }, (_, at) =>
+    draw(size, (x, y) => scene(...source(at, x, y)) + 20 * noise()),
+  );
+  const points = Array.from({ length: 121 }, (_, k) => [28 + 20 * (k % 11), 28 + 20 * Math.floor(k / 11)]);
+  const medianError = (places) => {
+    const miss = ([x, y], k) => Math.hypot(x - points[k][0], y - points[k][1]);
+    const errors = places.flatMap((ofFrame, at) => ofFrame.map((place, k) => miss(source(at, ...place), k)));
+    return errors.sort((a, b) => a - b)[errors.length >> 1];
+  };
+  const runs = repeat(3, () => timed(() => registerStack(frames, { model: "deformable" })));
+  const error = medianError(runs[0].result.map((result) => mapPoints(result, points)));
+  assert.ok(error < 0.2, `the median error is ${error} px`);
+  writeFileSync(join(scratch, "bending.tif"), (await writeImage(frames)).bytes);
+  const theirs = runPython(
+    `import cv2, json, time, tifffile
+cv2.setNumThreads(1)
+stack, began = tifffile.imread("bending.tif").clip(0, 255).astype("uint8"), time.process_time()
+method = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+flows = [method.calc(stack[0], frame, None) for frame in stack]
+ms = 1000 * (time.process_time() - began)
+print(json.dumps({"ms": ms, "places": [[(flow[y, x] + (x, y)).tolist() for x, y in ${JSON.stringify(points)}] for flow in flows]}))`,
+    scratch,
+  );
+  return {
+    work: "registerStack, 50 frames of 256 × 256 that bend",
+    ms: median(runs),
+    check: `median ${error.toPrecision(2)} px`,
+    beside: `OpenCV's DIS flow (${medianError(theirs.places).toPrecision(2)} px)`,
+    besideMs: theirs.ms,
+    ratio: theirs.ms / median(runs),
   };
 }
 
@@ -125,6 +163,7 @@ export async function benchImages(folder) {
         "RIGID_BODY",
         scratch,
       ),
+      await besideDenseFlow(scratch),
       await command(drifting.frames, 100, scratch),
       await command(drifting.frames, 1000, scratch),
     ];

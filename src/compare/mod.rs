@@ -93,6 +93,14 @@ impl<R: Raster> Preview<R> {
         laid.inverse().unwrap_or(Matrix::IDENTITY)
     }
 
+    /// The placement for [`Self::placed`] that agrees with `matrix` at the centre of `moving`.
+    pub fn placement_of(&self, moving: &Self, matrix: &Matrix) -> [f64; 4] {
+        let (Layout { width, height, .. }, [x, y]) = (moving.full.layout(), self.full.layout().centre());
+        let laid =
+            crate::align::MotionSummary::of(&matrix.inverse().unwrap_or(*matrix).into(), [width, height]);
+        [laid.from[0] + laid.shift_x - x, laid.from[1] + laid.shift_y - y, laid.degrees_clockwise, laid.scale]
+    }
+
     /// The image on the screen. `view` takes the screen to the fixed image, and `transform` that to this one.
     fn seen(&self, view: &Matrix, transform: &Transform, screen: Layout) -> RasterBuffer {
         /// The small copy serves until one of its pixels would cover this many of the screen's.

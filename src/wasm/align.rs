@@ -1,7 +1,7 @@
 //! Automatic alignment.
 
 use super::convert::{Js, member, object, to_value, typed};
-use super::raster::JsRaster;
+use super::raster::{JsRaster, to_image};
 use crate::align::{self, Alignment, AlignmentReport, Bend, ModelChoice, Options, Transform};
 use crate::imaging::{Interpolation, Raster};
 use crate::registration::Matrix;
@@ -16,21 +16,19 @@ use wasm_bindgen::prelude::*;
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct AlignChoices {
-    pair_models: Vec<[&'static str; 2]>,
-    stack_models: Vec<[&'static str; 2]>,
+    models: Vec<[&'static str; 2]>,
     interpolations: Vec<[&'static str; 2]>,
 }
 
 /// What the page and the command offer.
 #[wasm_bindgen(js_name = alignChoices)]
 pub fn align_choices() -> Js<Ts<AlignChoices>> {
-    fn listed<T: Choice>(is_offered: fn(&T) -> bool) -> Vec<[&'static str; 2]> {
-        T::ALL.iter().filter(|(value, ..)| is_offered(value)).map(|&(_, key, label)| [key, label]).collect()
+    fn listed<T: Choice>() -> Vec<[&'static str; 2]> {
+        T::ALL.iter().map(|&(_, key, label)| [key, label]).collect()
     }
     typed(&AlignChoices {
-        pair_models: listed::<ModelChoice>(|_| true),
-        stack_models: listed::<ModelChoice>(|model| *model != ModelChoice::Deformable),
-        interpolations: listed::<Option<Interpolation>>(|_| true),
+        models: listed::<ModelChoice>(),
+        interpolations: listed::<Option<Interpolation>>(),
     })
 }
 
@@ -61,7 +59,7 @@ fn call(
     moving: &JsValue,
     options: &JsValue,
 ) -> Js<Ts<AlignmentReport>> {
-    let (fixed, moving) = (JsRaster::new("fixed", fixed)?, JsRaster::new("moving", moving)?);
+    let (fixed, moving) = (to_image("fixed", fixed)?.matched(), to_image("moving", moving)?.matched());
     let size = [fixed.layout().width, fixed.layout().height];
     let mask = read_mask(&member(options, "mask"), size)?;
     // The mask is read where it lies, and is not to be copied with the other options.
@@ -92,6 +90,24 @@ fn call(
         }
     });
     thrown.map_or_else(|| to_result(&found, size), Err)
+}
+
+/// A motion that was fitted to landmarks.
+#[derive(Serialize, Tsify)]
+pub struct LandmarkReport {
+    result: AlignmentReport,
+    errors: Vec<Option<f64>>,
+}
+
+/// Fits a motion to landmarks, which are four numbers each.
+#[wasm_bindgen(js_name = fitLandmarks)]
+pub fn fit_landmarks(fixed: &JsValue, numbers: &[f64], options: &JsValue) -> Js<Ts<LandmarkReport>> {
+    let (size, given) = (to_image("fixed", fixed)?.size(), to_value(options)?);
+    let mut form = Form::new("options", &given)?;
+    let model = form.field("model", "", "").choice(ModelChoice::Auto)?;
+    form.finish()?;
+    let align::LandmarkFit { alignment, errors } = align::fit_landmarks(numbers.as_chunks().0, model, size)?;
+    typed(&LandmarkReport { result: AlignmentReport::new(&alignment, size), errors })
 }
 
 fn read_mask(given: &JsValue, size: [usize; 2]) -> Result<Option<JsRaster>> {

@@ -82,6 +82,12 @@ impl PreviewHandle {
         typed(&MatrixRows(self.0.placed(&moving.0, [x, y, degrees, scale]).0))
     }
 
+    /// The four numbers of [`Self::placed`] that come nearest to `matrix`.
+    #[wasm_bindgen(js_name = placementOf)]
+    pub fn placement_of(&self, moving: &Self, matrix: &JsValue) -> Js<Vec<f64>> {
+        Ok(self.0.placement_of(&moving.0, &to_transform("matrix", matrix)?.matrix).to_vec())
+    }
+
     /// Small grey copies of both images for a race, the motion `found` between them, and a `start` near it.
     #[wasm_bindgen(js_name = forRace)]
     pub fn for_race(&self, moving: &Self, motion: &JsValue) -> Js<Ts<RaceSetupParts>> {

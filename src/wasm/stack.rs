@@ -4,39 +4,50 @@ use super::align::to_result;
 use super::convert::{Js, member, object, to_js, to_value, typed};
 use super::files::FileType;
 use super::host::{HostFile, Sink, io_error, thrown};
-use super::raster::{from_image, plain, read, to_image};
+use super::raster::{from_image, merged, plain, read, to_image};
 use super::warp::{to_motion, to_motion_or_none, with_places};
 use crate::Error;
-use crate::align::ModelChoice;
-use crate::settings::{Choice, Form};
+use crate::align::{self, ModelChoice};
+use crate::settings::Form;
 use crate::stack::MOST_FRAMES;
 use crate::table::read_points;
 use descent_lab_files::{self as files, Contents, FramePlan, FrameReport, Frames, Stack, StackOptions};
-use js_sys::{Array, Function, Object};
+use js_sys::{Array, Function, Object, Reflect};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
 fn to_options(options: &JsValue, frames: &Frames) -> Js<StackOptions> {
     let given = to_value(options)?;
     let mut form = Form::new("options", &given)?;
-    let models: Vec<_> = ModelChoice::ALL.iter().filter(|one| one.0 != ModelChoice::Deformable).collect();
-    let chosen =
-        form.field("model", "", "").one_of(models.iter().map(|one| (one.1, "")).collect(), Some("auto"))?;
-    let count = frames.groups().iter().map(Vec::len).min().unwrap_or(0);
+    let align::Options { model, deformable, .. } =
+        form.field("model", "", "").choice(ModelChoice::Auto)?.options();
+    form.raw("axes", "");
+    let count = frames.groups().iter().map(|group| frames.times(group).len()).min().unwrap_or(0);
     let reference = form.field("reference", "", "").whole(0..=count.clamp(1, MOST_FRAMES) - 1, 0)?;
     let channel = form.field("channel", "", "").whole(0..=MOST_FRAMES, 0)?;
     if let Some(given) = form.raw("onProgress", "").filter(|_| !member(options, "onProgress").is_function()) {
         return Err(Error::invalid("options.onProgress", given, "a function").into());
     }
     form.finish()?;
-    Ok(StackOptions { model: models[chosen].0.options().model, reference, channel })
+    Ok(StackOptions { model, deformable, reference, channel })
+}
+
+/// The axes that the `options` state, if they do.
+fn stated_axes(options: &JsValue) -> Js<Option<String>> {
+    let given = member(options, "axes");
+    if given.is_undefined() || given.is_null() || given.is_string() {
+        return Ok(given.as_string());
+    }
+    Err(Error::invalid("options.axes", to_value(&given)?, "a text such as \"T, Z=12, C=2\"").into())
 }
 
 fn result_of(FrameReport { alignment, plan, .. }: &FrameReport) -> Js {
-    with_places(to_result(alignment, plan.motion.size)?.js_value(), &plan.motion)
+    let result = with_places(to_result(alignment, plan.motion.size)?.js_value(), &plan.motion)?;
+    Reflect::set(&result, &"shiftZ".into(), &(plan.motion.slice_shift as f64).into())?;
+    Ok(result)
 }
 
-/// Gives a result for each image. The channels of a frame share one.
+/// Gives a result for each image. Its `source` is the image that goes in its place.
 #[wasm_bindgen(js_name = registerStack)]
 pub fn register_stack(list: &Array, options: &JsValue) -> Js<Array> {
     // A bad frame is found now, and not after minutes of work.
@@ -48,6 +59,8 @@ pub fn register_stack(list: &Array, options: &JsValue) -> Js<Array> {
     let frames = Frames::of(&[Contents::of_pages(
         pages.iter().map(|page| (page.metadata.series, page.metadata.axes.as_ref())),
     )]);
+    let frames =
+        stated_axes(options)?.map_or(Ok(frames.clone()), |axes| frames.with_axes(&axes)).map_err(thrown)?;
     let (listener, mut failure) = (member(options, "onProgress").dyn_into::<Function>().ok(), None);
     let mut on_reports = |_: &[FrameReport], done: f64| {
         failure =
@@ -60,12 +73,14 @@ pub fn register_stack(list: &Array, options: &JsValue) -> Js<Array> {
         &to_options(options, &frames)?,
         &mut on_reports,
     );
-    let results = reports
-        .map_err(|error| failure.unwrap_or_else(|| thrown(error)))?
-        .iter()
-        .map(result_of)
-        .collect::<Js<Vec<_>>>()?;
-    Ok(frames.frame_of_each_page().into_iter().map(|frame| &results[frame]).collect())
+    let reports = reports.map_err(|error| failure.unwrap_or_else(|| thrown(error)))?;
+    let results = reports.iter().map(result_of).collect::<Js<Vec<_>>>()?;
+    let sources = frames.sources(|frame| reports[frame].plan.motion.slice_shift);
+    let of_page = |(frame, source): (usize, Option<usize>)| {
+        let source = object([("source", source.map_or(JsValue::NULL, JsValue::from))]);
+        JsValue::from(merged(&[&results[frame], &source]))
+    };
+    Ok(frames.frame_of_each_page().into_iter().zip(sources).map(of_page).collect())
 }
 
 /// A stack in its files. The reports that it gives and takes are `FrameReport`s of `www/labs/align/stack-service.js`.
@@ -87,6 +102,12 @@ impl StackHandle {
         })
     }
 
+    /// Takes the pages to be in the order that a user has stated.
+    #[wasm_bindgen(js_name = stateAxes)]
+    pub fn state_axes(&mut self, text: &str) -> Js<()> {
+        self.stack.state_axes(text).map_err(thrown)
+    }
+
     /// Decodes one of the pages of all the files.
     pub fn read(&mut self, page: usize) -> Js<Object> {
         from_image(&self.stack.read(page).map_err(thrown)?, &JsValue::UNDEFINED)
@@ -99,13 +120,23 @@ impl StackHandle {
         let frames = self.stack.frames().clone();
         let options = to_options(options, &frames)?;
         let groups = frames.groups().len();
+        let sizes = frames.groups().into_iter().map(|group| frames.times(&group)[0].len());
+        let slices = Vec::from_iter(sizes);
         let to_report = |report: &FrameReport| {
             let frame = &frames.all[report.frame];
+            let shift = report.plan.motion.slice_shift;
+            let source = if shift == 0 {
+                Some(frame.pages[options.channel])
+            } else {
+                frames.sources(|_| shift)[frame.pages[options.channel]]
+            };
             Ok(object([
                 ("frame", report.frame.into()),
                 ("file", frame.file.into()),
                 ("series", if groups > 1 { frame.series } else { 0 }.into()),
                 ("pages", to_js(&frame.pages)?),
+                ("source", source.map_or(JsValue::NULL, JsValue::from)),
+                ("slices", slices[if groups > 1 { frame.series } else { 0 }].into()),
                 ("result", result_of(report)?),
                 ("shape", plain(&report.plan.shape)?),
                 ("error", plain(&report.error)?),
@@ -132,7 +163,16 @@ impl StackHandle {
         self.save_by(&to_plans(reports)?, sink, on_progress)
     }
 
-    /// The same for a stack of masks or of another channel, by the reports of the `source` that was aligned.
+    /// Writes the mean of the aligned frames, as a TIFF.
+    #[wasm_bindgen(js_name = saveMean)]
+    pub fn save_mean(&mut self, reports: &Array, sink: &Sink, on_progress: &Function) -> Js<()> {
+        let (plans, are_aligned) = (to_plans(reports)?, are_aligned(reports));
+        let mut tell =
+            |done: f64| on_progress.call1(&JsValue::UNDEFINED, &done.into()).map(drop).map_err(stopped);
+        sink.fill(|sink| self.stack.save_mean(&plans, &are_aligned, sink, &mut tell))
+    }
+
+    /// The same as [`Self::save`] for a stack of masks or of another channel, by the reports of the `source` that was aligned.
     #[wasm_bindgen(js_name = saveLike)]
     pub fn save_like(
         &mut self,
@@ -166,10 +206,9 @@ impl StackHandle {
     /// A table of points in the frames, as CSV with their aligned places.
     #[wasm_bindgen(js_name = movePoints)]
     pub fn move_points(&mut self, name: &str, table: &[u8], reports: &Array) -> Js<String> {
-        let has_match = reports.iter().map(|report| !member(&member(&report, "result"), "matrix").is_null());
         let motions: Vec<_> = to_plans(reports)?
             .into_iter()
-            .zip(has_match)
+            .zip(are_aligned(reports))
             .map(|(plan, has_match)| has_match.then_some(plan.motion))
             .collect();
         let page = self.stack.first_readable().map_err(thrown)?;
@@ -198,6 +237,10 @@ impl StackHandle {
 
 fn stopped(thrown: JsValue) -> files::Error {
     files::Error::Io(io_error(thrown))
+}
+
+fn are_aligned(reports: &Array) -> Vec<bool> {
+    reports.iter().map(|report| !member(&member(&report, "result"), "matrix").is_null()).collect()
 }
 
 fn to_plans(reports: &Array) -> Js<Vec<FramePlan>> {

@@ -35,6 +35,7 @@ fn with_fixed(motion: Motion, key: &str, given: &JsValue) -> Js<Motion> {
     Ok(Motion {
         size: [side("width", motion.size[0]), side("height", motion.size[1])],
         calibration: read(&format!("{key}.placement"), &member(given, "placement"))?,
+        slice_shift: member(given, "shiftZ").as_f64().map_or(0, |slices| slices as isize),
         itk_frames: frames.unwrap_or_default().map(Option::unwrap_or_default),
         ..motion
     })

@@ -149,10 +149,7 @@ test("names what is wrong with its input, and takes the smallest stacks", () => 
   assert.throws(() => registerStack([frame, null]), /frames\[1\] is null/);
   assert.throws(() => registerStack([frame], { reference: 1 }), /options\.reference is 1/);
   assert.throws(() => registerStack([frame], { channel: 1 }), /options\.channel is 1/);
-  assert.throws(
-    () => registerStack([frame], { model: "deformable" }),
-    /options\.model is "deformable".*"projective"/,
-  );
+  assert.throws(() => registerStack([frame], { axes: "T, Z=2" }), /options\.axes is "T, Z=2".*the 1 pages/);
   assert.equal(registerStack([frame])[0].status, "aligned");
   for (const [width, height] of [
     [1, 1],
@@ -162,6 +159,7 @@ test("names what is wrong with its input, and takes the smallest stacks", () => 
     [7, 7],
   ]) {
     const tiny = [scene, another, scene].map((one) => draw({ width, height }, one));
-    assert.equal(registerStack([...tiny, frame]).length, 4);
+    for (const options of [{}, { model: "deformable" }, { axes: "T, Z=2" }, { axes: "Z" }])
+      assert.equal(registerStack([...tiny, frame], options).length, 4);
   }
 });

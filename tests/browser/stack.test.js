@@ -11,6 +11,7 @@ import { playground } from "../support/lab.js";
 import { dropFromDisk } from "../support/own-files.js";
 import { correlation, draw, landscape, movieOf } from "../support/pictures.js";
 import { newProject } from "../support/project.js";
+import { DEPTH, volumePages } from "../support/volumes.js";
 
 const browser = await launch();
 const SIZE = { width: 240, height: 180 };
@@ -106,4 +107,40 @@ test("a dropped folder is a stack of its images, each with all its channels, and
     .trim()
     .split("\n")[1];
   for (const place of row.split(",").slice(-2)) assert.ok(Math.abs(place - 15) < 0.02, row);
+});
+
+test("the axes of a file are stated, and its volumes are aligned in depth and averaged", async (t) => {
+  const { lab } = await playground(t, browser, "#align");
+  await give(lab, "drop", { "volume.tif": (await writeImage(volumePages())).bytes });
+  await unfold(lab, "Guide the search");
+  await lab.element.getByLabel("Order of the pages").fill(`T, Z=${DEPTH}, C=2`);
+  await lab.element.getByLabel("Order of the pages").press("Enter");
+  await verdict(lab, /Aligned all 32 frames.*drift in depth is up to 2 slices/);
+  const saved = await readImages(await lab.download("Save aligned stack"));
+  const middle = ({ data }) => data.slice(50 * 128 + 20, 50 * 128 + 100);
+  assert.ok(correlation(middle(saved[4 * DEPTH]), middle(saved[0])) > 0.99);
+  assert.equal((await readImages(await lab.download("Save mean"))).length, 2 * DEPTH);
+});
+
+test("landmarks are clicked, used as marked, and refined", async (t) => {
+  const { lab } = await playground(t, browser, "#align");
+  const scene = landscape(1, 6);
+  const images = [draw(SIZE, scene), draw(SIZE, (x, y) => scene(x - 30, y))];
+  await give(lab, "drop", { "a.png": await png(images[0]), "b.png": await png(images[1]) });
+  await verdict(lab, /Aligned/);
+  await unfold(lab, "Guide the search");
+  await lab.press("Mark landmarks");
+  for (const [side, x] of [
+    [0, 100],
+    [1, 128],
+  ]) {
+    const picture = lab.element.locator(".pane > div").nth(side);
+    const scale = (await picture.boundingBox()).width / SIZE.width;
+    await picture.click({ position: { x: scale * x, y: scale * 60 } });
+  }
+  await lab.press("Use as marked");
+  await verdict(lab, /Placed as you chose.*shifted 2[78][.\d]* px right/);
+  await lab.press("Mark landmarks");
+  await lab.press("Refine from here");
+  await verdict(lab, /Aligned.*shifted 30 px right/);
 });

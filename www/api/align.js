@@ -71,6 +71,38 @@ function call(procedure, fixed, moving, options) {
 }
 
 /**
+ * Fits a motion to places that were marked in both images. Pass its `matrix` to `align` as the `start` to refine it.
+ * @param {ImageInput} fixed
+ * @param {ImageInput} moving
+ * @param {ArrayLike<number>[]} landmarks Each is [xFixed, yFixed, xMoving, yMoving].
+ * @param {{ model?: Model }} [options] The model is the simplest matrix that fits, unless given.
+ * @returns {Alignment & { errors: (number | null)[] }} `errors` has how far the motion that is fitted to the others
+ *   misses each landmark, in pixels of the fixed image. It is null if the others are too few.
+ */
+export function fitLandmarks(fixed, moving, landmarks, options = {}) {
+  const numbers = flattened("landmarks", landmarks, ["xFixed", "yFixed", "xMoving", "yMoving"]);
+  const { result, errors } = bindings().fitLandmarks(withTypedData("fixed", fixed), numbers, options);
+  return { ...withPlacementOf(fixed, /** @type {Alignment} */ (result), moving), errors };
+}
+
+/**
+ * @param {string} key
+ * @param {ArrayLike<number>[]} rows
+ * @param {string[]} names Of the numbers in a row.
+ */
+function flattened(key, rows, names) {
+  const form = `[${names.join(", ")}]`;
+  if (!Array.isArray(rows)) throw new Error(`${key} must be a list, such as [${form}]`);
+  const numbers = new Float64Array(names.length * rows.length);
+  for (const [k, row] of rows.entries()) {
+    if (row?.length !== names.length || names.some((_, at) => typeof row[at] !== "number"))
+      throw new Error(`${key}[${k}] must be ${names.length === 2 ? "two" : "four"} numbers, ${form}`);
+    numbers.set(row, names.length * k);
+  }
+  return numbers;
+}
+
+/**
  * Takes points of the fixed image to their places in the moving one, bend included.
  * A point that has no place, as beyond the horizon of a perspective, becomes [NaN, NaN].
  * @param {Alignment | ArrayLike<number>[]} result An aligned result of `register`, or a matrix.
@@ -80,14 +112,6 @@ function call(procedure, fixed, moving, options) {
  * @returns {[number, number][]}
  */
 export function mapPoints(result, points, options = {}) {
-  if (!Array.isArray(points)) throw new Error("points must be a list, such as [[x, y]]");
-  const coordinates = new Float64Array(2 * points.length);
-  for (const [k, point] of points.entries()) {
-    if (point?.length !== 2 || typeof point[0] !== "number" || typeof point[1] !== "number") {
-      throw new Error(`points[${k}] must be two numbers, [x, y]`);
-    }
-    coordinates.set(point, 2 * k);
-  }
-  const mapped = bindings().mapPoints(result, coordinates, options);
+  const mapped = bindings().mapPoints(result, flattened("points", points, ["x", "y"]), options);
   return points.map((_, k) => [mapped[2 * k], mapped[2 * k + 1]]);
 }

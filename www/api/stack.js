@@ -2,29 +2,57 @@
 
 import { describe, withTypedData } from "./images/image.js";
 import { bindings } from "./init.js";
+import { warp } from "./warp.js";
 
 /** @import { Alignment, Model } from "./align.js" */
 /** @import { ImageInput } from "./images/image.js" */
 
 /**
  * @typedef {object} StackOptions
- * @property {Exclude<Model, "deformable">} [model] The simplest that fits, unless given.
- * @property {number} [reference] The index of the frame that stays fixed: 0 unless given.
+ * @property {Model} [model] The simplest matrix that the frames prove, unless given. "deformable" adds a bend to it.
+ * @property {string | null} [axes] The order of the frames, slowest first, such as "T, Z=12, C=2". It overrides the metadata.
+ * @property {number} [reference] The index of the frame that stays fixed, or of the time in a hyperstack: 0 unless given.
  * @property {number} [channel] Which channel the motion is found on, if the file's pages have channels: 0 unless given.
  * @property {(done: number) => void} [onProgress] Told rising numbers, the last of which is 1.
+ */
+
+/**
+ * In a hyperstack, `shiftZ` is how many slices further on a time shows what the reference shows. `source` is the index of
+ * the image that belongs in this one's place once that is corrected, or null if that slice has left the volume.
+ * @typedef {Alignment & { shiftZ: number, source: number | null }} FrameAlignment
  */
 
 /**
  * Finds the motion of each frame from the reference. A frame that cannot be aligned is "no-match".
  *
  * The pages of a file with channels are grouped by `metadata.axes`, and all channels of a frame get one motion.
+ * So do all the slices of a time.
  * Each `metadata.series` is aligned by itself.
  * @param {ImageInput[]} frames
  * @param {StackOptions} [options]
- * @returns {Alignment[]} One for each of `frames`, as `warp` and `mapPoints` take them.
+ * @returns {FrameAlignment[]} One for each of `frames`, as `warp` and `mapPoints` take them.
  */
 export function registerStack(frames, options = {}) {
   if (!Array.isArray(frames)) throw new Error(`frames is ${describe(frames)}, but must be a list of images`);
   const typed = Array.from(frames, (frame, index) => withTypedData(`frames[${index}]`, frame));
   return bindings().registerStack(typed, options);
+}
+
+/**
+ * Resamples each frame through its result, and corrects any drift in depth. A frame with no match stays where it is,
+ * and a slice that has left the volume has no data.
+ * @param {ImageInput[]} frames
+ * @param {FrameAlignment[]} results From `registerStack`, on these frames or on others in the same order.
+ * @param {import("./warp.js").WarpOptions} [options]
+ */
+export function warpStack(frames, results, options = {}) {
+  if (!Array.isArray(frames) || frames.length !== results?.length)
+    throw new Error("frames must be a list of images, with one for each of the results");
+  // prettier-ignore
+  const shift = (/** @type {number} */ x) => [[1, 0, x], [0, 1, 0], [0, 0, 1]];
+  return results.map((result, index) => {
+    const frame = frames[result.source ?? index];
+    const matrix = result.source === null ? shift(2 * frame.width) : (result.matrix ?? shift(0));
+    return warp(frame, { ...result, matrix }, options);
+  });
 }

@@ -12,10 +12,11 @@ pub const USAGE: &str = "Usage:
   descent-lab align FIXED MOVING... --out DIR
   descent-lab align STACK --out DIR";
 
-const FLAGS: [&str; 5] = ["overwrite", "json", "help", "version", "expand"];
-const WITH_VALUES: [&str; 7] = ["out", "model", "interpolation", "mask", "transform", "reference", "channel"];
-const ONLY_FOR_PAIRS: [&str; 3] = ["mask", "expand", "transform"];
-const ONLY_FOR_STACKS: [&str; 2] = ["reference", "channel"];
+const FLAGS: [&str; 7] = ["overwrite", "json", "help", "version", "expand", "refine", "mean"];
+const WITH_VALUES: [&str; 9] =
+    ["out", "model", "interpolation", "mask", "transform", "landmarks", "reference", "channel", "axes"];
+const ONLY_FOR_PAIRS: [&str; 5] = ["mask", "expand", "transform", "landmarks", "refine"];
+const ONLY_FOR_STACKS: [&str; 4] = ["reference", "channel", "axes", "mean"];
 
 pub struct Options {
     pub out: String,
@@ -28,6 +29,10 @@ pub struct Options {
     pub transform: TransformFormat,
     pub reference: usize,
     pub channel: usize,
+    pub landmarks: Option<String>,
+    pub refine: bool,
+    pub axes: Option<String>,
+    pub mean: bool,
 }
 
 pub enum Request {
@@ -70,17 +75,24 @@ pub fn read(arguments: &[String]) -> Result<Request, String> {
     if let Some(name) = misplaced.iter().find(|name| has(name)) {
         return Err(format!("--{name} is only for {place}."));
     }
+    if has("refine") && !has("landmarks") {
+        return Err("--refine needs --landmarks.".into());
+    }
     let options = Options {
         out: out.clone(),
         overwrite: has("overwrite"),
         json: has("json"),
-        model: one_of(&given, "model", &models(is_stack))?,
+        model: one_of(&given, "model", &choices())?,
         interpolation: one_of(&given, "interpolation", &choices())?,
         mask: given.get("mask").cloned(),
         expand: has("expand"),
         transform: one_of(&given, "transform", &choices())?,
         reference: index(&given, "reference")?,
         channel: index(&given, "channel")?,
+        landmarks: given.get("landmarks").cloned(),
+        refine: has("refine"),
+        axes: given.get("axes").cloned(),
+        mean: has("mean"),
     };
     Ok(Request::Align { paths, options })
 }
@@ -111,10 +123,6 @@ fn choices<T: Choice>() -> Vec<(T, &'static str)> {
     T::ALL.iter().map(|&(value, key, _)| (value, key)).collect()
 }
 
-fn models(is_stack: bool) -> Vec<(ModelChoice, &'static str)> {
-    choices().into_iter().filter(|&(model, _)| !is_stack || model != ModelChoice::Deformable).collect()
-}
-
 fn one_of<T: Copy>(given: &Given, name: &str, choices: &[(T, &str)]) -> Result<T, String> {
     let value = given.get(name).map_or(choices[0].1, String::as_str);
     let keys = || Vec::from_iter(choices.iter().map(|choice| choice.1)).join(", ");
@@ -136,7 +144,8 @@ fn listed<T>(choices: &[(T, &str)]) -> String {
 }
 
 fn help() -> String {
-    let (models, interpolations) = (listed(&models(true)), listed(&choices::<Option<Interpolation>>()));
+    let (models, interpolations) =
+        (listed(&choices::<ModelChoice>()), listed(&choices::<Option<Interpolation>>()));
     format!(
         "{USAGE}
 
@@ -148,7 +157,7 @@ Options:
   -o, --out DIR          The folder to write to. It is made if it is missing.
   --overwrite            Replace files that are in DIR already. An input is never replaced.
   --model NAME           {models}.
-                         With FIXED, also deformable, which auto tries where no matrix will do.
+                         With FIXED, auto also bends where no matrix will do.
   --interpolation NAME   {interpolations}.
                          The default is nearest for masks, and else cubic.
   --json                 Print the results as JSON.
@@ -159,10 +168,14 @@ With FIXED:
   --mask FILE            Match only where this image, of FIXED's size, is not 0.
   --expand               Enlarge each canvas to hold both images.
   --transform FORMAT     Save each motion as json (the default), itk, or a map for OpenCV's remap.
+  --landmarks FILE       Fit the motion to a CSV of points, with columns xFixed, yFixed, xMoving and yMoving.
+  --refine               Then refine that motion on the images.
 
 With STACK:
   --reference N          The frame that stays fixed, counted from 0 (the default).
   --channel N            The channel that the motion is found on, counted from 0 (the default).
+  --axes AXES            The order of the pages, slowest first, such as T,Z=12,C=2. One length may be left out.
+  --mean                 Also save the mean of the aligned frames.
 
 The exit status is 0 if all was aligned, 1 if any file or frame was not, and 2 for a wrong command."
     )

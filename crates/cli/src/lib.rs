@@ -3,6 +3,7 @@
 //! It reaches the disk and the terminal only through [`System`], so the same code runs as WebAssembly under Node.
 
 mod arguments;
+mod landmarks;
 mod output;
 mod pairs;
 mod reporter;

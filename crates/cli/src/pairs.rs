@@ -8,7 +8,7 @@ use descent_lab_files::{
     WarpOptions, warp, write_image, write_transform,
 };
 use descent_lab_imaging::Raster;
-use descent_lab_imaging::align::{self, Alignment, AlignmentReport};
+use descent_lab_imaging::align::{self, Alignment, AlignmentReport, LandmarkFit, fit_landmarks};
 use serde_json::json;
 
 /// The image that the others are moved onto.
@@ -17,12 +17,16 @@ struct Fixed<'a> {
     image: Image,
     mask: Option<Image>,
     options: align::Options,
+    /// The motion, if landmarks alone are to give it.
+    marked: Option<Alignment>,
 }
 
 impl Fixed<'_> {
     fn find(&self, moving: &Image) -> (Alignment, Motion) {
         let mask = self.mask.as_ref().map(|mask| mask as &dyn Raster);
-        let found = align::align(&self.image.shown(), &moving.shown(), mask, &self.options, &mut |_| {});
+        let search =
+            || align::align(&self.image.matched(), &moving.matched(), mask, &self.options, &mut |_| {});
+        let found = self.marked.clone().unwrap_or_else(search);
         let motion = Motion::between(&self.image, moving, found.transform());
         (found, motion)
     }
@@ -40,7 +44,20 @@ pub fn align(fixed_path: &str, paths: &[String], job: &mut Job) -> std::result::
         let [own, wanted] = [mask.size(), image.size()].map(|[width, height]| format!("{width} × {height}"));
         return Err(Error::refused(format!("The mask is {own} pixels, but must be {wanted}.")).into());
     }
-    let fixed = Fixed { path: fixed_path, image, mask, options: job.options.model.options() };
+    let mut fixed =
+        Fixed { path: fixed_path, image, mask, options: job.options.model.options(), marked: None };
+    if let Some(path) = &job.options.landmarks {
+        let landmarks = crate::landmarks::read(&job.system.input(path))?;
+        let LandmarkFit { alignment, errors } =
+            fit_landmarks(&landmarks, job.options.model, fixed.image.size()).map_err(Error::from)?;
+        let errors = Vec::from_iter(
+            errors.iter().map(|error| error.map_or("unknown".into(), |error| format!("{error:.1}"))),
+        );
+        job.reporter
+            .warn(&format!("Each landmark's error when it is left out, in pixels: {}.", errors.join(", ")));
+        fixed.options.start = alignment.transform().map(|transform| transform.matrix);
+        fixed.marked = (!job.options.refine).then_some(alignment);
+    }
 
     let stems = stems(&Vec::from_iter(paths.iter().map(|path| job.system.parts(path))));
     for (index, (path, stem)) in paths.iter().zip(stems).enumerate() {

@@ -95,7 +95,7 @@ impl<'a> Reporter<'a> {
 pub fn brief(report: &FrameReport) -> Value {
     let AlignmentReport { status, reason, confidence, model, matrix, motion, .. } =
         AlignmentReport::new(&report.alignment, report.plan.motion.size);
-    json!({ "status": status, "reason": reason, "confidence": confidence, "model": model, "matrix": matrix, "motion": motion })
+    json!({ "status": status, "reason": reason, "confidence": confidence, "model": model, "matrix": matrix, "motion": motion, "shiftZ": report.plan.motion.slice_shift })
 }
 
 /// A file's name may hold characters that a terminal would obey.

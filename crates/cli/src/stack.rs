@@ -4,7 +4,7 @@ use crate::output::stems;
 use crate::reporter::brief;
 use crate::{Job, Stop};
 use descent_lab_files::{Error, FramePlan, FrameReport, Result, Stack, StackOptions, motion_table};
-use descent_lab_imaging::Interpolation;
+use descent_lab_imaging::{Interpolation, align};
 
 /// The names of an aligned stack, and of its table of motions.
 pub fn names_for(stem: &str) -> [String; 2] {
@@ -14,6 +14,13 @@ pub fn names_for(stem: &str) -> [String; 2] {
 /// `files` are those in the folder `path`, or else `path` itself.
 pub fn align(path: &str, files: &[String], job: &mut Job) -> std::result::Result<(), Stop> {
     let mut stack = Stack::open(files.iter().map(|file| job.system.input(file)).collect())?;
+    if let Some(axes) = &job.options.axes {
+        stack
+            .state_axes(axes)
+            .map_err(|error| Stop::Usage(error.to_string().replace("options.axes", "--axes")))?;
+    }
+    // Stated axes run across the files, so slices may move from one file to another.
+    let is_one_file = files.len() == 1 || job.options.axes.is_some();
     let (count, reference) = (stack.frames().page_count(), job.options.reference);
     match stack.losses().pop() {
         Some(loss) if count < 2 => return Err(Error::refused(loss).into()),
@@ -30,20 +37,40 @@ pub fn align(path: &str, files: &[String], job: &mut Job) -> std::result::Result
         if files.len() > 1 { job.system.parts(path).pop().unwrap_or_default() } else { stems[0].clone() };
     let [image_name, table_name] = names_for(&stem);
     job.out.check(&table_name)?;
-    if files.len() == 1 {
+    if is_one_file {
         job.out.check(&image_name)?;
+    }
+    let mean_name = format!("{stem}-mean.tif");
+    if job.options.mean {
+        job.out.check(&mean_name)?;
     }
     stack.losses().iter().for_each(|loss| job.reporter.fail(path, loss));
 
-    let options =
-        StackOptions { model: job.options.model.options().model, reference, channel: job.options.channel };
+    let align::Options { model, deformable, .. } = job.options.model.options();
+    let options = StackOptions { model, deformable, reference, channel: job.options.channel };
     let reports = stack.find_motions(&options, &mut |_, done| {
         job.reporter.progress("Finding the motions", done);
         Ok(())
     })?;
     stack.remarks(&reports, reference).iter().for_each(|remark| job.reporter.warn(remark));
     let plans: Vec<FramePlan> = reports.iter().map(|report| report.plan.clone()).collect();
-    if files.len() == 1 {
+    if job.options.mean {
+        let are_aligned = Vec::from_iter(reports.iter().map(|report| report.alignment.transform().is_some()));
+        let mut on_progress = |done| {
+            job.reporter.progress("Averaging", done);
+            Ok(())
+        };
+        let (mean, ()) =
+            job.out.draft(|sink| stack.save_mean(&plans, &are_aligned, sink, &mut on_progress))?;
+        let outputs = job.out.keep([(mean, mean_name)])?;
+        job.reporter.add(
+            path,
+            "Averaged the aligned frames.",
+            &outputs,
+            serde_json::json!({ "status": "aligned" }),
+        );
+    }
+    if is_one_file {
         return Ok(save_whole(path, &stem, &mut stack, &reports, &plans, job)?);
     }
 

@@ -158,7 +158,22 @@ impl Image {
         })
     }
 
-    /// The image as it is shown and matched: its first three bands, or the first of fewer, and alpha.
+    /// The image as alignment compares it, with all its bands and at full precision.
+    pub fn matched(&self) -> Matched {
+        let bands: Vec<usize> = (0..self.layout.channels).filter(|&band| Some(band) != self.alpha).collect();
+        let is_wide = self.sample_type().size() >= 4 && self.sample_type() != SampleType::Float32;
+        let is_mixed = !matches!(bands.len(), 1 | 3);
+        // Rounding loses nothing that matters unless all values are far from zero, compared with their range.
+        let offset = |[least, most]: [f64; 2]| if least.abs() > most - least { least } else { 0.0 };
+        let offsets = match is_wide {
+            true => self.samples.ranges(self.layout.channels).into_iter().map(offset).collect(),
+            false => vec![0.0; self.layout.channels],
+        };
+        let is_plain = !is_mixed && bands.iter().all(|&band| offsets[band] == 0.0);
+        Matched { shown: self.shown(), mixture: (!is_plain).then_some((bands, offsets)), alpha: self.alpha }
+    }
+
+    /// The image as it is shown: its first three bands, or the first of fewer, and alpha.
     pub fn shown(&self) -> Shown {
         let mut bands: Vec<usize> =
             (0..self.layout.channels).filter(|&band| Some(band) != self.alpha).collect();
@@ -225,6 +240,36 @@ impl Raster for Shown {
         self.samples.read(start / shown * all, &mut pixels);
         for (samples, pixel) in samples.chunks_exact_mut(shown).zip(pixels.chunks_exact(all)) {
             samples.iter_mut().zip(&self.bands).for_each(|(sample, &band)| *sample = pixel[band]);
+        }
+    }
+}
+
+/// See [`Image::matched`]. Grey and RGB are as they are shown. Any other bands are averaged. Numbers that are all far
+/// from zero have their least value taken off first, since alignment's 32-bit floats would round their detail away.
+pub struct Matched {
+    shown: Shown,
+    /// The bands that are averaged, and what is taken off each channel.
+    mixture: Option<(Vec<usize>, Vec<f64>)>,
+    alpha: Option<usize>,
+}
+
+impl Raster for Matched {
+    fn layout(&self) -> Layout {
+        let channels = self.mixture.as_ref().map(|_| 1 + usize::from(self.alpha.is_some()));
+        channels.map_or(self.shown.layout(), |channels| Layout { channels, ..self.shown.layout })
+    }
+
+    fn read(&self, start: usize, samples: &mut [f32]) {
+        let Some((bands, offsets)) = &self.mixture else { return self.shown.read(start, samples) };
+        let (own, all) = (self.layout().channels, offsets.len());
+        let mut pixels = vec![0.0_f64; samples.len() / own * all];
+        self.shown.samples.read(start / own * all, &mut pixels);
+        for (samples, pixel) in samples.chunks_exact_mut(own).zip(pixels.chunks_exact(all)) {
+            let known =
+                bands.iter().map(|&band| pixel[band] - offsets[band]).filter(|value| value.is_finite());
+            let (count, sum) = known.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+            samples[0] = (sum / count) as f32;
+            self.alpha.inspect(|&alpha| samples[1] = pixel[alpha] as f32);
         }
     }
 }

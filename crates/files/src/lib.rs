@@ -37,7 +37,7 @@ mod write;
 pub use calibration::{Calibration, GeoTag, ItkFrame};
 pub use error::{Error, Result};
 pub use format::Format;
-pub use image::{Image, MOST_BANDS, Shown, usual_alpha};
+pub use image::{Image, MOST_BANDS, Matched, Shown, usual_alpha};
 pub use input::{Input, Source};
 pub use metadata::{Metadata, WhiteIsZero};
 pub use names::{is_frame, natural_order, stem_of};

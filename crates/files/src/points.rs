@@ -57,7 +57,7 @@ impl PointTable {
 }
 
 /// The table as CSV, with the columns `x_aligned` and `y_aligned`. They are in the same kind of unit as the points, and
-/// are empty where a point has no place.
+/// are empty where a point has no place. After a drift in depth there is also `slice_aligned`, which counts from 1.
 ///
 /// `motions` has one for a pair, or else one for each frame, which is `None` if that was not aligned. The frames are in
 /// the order of `axes`, and `moving` is any of them. Fails if columns are missing, if a row names a frame that there is
@@ -76,12 +76,15 @@ pub fn move_points(
     // ImageJ measures an area from the corner of the first pixel, and a point from its centre.
     let area = table.find("area").filter(|_| table.is_from_image_j());
 
+    let has_depth = motions.iter().flatten().any(|motion| motion.slice_shift != 0);
+
     let mut rows = vec![
         table
             .columns
             .iter()
             .map(|name| text_cell(name))
             .chain(["x_aligned".into(), "y_aligned".into()])
+            .chain(has_depth.then(|| "slice_aligned".into()))
             .collect(),
     ];
     for (line, row) in table.rows.iter().enumerate() {
@@ -99,7 +102,14 @@ pub fn move_points(
         let scale = 1e4 * units.map_or(1.0, |units| 10_f64.powf(units.resolution[0].log10().ceil().max(0.0)));
         let aligned =
             [0, 1].map(|axis| number_cell(place.map(|place| (place[axis] * scale).round() / scale)));
-        rows.push(row.iter().map(as_written).chain(aligned).collect());
+        let slice = frame.and_then(|frame| {
+            let shift = motions.get(frame)?.as_ref()?.slice_shift;
+            let slice = axes.without(CHANNEL).place(frame, SLICE).checked_add_signed(-shift)?;
+            (slice < axes.length(SLICE)).then_some((slice + 1) as f64)
+        });
+        rows.push(
+            row.iter().map(as_written).chain(aligned).chain(has_depth.then(|| number_cell(slice))).collect(),
+        );
     }
     to_csv(rows)
 }

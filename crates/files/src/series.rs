@@ -1,6 +1,6 @@
 //! How a file's pages are arranged. ImageJ's, OME's and tifffile's descriptions are all read into these types.
 
-use crate::Calibration;
+use crate::{Calibration, Error, Result};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -19,6 +19,37 @@ impl Axes {
     /// Those of `axes` whose length is not 1.
     pub fn new(axes: impl IntoIterator<Item = (char, usize)>) -> Self {
         Self(axes.into_iter().filter(|&(_, length)| length != 1).collect())
+    }
+
+    /// The axes that a user has stated for `count` pages, slowest first, such as "T, Z=12, C=2". One length may be
+    /// left out. Fails if the text is no such list, or if the lengths do not suit the count.
+    pub fn stated(text: &str, count: usize) -> Result<Self> {
+        let refusal = |allowed: &str| Error::invalid("options.axes", format!("\"{text}\""), allowed);
+        let malformed = || {
+            refusal(
+                "T, Z and C, each at most once and slowest first, with all lengths but one, as in \"T, Z=12, C=2\"",
+            )
+        };
+        let (upper, mut axes) = (text.to_uppercase(), Vec::<(char, Option<usize>)>::new());
+        let mut rest = upper.trim().trim_end_matches("YX");
+        while let Some(letter) = rest.chars().next() {
+            if ![TIME, SLICE, CHANNEL].contains(&letter) || axes.iter().any(|axis| axis.0 == letter) {
+                return Err(malformed());
+            }
+            rest = rest[1..].trim_start_matches([' ', '=']);
+            let after = rest.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            axes.push((letter, rest[..rest.len() - after.len()].parse().ok()));
+            rest = after.trim_start_matches([' ', ',']);
+        }
+        if axes.is_empty() || axes.iter().filter(|axis| axis.1.is_none()).count() > 1 {
+            return Err(malformed());
+        }
+        let given = axes.iter().filter_map(|axis| axis.1).fold(1, usize::saturating_mul);
+        let axes =
+            Self::new(axes.iter().map(|&(letter, length)| (letter, length.unwrap_or(count / given.max(1)))));
+        axes.of_pages(count)
+            .cloned()
+            .ok_or_else(|| refusal(&format!("lengths whose product is the {count} pages")))
     }
 
     /// The count of pages that they order.
@@ -149,6 +180,15 @@ mod tests {
         assert_eq!(frames([(TIME, 3), (CHANNEL, 2)]), [[10, 11], [12, 13], [14, 15]]);
         assert_eq!(frames([(CHANNEL, 2), (TIME, 3)]), [[10, 13], [11, 14], [12, 15]]);
         assert_eq!(frames([(CHANNEL, 2), (TIME, 9)]).len(), 6);
+    }
+
+    #[test]
+    fn stated_axes_fill_in_one_length() {
+        assert_eq!(Axes::stated("t, z=4,C2", 24).unwrap().0, [(TIME, 3), (SLICE, 4), (CHANNEL, 2)]);
+        assert_eq!(Axes::stated("ZYX", 24).unwrap().0, [(SLICE, 24)]);
+        for wrong in ["", "TZ", "T,Z=5", "T,T=2", "T,Z=0", "é", "T=2,Z=2", "T,Z=99999999999999999999999"] {
+            assert!(Axes::stated(wrong, 24).is_err(), "{wrong}");
+        }
     }
 
     #[test]

@@ -15,12 +15,14 @@ pub struct Motion {
     pub calibration: Option<Calibration>,
     /// Where ITK puts the pixels of the fixed image's file, and of the moving one's.
     pub itk_frames: [ItkFrame; 2],
+    /// In a volume, how many slices further on the moving one shows what the fixed one shows.
+    pub slice_shift: isize,
 }
 
 impl Motion {
     /// Onto a fixed image of which only the size is known.
     pub fn onto_size(transform: Transform, size: [usize; 2]) -> Self {
-        Self { transform, size, calibration: None, itk_frames: Default::default() }
+        Self { transform, size, calibration: None, itk_frames: Default::default(), slice_shift: 0 }
     }
 
     /// The motion between two images. With no `transform`, the moving one keeps its place.

@@ -65,15 +65,15 @@ export class Aligner {
 
   /** The search for the pair's motion. It starts by itself, and `again` starts it after a Cancel. */
   search() {
-    const { pair, regions, model, start, isForced } = this.state;
+    const { pair, regions, model, start, startBend, isForced } = this.state;
     const job = this.app.job(Search);
     const files = this.pair;
     const region = regions[0];
-    const inputs = [...pair, region, model, start, isForced];
+    const inputs = [...pair, region, model, start, startBend, isForced];
     /** @type {Parameters<Search["start"]>[1]} */
     const work = async (signal, report) => {
       const onProgress = proxy((/** @type {number} */ done) => void (signal.aborted || report({ done })));
-      const options = { model, start, isForced, region };
+      const options = { model, start, startBend, isForced, region };
       return {
         found: await this.link.call((service) => service.pair("align", files, options, onProgress), signal),
       };
@@ -184,8 +184,14 @@ export class Aligner {
   /** The images change roles, and what was placed or chosen is turned round with them. */
   swap() {
     return this.app.edit(async (document) => {
-      const { pair, regions, placement, start } = stateOf(document);
-      const swapped = { pair: pair.toReversed(), regions: regions.toReversed() };
+      const { pair, regions, placement, start, startBend, landmarks } = stateOf(document);
+      const swapped = {
+        pair: pair.toReversed(),
+        regions: regions.toReversed(),
+        landmarks: landmarks.map(([x, y, u, v]) => [u, v, x, y]),
+        // A bend cannot be turned round, so the search takes over from its matrix.
+        ...(startBend && { startBend: null, isForced: false }),
+      };
       return set({ ...swapped, ...(await this.helper.call((service) => service.swapped(placement, start))) })(
         document,
       );

@@ -33,8 +33,9 @@ export const areFrames = (files) => files.map((file) => ask(file, (handle) => ha
 /**
  * The caller frees it. A file that only the browser can decode is first turned into a PNG.
  * @param {File[]} files
+ * @param {string} [axes] The order of their pages, if the user has stated it.
  */
-export async function openStack(files) {
+export async function openStack(files, axes) {
   const readable = [];
   for (const file of files) {
     const convert = async () =>
@@ -44,17 +45,25 @@ export async function openStack(files) {
     // The engine reports a file that cannot be read in its place among the frames.
     readable.push(await convert().catch(() => file));
   }
-  return new (bindings().StackHandle)(readable.map(hostFile));
+  const stack = new (bindings().StackHandle)(readable.map(hostFile));
+  try {
+    if (axes) stack.stateAxes(axes);
+  } catch (error) {
+    stack.free();
+    throw error;
+  }
+  return stack;
 }
 
 /**
  * @template Result
  * @param {File[]} files
  * @param {(stack: StackHandle) => Result} work
+ * @param {string} [axes]
  * @returns {Promise<Awaited<Result>>}
  */
-export async function withStack(files, work) {
-  const stack = await openStack(files);
+export async function withStack(files, work, axes) {
+  const stack = await openStack(files, axes);
   try {
     return await work(stack);
   } finally {

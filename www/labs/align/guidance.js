@@ -58,7 +58,7 @@ function byHand(aligner, images) {
     app.edit(async (document) => {
       const start = await link.call((service) => service.pair("placed", pair, stateOf(document).placement));
       viewport.tool = "";
-      return set({ start, isForced })(document);
+      return set({ start, startBend: null, isForced })(document);
     });
   return html`${declared.map((one, index) => numberField(aligner, one, state.placement[index], place(index)))}
     <div class="row">
@@ -89,18 +89,28 @@ function regionFields(aligner) {
 /**
  * @param {Aligner} aligner
  * @param {Facts[]} images
- * @param {boolean} hasNoMatch The placement then shows without being asked for.
+ * @param {import("../../api/align.js").Alignment | undefined} result With no match, the placement shows unasked.
  */
-export function guidance(aligner, images, hasNoMatch) {
+export function guidance(aligner, images, result) {
   const { app, state } = aligner;
   const viewport = app.part(Viewport);
   const [region] = state.regions;
   const { tool } = viewport;
-  const toolButton = (/** @type {"place" | "mark"} */ key, /** @type {string} */ label) =>
-    html`<button
-      aria-pressed=${tool === key}
-      @click=${() => viewport.choose({ tool: tool === key ? "" : key })}
-    >
+  const hasNoMatch = result?.status === "no-match";
+  const choose = async (/** @type {Viewport["tool"]} */ key) => {
+    const matrix = key === "place" && result?.matrix;
+    // Placing by hand goes on from the match that shows.
+    if (matrix)
+      await app.edit(async (document) => {
+        const placement = await aligner.link.call((service) =>
+          service.pair("placementOf", aligner.pair, matrix),
+        );
+        return set({ placement })(document);
+      });
+    viewport.choose({ tool: key });
+  };
+  const toolButton = (/** @type {Viewport["tool"]} */ key, /** @type {string} */ label) =>
+    html`<button aria-pressed=${tool === key} @click=${() => choose(tool === key ? "" : key)}>
       ${label}
     </button>`;
   const marked = region
@@ -116,7 +126,7 @@ export function guidance(aligner, images, hasNoMatch) {
       </div>`
     : nothing;
   return html`<div class="row">
-      ${modelList(aligner)}${toolButton("mark", "Mark a region")}${toolButton("place", "Place by hand")}
+      ${modelList(aligner)}${toolButton("mark", "Mark a region")}${toolButton("place", "Place by hand")}${toolButton("landmarks", "Mark landmarks")}
     </div>
     ${tool === "mark" ? regionFields(aligner) : nothing}${marked}${started}
     ${tool === "place" || (hasNoMatch && !tool) ? byHand(aligner, images) : nothing}`;

@@ -44,10 +44,9 @@ export class Movie {
   tracking() {
     const { link, helper, state } = this.#app.part(Aligner);
     const job = this.#app.job(Tracking);
-    const { stack, reference, channel } = state;
-    const model = state.model === "deformable" ? "auto" : state.model;
+    const { stack, model, reference, channel, axes } = state;
     const files = stack ?? [];
-    const inputs = [stack, model, reference, channel];
+    const inputs = [stack, model, reference, channel, axes];
     /** @type {Parameters<Tracking["start"]>[1]} */
     const work = async (signal, report) => {
       Object.assign(this, { frame: reference, isPlaying: false });
@@ -76,7 +75,7 @@ export class Movie {
         drawing.catch(() => {});
       };
       take([], 0);
-      const options = { model, reference, channel };
+      const options = { model, reference, channel, axes };
       const motions = await link.call(
         (service) => service.stack("findMotions", files, options, proxy(take)),
         signal,
@@ -89,7 +88,9 @@ export class Movie {
     };
     const { result, error, isRunning } = job.ensure(inputs, work);
     // A reference that is typed before the frames are counted can only be refused by the engine.
-    const message = error.replace("options.reference", "The reference frame");
+    const message = error
+      .replace("options.reference", "The reference frame")
+      .replace("options.axes", "The order of the pages");
     return {
       ...result,
       error: message,

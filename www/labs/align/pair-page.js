@@ -4,6 +4,7 @@ import { html, nothing } from "lit";
 import { filesOf } from "../../ui/host/dropped.js";
 import { alert, filePicker, pictureCanvas } from "../../ui/views/parts.js";
 import { guidance } from "./guidance.js";
+import { landmarksCard } from "./landmarks.js";
 import { samples, status } from "./parts.js";
 import { setStack } from "./state.js";
 import { verdict } from "./verdict.js";
@@ -89,12 +90,13 @@ export function pairCards(aligner, theme) {
     ${status(aligner, search, Boolean(found))}${found ? verdict(aligner, found) : nothing}
     <details ?open=${Boolean(isGuided)}>
       <summary>Guide the search</summary>
-      <div class="stack">${guidance(aligner, [fixed, moving], hasNoMatch)}</div>
+      <div class="stack">${guidance(aligner, [fixed, moving], found?.result)}</div>
     </details>
     <details>
       <summary>Samples</summary>
       ${samples(aligner)}
     </details>`;
+  if (viewport.tool === "landmarks") return [side, landmarksCard(aligner, [fixed, moving])];
   const waiting = html`<div class="empty welcome">
     <p>${search.isRunning ? "Looking for the motion…" : "The images are not aligned."}</p>
   </div>`;

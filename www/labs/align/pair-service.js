@@ -1,7 +1,7 @@
 // In a worker: the user's two images at full size. It aligns them, draws any part of them, and saves the result.
 
 import { transfer } from "comlink";
-import { align, mapPoints } from "../../api/align.js";
+import { align, fitLandmarks, mapPoints } from "../../api/align.js";
 import { BlobSink } from "../../api/images/host.js";
 import { alphaOf, withPlacementOf } from "../../api/images/image.js";
 import { readFirstPage } from "../../api/images/read.js";
@@ -32,6 +32,8 @@ import { alignedFile, isTable, movedPoints, withStack } from "./files.js";
 const CORRELATES = 0.6;
 /** The longer side of a thumbnail, in pixels. */
 const THUMBNAIL_SIDE = 240;
+/** That of the pictures on which landmarks are marked. */
+const OVERVIEW_SIDE = 1280;
 /** The cells along the longer side of the bent grid, and the points along each cell. */
 const [GRID_CELLS, GRID_POINTS] = [16, 6];
 
@@ -65,19 +67,19 @@ export class PairService {
 
   /**
    * @param {Files} files
-   * @param {Pick<State, "model" | "start" | "isForced"> & { region: Region | null }} options
+   * @param {Pick<State, "model" | "start" | "startBend" | "isForced"> & { region: Region | null }} options
    * @param {(done: number) => void} report
    * @returns {Promise<Found>}
    */
-  async align(files, { model, start, isForced, region }, report) {
+  async align(files, { model, start, startBend, isForced, region }, report) {
     const [{ image: fixed }, { image: moving }] = await this.#both(files);
     const { width, height } = fixed;
-    const unchecked = (/** @type {Matrix} */ matrix) =>
-      /** @type {Alignment} */ (bindings().resultOfMatrix(matrix, width, height));
+    const unchecked = (/** @type {Matrix} */ matrix, /** @type {unknown} */ bend = null) =>
+      /** @type {Alignment} */ (bindings().resultOfMatrix({ matrix, bend }, width, height));
     const onProgress = (/** @type {number} */ done) => void report(done);
     const result =
       start && isForced
-        ? withPlacementOf(fixed, unchecked(start), moving)
+        ? withPlacementOf(fixed, unchecked(start, startBend), moving)
         : align(fixed, moving, {
             model,
             start,
@@ -100,6 +102,30 @@ export class PairService {
   async placed(files, [x, y, degrees, scale]) {
     const [fixed, moving] = await this.#both(files);
     return fixed.preview.placed(moving.preview, x, y, degrees, scale);
+  }
+
+  /**
+   * The placement by hand that is nearest to `matrix`.
+   * @param {Files} files
+   * @param {Matrix} matrix
+   */
+  async placementOf(files, matrix) {
+    const [fixed, moving] = await this.#both(files);
+    return Array.from(fixed.preview.placementOf(moving.preview, matrix), (one) => Number(one.toPrecision(5)));
+  }
+
+  /** Both images, large enough to mark landmarks on. @param {Files} files */
+  async overviews(files) {
+    return (await this.#both(files)).map(({ preview }) => preview.thumbnail(OVERVIEW_SIDE).picture);
+  }
+
+  /**
+   * @param {Files} files
+   * @param {Pick<State, "model" | "landmarks">} marked
+   */
+  async fit(files, { model, landmarks }) {
+    const [fixed, moving] = await this.#both(files);
+    return fitLandmarks(fixed.image, moving.image, landmarks, { model });
   }
 
   /**

@@ -19,13 +19,13 @@ const SAMPLES = [
 ];
 
 /** @param {Aligner} aligner */
-export function modelList({ app, state: { model, stack } }) {
+export function modelList({ app, state: { model } }) {
   // The race's worker is asked, since the aligner's own may be busy.
   const job = app.job(Choices);
   job.ensure([app.runner.setup], async () => app.runner.call((session) => session.ask("align", "choices")));
   const result = job.newest;
   if (!result) return nothing;
-  return select("Kind of motion", stack ? result.stackModels : result.pairModels, model, (model) =>
+  return select("Kind of motion", result.models, model, (model) =>
     app.edit(set({ model: /** @type {any} */ (model), isForced: false })),
   );
 }

@@ -23,10 +23,15 @@ const VIEWS = [
   ["means", "Mean of all"],
 ];
 
+const TROUBLES = {
+  blank: "It is blank.",
+  unrelated: "It does not match the others.",
+  ambiguous: "Its detail does not settle its motion.",
+  model: "This kind of motion cannot follow it.",
+};
+
 /** @param {FrameReport} report */
-const trouble = ({ error, result }) =>
-  error ??
-  (result.reason === "blank" ? "It is blank." : result.reason ? "It does not match the others." : "");
+const trouble = ({ error, result }) => error ?? (result.reason ? TROUBLES[result.reason] : "");
 
 /**
  * @param {Aligner} aligner
@@ -41,9 +46,12 @@ function verdict(aligner, files, motions) {
     (most, { result: { motion } }) => Math.max(most, Math.hypot(motion?.shiftX ?? 0, motion?.shiftY ?? 0)),
     0,
   );
+  const aligned = { files, frames, axes: aligner.state.axes };
+  const saveMean = () =>
+    aligner.save("Averaging", (service, report) => service.stack("meanImage", aligned, report));
   const saveStack = (/** @type {File} */ other = /** @type {any} */ (undefined)) =>
     aligner.save("Saving at full size", (service, report) =>
-      service.stack("alignedStack", files, frames, report, other),
+      service.stack("alignedStack", aligned, report, other),
     );
   const names = files.map(({ name }) => name);
   const listed = flagged.slice(0, MOST_LISTED).map(
@@ -76,6 +84,7 @@ function verdict(aligner, files, motions) {
     <div class="row">
       <button class="primary" @click=${() => saveStack()}>Save aligned stack</button>
       <button @click=${saveTable}>Save motions</button>
+      <button @click=${saveMean}>Save mean</button>
     </div>
     ${saved(aligner)}
     <details>
@@ -101,6 +110,8 @@ function settings(aligner, count, channels) {
         `The reference frame is ${reference}, but must be a whole number from 0${count ? ` to ${count - 1}` : ""}.`,
       );
     });
+  const setAxes = (/** @type {Event} */ { target }) =>
+    app.edit(set({ axes: /** @type {HTMLInputElement} */ (target).value.trim(), reference: 0, channel: 0 }));
   const all = Array.from({ length: channels }, (_, at) => [at, `Find it on channel ${at}`]);
   return html`<details>
     <summary>Guide the search</summary>
@@ -110,7 +121,20 @@ function settings(aligner, count, channels) {
       <label class="inline"
         >Reference frame ${numberBox("Reference frame", state.reference, setReference)}</label
       >
+      <label class="inline"
+        >Order of the pages
+        <input
+          placeholder="As the file says"
+          size="14"
+          spellcheck="false"
+          .value=${state.axes}
+          @change=${setAxes}
+      /></label>
     </div>
+    <small
+      >Name time, slices and channels, slowest first: “T, Z=12, C=2”. With slices, the reference is a
+      time.</small
+    >
   </details>`;
 }
 
@@ -126,13 +150,13 @@ function drift(movie, frames, count, theme) {
     const done = frames.filter(({ result }) => result.motion);
     const series = (
       /** @type {string} */ label,
-      /** @type {"shiftX" | "shiftY" | "degreesClockwise"} */ term,
+      /** @type {"shiftX" | "shiftY" | "degreesClockwise" | "shiftZ"} */ term,
       /** @type {number} */ index,
     ) => ({
       label,
       look: lookOf(theme, index),
       x: done.map(({ frame }) => frame),
-      y: done.map(({ result }) => result.motion?.[term] ?? NaN),
+      y: done.map(({ result }) => (term === "shiftZ" ? result.shiftZ : (result.motion?.[term] ?? NaN))),
       markerAt: showsMeans
         ? undefined
         : Math.max(
@@ -144,9 +168,10 @@ function drift(movie, frames, count, theme) {
       series("right, px", "shiftX", 0),
       series("down, px", "shiftY", 1),
       series("turn, degrees", "degreesClockwise", 2),
+      series("deeper, slices", "shiftZ", 3),
     ];
     return {
-      series: all[2].y.some((turn) => turn !== 0) ? all : all.slice(0, 2),
+      series: all.filter(({ y }, index) => index < 2 || y.some((value) => value !== 0)),
       theme,
       xLabel: "Frame",
       xRange: /** @type {[number, number]} */ ([0, Math.max(1, count - 1)]),
@@ -172,9 +197,9 @@ export function stackCards(aligner, files, theme) {
   const tracking = movie.tracking();
   const { frames = [], count = 0, means, motions } = tracking;
   const finished = frames.filter(Boolean);
-  const { pages = [], result } = finished.find(({ error }) => !error) ?? {};
+  const { pages = [], slices = 1, result } = finished.find(({ error }) => !error) ?? {};
   const size = result
-    ? `${count} frames of ${result.width} × ${result.height}${pages.length > 1 ? `, in ${pages.length} channels` : ""}`
+    ? `${slices > 1 ? `${count / slices} times, each with ${slices} slices` : `${count} frames`} of ${result.width} × ${result.height}${pages.length > 1 ? `, in ${pages.length} channels` : ""}`
     : "";
   const side = html`<p class="source">
       <b>${files[0].name}</b>${files.length > 1 ? ` and ${files.length - 1} more` : ""}<br /><small

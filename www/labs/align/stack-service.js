@@ -1,5 +1,7 @@
 // In a worker: a stack. One worker finds the motions, while another draws the frames and adds up their means.
 
+import { BlobSink } from "../../api/images/host.js";
+import { stemOf } from "../../formats/names.js";
 import { bindings } from "../../api/init.js";
 import { alignedFile, isTable, movedPoints, openStack, withStack } from "./files.js";
 
@@ -11,7 +13,9 @@ import { alignedFile, isTable, movedPoints, openStack, withStack } from "./files
  * @property {number} file The index of its file.
  * @property {number} series The frames of one series are aligned to one another.
  * @property {number[]} pages One for each channel.
- * @property {import("../../api/align.js").Alignment} result
+ * @property {number | null} source The page that takes its place once the drift in depth is corrected.
+ * @property {number} slices How many frames share its motion, as the slices of a time do.
+ * @property {import("../../api/align.js").Alignment & { shiftZ: number }} result
  * @property {unknown} shape The size and the depth at which the engine saves it.
  * @property {string} [error] Why it could not be read.
  */
@@ -42,7 +46,7 @@ export class StackService {
   findMotions(files, options, onReports) {
     /** @type {typeof onReports} */
     const tell = (reports, count) => void onReports(reports, count);
-    return withStack(files, (stack) => stack.findMotions(options, tell));
+    return withStack(files, (stack) => stack.findMotions(options, tell), options.axes ?? "");
   }
 
   /**
@@ -71,20 +75,33 @@ export class StackService {
   }
 
   /**
-   * @param {File[]} files
-   * @param {FrameReport[]} frames
+   * @param {{ files: File[], axes: string, frames: FrameReport[] }} aligned
    * @param {(done: number) => void} report
    * @param {File} [other] A stack of the same frames, such as their masks, or a table of points, to move instead.
    */
-  alignedStack(files, frames, report, other) {
+  alignedStack({ files, axes, frames }, report, other) {
     const tell = (/** @type {number} */ done) => void report(done);
-    return withStack(files, async (stack) => {
-      if (!other) return alignedFile(files[0], (sink) => stack.save(frames, sink, tell));
-      if (isTable(other)) return movedPoints(other, (...table) => stack.movePoints(...table, frames));
-      return withStack([other], (own) =>
-        alignedFile(other, (sink) => own.saveLike(stack, frames, sink, tell)),
-      );
-    });
+    return withStack(
+      files,
+      async (stack) => {
+        if (!other) return alignedFile(files[0], (sink) => stack.save(frames, sink, tell));
+        if (isTable(other)) return movedPoints(other, (...table) => stack.movePoints(...table, frames));
+        return withStack([other], (own) =>
+          alignedFile(other, (sink) => own.saveLike(stack, frames, sink, tell)),
+        );
+      },
+      axes,
+    );
+  }
+
+  /**
+   * @param {{ files: File[], axes: string, frames: FrameReport[] }} aligned
+   * @param {(done: number) => void} report
+   */
+  async meanImage({ files, axes, frames }, report) {
+    const [sink, tell] = [new BlobSink(), (/** @type {number} */ done) => void report(done)];
+    await withStack(files, (stack) => stack.saveMean(frames, sink, tell), axes);
+    return { name: `${stemOf(files[0].name)}-mean.tif`, blob: sink.blob("image/tiff") };
   }
 
   free() {
@@ -98,11 +115,16 @@ export class StackService {
    * @param {FrameReport} report
    * @param {boolean} counts
    */
-  #draw({ frame, series, pages, result, error }, counts) {
+  #draw({ frame, series, pages, source, result, error }, counts) {
     const open = this.#open;
     if (!open || error) return undefined;
     const movie = (open.movies[series] ??= new (bindings().MovieHandle)(result.width, result.height));
-    const pictures = movie.draw(open.stack.read(pages[open.channel]), result.matrix, counts);
+    const draw = (/** @type {number} */ page, /** @type {boolean} */ counts) =>
+      movie.draw(open.stack.read(page), result.matrix && result, counts);
+    const own = pages[open.channel];
+    const pictures = draw(own, counts);
+    if (source === null) pictures.after.data.fill(0);
+    else if (source !== own) pictures.after = draw(source, false).after;
     if (2 * pictures.before.data.length * this.#drawn.size < MOST_KEPT_BYTES)
       this.#drawn.set(frame, pictures);
     return pictures;

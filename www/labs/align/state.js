@@ -15,6 +15,9 @@ import { keep } from "../../ui/state/document.js";
  * @property {number[]} placement The moving image as it is placed by hand: a shift, a turn and a scale.
  * @property {Matrix | null} start Where the search starts, if the user has said.
  * @property {boolean} isForced Whether the start is taken as it is, with no search.
+ * @property {import("#wasm").Bend | null} startBend The bend that goes with a start that is taken as it is.
+ * @property {number[][]} landmarks The places that the user has marked: x and y in the fixed image, and in the moving one.
+ * @property {string} axes The order of the stack's pages, if the user has stated it.
  * @property {boolean} expands Whether the saved canvas holds both images.
  * @property {File[] | null} stack One file of many pages, or many files. It shows in place of the pair.
  * @property {number} reference The frame of the stack that stays fixed.
@@ -27,6 +30,9 @@ const CHOICES = {
   placement: [0, 0, 0, 1],
   start: null,
   isForced: false,
+  startBend: null,
+  landmarks: [],
+  axes: "",
   reference: 0,
   channel: 0,
 };
@@ -50,7 +56,8 @@ export const setImages = (files) => (document) => {
 };
 
 /** @type {(files: File[] | null) => (document: Document) => Document} */
-export const setStack = (stack) => keep("align", { model: "auto", reference: 0, channel: 0, stack });
+export const setStack = (stack) =>
+  keep("align", { model: "auto", reference: 0, channel: 0, axes: "", stack });
 
 /** @type {(region: Region | null) => (document: Document) => Document} */
 export const setRegion = (region) => (document) =>

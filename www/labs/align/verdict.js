@@ -54,7 +54,7 @@ function noMatch(aligner, { result, guesses }) {
   const labels = guesses.map((_, at) => [String(at), isChoice ? `Motion ${at + 1}` : "Best guess"]);
   const show = (/** @type {string} */ key) => viewport.choose({ guess: Number(key), tool: "" });
   // A choice is refined and judged. A guess that has been judged already is taken as it is.
-  const use = () => app.edit(set({ start: guess?.matrix, isForced: !isChoice }));
+  const use = () => app.edit(set({ start: guess?.matrix, startBend: null, isForced: !isChoice }));
   return html`<p class="verdict" role="status">
       <b class="warning">No match.</b> ${refusalInWords(result, state.model)}
     </p>

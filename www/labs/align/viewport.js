@@ -25,7 +25,7 @@ export class Viewport {
   centre = [0.5, 0.5];
   /** The view's size in CSS pixels. */
   size = [0, 0];
-  /** @type {"" | "place" | "mark"} What a drag does, if it does not look around. */
+  /** @type {"" | "place" | "mark" | "landmarks"} What the pointer does, if it does not look around. */
   tool = "";
   /** With no match, the guess that shows. */
   guess = 0;

@@ -1,7 +1,7 @@
 //! How the pages of one file, or of many, make frames and series.
 
-use crate::series::{CHANNEL, TIME};
-use crate::{Axes, Contents, Series};
+use crate::series::{CHANNEL, SLICE, TIME};
+use crate::{Axes, Contents, Error, Result, Series};
 
 /// Pages that differ only in their channel, and so move together.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +103,60 @@ impl Frames {
         let mut groups = vec![Vec::new(); self.series.len()];
         self.all.iter().enumerate().for_each(|(index, frame)| groups[frame.series].push(index));
         groups
+    }
+
+    /// The same pages, in the order that a user has stated. See [`Axes::stated`]. Fails if there are several series.
+    pub fn with_axes(&self, text: &str) -> Result<Self> {
+        if self.groups().len() > 1 {
+            return Err(Error::refused(
+                "the axes cannot be stated, since there are several series that have their own",
+            ));
+        }
+        let series = Series {
+            pages: 0..self.page_count(),
+            axes: Axes::stated(text, self.page_count())?,
+            ..Series::default()
+        };
+        let mut frames = Self {
+            pages: self.pages.clone(),
+            ..Self::of(&[Contents { series: vec![series], missing_pages: 0 }])
+        };
+        frames.all.iter_mut().for_each(|frame| frame.file = self.pages[frame.pages[0]].0);
+        frames.series[0].has_one_naming = false;
+        Ok(frames)
+    }
+
+    /// The frames of one of the [`Self::groups`], as volumes with their slices in order. With no axis of depth, each
+    /// frame is a volume by itself.
+    pub fn volumes(&self, group: &[usize]) -> Vec<Vec<usize>> {
+        let axes = group.first().map(|&frame| self.series[self.all[frame].series].axes.without(CHANNEL));
+        let axes = axes.filter(|axes| axes.page_count() == group.len()).unwrap_or_default();
+        let (slices, stride) = (axes.length(SLICE), axes.stride(SLICE));
+        let firsts = (0..group.len()).filter(|&index| axes.place(index, SLICE) == 0);
+        firsts.map(|first| (0..slices).map(|slice| group[first + slice * stride]).collect()).collect()
+    }
+
+    /// The frames of a group that get one motion: the slices of each time or, if there is only one time, each frame.
+    pub fn times(&self, group: &[usize]) -> Vec<Vec<usize>> {
+        let volumes = self.volumes(group);
+        if volumes.len() > 1 { volumes } else { group.iter().map(|&frame| vec![frame]).collect() }
+    }
+
+    /// For each page of the aligned stack, the page that it is made from, given each frame's drift in slices.
+    /// There is none where the drift has taken the slice out of the volume.
+    pub fn sources(&self, slice_shift: impl Fn(usize) -> isize) -> Vec<Option<usize>> {
+        let mut sources = vec![None; self.pages.len()];
+        for volume in self.groups().iter().flat_map(|group| self.volumes(group)) {
+            for (slice, &frame) in volume.iter().enumerate() {
+                let Some(&source) = volume.get(slice.wrapping_add_signed(slice_shift(frame))) else {
+                    continue;
+                };
+                for (&page, &source) in self.all[frame].pages.iter().zip(&self.all[source].pages) {
+                    sources[page] = Some(source);
+                }
+            }
+        }
+        sources
     }
 
     /// The frame that each page is in.

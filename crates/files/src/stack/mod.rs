@@ -1,6 +1,8 @@
 //! A stack that stays in its files. It is read a page at a time: once to find the motions, and once to save it.
 
 mod frames;
+mod hyperstack;
+mod mean;
 mod motions;
 mod save;
 
@@ -9,6 +11,7 @@ pub use motions::{FrameReport, StackOptions, find_motions, motion_table};
 pub use save::FramePlan;
 
 use crate::{Colours, Contents, Error, Image, ImageFile, Input, Result, Shape};
+use descent_lab_imaging::geometry::MotionSummary;
 
 /// The pages of one file, or of many files in turn. Only one file is open at a time.
 pub struct Stack {
@@ -43,6 +46,12 @@ impl Stack {
         Ok(Self { inputs, frames: Frames::of(&contents), contents, open })
     }
 
+    /// Takes the pages of all the files to be in the order that a user has stated. See [`Frames::with_axes`].
+    pub fn state_axes(&mut self, text: &str) -> Result<()> {
+        self.frames = self.frames.with_axes(text)?;
+        Ok(())
+    }
+
     /// How its pages make frames and series.
     pub fn frames(&self) -> &Frames {
         &self.frames
@@ -60,7 +69,16 @@ impl Stack {
     /// A sentence for each thing about these reports that a user might not expect.
     pub fn remarks(&self, reports: &[FrameReport], reference: usize) -> Vec<String> {
         let groups = self.frames.groups();
-        let is_unaligned = |group: &Vec<usize>| reports[group[reference]].alignment.transform().is_none();
+        let is_unaligned = |group: &Vec<usize>| {
+            reports[self.frames.times(group)[reference][0]].alignment.transform().is_none()
+        };
+        let volumes =
+            groups.iter().map(|group| self.frames.times(group)[0].len()).max().filter(|&slices| slices > 1);
+        let deepest = reports
+            .iter()
+            .map(|report| report.plan.motion.slice_shift.abs())
+            .max()
+            .filter(|&slices| slices > 0);
         let enlarged = reports
             .iter()
             .find_map(|FrameReport { plan, .. }| plan.shape.filter(|shape| shape.size != plan.motion.size));
@@ -71,6 +89,9 @@ impl Stack {
             groups.iter().any(is_unaligned).then(|| {
                 "The reference could not be aligned, so the nearest aligned frame stays fixed.".into()
             }),
+            volumes.map(|slices| format!("Each time has one motion, which its {slices} slices share.")),
+            deepest.map(|slices| format!("The drift in depth is up to {slices} slice{}. It is corrected, and slices that have left the volume are empty.", if slices > 1 { "s" } else { "" })),
+            distortion(reports),
             enlarged.map(|Shape { size: [width, height], .. }| {
                 format!("Some frames are larger than the reference, so all are saved at {width} × {height}.")
             }),
@@ -107,4 +128,27 @@ impl Stack {
     ) -> Result<Vec<FrameReport>> {
         find_motions(&self.frames.clone(), &mut |page| self.read(page), options, on_reports)
     }
+}
+
+/// A sentence on how much the frames change in size or shape, if they do. Users measure lengths on the result.
+fn distortion(reports: &[FrameReport]) -> Option<String> {
+    /// A smaller change, in percent, would be written as none.
+    const LEAST: f64 = 0.005;
+    let summary = |report: &FrameReport| {
+        Some(MotionSummary::of(report.alignment.transform()?, report.plan.motion.size))
+    };
+    let motions: Vec<MotionSummary> = reports.iter().filter_map(summary).collect();
+    let largest = |of: fn(&MotionSummary) -> f64| motions.iter().map(of).fold(0.0, f64::max);
+    let size = 100.0 * largest(|motion| (motion.scale - 1.0).abs());
+    let shape = 100.0 * largest(|motion| motion.stretch.max(motion.perspective) - 1.0);
+    let bend = largest(|motion| motion.bend);
+    let changes = [
+        (size >= LEAST).then(|| format!("resized by up to {size:.2}%")),
+        (shape >= LEAST).then(|| format!("stretched by up to {shape:.2}%")),
+        (bend > 0.0).then(|| format!("bent by up to {bend:.1} px")),
+    ];
+    let changes = Vec::from_iter(changes.into_iter().flatten()).join(" and ");
+    (!changes.is_empty()).then(|| {
+        format!("Frames are {changes}, which changes the lengths in them. The rigid model keeps lengths.")
+    })
 }

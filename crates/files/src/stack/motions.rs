@@ -1,19 +1,22 @@
 //! Finds the motion of each frame of a stack.
 
+use super::hyperstack::Hyperstack;
 use super::{FramePlan, Frames};
 use crate::table::{number_cell, text_cell, to_csv};
 use crate::{Error, Image, Motion, Result, Shape};
 use descent_lab_imaging::Raster;
 use descent_lab_imaging::align::Alignment;
 use descent_lab_imaging::geometry::{Matrix, Model, MotionSummary};
-use descent_lab_imaging::stack::StackAligner;
+use descent_lab_imaging::stack::{Motions, StackAligner};
 
 /// How a stack is aligned.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StackOptions {
     /// The family of the motions. `None` asks for the simplest that fits.
     pub model: Option<Model>,
-    /// The frame of each series that stays fixed.
+    /// Whether a smooth bend follows each matrix.
+    pub deformable: bool,
+    /// The frame of each series that stays fixed. Of volumes in time, it is the time.
     pub reference: usize,
     /// The channel that the motion is found on.
     pub channel: usize,
@@ -30,6 +33,16 @@ pub struct FrameReport {
     pub plan: FramePlan,
     /// Why it could not be read.
     pub error: Option<String>,
+}
+
+impl FrameReport {
+    /// Records what was found.
+    fn settle(&mut self, alignment: Alignment, slice_shift: isize) {
+        if let Some(transform) = alignment.transform() {
+            (self.plan.motion.transform, self.plan.motion.slice_shift) = (transform.clone(), slice_shift);
+        }
+        self.alignment = alignment;
+    }
 }
 
 /// Gives a report for each frame. One that cannot be read or aligned does not stop the rest.
@@ -51,11 +64,19 @@ pub fn find_motions(
         ));
     }
     let groups = frames.groups();
-    let start = |group: &Vec<usize>| Ok(StackAligner::new(group.len(), options.reference, options.model)?);
+    let start = |group: &Vec<usize>| {
+        let are_slices = group.len() > 1 && frames.volumes(group).len() == 1;
+        let motions = Motions { model: options.model, deformable: options.deformable, are_slices };
+        Ok((StackAligner::with_motions(frames.times(group).len(), options.reference, motions)?, motions))
+    };
     // An option that does not suit the last series is refused before any work is done on the first.
     let aligners = groups.iter().map(start).collect::<Result<Vec<_>>>()?;
-    let (mut all, mut count) = (Vec::new(), 0);
-    for (group, mut aligner) in groups.iter().zip(aligners) {
+    let mut all = Vec::new();
+    for (group, (mut aligner, motions)) in groups.iter().zip(aligners) {
+        let before = all.len() as f64;
+        let mut tell = |reports: &[FrameReport], done: f64| {
+            on_reports(reports, (before + done) / frames.all.len() as f64)
+        };
         let unmoved = |size| Motion::onto_size(Matrix::IDENTITY.into(), size);
         let blank = |&frame| FrameReport {
             frame,
@@ -64,7 +85,7 @@ pub fn find_motions(
             error: None,
         };
         let (mut reports, mut reference): (Vec<_>, Option<Image>) = (group.iter().map(blank).collect(), None);
-        while let Some(index) = aligner.wanted() {
+        let mut read_frame = |index: usize, reports: &mut [FrameReport]| {
             let page = read(frames.all[group[index]].pages[options.channel]);
             match &page {
                 Ok(page) => {
@@ -73,16 +94,36 @@ pub fn find_motions(
                 }
                 Err(error) => reports[index].error = Some(error.to_string()),
             }
-            let shown = page.ok().map(|page| page.shown());
-            let mut finished = Vec::new();
-            for (index, alignment) in aligner.push(shown.as_ref().map(|shown| shown as &dyn Raster)) {
-                let report = &mut reports[index];
-                alignment.transform().inspect(|&transform| report.plan.motion.transform = transform.clone());
-                report.alignment = alignment;
-                finished.push(report.clone());
+            page.ok()
+        };
+        let times = frames.times(group);
+        if times.len() < group.len() {
+            let volume = |time: &Vec<usize>| {
+                time.iter().map(|frame| group.partition_point(|own| own < frame)).collect()
+            };
+            let volumes: Vec<Vec<usize>> = times.iter().map(volume).collect();
+            let (read, progress) = (&mut |index| read_frame(index, &mut reports), &mut |done| {
+                tell(&[], done * group.len() as f64)
+            });
+            let found =
+                Hyperstack { volumes: &volumes, reference: options.reference, motions, read, progress }
+                    .align()?;
+            for (volume, (alignment, slice_shift)) in volumes.iter().zip(found) {
+                volume.iter().for_each(|&index| reports[index].settle(alignment.clone(), slice_shift));
             }
-            count += 1;
-            on_reports(&finished, f64::from(count) / frames.all.len() as f64)?;
+            tell(&reports, group.len() as f64)?;
+        } else {
+            let mut count = 0.0;
+            while let Some(index) = aligner.wanted() {
+                let matched = read_frame(index, &mut reports).map(|page| page.matched());
+                let mut finished = Vec::new();
+                for (index, alignment) in aligner.push(matched.as_ref().map(|page| page as &dyn Raster)) {
+                    reports[index].settle(alignment, 0);
+                    finished.push(reports[index].clone());
+                }
+                count += 1.0;
+                tell(&finished, count)?;
+            }
         }
         let Some(reference) = reference else {
             return Err(Error::refused(reports[0].error.take().unwrap_or_default()));
@@ -100,7 +141,10 @@ fn share_canvas(reports: &mut [FrameReport], reference: &Image) {
     for FramePlan { motion, shape } in reports.iter_mut().map(|report| &mut report.plan) {
         match shape.as_mut().zip(whole) {
             Some((shape, whole)) => shape.size = whole.size,
-            None => *motion = Motion::between(reference, reference, None),
+            None => {
+                let (transform, slice_shift) = (motion.transform.clone(), motion.slice_shift);
+                *motion = Motion { transform, slice_shift, ..Motion::between(reference, reference, None) };
+            }
         }
     }
 }
@@ -108,6 +152,14 @@ fn share_canvas(reports: &mut [FrameReport], reference: &Image) {
 /// The motions as CSV, with a row for each frame. `files` has the names of the stack's files.
 pub fn motion_table(reports: &[FrameReport], frames: &Frames, files: &[String]) -> Result<String> {
     let (has_files, has_series) = (files.len() > 1, frames.groups().len() > 1);
+    let mut places = vec![None; frames.all.len()];
+    for group in frames.groups() {
+        for (time, volume) in frames.times(&group).iter().enumerate().filter(|(_, volume)| volume.len() > 1) {
+            volume.iter().enumerate().for_each(|(slice, &frame)| places[frame] = Some([time, slice]));
+        }
+    }
+    let has_volumes = places.iter().any(Option::is_some);
+    let has_bends = reports.iter().any(|report| report.plan.motion.transform.bend.is_some());
     let terms = ["status", "reason", "confidence", "shiftX", "shiftY", "degreesClockwise", "scale"];
     let header = ["frame"]
         .into_iter()
@@ -115,6 +167,9 @@ pub fn motion_table(reports: &[FrameReport], frames: &Frames, files: &[String]) 
         .chain(has_series.then_some("series"))
         .chain(terms);
     let entries = (0..9).map(|at| format!("m{}{}", at / 3, at % 3));
+    let further =
+        ["time", "slice", "shiftZ"].into_iter().filter(|_| has_volumes).chain(has_bends.then_some("bend"));
+    let entries = entries.chain(further.map(String::from));
     let rows = reports.iter().zip(&frames.all).map(
         |(FrameReport { frame: index, alignment, plan, error }, frame)| {
             let transform = alignment.transform();
@@ -138,6 +193,11 @@ pub fn motion_table(reports: &[FrameReport], frames: &Frames, files: &[String]) 
             row.extend(
                 (0..9).map(|at| number_cell(transform.map(|transform| transform.matrix.0[at / 3][at % 3]))),
             );
+            if has_volumes {
+                row.extend([0, 1].map(|axis| number_cell(places[*index].map(|place| place[axis] as f64))));
+                row.push(number_cell(transform.map(|_| plan.motion.slice_shift as f64)));
+            }
+            row.extend(has_bends.then(|| number_cell(motion.map(|motion| motion.bend))));
             row
         },
     );

@@ -2,6 +2,7 @@
 
 use super::Stack;
 use super::frames::{Frame, Sequence};
+use crate::series::{CHANNEL, SLICE};
 use crate::tiff::{SeriesPlan, TiffWriter, inverted};
 use crate::write::as_page_of;
 use crate::{
@@ -74,6 +75,18 @@ impl Stack {
                 )));
             }
         };
+        // A drift in depth moves pages, so a stack with no axes of its own takes those of the source.
+        let slices = |stack: &Self| stack.frames.axes().length(SLICE);
+        if plans.iter().any(|plan| plan.motion.slice_shift != 0)
+            && (slices(self) != slices(source) || count != plans.len())
+        {
+            let axes = source.frames.axes();
+            let axes = if self.frames.page_count() == plans.len() { axes.without(CHANNEL) } else { axes };
+            self.state_axes(
+                &Vec::from_iter(axes.0.iter().map(|(axis, length)| format!("{axis}={length}"))).join(","),
+            )?;
+            return self.plans_from(source, plans);
+        }
         let source_size = |source: &mut Self, frame: usize| {
             source.read(source.frames.all[frame].pages[0]).map(|page| page.size())
         };
@@ -136,6 +149,7 @@ impl Stack {
             .iter()
             .map(|sequence| self.plan_series(sequence, &plan_of))
             .collect::<Result<Vec<_>>>()?;
+        let sources = self.frames.sources(|frame| plans[frame].motion.slice_shift);
         let mut writer = TiffWriter::new(&series, sink)?;
         for (sequence, plan) in sequences.iter().zip(&series) {
             for &index in &sequence.pages {
@@ -144,8 +158,9 @@ impl Stack {
                     .iter()
                     .position(|&page| page == index)
                     .unwrap_or(0);
-                let (page, error) = match self.read(index) {
-                    Ok(page) => (
+                let (page, error) = match sources[index].map(|source| self.read(source)).transpose() {
+                    Ok(None) => (self.empty_page(plan)?, None),
+                    Ok(Some(page)) => (
                         aligned_page(
                             page,
                             plan,

@@ -13,9 +13,11 @@
 //! | `deform` | Adds a smooth bend to the matrix |
 //!
 //! `procedure.rs` puts them in order, and `thresholds.rs` has the numbers on which the verdict rests.
+//! `landmarks.rs` fits a motion to points that a user has marked.
 
 mod deform;
 mod fixed_pattern;
+mod landmarks;
 mod options;
 mod prepare;
 mod procedure;
@@ -29,8 +31,10 @@ mod thresholds;
 mod verify;
 
 pub(crate) use fixed_pattern::{has_moving_layer, share_detail};
+pub use landmarks::{Landmark, LandmarkFit, MOST_LANDMARKS, fit_landmarks};
 pub use options::{ModelChoice, Options};
+pub(crate) use procedure::holds_throughout;
 pub use procedure::{align, register};
 pub use report::AlignmentReport;
 pub use result::{Alignment, Reason};
-pub(crate) use thresholds::UNMOVED;
+pub(crate) use thresholds::{CLOSE_RIVAL, UNMOVED};

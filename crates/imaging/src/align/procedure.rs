@@ -9,9 +9,9 @@ use super::prepare::{Prepared, PreparedPair};
 use super::progress::Progress;
 use super::result::{Alignment, Reason};
 use super::search::search_pair;
-use super::thresholds::VISIBLE_RESIDUAL;
-use super::verify::Verdict;
-use crate::geometry::{Bend, Matrix, Model, Transform};
+use super::thresholds::{FAR_RESIDUAL, MOST_RIVALS, SAME_MOTION, VISIBLE_RESIDUAL};
+use super::verify::{Extent, Verdict, overall_residual};
+use crate::geometry::{Bend, Ellipse, Matrix, Model, Transform};
 use crate::raster::Raster;
 
 /// Finds the motion that takes `fixed` to `moving`: a matrix, and a bend as well where no matrix will do.
@@ -33,7 +33,15 @@ pub fn align(
         let start = straight.best.as_ref().map(|best| best.matrix);
         let bent =
             register_pair(pair, &Options { model: None, deformable: true, start }, progress.part(0.6..1.0));
-        if bent.reason.is_none() { bent } else { straight }
+        // A bend that could not be proved is zero, and is no better an answer than the matrix.
+        let is_bent = |bend: &Bend| bend.shifts.iter().any(|&shift| shift != [0.0; 2]);
+        if bent.transform().and_then(|found| found.bend.as_ref()).is_some_and(is_bent)
+            && (straight.reason.is_some() || bent.residual < straight.residual)
+        {
+            bent
+        } else {
+            straight
+        }
     })
 }
 
@@ -49,6 +57,25 @@ pub fn register(
     progress: &mut dyn FnMut(f64),
 ) -> Alignment {
     with_prepared(fixed, moving, mask, progress, |pair, progress| register_pair(pair, options, progress))
+}
+
+/// Whether fine detail across the whole of `fixed` lies where `matrix` puts it in `moving`.
+///
+/// An outline that grows, as from one slice of a head to the next, also fits a change of size. Its detail does not.
+pub fn holds_throughout(fixed: &dyn Raster, moving: &dyn Raster, matrix: &Matrix) -> bool {
+    /// Detail is compared where the overlap has about these sides, in pixels. A soft image has none at the first.
+    const SIDES: [f64; 2] = [256.0, 128.0];
+    /// The places that match must spread over this share of the overlap.
+    const LEAST_SPREAD: f64 = 0.5;
+    let (Some(fixed), Some(moving)) = (Prepared::new(fixed, None), Prepared::new(moving, None)) else {
+        return false;
+    };
+    let pair = PreparedPair::of([&fixed, &moving]);
+    let Some(overlap) = pair.overlap(matrix) else { return false };
+    SIDES.iter().filter_map(|&side| pair.cost_volume(matrix, pair.level_of(&overlap, side))).any(|volume| {
+        let places: Vec<_> = volume.landmarks().iter().map(|mark| mark.at).collect();
+        volume.fits_throughout(matrix) && Ellipse::around(&places).area() > LEAST_SPREAD * overlap.area
+    })
 }
 
 /// Prepares both images and hands them to `find`, unless one is blank. The progress ends at 1 either way.
@@ -73,6 +100,9 @@ fn register_pair(pair: &PreparedPair, options: &Options, mut progress: Progress)
     let Scene { mut verdict, filtered } =
         find_in_canonical_order(pair, options, progress.part(0.0..searched));
     verdict.put_distant_rivals_first(pair);
+    if options.start.is_none() && filtered.is_none() {
+        offer_nearest_rival(pair, options, &mut verdict);
+    }
     // A similarity has no mirror, unless the start gives it one.
     let forbids_mirror = options.start.is_none() && options.model.is_some_and(|model| model < Model::Affine);
     if forbids_mirror && verdict.best.is_some_and(|best| best.matrix.is_mirrored()) {
@@ -85,13 +115,18 @@ fn register_pair(pair: &PreparedPair, options: &Options, mut progress: Progress)
         let scene = filtered.as_ref().map_or(*pair, Filtered::pair);
         let bent = may_bend.then(|| deform(&scene, &verdict, progress.part(searched..1.0))).flatten();
         let (verdict, bend) = bent.unwrap_or_else(|| (verdict, no_bend(pair)));
-        return conclude(&verdict, Some(bend));
+        return conclude(&scene, &verdict, Some(bend));
     }
     // Filtering adds to the residual, so after it only a refusal calls for a bend.
     let needs_bend = has_visible_residual(pair, &verdict)
         && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
-    let bendable = needs_bend && verdict.is_far_beyond_chance() && options.model.is_none();
-    Alignment { bendable, ..conclude(&verdict, None) }
+    let found = conclude(&filtered.as_ref().map_or(*pair, Filtered::pair), &verdict, None);
+    let overlap = verdict.best.and_then(|best| pair.overlap(&best.matrix));
+    let has_far_parts = filtered.is_none()
+        && verdict.may_be_one_scene(pair)
+        && overlap.is_some_and(|overlap| found.residual > Some(FAR_RESIDUAL * pair.tolerance(&overlap)));
+    let bendable = (needs_bend || has_far_parts) && verdict.is_far_beyond_chance() && options.model.is_none();
+    Alignment { bendable, ..found }
 }
 
 /// Two images are always searched in the same order, so swapping them cannot change the verdict.
@@ -125,6 +160,22 @@ fn find_scene(pair: &PreparedPair, options: &Options, mut progress: Progress) ->
     find_faint_scene(pair, &scene.verdict, options).map_or(scene, Scene::unfiltered)
 }
 
+/// Of the many motions that a repeating pattern allows, the least is the likeliest to be meant. So it is among the rivals.
+fn offer_nearest_rival(pair: &PreparedPair, options: &Options, verdict: &mut Verdict) {
+    let Some(best) = verdict.best.filter(|_| !verdict.rivals.is_empty()) else { return };
+    let start = Some(Matrix::IDENTITY.about(pair.fixed.whole.centre(), pair.moving.whole.centre()));
+    let found = search_pair(pair, &Options { start, ..*options }, Progress::silent());
+    let Some(nearest) = found.best.filter(|_| found.is_far_beyond_chance()).map(|answer| answer.matrix)
+    else {
+        return;
+    };
+    let is_known = |other: &Matrix| pair.are_within(other, &nearest, SAME_MOTION);
+    if !is_known(&best.matrix) && !verdict.rivals.iter().any(is_known) {
+        verdict.rivals.insert(0, nearest);
+        verdict.rivals.truncate(MOST_RIVALS);
+    }
+}
+
 /// Whether the matrix leaves a residual that is plain to see, and all its rivals may be parts of the same scene.
 fn has_visible_residual(pair: &PreparedPair, verdict: &Verdict) -> bool {
     let Some(best) = verdict.best else { return false };
@@ -132,14 +183,21 @@ fn has_visible_residual(pair: &PreparedPair, verdict: &Verdict) -> bool {
     verdict.may_be_one_scene(pair) && pair.overlap(&best.matrix).is_some_and(is_visible)
 }
 
-fn conclude(verdict: &Verdict, bend: Option<Bend>) -> Alignment {
+fn conclude(pair: &PreparedPair, verdict: &Verdict, bend: Option<Bend>) -> Alignment {
     let (reason, best) = (verdict.reason(), verdict.best.as_ref());
     let all = best.map(|best| &best.matrix).into_iter().chain(&verdict.rivals);
+    let transform = best.map(|best| Transform { matrix: best.matrix.normalized(), bend });
+    let residual = best.zip(transform.as_ref()).filter(|(best, _)| best.residual.is_finite()).map(
+        |(best, transform)| match verdict.extent {
+            Extent::All => best.residual,
+            _ => overall_residual(pair, transform, best.level, best.residual),
+        },
+    );
     Alignment {
         reason,
-        best: best.map(|best| Transform { matrix: best.matrix.normalized(), bend }),
+        best: transform,
         model: best.map(|best| best.model),
-        residual: best.map(|best| best.residual).filter(|residual| residual.is_finite()),
+        residual,
         confidence: verdict.confidence(),
         candidates: all.filter(|_| reason == Some(Reason::Ambiguous)).map(Matrix::normalized).collect(),
         bendable: false,

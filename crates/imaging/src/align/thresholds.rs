@@ -9,6 +9,8 @@ pub const NOISE_EVIDENCE: f64 = 8.0;
 /// The corner evidence from which a match is more than chance. A whole search between unrelated images finds up to
 /// about 35.
 pub const SIGNIFICANT_EVIDENCE: f64 = 40.0;
+/// The same for one motion that the edges had no part in finding. Unrelated images give that up to about 4.
+pub const SINGLE_MOTION_EVIDENCE: f64 = 12.0;
 /// A match that passes the test of chance by this factor is sure enough to end the search.
 pub const DECISIVE_MARGIN: f64 = 2.0;
 /// Under this much corner evidence, a match may be owed to a fine lattice that both images have.
@@ -35,9 +37,15 @@ pub const LEAST_TOLERANCE: f64 = 2.0;
 pub const RESIDUAL_QUANTILE: f64 = 0.75;
 /// A residual over this share of the tolerance is plain to see, so a bend is worth trying.
 pub const VISIBLE_RESIDUAL: f64 = 0.6;
+/// So is one of this many tolerances once the parts that do not match are counted, which makes it rougher.
+pub const FAR_RESIDUAL: f64 = 2.0;
 
 /// A rival that does this well, as a share of the best motion, leaves the choice open.
 pub const CLOSE_RIVAL: f64 = 0.75;
+/// A user can choose among this many rivals, and the best motion.
+pub const MOST_RIVALS: usize = 3;
+/// Motions that are within this many pixels of each other on average are one choice.
+pub const SAME_MOTION: f64 = 2.0;
 /// A mirrored motion is ranked by this share of its evidence, since a symmetric scene matches both ways.
 pub const MIRROR_HANDICAP: f64 = 0.9;
 

@@ -25,6 +25,12 @@ impl Constraint {
         }
     }
 
+    /// How much the match improves under a `displacement`.
+    pub fn gain(&self, displacement: [f64; 2]) -> f64 {
+        let ([x, y], [xx, xy, yy]) = (displacement, self.hessian);
+        x * self.gradient[0] + y * self.gradient[1] - 0.5 * (xx * x * x + 2.0 * xy * x * y + yy * y * y)
+    }
+
     /// The same constraint on the whole displacement, where this one is on what is added to `present`.
     pub fn offset_by(self, present: [f64; 2]) -> Self {
         let ([x, y], [xx, xy, yy]) = (present, self.hessian);

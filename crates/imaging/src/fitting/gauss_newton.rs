@@ -37,30 +37,58 @@ fn jacobian(point: Point, centre: Point, radius: f64) -> [Params; 2] {
     [[r, 0.0, -y, x, x, y, x * u, x * v], [0.0, r, x, y, -y, x, y * u, y * v]]
 }
 
-impl NormalEquations {
+/// The Hessian and the gradient of some constraints, before they are factorized.
+#[derive(Clone, Copy)]
+pub(super) struct Sums {
+    hessian: [Params; 8],
+    gradient: Params,
+}
+
+/// The centre of a region, and half of its longer side.
+fn centre_and_radius(region: &Rect) -> (Point, f64) {
+    (region.centre(), region.size()[0].max(region.size()[1]) / 2.0)
+}
+
+impl Sums {
+    pub const ZERO: Self = Self { hessian: [[0.0; 8]; 8], gradient: [0.0; 8] };
+
     /// Sums the constraints, which lie in `region`, for all models up to `most_general`.
     pub fn new(constraints: &[Constraint], most_general: Model, region: &Rect) -> Self {
-        let (count, centre) = (most_general.parameter_count(), region.centre());
-        let radius = region.size()[0].max(region.size()[1]) / 2.0;
-        let (mut hessian, mut total) = ([[0.0; 8]; 8], [0.0; 8]);
+        let (count, (centre, radius)) = (most_general.parameter_count(), centre_and_radius(region));
+        let mut sums = Self::ZERO;
         for &Constraint { at, hessian: [xx, xy, yy], gradient } in constraints {
             let [by_x, by_y] = jacobian(at, centre, radius);
             for i in 0..count {
                 let (across, down) = (xx * by_x[i] + xy * by_y[i], xy * by_x[i] + yy * by_y[i]);
-                total[i] += gradient[0] * by_x[i] + gradient[1] * by_y[i];
+                sums.gradient[i] += gradient[0] * by_x[i] + gradient[1] * by_y[i];
                 for j in 0..8 {
-                    hessian[i][j] += across * by_x[j] + down * by_y[j];
+                    sums.hessian[i][j] += across * by_x[j] + down * by_y[j];
                 }
             }
         }
-        let factor = Cholesky::new(hessian);
-        Self {
-            centre,
-            radius,
-            factor,
-            whitened: factor.whiten(total),
-            shift_curvatures: [hessian[0][0], hessian[1][1]],
-        }
+        sums
+    }
+
+    /// These sums, plus `factor` times the `other` ones.
+    pub fn plus(mut self, factor: f64, other: &Self) -> Self {
+        let own = self.hessian.as_flattened_mut().iter_mut().chain(&mut self.gradient);
+        let terms = other.hessian.as_flattened().iter().chain(&other.gradient);
+        own.zip(terms).for_each(|(sum, term)| *sum += factor * term);
+        self
+    }
+
+    /// The `region` is the one that they were summed for.
+    pub fn factorized(&self, region: &Rect) -> NormalEquations {
+        let ((centre, radius), factor) = (centre_and_radius(region), Cholesky::new(self.hessian));
+        let shift_curvatures = [self.hessian[0][0], self.hessian[1][1]];
+        NormalEquations { centre, radius, factor, whitened: factor.whiten(self.gradient), shift_curvatures }
+    }
+}
+
+impl NormalEquations {
+    /// Sums the constraints, which lie in `region`, for all models up to `most_general`.
+    pub fn new(constraints: &[Constraint], most_general: Model, region: &Rect) -> Self {
+        Sums::new(constraints, most_general, region).factorized(region)
     }
 
     /// The best step within `model`. `None` if the constraints leave it undetermined.
@@ -74,12 +102,6 @@ impl NormalEquations {
             model,
             params: self.factor.solve(&self.whitened, count),
         })
-    }
-
-    /// By how much the weighted squared error falls from the best step of one model to that of a more general one.
-    pub fn improvement(&self, from: Model, to: Model) -> f64 {
-        let added = &self.whitened[from.parameter_count()..to.parameter_count()];
-        dot(added, added)
     }
 
     /// The curvature of the match under a shift in x and in y, for each pixel squared.
@@ -133,6 +155,11 @@ impl Step {
         (squares.sum::<f64>() / constraints.len() as f64).sqrt()
     }
 
+    /// What this step does beyond `other`, to first order.
+    pub fn minus(&self, other: &Self) -> Self {
+        Self { params: std::array::from_fn(|k| self.params[k] - other.params[k]), ..*self }
+    }
+
     /// The inverse of the Hessian times `vector`.
     fn inverse_times(&self, vector: Params) -> Params {
         let factor = &self.equations.factor;
@@ -182,9 +209,7 @@ impl Step {
     }
 
     /// The variance of the noise, judged by how much the constraints still disagree after the step.
-    ///
-    /// It is also the [`NormalEquations::improvement`] that one needless parameter brings on average.
-    pub fn residual_variance(&self, constraints: &[Constraint]) -> f64 {
+    fn residual_variance(&self, constraints: &[Constraint]) -> f64 {
         let square = |constraint: &Constraint| {
             let rest = constraint.offset_by(self.displacement(constraint.at).map(|length| -length)).gradient;
             dot(&rest, &rest)

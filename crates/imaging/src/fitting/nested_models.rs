@@ -3,35 +3,24 @@
 use super::constraint::Constraint;
 use super::gauss_newton::Step;
 use crate::geometry::{Matrix, Model, Point, Rect, centroid, restrict_to};
+use std::ops::RangeInclusive;
 
-/// Adds parameters to the `step` for as long as they help, by an F-test on each more general model in turn.
+/// The simplest of some `models` that no more general one proves wrong. Pairs and stacks both choose by this.
 ///
-/// A model is taken only if it also moves the constraints' places by more than its `least_change`, as a root mean
-/// square. The step's equations must have been summed for a perspective.
-pub fn forward_selection(
-    mut step: Step,
-    constraints: &[Constraint],
-    least_change: impl Fn(Model) -> f64,
-) -> Step {
-    /// The F statistic that a model must reach. A textbook's would be about 4, but a movie has thousands of frames,
-    /// and a model that one frame takes is kept for all the later ones.
-    const LEAST_F: f64 = 20.0;
-    /// With fewer constraints than this for each parameter, what is left after a fit says nothing of the noise.
-    const CONSTRAINTS_A_PARAMETER: usize = 2;
-    for (below, model) in Model::NESTED.into_iter().zip(Model::NESTED.into_iter().skip(1)) {
-        let is_testable =
-            model > step.model && constraints.len() >= CONSTRAINTS_A_PARAMETER * model.parameter_count();
-        let Some(general) = is_testable.then(|| step.equations.solve(model)).flatten() else { continue };
-        let by_chance = (model.parameter_count() - below.parameter_count()) as f64
-            * general.residual_variance(constraints);
-        let change = Step { params: std::array::from_fn(|k| general.params[k] - step.params[k]), ..general };
-        if step.equations.improvement(below, model) > LEAST_F * by_chance
-            && change.length_at(constraints) > least_change(model)
-        {
-            step = general;
-        }
-    }
-    step
+/// A more general model proves a simpler one wrong if its `correction` to that one, where the images were measured, is
+/// greater than the `uncertainty` that it leaves at the corners of the whole image. A thin overlap or a few spots
+/// leave a perspective very uncertain there, and so cannot prove one. Both are in pixels.
+pub fn simplest_sufficient(
+    models: RangeInclusive<Model>,
+    correction: impl Fn(Model, Model) -> f64,
+    uncertainty: impl Fn(Model) -> f64,
+) -> Model {
+    let tried = || Model::NESTED.into_iter().filter(|model| models.contains(model));
+    let uncertainties: Vec<(Model, f64)> = tried().skip(1).map(|model| (model, uncertainty(model))).collect();
+    let is_disproved = |simple: Model| {
+        uncertainties.iter().any(|&(general, doubt)| general > simple && correction(simple, general) > doubt)
+    };
+    tried().find(|&model| !is_disproved(model)).unwrap_or(*models.start())
 }
 
 /// The motion of `model` that is nearest to `matrix` at the places of `weights`, which lie in `region`. Each place
@@ -57,26 +46,41 @@ pub fn nearest_in_model(matrix: &Matrix, model: Model, weights: &[Constraint], r
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fitting::NormalEquations;
+    use crate::fitting::Jackknife;
     use crate::geometry::Motion;
 
+    const IMAGE: Rect = Rect { low: [0.0; 2], high: [199.0; 2] };
+
+    /// The choice for noisy measurements of a motion of `model`, which lie in `region`.
+    /// As for a pair, a correction of under 0.03 pixels does not count.
+    fn chosen(model: Model, region: Rect) -> Model {
+        let params = [0.5, -0.3, 0.3, 1.004, 0.004, 0.003, 6e-5, -5e-5];
+        let truth =
+            Motion::new(params.into_iter().take(model.parameter_count())).between([99.5; 2], [99.5; 2]);
+        let measure = |(k, at): (usize, Point)| {
+            let ([x, y], (dx, dy)) = (truth.apply(at), ((k * k) as f64).sin_cos());
+            Constraint::towards(at, [x + 0.05 * dx, y + 0.05 * dy], 1.0)
+        };
+        let constraints: Vec<_> = region.lattice(10).enumerate().map(measure).collect();
+        let (fit, corners) =
+            (Jackknife::new(&constraints, Model::Projective, &region), Vec::from_iter(IMAGE.lattice(2)));
+        let step = |model| fit.equations.solve(model).unwrap();
+        simplest_sufficient(
+            Model::Translation..=Model::Projective,
+            |simple, general| step(general).minus(&step(simple)).length_at(&constraints),
+            |model| fit.standard_error(model, &corners).max(0.03),
+        )
+    }
+
     #[test]
-    fn forward_selection_stops_at_the_model_that_made_the_noisy_points() {
-        let (region, params) =
-            (Rect::of_image([200, 200]), [0.5, -0.3, 0.3, 1.004, 0.004, 0.003, 6e-5, -5e-5]);
+    fn the_whole_image_proves_the_model_that_made_it() {
         for model in Model::NESTED {
-            let truth =
-                Motion::new(params.into_iter().take(model.parameter_count())).between([99.5; 2], [99.5; 2]);
-            let measure = |(k, at): (usize, Point)| {
-                let ([x, y], (dx, dy)) = (truth.apply(at), ((k * k) as f64).sin_cos());
-                Constraint::towards(at, [x + 0.05 * dx, y + 0.05 * dy], 1.0)
-            };
-            let constraints: Vec<_> = region.lattice(10).enumerate().map(measure).collect();
-            let shift = NormalEquations::new(&constraints, Model::Projective, &region)
-                .solve(Model::Translation)
-                .unwrap();
-            assert_eq!(forward_selection(shift, &constraints, |_| 0.0).model, model);
-            assert_eq!(forward_selection(shift, &constraints, |_| 9.0).model, Model::Translation);
+            assert_eq!(chosen(model, IMAGE), model);
         }
+    }
+
+    #[test]
+    fn a_thin_strip_cannot_prove_a_perspective() {
+        assert!(chosen(Model::Projective, Rect { low: [0.0; 2], high: [8.0, 199.0] }) < Model::Projective);
     }
 }

@@ -28,6 +28,16 @@ impl Bend {
         Self { origin, spacing, columns, rows, shifts: vec![[0.0; 2]; columns * rows] }
     }
 
+    /// The same bend for a copy of the image that has `factor` times as many pixels a side.
+    pub fn rescaled(&self, factor: f64) -> Self {
+        Self {
+            origin: self.origin.map(|at| (at + 0.5) * factor - 0.5),
+            spacing: self.spacing * factor,
+            shifts: self.shifts.iter().map(|shift| shift.map(|length| length * factor)).collect(),
+            ..*self
+        }
+    }
+
     /// Whether the fields fit together. The other methods may panic on a bend that is not valid.
     pub fn is_valid(&self) -> bool {
         self.columns.min(self.rows) >= 4

@@ -1,12 +1,14 @@
 //! The order in which frames are aligned, and when their outcomes are final.
 
+use super::bending::{Bender, is_one_scene};
 use super::first_frames::{HeldFrame, realign_first_frames};
 use super::fixed_pattern::PatternCheck;
 use super::follower::Follower;
 use super::frame::{Frame, Steps};
+use super::options::Motions;
 use super::tracker::Match;
 use crate::align::{Alignment, Reason};
-use crate::geometry::{Matrix, Model};
+use crate::geometry::{Bend, Matrix, Model, Transform};
 use crate::raster::Raster;
 use descent_lab_settings::{Error, Result};
 
@@ -27,7 +29,7 @@ pub struct StackAligner {
     /// The frames still to come, with the next one last: the reference, then each side of it, going outwards.
     waiting: Vec<usize>,
     reference: usize,
-    model: Option<Model>,
+    motions: Motions,
     /// It starts with the first frame that is not blank.
     movie: Option<Movie>,
 }
@@ -36,6 +38,11 @@ impl StackAligner {
     /// Prepares for `count` frames, of which frame `reference` stays fixed. With no `model`, the simplest that fits
     /// is used. Fails if there are none or over [`MOST_FRAMES`], or if there is no such frame.
     pub fn new(count: usize, reference: usize, model: Option<Model>) -> Result<Self> {
+        Self::with_motions(count, reference, Motions { model, ..Motions::default() })
+    }
+
+    /// The same, for frames that may also bend, or are the slices of a volume.
+    pub fn with_motions(count: usize, reference: usize, motions: Motions) -> Result<Self> {
         if !(1..=MOST_FRAMES).contains(&count) {
             let allowed = format!("from 1 to the limit of {MOST_FRAMES} frames");
             return Err(Error::invalid("frames", format!("{count} frames"), allowed));
@@ -47,7 +54,7 @@ impl StackAligner {
             ((reference + 1..count).rev().collect(), (0..reference).collect());
         let sides = if later.len() >= earlier.len() { [earlier, later] } else { [later, earlier] };
         let waiting = sides.into_iter().flatten().chain([reference]).collect();
-        Ok(Self { waiting, reference, model, movie: None })
+        Ok(Self { waiting, reference, motions, movie: None })
     }
 
     /// The index of the frame to push next, until all have been.
@@ -78,7 +85,7 @@ impl StackAligner {
         let frame = Frame::new(source, steps)?;
         match &mut self.movie {
             Some(movie) => movie.add(index, frame),
-            None => self.movie = Some(Movie::new(index, frame, steps, self.model)),
+            None => self.movie = Some(Movie::new(index, frame, steps, self.motions)),
         }
         Some(())
     }
@@ -92,13 +99,28 @@ struct Movie {
     held: Vec<HeldFrame>,
     /// Takes the reference to the first frame's pixels as the template has them. It is known after the first batch.
     from_reference: Option<Matrix>,
+    is_deformable: bool,
+    /// It starts with the first batch, if frames may bend.
+    bender: Option<Bender>,
 }
 
 impl Movie {
-    fn new(index: usize, frame: Frame, steps: Steps, model: Option<Model>) -> Self {
-        let (follower, pattern) = (Follower::new(&frame, model), PatternCheck::new(&frame, model));
-        let found = Some(follower.tracker.unmoved(&frame));
-        Self { steps, follower, pattern, held: vec![HeldFrame { index, frame, found }], from_reference: None }
+    fn new(index: usize, frame: Frame, steps: Steps, motions: Motions) -> Self {
+        let (follower, pattern) = (Follower::new(&frame, motions), PatternCheck::new(&frame, motions));
+        let found = Ok(Match {
+            aligned: Some(frame.fine.clone()),
+            ..Match::exact(Matrix::IDENTITY, follower.tracker.model)
+        });
+        let held = vec![HeldFrame { index, frame, found }];
+        Self {
+            steps,
+            follower,
+            pattern,
+            held,
+            from_reference: None,
+            is_deformable: motions.deformable,
+            bender: None,
+        }
     }
 
     fn is_first_batch(&self) -> bool {
@@ -123,28 +145,72 @@ impl Movie {
     fn release(&mut self, reference: usize) -> Vec<Outcome> {
         self.check_for_pattern();
         let mut held = std::mem::take(&mut self.held);
-        if let Some(from_reference) = self.from_reference {
-            return held
-                .into_iter()
-                .map(|held| self.outcome(held.index, held.found, &from_reference))
-                .collect();
+        let stand_in = self.is_first_batch().then(|| self.settle_reference(&mut held, reference)).flatten();
+        let from_reference = self.from_reference.unwrap_or(Matrix::IDENTITY);
+        for (place, held) in held.iter_mut().enumerate() {
+            if let Ok(found) = &mut held.found {
+                found.matrix = from_reference.then(&found.matrix);
+                // A product with the inverse would leave rounding errors, and the reference's pixels must stay exact.
+                if Some(place) == stand_in {
+                    *found = Match {
+                        confidence: found.confidence,
+                        aligned: found.aligned.take(),
+                        ..Match::exact(Matrix::IDENTITY, found.model)
+                    };
+                }
+            }
         }
+        let bends =
+            if self.is_deformable { self.bends(&held, stand_in, reference) } else { vec![None; held.len()] };
+        held.into_iter()
+            .zip(bends)
+            .map(|(held, bend)| (held.index, self.alignment(held.found, bend)))
+            .collect()
+    }
+
+    /// Ends the first batch. Gives the place among the `held` frames of the one that stays fixed: the reference or,
+    /// if that could not be aligned, the nearest frame that could.
+    fn settle_reference(&mut self, held: &mut [HeldFrame], reference: usize) -> Option<usize> {
         if !self.pattern.is_found {
-            realign_first_frames(&mut self.follower, &mut held);
+            realign_first_frames(&mut self.follower, held);
         }
-        // If the reference itself could not be aligned, the nearest frame that could stands in for it.
-        let nearest =
-            held.iter().filter(|held| held.found.is_some()).min_by_key(|held| held.index.abs_diff(reference));
-        let stand_in = nearest.map(|held| held.index);
-        let inverse = nearest.and_then(|held| held.found.as_ref()?.matrix.inverse());
-        let from_reference = *self.from_reference.insert(inverse.unwrap_or(Matrix::IDENTITY));
-        // A product with the inverse would leave rounding errors, and the reference's pixels must stay exact.
-        let unmoved = |found| Match { matrix: Matrix::IDENTITY, error: 0.0, template_error: 0.0, ..found };
-        let outcome = |HeldFrame { index, found, .. }| match Some(index) == stand_in {
-            true => self.outcome(index, found.map(unmoved), &Matrix::IDENTITY),
-            false => self.outcome(index, found, &from_reference),
+        let aligned = (0..held.len()).filter(|&place| held[place].found.is_ok());
+        let nearest = aligned.min_by_key(|&place| held[place].index.abs_diff(reference));
+        let inverse = nearest.and_then(|place| held[place].found.as_ref().ok()?.matrix.inverse());
+        self.from_reference = Some(inverse.unwrap_or(Matrix::IDENTITY));
+        nearest
+    }
+
+    /// The bend of each of the `held` frames. In the first batch, the one at `stand_in` stays fixed.
+    fn bends(&mut self, held: &[HeldFrame], stand_in: Option<usize>, reference: usize) -> Vec<Option<Bend>> {
+        let fixed = stand_in.unwrap_or(0);
+        let Some(first) = held.get(fixed) else { return Vec::new() };
+        let bender = self.bender.get_or_insert_with(|| Bender::new(&first.frame));
+        let mut bends = vec![Some(bender.flat()); held.len()];
+        // A frame that only a search could match looks too unlike the others to be bent onto them.
+        let placed = |place: usize| {
+            let found = held[place].found.as_ref().ok().filter(|found| found.aligned.is_some())?;
+            Some((place, (&held[place].frame, found.matrix)))
         };
-        held.into_iter().map(outcome).collect()
+        let (places, frames): (Vec<_>, Vec<_>) = (0..held.len()).filter_map(placed).unzip();
+        let is_steady = frames.len() > 2 && is_one_scene(&frames);
+        match places.iter().position(|&place| Some(place) == stand_in).filter(|_| is_steady) {
+            Some(fixed) => places
+                .iter()
+                .zip(bender.start(&frames, fixed))
+                .for_each(|(&place, bend)| bends[place] = Some(bend)),
+            None => {
+                for (place, frame) in
+                    places.into_iter().zip(frames).filter(|&(place, _)| Some(place) != stand_in)
+                {
+                    if held[place].index.abs_diff(reference) == 1 {
+                        bender.return_to_keyframe();
+                    }
+                    bends[place] = Some(bender.follow(frame));
+                }
+            }
+        }
+        bends
     }
 
     /// If a fixed pattern has misled the tracking of the held frames, aligns them afresh.
@@ -155,7 +221,7 @@ impl Movie {
         // The first frame is the one that the others are compared with.
         let skipped = usize::from(self.is_first_batch());
         let (pattern, held) = (&mut self.pattern, &mut self.held[skipped..]);
-        let tracked = held.iter().filter_map(|held| Some((&held.frame, held.found.as_ref()?.matrix)));
+        let tracked = held.iter().filter_map(|held| Some((&held.frame, held.found.as_ref().ok()?.matrix)));
         // Numbers that are not negative are in the order of their bits.
         if let Some((frame, matrix)) = tracked.max_by_key(|(frame, _)| pattern.difference(frame).to_bits()) {
             pattern.check(frame, &matrix);
@@ -167,23 +233,20 @@ impl Movie {
         }
     }
 
-    fn outcome(&self, index: usize, found: Option<Match>, from_reference: &Matrix) -> Outcome {
-        let Some(found) = found else {
-            let reason = Some(if self.pattern.is_found { Reason::Ambiguous } else { Reason::Unrelated });
-            return (index, Alignment { reason, ..Alignment::BLANK });
+    /// What was `found` between fine pixels, in the frames' own.
+    fn alignment(&self, found: std::result::Result<Match, Reason>, bend: Option<Bend>) -> Alignment {
+        let (found, step) = match found {
+            Ok(found) => (found, self.steps.fine),
+            Err(reason) => return Alignment { reason: Some(reason), ..Alignment::BLANK },
         };
-        let best = Some(from_reference.then(&found.matrix).rescaled(self.steps.fine).normalized().into());
-        let (model, residual) = (Some(found.model), Some(found.total_error() * self.steps.fine));
-        (
-            index,
-            Alignment {
-                reason: None,
-                best,
-                model,
-                residual,
-                confidence: found.confidence,
-                ..Alignment::BLANK
-            },
-        )
+        let matrix = found.matrix.rescaled(step).normalized();
+        Alignment {
+            reason: None,
+            best: Some(Transform { matrix, bend: bend.map(|bend| bend.rescaled(step)) }),
+            model: Some(found.model),
+            residual: Some(found.total_error() * step),
+            confidence: found.confidence,
+            ..Alignment::BLANK
+        }
     }
 }

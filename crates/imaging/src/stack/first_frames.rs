@@ -2,8 +2,10 @@
 
 use super::follower::Follower;
 use super::frame::Frame;
+use super::scenes::first_scene;
 use super::template::Template;
 use super::tracker::{Match, Tracker};
+use crate::align::Reason;
 use crate::geometry::Matrix;
 use crate::raster::Image;
 use crate::resampling::resample_cubic;
@@ -17,16 +19,18 @@ const ROUNDS_WHEN_LOST: usize = 3;
 pub struct HeldFrame {
     pub index: usize,
     pub frame: Frame,
-    pub found: Option<Match>,
+    pub found: Result<Match, Reason>,
 }
 
 /// Aligns the `held` frames again if that may help, and starts the `follower` afresh from their new mean.
 pub fn realign_first_frames(follower: &mut Follower, held: &mut [HeldFrame]) {
-    let is_exact = |held: &HeldFrame| held.found.as_ref().is_some_and(|found| found.error < EXACT);
+    let is_exact = |held: &HeldFrame| held.found.as_ref().is_ok_and(|found| found.error < EXACT);
     // Noise calls for the mean of all, even if the scene changes a little, as living cells do.
     let is_noisy = held.iter().all(|held| held.frame.is_noisy());
     let is_steady = !follower.template.has_changed || is_noisy && follower.template.origin == [0.0; 2];
-    if !is_steady || held.len() <= 2 || held.iter().all(is_exact) {
+    // Clean slices are each compared with their neighbours. The mean of a volume is like none of them.
+    let is_volume = follower.tracker.motions.are_slices && !is_noisy;
+    if !is_steady || is_volume || held.len() <= 2 || held.iter().all(is_exact) {
         return;
     }
     let again = align_leaving_one_out(&mut follower.tracker, held);
@@ -42,7 +46,8 @@ pub fn realign_first_frames(follower: &mut Follower, held: &mut [HeldFrame]) {
             template.add(aligned);
             follower.last = *matrix;
         }
-        held.found = found.map(|found| Match { template_error: template.error, ..found });
+        let reason = held.found.as_ref().err().copied().unwrap_or(Reason::Unrelated);
+        held.found = found.map(|found| Match { template_error: template.error, ..found }).ok_or(reason);
     }
     (follower.keyframe, follower.template) = (template.clone(), template);
 }
@@ -51,20 +56,20 @@ pub fn realign_first_frames(follower: &mut Follower, held: &mut [HeldFrame]) {
 fn align_leaving_one_out(tracker: &mut Tracker, held: &[HeldFrame]) -> Vec<Option<Match>> {
     let canvas = &held[0].frame.fine;
     // Frames that are too noisy to match one another can still match the mean of all, as they lie.
-    let is_lost = 2 * held.iter().filter(|held| held.found.is_some()).count() <= held.len();
+    let is_lost = 2 * held.iter().filter(|held| held.found.is_ok()).count() <= held.len();
     let mut guess = Matrix::IDENTITY;
     let contribution = |held: &HeldFrame| match &held.found {
-        Some(found) => {
+        Ok(found) => {
             guess = found.matrix;
             found.aligned.clone()
         }
-        None => is_lost.then(|| resample_cubic(&held.frame.fine, canvas.size(), &guess)),
+        Err(_) => is_lost.then(|| resample_cubic(&held.frame.fine, canvas.size(), &guess)),
     };
     let mut contributions: Vec<Option<Image>> = held.iter().map(contribution).collect();
     let mut template = Template::new(canvas);
     contributions.iter().flatten().for_each(|image| template.add(image));
 
-    let mut matches: Vec<Option<Match>> = held.iter().map(|held| held.found.clone()).collect();
+    let mut matches: Vec<Option<Match>> = held.iter().map(|held| held.found.clone().ok()).collect();
     for _ in 0..if is_lost { ROUNDS_WHEN_LOST } else { 1 } {
         let mut guess = Matrix::IDENTITY;
         for ((HeldFrame { frame, .. }, contribution), found) in
@@ -76,13 +81,23 @@ fn align_leaving_one_out(tracker: &mut Tracker, held: &[HeldFrame]) -> Vec<Optio
             }
             contribution.iter().for_each(|image| template.remove(image));
             guess = found.as_ref().map_or(guess, |found| found.matrix);
-            let tracked = tracker.find_again(&template.frame(frame.step), frame, &guess);
+            let tracked = tracker.find_again(&template.frame(frame.step), frame, &guess, found.is_some());
             if tracked.is_some() || is_lost {
                 *found = tracked;
             }
             *contribution = found.as_ref().map_or(contribution.take(), |found| found.aligned.clone());
             contribution.iter().for_each(|image| template.add(image));
         }
+    }
+    if is_lost {
+        // The mean of all may hold several scenes, and each frame matches its own.
+        let members =
+            first_scene(&Vec::from_iter(matches.iter().map(|found| found.as_ref()?.aligned.as_ref())));
+        matches
+            .iter_mut()
+            .zip(members)
+            .filter(|(_, is_member)| !is_member)
+            .for_each(|(found, _)| *found = None);
     }
     matches
 }

@@ -4,6 +4,7 @@
 //! a frame now and then. Once it has found a pattern, it aligns every frame.
 
 use super::frame::Frame;
+use super::options::Motions;
 use super::tracker::{Match, corners_agree};
 use crate::align::{Alignment, Options, Reason, UNMOVED, has_moving_layer, register, share_detail};
 use crate::geometry::{Matrix, Model};
@@ -13,7 +14,7 @@ use crate::raster::Image;
 pub struct PatternCheck {
     /// The first frame, which the others are compared with.
     first: Image,
-    model: Option<Model>,
+    motions: Motions,
     /// How many frames have looked as if they had a pattern.
     suspicions: usize,
     /// Whether a pattern has misled the tracking.
@@ -21,8 +22,8 @@ pub struct PatternCheck {
 }
 
 impl PatternCheck {
-    pub fn new(first: &Frame, model: Option<Model>) -> Self {
-        Self { first: first.sharpest().clone(), model, suspicions: 0, is_found: false }
+    pub fn new(first: &Frame, motions: Motions) -> Self {
+        Self { first: first.sharpest().clone(), motions, suspicions: 0, is_found: false }
     }
 
     /// How much `frame` differs from the first as it lies. Of several, the one that differs most has moved furthest.
@@ -55,15 +56,28 @@ impl PatternCheck {
     }
 
     /// The motion of the scene behind the pattern. No motion is not believed, as a faint scene would give that too.
-    pub fn align(&self, frame: &Frame) -> Option<Match> {
+    pub fn align(&self, frame: &Frame) -> Result<Match, Reason> {
         let found = self.search(frame);
         let has_moved =
             |found: &Match| !corners_agree(&found.matrix, &Matrix::IDENTITY, &self.first, UNMOVED);
-        Match::of_search(&found).filter(has_moved)
+        Match::of_search(&found)
+            .ok()
+            .filter(|one| found.reason.is_none() && has_moved(one))
+            .ok_or(Reason::Ambiguous)
     }
 
     fn search(&self, frame: &Frame) -> Alignment {
-        let options = Options { model: self.model, ..Options::default() };
-        register(&self.first, frame.sharpest(), None, &options, &mut |_| {})
+        let within = |model| {
+            register(
+                &self.first,
+                frame.sharpest(),
+                None,
+                &Options { model, ..Options::default() },
+                &mut |_| {},
+            )
+        };
+        let found = within(self.motions.model);
+        let is_allowed = found.model <= Some(self.motions.most_general());
+        if is_allowed { found } else { within(Some(Model::Rigid)) }
     }
 }

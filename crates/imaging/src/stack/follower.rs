@@ -4,11 +4,13 @@
 //! the template as it was at the start, and frames are re-anchored to that for as long as they resemble it.
 
 use super::frame::Frame;
-use super::lucas_kanade::Growth;
+use super::lucas_kanade::{Growth, measure};
+use super::options::Motions;
 use super::refine::refine_in_change;
 use super::template::Template;
 use super::tracker::{Match, Tracker};
-use crate::geometry::{Matrix, Model};
+use crate::align::{CLOSE_RIVAL, Reason, holds_throughout};
+use crate::geometry::{Matrix, Rect};
 use crate::resampling::resample_cubic;
 
 /// While frames cannot be re-anchored, only one in this many is tried, since a try costs as much as tracking.
@@ -29,11 +31,11 @@ pub struct Follower {
 
 impl Follower {
     /// Starts with the `first` frame as the template.
-    pub fn new(first: &Frame, model: Option<Model>) -> Self {
+    pub fn new(first: &Frame, motions: Motions) -> Self {
         let mut template = Template::new(&first.fine);
         template.update(&first.fine);
         Self {
-            tracker: Tracker::new(model),
+            tracker: Tracker::new(motions),
             keyframe: template.clone(),
             template,
             last: Matrix::IDENTITY,
@@ -53,15 +55,15 @@ impl Follower {
     /// Aligns a frame to the template, and adds it to that. The match is from the first frame's pixels.
     ///
     /// In the first batch, the keyframe takes in the frame too, until the scene changes.
-    pub fn follow(&mut self, frame: &Frame, is_first_batch: bool) -> Option<Match> {
+    pub fn follow(&mut self, frame: &Frame, is_first_batch: bool) -> Result<Match, Reason> {
         let origin = self.template.origin;
         self.tracker.is_changing = self.template.is_changing();
         let guess = Matrix::translation(origin).then(&self.last);
         let tracked = self.tracker.find(&self.template.frame(frame.step), frame, &guess)?;
         let tracked = Match { template_error: self.template.error, ..tracked };
-        let reanchored = self.try_to_reanchor(frame, &tracked);
+        let reanchored = self.try_to_reanchor(frame, &tracked).filter(|_| !self.tracker.motions.are_slices);
         let is_reanchored = reanchored.is_some();
-        let found = reanchored.unwrap_or(tracked);
+        let found = reanchored.map_or_else(|| self.unless_unproved(tracked, frame, &guess), Ok)?;
 
         let matrix = Matrix::translation(origin.map(|at| -at)).then(&found.matrix);
         if let Some(aligned) = &found.aligned {
@@ -69,12 +71,15 @@ impl Follower {
             self.template.update(aligned);
             match is_reanchored {
                 true => self.template.reset_drift(found.total_error()),
-                false => self.template.add_drift(found.error),
+                false => self.template.add_drift(found.own_error()),
             }
             if is_first_batch && !self.template.has_changed {
                 self.keyframe = self.template.clone();
             }
-            let (centre, seen) = (aligned.centre(), found.matrix.inverse()?.apply(frame.fine.centre()));
+            let (centre, seen) = (
+                aligned.centre(),
+                found.matrix.inverse().ok_or(Reason::Unrelated)?.apply(frame.fine.centre()),
+            );
             let away = [seen[0] - centre[0], seen[1] - centre[1]];
             if aligned.size() == frame.fine.size()
                 && (0..2).any(|axis| away[axis].abs() > PAN_FROM * 2.0 * centre[axis])
@@ -82,7 +87,37 @@ impl Follower {
                 self.template.pan(away);
             }
         }
-        Some(Match { matrix, ..found })
+        Ok(Match { matrix, ..found })
+    }
+
+    /// `tracked`, or else the `last` frame's motion, if the scene has changed too much to prove the difference.
+    ///
+    /// From one section to the next, each structure shifts its own way. Their mean is never exactly zero, and would
+    /// add up along the stack to a drift that is not there.
+    fn unless_unproved(&self, tracked: Match, frame: &Frame, last: &Matrix) -> Result<Match, Reason> {
+        /// With nine parts to judge by, chance exceeds this many standard errors about once in a hundred frames.
+        const STANDARD_ERRORS: f64 = 3.0;
+        /// A frame that correlates this well shows the same structures, so however they err, they err little.
+        const SAME_SCENE: f64 = 0.9;
+        let (template, are_slices) = (self.template.image(), self.tracker.motions.are_slices);
+        let has_changed = self.template.has_changed || are_slices || !frame.is_noisy();
+        let is_same_scene = tracked.correlation > SAME_SCENE && !(are_slices && self.template.has_changed);
+        let Some(aligned) = tracked.aligned.as_ref().filter(|_| has_changed && !is_same_scene) else {
+            return Ok(tracked);
+        };
+        let unmoved = resample_cubic(&frame.fine, template.size(), last);
+        let moved = Rect::of_image(template.size()).mean_distance(&tracked.matrix, last);
+        let mut is_proved = moved > STANDARD_ERRORS * tracked.own_error();
+        // An outline that leans or shrinks through a volume fits a shift too, so a slice must show one in its detail.
+        if is_proved && are_slices && self.template.has_changed {
+            let correlation = |image| measure(template, image).map_or(0.0, |measured| measured.correlation);
+            if correlation(&unmoved) > CLOSE_RIVAL * correlation(aligned) {
+                is_proved = holds_throughout(template, &frame.fine, &tracked.matrix);
+            } else if !tracked.passes_as_pair(template, &frame.fine) {
+                return Err(Reason::Ambiguous);
+            }
+        }
+        Ok(if is_proved { tracked } else { Match { matrix: *last, aligned: Some(unmoved), ..tracked } })
     }
 
     /// Re-anchors a frame if the template may have drifted, and it is this frame's turn.
@@ -103,12 +138,19 @@ impl Follower {
         let Self { template, keyframe, .. } = self;
         let start = Matrix::translation(template.origin.map(|at| -at)).then(&tracked.matrix);
         let (direct, _) =
-            refine_in_change(keyframe.image(), &frame.fine, start, tracked.model, Growth::None)?;
-        let is_better = direct.error.hypot(keyframe.error) < tracked.total_error();
+            refine_in_change(keyframe.image(), &frame.fine, start, tracked.model, Growth::NONE)?;
+        let is_better = direct.error.hypot(keyframe.error) < tracked.error.hypot(tracked.template_error);
         (is_better && direct.correlation > RECOGNIZABLE).then(|| {
             let matrix = Matrix::translation(template.origin).then(&direct.matrix);
             let aligned = Some(resample_cubic(&frame.fine, template.image().size(), &matrix));
-            Match { matrix, error: direct.error, template_error: keyframe.error, aligned, ..*tracked }
+            Match {
+                matrix,
+                error: direct.error,
+                regional_error: direct.regional_error,
+                template_error: keyframe.error,
+                aligned,
+                ..*tracked
+            }
         })
     }
 }

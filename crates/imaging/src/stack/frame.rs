@@ -22,6 +22,11 @@ pub struct Steps {
 }
 
 impl Steps {
+    /// How many pixels of a frame make a coarse pixel, along each side.
+    pub fn overall(self) -> f64 {
+        self.fine * self.coarse
+    }
+
     pub fn for_layout(Layout { width, height, .. }: Layout) -> Self {
         /// A larger frame is averaged down by a whole factor, which bounds time and memory.
         const MOST_FINE_PIXELS: f64 = 1.1e6;
@@ -47,6 +52,7 @@ pub struct Frame {
     pub step: f64,
     /// The image before it was smoothed, in which a sensor's pattern is plainest. A mean of frames has none.
     unsmoothed: Option<Image>,
+    is_noisy: bool,
 }
 
 impl Frame {
@@ -62,17 +68,24 @@ impl Frame {
         }
         remove_hot_pixels(&mut image);
         let smooth = Self::of_smooth(blur(&image, SMOOTHING), steps.coarse);
-        Some(Self { unsmoothed: Some(image), ..smooth })
+        let is_noisy = mean_and_deviation(smooth.fine.data()).1.powi(2) < NOISY;
+        Some(Self { unsmoothed: Some(image), is_noisy, ..smooth })
     }
 
     /// Whether a frame that [`Frame::new`] made is mostly noise.
     pub fn is_noisy(&self) -> bool {
-        mean_and_deviation(self.fine.data()).1.powi(2) < NOISY
+        self.is_noisy
     }
 
     /// Adds the coarse resolution to an image that is smoothed already.
     pub fn of_smooth(fine: Image, step: f64) -> Self {
-        Self { coarse: blur(&shrink_grey(&fine, step), SMOOTHING), fine, step, unsmoothed: None }
+        Self {
+            coarse: blur(&shrink_grey(&fine, step), SMOOTHING),
+            fine,
+            step,
+            unsmoothed: None,
+            is_noisy: false,
+        }
     }
 
     /// The image with all the detail that it has.

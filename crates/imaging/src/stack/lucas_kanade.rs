@@ -3,27 +3,34 @@
 //! The frames of a stack come from one instrument, so one gain serves the whole image. Each tile has its own
 //! offset, for uneven light, and its own weight, which falls where the tile disagrees.
 
-use crate::fitting::{Constraint, NormalEquations, forward_selection};
+use crate::fitting::{Constraint, Jackknife, simplest_sufficient};
 use crate::geometry::{Matrix, Model, Rect};
 use crate::raster::{Image, four};
 use crate::statistics::quantile;
 use wide::f32x4;
 
 /// The side of a tile, in pixels. Its errors are then nearly independent of its neighbours'.
-const TILE: usize = 12;
+pub const TILE: usize = 12;
 /// A more general model must move the image by this many pixels, as a root mean square. Less is not worth its noise.
 const VISIBLE: f64 = 0.1;
 /// Noisy frames are given a stretch, a shear or a tilt only from this many pixels. A scanning microscope shears
 /// each frame slightly and differently, and fitting that in every later frame would add more error than it removes.
 const VISIBLE_IN_NOISE: f64 = 1.0;
 
-/// Whether a step may be of a more general model than it was given.
+/// A more general model must correct by this many of its standard errors. A pair needs fewer, but a movie has
+/// thousands of frames, and a model that one frame takes is kept for all the later ones.
+const STANDARD_ERRORS: f64 = 4.0;
+
+/// How much more general a model a step may take than it was given.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Growth {
-    None,
+pub struct Growth {
+    pub up_to: Model,
     /// For noisy frames, and scenes that are changing.
-    Cautious,
-    Free,
+    pub is_cautious: bool,
+}
+
+impl Growth {
+    pub const NONE: Self = Self { up_to: Model::Translation, is_cautious: false };
 }
 
 /// The outcome of [`lucas_kanade_step`].
@@ -35,6 +42,8 @@ pub struct Update {
     pub length: f64,
     /// The standard error of its shift, in pixels.
     pub error: f64,
+    /// Its standard error at the corners, judged by how far the parts of the frame disagree. It may be infinite.
+    pub regional_error: f64,
     /// The correlation of the two images' detail, before the step.
     pub correlation: f64,
 }
@@ -129,9 +138,31 @@ impl Tile {
     }
 }
 
-/// The step that brings `frame` nearer to `template`, on whose pixels it lies. It is of `model`, or by `growth`
-/// of a more general one that fits clearly better. `None` if the images share too little detail.
-pub fn lucas_kanade_step(template: &Image, frame: &Image, model: Model, growth: Growth) -> Option<Update> {
+/// What the tiles say of the motion between a template and a frame that lies on its pixels.
+pub struct Measurement {
+    /// They ask for `slope_gain` times the true displacement.
+    constraints: Vec<Constraint>,
+    slope_gain: f64,
+    /// The correlation of the two images' detail.
+    pub correlation: f64,
+}
+
+impl Measurement {
+    /// The constraints on the displacement itself, whose measure is a log likelihood.
+    pub fn likelihoods(&self) -> impl Iterator<Item = Constraint> {
+        /// A tile's weight is one over twice its misfit. Smoothing makes about ten of its pixels err as one.
+        const INDEPENDENT: f64 = 2.0 * (TILE * TILE) as f64 / 10.0;
+        let factor = INDEPENDENT * self.slope_gain;
+        self.constraints.iter().map(move |&Constraint { at, hessian, gradient }| Constraint {
+            at,
+            hessian: hessian.map(|entry| entry * factor * self.slope_gain),
+            gradient: gradient.map(|slope| slope * factor),
+        })
+    }
+}
+
+/// `None` if the images share too little detail.
+pub fn measure(template: &Image, frame: &Image) -> Option<Measurement> {
     /// The correction for noise in the template lengthens a step by at most one over this.
     const LEAST_SHARED: f64 = 0.5;
     let starts = |length: usize| (1..length.saturating_sub(4)).step_by(TILE);
@@ -151,23 +182,39 @@ pub fn lucas_kanade_step(template: &Image, frame: &Image, model: Model, growth: 
     // that gradient which the frame shares.
     let [shared, all] = [0, 1].map(|k| weighted().map(|(tile, weight)| weight * tile.slopes[k]).sum::<f64>());
     let slope_gain = (shared / all).max(LEAST_SHARED * gain);
+    Some(Measurement { constraints, slope_gain, correlation: tf / (tt * ff).sqrt() })
+}
 
-    let most_general = if growth == Growth::None { model } else { Model::Projective };
-    let mut step =
-        NormalEquations::new(&constraints, most_general, &Rect::of_image(template.size())).solve(model)?;
-    if growth != Growth::None {
-        let is_doubted = |model| growth == Growth::Cautious && model > Model::Similarity;
-        step = forward_selection(step, &constraints, |model| {
-            slope_gain * if is_doubted(model) { VISIBLE_IN_NOISE } else { VISIBLE }
-        });
-    }
-    Some(Update {
+/// The step that brings `frame` nearer to `template`, on whose pixels it lies. It is of `model`, or by `growth`
+/// of a more general one that the tiles prove. `None` if the images share too little detail.
+pub fn lucas_kanade_step(template: &Image, frame: &Image, model: Model, growth: Growth) -> Option<Update> {
+    let Measurement { constraints, slope_gain, correlation } = measure(template, frame)?;
+    let (whole, most_general) = (Rect::of_image(template.size()), model.max(growth.up_to));
+    let (fit, corners) =
+        (Jackknife::new(&constraints, most_general, &whole), Vec::from_iter(whole.lattice(2)));
+    let regional_error = |model| fit.standard_error(model, &corners) / slope_gain;
+    let steps = Model::NESTED.map(|model| fit.equations.solve(model).filter(|_| model <= most_general));
+    let correction = |simple: Model, general: Model| match (steps[simple as usize], steps[general as usize]) {
+        (Some(simple), Some(general)) => general.minus(&simple).length() / slope_gain,
+        _ => 0.0,
+    };
+    let uncertainty = |general: Model| {
+        let visible =
+            if growth.is_cautious && general > Model::Similarity { VISIBLE_IN_NOISE } else { VISIBLE };
+        // Most steps correct by so little that their error need not be found.
+        let is_slight = correction(model, general) < visible;
+        if is_slight { f64::INFINITY } else { visible.max(STANDARD_ERRORS * regional_error(general)) }
+    };
+    let step = steps[simplest_sufficient(model..=most_general, correction, uncertainty) as usize]?;
+    let update = Update {
         matrix: step.applied_to(&Matrix::IDENTITY, slope_gain.recip()),
         model: step.model,
         length: step.length_at(&constraints) / slope_gain,
         error: step.shift_error(&constraints) / slope_gain,
-        correlation: tf / (tt * ff).sqrt(),
-    })
+        regional_error: regional_error(step.model),
+        correlation,
+    };
+    (update.length + update.error).is_finite().then_some(update)
 }
 
 /// The inverse of each tile's misfit, which is right for photon noise and gives little weight to a subject that moves.

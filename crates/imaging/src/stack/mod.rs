@@ -8,18 +8,27 @@
 //! |---|---|
 //! | `aligner` | The order of the frames, and when their outcomes are final |
 //! | `follower`, `first_frames` | Keeps the template up to date, and undoes its drift |
+//! | `scenes` | Tells apart the scenes among very noisy frames |
+//! | `bending` | Adds a smooth bend to each matrix |
+//! | `volume` | Projects volumes, and follows their drift in depth |
 //! | `fixed_pattern` | Checks that a pattern on the sensor is not holding the frames in place |
 //! | `tracker` | Finds one frame's motion against the template, by `cross_correlation`, `refine` and `lucas_kanade` |
 
 mod aligner;
+mod bending;
 mod cross_correlation;
 mod first_frames;
 mod fixed_pattern;
 mod follower;
 mod frame;
 mod lucas_kanade;
+mod options;
 mod refine;
+mod scenes;
 mod template;
 mod tracker;
+mod volume;
 
 pub use aligner::{MOST_FRAMES, Outcome, StackAligner};
+pub use options::Motions;
+pub use volume::{DepthTracker, Projection, SliceDetail, Volume};

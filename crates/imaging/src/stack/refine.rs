@@ -50,7 +50,7 @@ pub fn refine_in_change(
 ) -> Option<(Update, Image)> {
     /// Fine detail that is further than this many standard errors from the rest is the sensor's own pattern.
     const AGREEING: f64 = 5.0;
-    let (whole, aligned) = refine_motion(template, frame, matrix, model, Growth::None)?;
+    let (whole, aligned) = refine_motion(template, frame, matrix, model, Growth::NONE)?;
     let centre = template.centre();
     let is_better = |(fine, _): &(Update, Image)| {
         fine.error < whole.error
@@ -63,7 +63,7 @@ pub fn refine_in_change(
             let aligned = resample_cubic(frame, template.size(), &fine.matrix);
             Some((Update { correlation: whole.correlation, ..fine }, aligned))
         }
-        None if growth == Growth::None => Some((whole, aligned)),
+        None if growth == Growth::NONE => Some((whole, aligned)),
         None => refine_motion(template, frame, whole.matrix, model, growth),
     }
 }

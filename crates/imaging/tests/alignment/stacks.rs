@@ -3,19 +3,23 @@
 use crate::scenes::{draw, error_of, hills, motion, moved, noisy, uniform};
 use descent_lab_imaging::align::{Alignment, Reason};
 use descent_lab_imaging::geometry::{Matrix, Model};
-use descent_lab_imaging::stack::{MOST_FRAMES, StackAligner};
+use descent_lab_imaging::stack::{MOST_FRAMES, Motions, StackAligner};
 use descent_lab_imaging::{Image, Raster};
 
 /// Pushes each frame when it is wanted, and checks that each has exactly one outcome.
-fn align_stack(frames: &[Image], reference: usize, model: Option<Model>) -> Vec<Alignment> {
-    let (mut aligner, mut outcomes) =
-        (StackAligner::new(frames.len(), reference, model).unwrap(), Vec::new());
+pub fn align_with(frames: &[Image], reference: usize, motions: Motions) -> Vec<Alignment> {
+    let mut aligner = StackAligner::with_motions(frames.len(), reference, motions).unwrap();
+    let mut outcomes = Vec::new();
     while let Some(index) = aligner.wanted() {
         outcomes.extend(aligner.push(Some(&frames[index] as &dyn Raster)));
     }
     outcomes.sort_by_key(|(index, _)| *index);
     assert!(outcomes.iter().map(|(index, _)| *index).eq(0..frames.len()));
     outcomes.into_iter().map(|(_, alignment)| alignment).collect()
+}
+
+fn align_stack(frames: &[Image], reference: usize, model: Option<Model>) -> Vec<Alignment> {
+    align_with(frames, reference, Motions { model, ..Motions::default() })
 }
 
 /// The frames of one scene under these motions, each with its own noise.

@@ -1,13 +1,12 @@
 //! Blocks pull the bend in from coarse to fine, tiles make it exact, and then it is put to the tests again.
 
-use super::solve::solve_bend;
 use crate::align::prepare::{Overlap, PreparedPair};
 use crate::align::progress::Progress;
 use crate::align::refine::{CostVolume, Support, TIGHT_SIGMA, Tiles, mean_residual};
 use crate::align::result::Reason;
 use crate::align::thresholds::{CONCLUSIVE_EVIDENCE, SLIGHT_DISAGREEMENT};
 use crate::align::verify::{Answer, Verdict, measure_residual};
-use crate::fitting::Constraint;
+use crate::fitting::{Constraint, solve_bend};
 use crate::geometry::{Bend, Matrix, Model, Transform, restrict_to};
 
 /// A round of block matching: the side of the overlap in pixels, and the cells of the grid along that side.
@@ -35,7 +34,7 @@ pub fn deform(pair: &PreparedPair, straight: &Verdict, mut progress: Progress) -
     let (matrix, volume) = (transform.matrix, CostVolume::new(pair, &transform, &overlap, level));
     let residual = measure_residual(pair, &transform, &volume, &matrix, by_tiles);
     let chance = risk_of_chance_when_bent(&volume.support(&matrix));
-    let mut verdict = Verdict::new(Answer { matrix, residual, ..best }, straight.chance().min(chance));
+    let mut verdict = Verdict::new(Answer { matrix, residual, level, ..best }, straight.chance().min(chance));
     verdict.test(residual / pair.tolerance(&pair.overlap(&matrix)?), Reason::Model);
     // A bend cannot make an imprecise matrix precise.
     if straight.reason() == Some(Reason::Ambiguous) && straight.rivals.is_empty() {

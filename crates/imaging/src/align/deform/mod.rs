@@ -1,6 +1,5 @@
 //! Finds the smooth bend that is left once the matrix is known: a free-form deformation by cubic B-splines.
 
 mod estimate;
-mod solve;
 
 pub use estimate::{deform, no_bend};

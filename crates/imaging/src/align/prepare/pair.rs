@@ -76,6 +76,12 @@ impl<'a> PreparedPair<'a> {
         self.fixed.content.mean_distance(a, b) < pixels * self.fixed.finest_step()
     }
 
+    /// Whether two motions put each corner of the fixed image within so many of its `pixels` of the same place.
+    pub fn corners_agree(&self, a: &Matrix, b: &Matrix, pixels: f64) -> bool {
+        let difference = a.then(&b.inverse().unwrap_or(Matrix::IDENTITY));
+        self.fixed.whole.lattice(2).all(|corner| distance(difference.apply(corner), corner) < pixels)
+    }
+
     /// Whether `matrix` is too near to no motion to be told from a fixed pattern's.
     pub fn is_still(&self, matrix: &Matrix) -> bool {
         self.are_within(matrix, &Matrix::IDENTITY, UNMOVED)

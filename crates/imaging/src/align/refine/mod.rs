@@ -9,7 +9,7 @@ mod model_selection;
 mod subpixel;
 mod tile;
 
-pub use block_matching::SEARCH_RADIUS;
+pub use block_matching::{BLOCK_SIDE, SEARCH_RADIUS};
 pub use candidate::Candidate;
 pub use cost_volume::{CostVolume, Support, TIGHT_SIGMA, thinned};
 pub use landmarks::Landmark;

@@ -1,16 +1,14 @@
-//! Chooses the model of a pair's motion: the simplest whose refined fit does as well as a perspective.
+//! Chooses the model of a pair's motion: the simplest that the tiles do not prove wrong.
 
 use super::block_matching::SEARCH_RADIUS;
 use super::candidate::Candidate;
 use super::cost_volume::CostVolume;
 use super::subpixel::{Estimate, FEW_TILES, MATRIX_TILES, Tiles, mean_curvature};
 use crate::align::prepare::PreparedPair;
-use crate::align::thresholds::{FULL_AGREEMENT, UNMOVED};
-use crate::fitting::{Constraint, nearest_in_model};
-use crate::geometry::{Matrix, Model, Point, Pose, centroid, mean_distance};
+use crate::align::thresholds::{FULL_AGREEMENT, UNMOVED, VISIBLE_RESIDUAL};
+use crate::fitting::{Constraint, Jackknife, nearest_in_model, simplest_sufficient};
+use crate::geometry::{Matrix, Model, Point, Pose, Rect, centroid, mean_distance};
 
-/// Two fits are as good as each other within this many standard errors.
-const STANDARD_ERRORS: f64 = 2.0;
 /// Nobody would see this difference, in pixels.
 const INVISIBLE: f64 = 0.03;
 /// A fit whose tiles have this share of another's mean curvature matches as well.
@@ -21,6 +19,8 @@ const OBVIOUS_SLIDE: f64 = 0.5;
 const LINEAR: f64 = 0.15;
 /// Where tiles fail, the blocks alone are good to about one part in this many of their pixel.
 const BLOCK_PRECISION: f64 = 5.0;
+/// Their error at the corners is then about this many times as large.
+const CORNER_ERROR: f64 = 2.0;
 
 /// Refines `candidate` within `model`, or else within the simplest model that does as well as any.
 ///
@@ -34,7 +34,6 @@ pub fn select_model(
     let (refiner, start) = Refiner::new(pair, volume, candidate);
     let Refiner { points, scale, .. } = &refiner;
     let general = refiner.refine(start, Model::Projective, candidate.level);
-    let allowance = (STANDARD_ERRORS * general.error).max(INVISIBLE) * scale;
     let pixel = pair.step(general.level) * scale;
     // A plain outline lets a general fit slide along it. A simpler one then lies elsewhere, and matches as well.
     let slide = match refiner.shared_tiles {
@@ -43,11 +42,16 @@ pub fn select_model(
         None => refiner.reach,
     };
     let evenly: Vec<_> = points.iter().map(|&at| Constraint::towards(at, at, 1.0)).collect();
+    let nearest = Model::NESTED.map(|model| match model {
+        Model::Projective => general.matrix,
+        _ => nearest_in_model(&general.matrix, model, &evenly, &volume.rect),
+    });
+    let needed = model.unwrap_or_else(|| refiner.needed_model(&general, &nearest, &volume.rect));
     let is_tried = |&simple: &Model| simple < Model::Projective && model.is_none_or(|model| model == simple);
     for simple in Model::NESTED.into_iter().filter(is_tried) {
-        let start = nearest_in_model(&general.matrix, simple, &evenly, &volume.rect);
+        let start = nearest[simple as usize];
         let difference = mean_distance(points, &start, &general.matrix);
-        let is_chosen = model.is_some() || difference < allowance;
+        let is_chosen = simple == needed;
         if is_chosen && difference < LINEAR * pixel && !general.constraints.is_empty() {
             let matrix = nearest_in_model(&general.matrix, simple, &general.constraints, &volume.rect);
             return (Estimate { matrix, ..general }, simple);
@@ -102,6 +106,35 @@ impl<'a> Refiner<'a> {
         let (start, shared_tiles) = candidate.is_obvious.then(shortcut).flatten().unzip();
         let block_error = volume.step / BLOCK_PRECISION;
         (Self { pair, points, scale, reach, block_error, shared_tiles }, start.unwrap_or(volume.matrix))
+    }
+
+    /// The simplest model that the tiles of the `general` fit, which lie in `region`, do not prove wrong.
+    /// `nearest` has the motion of each model that is nearest to that fit.
+    fn needed_model(&self, general: &Estimate, nearest: &[Matrix; 5], region: &Rect) -> Model {
+        let Self { pair, points, scale, .. } = self;
+        // The smaller image is the one that must lie right all over. What the larger has beyond it is not used.
+        let corners: Vec<Point> = match general.matrix.inverse() {
+            Some(back) if pair.moving.whole.area() < pair.fixed.whole.area() * scale * scale / 2.0 => {
+                pair.moving.whole.lattice(2).map(|corner| back.apply(corner)).collect()
+            }
+            _ => pair.fixed.whole.lattice(2).collect(),
+        };
+        let fit = Jackknife::new(&general.constraints, Model::Projective, region);
+        // However uncertain the corners are, a misfit that is plain to see is never left.
+        let visible =
+            pair.overlap(&general.matrix).map_or(0.0, |overlap| VISIBLE_RESIDUAL * pair.tolerance(&overlap));
+        let uncertainty = |model| {
+            let error = if general.constraints.is_empty() {
+                CORNER_ERROR * general.error
+            } else {
+                fit.standard_error(model, &corners)
+            };
+            error.min(visible).max(INVISIBLE)
+        };
+        let correction = |simple: Model, general: Model| {
+            mean_distance(points, &nearest[simple as usize], &nearest[general as usize]) / scale
+        };
+        simplest_sufficient(Model::Translation..=Model::Projective, correction, uncertainty)
     }
 
     /// The tiles' fit from `start`, or `start` itself if they fail.

@@ -1,6 +1,7 @@
 //! Proposes, refines and verifies motions, cheapest method first, until the verdict is beyond doubt.
 
 mod beam;
+mod by_shades;
 mod methods;
 mod strategy;
 

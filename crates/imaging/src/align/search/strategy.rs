@@ -1,6 +1,7 @@
 //! When a search goes on, and when it may stop.
 
 use super::beam::{Beam, ROUND_COUNT};
+use super::by_shades::search_by_shades;
 use super::methods::{COARSE, FINE, MEDIUM, Method};
 use crate::align::options::Options;
 use crate::align::prepare::{Prepared, PreparedPair};
@@ -10,21 +11,27 @@ use crate::align::result::Reason;
 use crate::align::verify::{Extent, Verdict, is_significant, risk_of_rival, test_rivals, verify};
 use crate::geometry::{Matrix, Model};
 
-/// The verdict on the images as they are or, if that finds nothing, without their clouds.
+/// The verdict on the images as they are or, if that finds nothing, without their clouds, or by their shades.
 pub fn search_pair(pair: &PreparedPair, options: &Options, mut progress: Progress) -> Verdict {
     let verdict = Search::new(*pair, options).run(&Method::all(pair, options.model), progress.part(0.0..0.8));
     if verdict.reason() != Some(Reason::Unrelated) {
         return verdict;
     }
+    let may_be_rigid = options.start.is_none() && options.model.is_none_or(|model| model == Model::Rigid);
+    let by_shades = || may_be_rigid.then(|| search_by_shades(pair))?.filter(|found| found.reason().is_none());
+    without_clouds(pair, options, progress.part(0.8..1.0)).or_else(by_shades).unwrap_or(verdict)
+}
+
+fn without_clouds(pair: &PreparedPair, options: &Options, progress: Progress) -> Option<Verdict> {
     let [fixed, moving] = [pair.fixed, pair.moving].map(Prepared::without_clouds);
     if fixed.is_none() && moving.is_none() {
-        return verdict;
+        return None;
     }
     let clear =
         PreparedPair::of([fixed.as_ref().unwrap_or(pair.fixed), moving.as_ref().unwrap_or(pair.moving)]);
-    let second = Search::new(clear, options).run(&Method::MAIN, progress.part(0.8..1.0));
+    let second = Search::new(clear, options).run(&Method::MAIN, progress);
     // A second try gives chance a second try too, so it must pass by a margin.
-    if second.is_beyond_doubt() { second } else { verdict }
+    second.is_beyond_doubt().then_some(second)
 }
 
 /// A search for the motion between two images.
@@ -74,7 +81,7 @@ impl<'a> Search<'a> {
         let verdict = self.decide();
         // A partial match may be a repeat or a reflection of one part, which finer keypoints would outdo.
         let needed = match verdict.extent {
-            Extent::Most => COARSE,
+            Extent::All | Extent::Most => COARSE,
             Extent::Scattered => MEDIUM,
             Extent::Part => FINE,
         };

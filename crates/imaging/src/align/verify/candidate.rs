@@ -7,8 +7,8 @@ use super::verdict::{Answer, Extent, Verdict};
 use crate::align::prepare::PreparedPair;
 use crate::align::refine::{Candidate, CostVolume, mean_residual, select_model};
 use crate::align::result::Reason;
-use crate::align::thresholds::{CONCLUSIVE_EVIDENCE, FULL_AGREEMENT, MAJORITY_AGREEMENT};
-use crate::geometry::{Ellipse, Model, Point};
+use crate::align::thresholds::{CONCLUSIVE_EVIDENCE, FULL_AGREEMENT, MAJORITY_AGREEMENT, OBVIOUS_AGREEMENT};
+use crate::geometry::{Ellipse, Model, Point, centroid, restrict_to};
 
 /// The verdict on `candidate` within `model`, or else within the simplest model that fits. Rivals are not tested.
 pub fn verify(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) -> Verdict {
@@ -21,7 +21,16 @@ pub fn verify(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) -
     (verdict.extent, verdict.is_obvious) = (extent_of(&volume, &candidate), is_obvious);
 
     // The test of fit.
-    let (exact, chosen) = select_model(pair, &volume, &candidate, model);
+    let simpler = simpler_start(pair, &candidate, &volume);
+    let sufficient = simpler.as_ref().map(|&(.., sufficient)| sufficient).filter(|_| model.is_none());
+    let (candidate, volume) =
+        simpler.map_or((candidate, volume), |(candidate, volume, _)| (candidate, volume));
+    let (matrix, mut selected) = (candidate.matrix, select_model(pair, &volume, &candidate, model));
+    // Tiles that are mostly noise may wander. They can refine the blocks' motion, but not visibly distort it.
+    if sufficient.is_some() && !pair.corners_agree(&selected.0.matrix, &matrix, pair.tolerance(&overlap)) {
+        selected = select_model(pair, &volume, &candidate, sufficient);
+    }
+    let (exact, chosen) = selected;
     let by_tiles = mean_residual(&exact.constraints);
     // If all the detail agrees there is no misfit to look for, and landmarks on smooth shapes are inexact.
     let residual = match volume.support(&matrix).agreement > FULL_AGREEMENT && model.is_none() {
@@ -43,11 +52,38 @@ pub fn verify(pair: &PreparedPair, candidate: Candidate, model: Option<Model>) -
     verdict
 }
 
+/// A shift or a similarity that has as much evidence as `candidate`, though its corners lie far from that one's.
+///
+/// Blocks that match in one small part let a perspective go astray beyond it, further than tiles can bring it back.
+fn simpler_start(
+    pair: &PreparedPair,
+    candidate: &Candidate,
+    volume: &CostVolume,
+) -> Option<(Candidate, CostVolume, Model)> {
+    let Candidate { matrix, level, is_obvious, .. } = *candidate;
+    let (middle, evidence) = (centroid(&volume.test_points()), volume.support(&matrix).evidence);
+    let tolerance = pair.tolerance(&pair.overlap(&matrix)?);
+    [Model::Translation, Model::Similarity].into_iter().filter(|_| !is_obvious).find_map(|model| {
+        let start = restrict_to(&matrix, model, middle);
+        let is_worth_trying = !pair.corners_agree(&start, &matrix, tolerance)
+            && volume.support(&start).evidence > evidence / 2.0;
+        let matrix = is_worth_trying.then(|| pair.improve_at(&start, model, level))??.matrix;
+        let volume = pair.cost_volume(&matrix, level)?;
+        (volume.support(&matrix).evidence > evidence).then_some((
+            Candidate { matrix, ..*candidate },
+            volume,
+            model,
+        ))
+    })
+}
+
 fn extent_of(volume: &CostVolume, candidate: &Candidate) -> Extent {
     /// Inliers are scattered if they spread over this share of the area of the detail.
     const WIDE_SPREAD: f64 = 0.6;
     let area = |points: Vec<Point>| Ellipse::around(&points).area();
-    if candidate.support.agreement > MAJORITY_AGREEMENT {
+    if candidate.support.agreement > OBVIOUS_AGREEMENT {
+        Extent::All
+    } else if candidate.support.agreement > MAJORITY_AGREEMENT {
         Extent::Most
     } else if !candidate.matrix.is_mirrored()
         && area(volume.inliers()) > WIDE_SPREAD * area(volume.detailed())

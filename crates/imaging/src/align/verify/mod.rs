@@ -9,6 +9,7 @@ mod verdict;
 
 pub use candidate::verify;
 pub use chance::is_significant;
-pub use residual::measure_residual;
+pub use precision::risk_of_imprecision;
+pub use residual::{measure_residual, overall_residual};
 pub use rivals::{risk_of_rival, test_rivals};
 pub use verdict::{Answer, Extent, Verdict};

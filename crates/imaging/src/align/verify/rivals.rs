@@ -4,7 +4,9 @@ use super::verdict::Verdict;
 use crate::align::prepare::PreparedPair;
 use crate::align::refine::Candidate;
 use crate::align::result::Reason;
-use crate::align::thresholds::{CLOSE_RIVAL, DECISIVE_MARGIN, SIGNIFICANT_EVIDENCE, SLIGHT_DISAGREEMENT};
+use crate::align::thresholds::{
+    CLOSE_RIVAL, DECISIVE_MARGIN, MOST_RIVALS, SIGNIFICANT_EVIDENCE, SLIGHT_DISAGREEMENT,
+};
 use crate::geometry::{Matrix, Model, Point, mean_distance};
 use crate::statistics::quantile;
 
@@ -17,8 +19,6 @@ pub fn test_rivals(
 ) {
     /// A lower risk would hardly change the confidence, so it is not worth checking that the motion is distinct.
     const NEGLIGIBLE: f64 = 0.5;
-    /// A user can choose among this many, and the best.
-    const MOST_RIVALS: usize = 3;
     if verdict.chance() > 1.0 {
         return;
     }

@@ -29,6 +29,7 @@ pub struct Verdict {
 /// How much of the detail in the overlap matches.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
+    All,
     Most,
     /// Some of it, all over the overlap. A mirror does not count as such, since many things are roughly symmetric.
     Scattered,

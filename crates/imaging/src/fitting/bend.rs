@@ -1,7 +1,7 @@
 //! Solves for all control points at once, against a penalty on curvature, so that the bend runs on smoothly where
 //! the images show nothing.
 
-use crate::fitting::Constraint;
+use super::constraint::Constraint;
 use crate::geometry::Bend;
 use crate::linear::Banded;
 
