@@ -142,7 +142,7 @@ test("what the builder saves is what its preview shows, and Share names the less
   const saved = async () => readLesson(String(await lab.download("Save lesson file")));
   for (const name of ["Share", "Write and embed…"]) await lab.press(name);
   const { title, text, setups } = await saved();
-  assert.deepEqual([title, setups.length, text.includes("condition number")], ["A long valley", 3, true]);
+  assert.deepEqual([title, setups.length, text.includes("ill-conditioned")], ["A long valley", 2, true]);
   await lab.text("Saved a-long-valley.md");
   await lab.field("Title").fill("Mine");
   await lab.element.getByText("Saved a-long-valley.md").waitFor({ state: "detached" });

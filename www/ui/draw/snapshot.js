@@ -14,14 +14,14 @@ const DENSITY = 2;
  * @param {Text} text
  */
 function wordsOf(text) {
-  const { color, fontSize, fontWeight, fontFamily, fontStyle, textTransform } = getComputedStyle(
-    /** @type {Element} */ (text.parentNode),
-  );
+  const { color, fontSize, fontWeight, fontFamily, fontStyle, textTransform, textDecorationLine } =
+    getComputedStyle(/** @type {Element} */ (text.parentNode));
   const style = {
     fill: color,
     "font-size": fontSize,
     "font-weight": fontWeight,
     "font-family": fontFamily,
+    ...(textDecorationLine === "underline" && { "text-decoration": "underline" }),
     "font-style": textTransform === "math-auto" ? "italic" : fontStyle,
   };
   return [...text.data.matchAll(/\S+/g)].map(({ 0: word, index }) => {
