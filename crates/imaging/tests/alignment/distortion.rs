@@ -149,3 +149,12 @@ fn the_residual_counts_a_part_that_is_out_of_reach() {
     let found = register(&draw(hills(1)), &folded, None, &options, &mut |_| {});
     assert!(found.residual > Some(4.0), "{found:?}");
 }
+
+/// Its coarse levels are an even grey, and so agree no better than two different pictures under one watermark.
+#[test]
+fn a_page_of_fine_print_matches_itself() {
+    let page = draw(|[x, y]| {
+        f64::from(x as usize / 2 % 2 == usize::from(uniform(1, [x as i64 / 4, y as i64 / 2]) > 0.0))
+    });
+    assert!(still_error(&register(&page, &page, None, &Options::default(), &mut |_| {})) < 1e-3);
+}

@@ -55,7 +55,7 @@ pub fn separate_layers(pair: &PreparedPair, options: &Options, progress: Progres
         return Some(Scene::unfiltered(still));
     }
     let is_exactly_still = pair.are_within(&still_matrix, &Matrix::IDENTITY, EXACTLY_STILL);
-    let is_overlay = is_exactly_still && layers.is_overlay(pair);
+    let is_overlay = is_exactly_still && layers.has_changed() && layers.is_overlay(pair);
 
     // Under an overlay the pictures may differ in any way. Two frames of one camera differ little.
     let methods = if is_overlay { Method::all(pair, options.model) } else { Method::FOR_FRAMES.to_vec() };
