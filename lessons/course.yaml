@@ -3,13 +3,13 @@
 - title: Gradient descent
   lessons: [grab, step-size, valley, nesterov, stability, line-search, curvature, descent-assignment]
 - title: Convexity, rates and saddles
-  lessons: [local-minima, saddle, convexity-assignment]
+  lessons: [local-minima, saddle, spectrum, rates, convexity-assignment]
 - title: Noise and schedules
   lessons: [noise-floor, schedules, line-fit, svrg, noise-assignment]
 - title: Adaptive rules and networks
   lessons: [adagrad, rmsprop, adam, logistic, network, adaptive-assignment]
 - title: Constraints and sparsity
-  lessons: [constraints-assignment]
+  lessons: [constraints, simplex, lasso, margin, constraints-assignment]
 - title: Registration
   lessons: [satellite, race, wave, sample-size, satellite-study, units, multimodal, bend, registration-assignment]
   merged: {noise: sample-size}

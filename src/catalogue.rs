@@ -77,6 +77,7 @@ labs! {
     inference: LearningProblem => LearningScene, LearningView;
     surface: SurfaceProblem => SurfaceScene, SurfaceView;
     fit: FitProblem => FitScene, FitView;
+    quadratic: QuadraticProblem => QuadraticScene, QuadraticView;
 }
 
 impl RaceSettings {

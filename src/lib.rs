@@ -33,6 +33,8 @@ pub mod imaging;
 pub mod inference;
 pub mod lab;
 pub mod optim;
+pub mod plot;
+pub mod quadratic;
 pub mod race;
 pub mod random;
 pub mod registration;

@@ -24,6 +24,8 @@ pub enum Purpose {
     Chain = 5,
     /// The numbers that an update rule draws for itself.
     Rule = 6,
+    /// The direction of a profile.
+    Direction = 7,
 }
 
 /// The generator for draw `number` of one purpose.

@@ -16,6 +16,8 @@ function typeOf({ allowed, ownType, nullMeans }) {
     switch (allowed.type) {
       case "choice":
         return allowed.options.map(({ key }) => `"${key}"`);
+      case "data":
+        return [];
       case "group":
         return [members(allowed.entries)];
       default:

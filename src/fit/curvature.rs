@@ -7,21 +7,37 @@ use crate::optim::vector::{add_scaled, dot};
 /// The curvature is estimated from about this many rows, by this many rounds of power iteration.
 const SAMPLED_ROWS: usize = 1000;
 const ROUNDS: usize = 12;
+/// A brief estimate takes about this many cells.
+const BRIEF_CELLS: usize = 50_000;
+/// Methods for constraints and kinks take a pass an iteration, so a usual run has this many, up to this many rows.
+const PASSES: u64 = 500;
+const MOST_DRAWN: u64 = 10_000_000;
 
 impl Steps {
     pub fn of(problem: &FitProblem) -> Self {
         let FitProblem { table, training, network, .. } = problem;
         let input = |&row: &usize| {
-            let scaled = table
-                .row(row)
+            let scaled = problem
+                .inputs(row)
                 .iter()
                 .zip(&problem.input_scalings)
                 .map(|(x, by)| (x - by.mean) / by.deviation);
             scaled.chain([1.0]).collect::<Vec<f64>>()
         };
-        let longest = training.iter().map(input).map(|row| dot(&row, &row)).fold(0.0, f64::max);
-        let sample: Vec<_> =
-            training.iter().step_by(training.len().div_ceil(SAMPLED_ROWS)).map(input).collect();
+        // An extended fit may be large and is mostly solved by methods that need none of this, so it is looked at briefly.
+        let (is_brief, cells) = (problem.is_extended(), problem.input_scalings.len());
+        let stride = training.len().div_ceil(if is_brief {
+            (BRIEF_CELLS / cells).min(SAMPLED_ROWS)
+        } else {
+            SAMPLED_ROWS
+        });
+        let longest = training
+            .iter()
+            .step_by(if is_brief { stride } else { 1 })
+            .map(input)
+            .map(|row| dot(&row, &row))
+            .fold(0.0, f64::max);
+        let sample: Vec<_> = training.iter().step_by(stride).map(input).collect();
         let spread = largest_eigenvalue(&sample);
         let stretch = problem.output_scaling.deviation;
         let targets = training
@@ -34,10 +50,15 @@ impl Steps {
             2 => (0.25, 4.0),
             _ => (0.5, 4.0),
         };
+        let by_output = if is_brief { problem.loss_curvature()[1] * stretch * stretch } else { by_output };
         let rows = training.len() as u64;
         let curvature = |inputs: f64| by_output * inputs + 2.0 * problem.l2;
         if network.is_linear() {
-            let length = (30 * rows).clamp(6000, 1_000_000).max(10 * rows);
+            let length = if is_brief {
+                (PASSES * rows).min(MOST_DRAWN)
+            } else {
+                (30 * rows).clamp(6000, 1_000_000).max(10 * rows)
+            };
             let weight_size = output_size / spread.sqrt();
             return Self {
                 curvature: curvature(spread),

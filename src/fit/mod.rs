@@ -13,8 +13,10 @@
 //! # Ok::<(), descent_lab::Error>(())
 //! ```
 
+mod basis;
 mod categories;
 mod columns;
+mod convex;
 mod curvature;
 mod model;
 mod network;
@@ -22,6 +24,7 @@ mod objective;
 mod points;
 mod problem;
 mod regions;
+mod row_loss;
 mod separation;
 mod settings;
 mod steps;

@@ -44,8 +44,8 @@ impl FitProblem {
     /// For each feature its largest magnitude, and last the spread of the output.
     pub(super) fn magnitudes(&self) -> &[f64] {
         self.magnitudes.get_or_init(|| {
-            let mut largest = vec![0.0_f64; self.table.names.len()];
-            for row in self.table.features.chunks_exact(largest.len()) {
+            let mut largest = vec![0.0_f64; self.input_scalings.len()];
+            for row in (0..self.table.targets.len()).map(|row| self.inputs(row)) {
                 largest.iter_mut().zip(row).for_each(|(largest, value)| *largest = largest.max(value.abs()));
             }
             let [low, high] = extent(self.table.targets.iter().copied());
@@ -90,7 +90,11 @@ impl FitProblem {
             Ok(number) if !self.table.has_text_targets => number.into(),
             _ => classes[best].as_str().into(),
         };
-        Ok(Some(Prediction { value, probabilities: Some(Value::object(probabilities)) }))
+        Ok(Some(Prediction {
+            value,
+            probabilities: matches!(self.row_loss, super::row_loss::RowLoss::Usual)
+                .then(|| Value::object(probabilities)),
+        }))
     }
 }
 

@@ -1,11 +1,12 @@
 //! The loss of a fit, with its first and second derivatives.
 
 use super::FitProblem;
-use super::network::{Activation, Pass};
+use super::network::Pass;
+use super::row_loss::{RowLoss, hinge_of_several};
 use super::separation::SEPARABLE;
 use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
-use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, StopReason};
+use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, Split, StopReason};
 use crate::race::{Objective, Outcome};
 use std::sync::Arc;
 
@@ -30,6 +31,14 @@ fn log_loss(outputs: &[f64], class: usize, slopes: &mut [f64]) -> (f64, bool) {
 impl FitProblem {
     /// The outputs for one row of features as the table has them: a predicted number, or log odds.
     pub(super) fn predict<'a>(&self, params: &[f64], features: &[f64], pass: &'a mut Pass) -> &'a [f64] {
+        match &self.basis {
+            Some(basis) => self.outputs(params, &basis.of(features), pass),
+            None => self.outputs(params, features, pass),
+        }
+    }
+
+    /// The same, from the model's inputs.
+    fn outputs<'a>(&self, params: &[f64], features: &[f64], pass: &'a mut Pass) -> &'a [f64] {
         for ((input, feature), scaling) in pass.values[0].iter_mut().zip(features).zip(&self.input_scalings) {
             *input = (feature - scaling.mean) / scaling.deviation;
         }
@@ -41,13 +50,25 @@ impl FitProblem {
 
     /// The loss of one row of the table, and whether its class is missed. It leaves the last slopes in `pass`.
     pub(super) fn row_loss(&self, params: &[f64], row: usize, pass: &mut Pass) -> (f64, bool) {
-        let (last, target) = (self.network.layers.len(), self.table.targets[row]);
-        let error = self.predict(params, self.table.row(row), pass)[0] - target;
-        if !self.table.classes.is_empty() {
-            return log_loss(&pass.values[last], target as usize, &mut pass.slopes[last]);
+        let last = self.network.layers.len();
+        self.outputs(params, self.inputs(row), pass);
+        let found = self.loss_of(&pass.values[last], row, &mut pass.slopes[last]);
+        pass.slopes[last][0] *= self.output_scaling.deviation;
+        found
+    }
+
+    /// The same from the row's outputs. `slopes` get the loss's slope in each.
+    fn loss_of(&self, outputs: &[f64], row: usize, slopes: &mut [f64]) -> (f64, bool) {
+        let class = self.table.targets[row] as usize;
+        match (&self.row_loss, self.table.classes.len()) {
+            (RowLoss::Usual, 2..) => log_loss(outputs, class, slopes),
+            (_, 3..) => hinge_of_several(outputs, class, slopes),
+            (loss, classes) => {
+                let [value, slope, _] = loss.at(outputs[0], self.signed_target(row));
+                slopes[0] = slope;
+                (value, classes == 2 && usize::from(outputs[0] > 0.0) != class)
+            }
         }
-        pass.slopes[last][0] = error * self.output_scaling.deviation;
-        (0.5 * error * error, false)
     }
 
     /// The mean loss of some rows without the penalty, and the share whose class is missed.
@@ -59,6 +80,17 @@ impl FitProblem {
         mut gradient: Option<&mut [f64]>,
     ) -> [f64; 2] {
         let (mut pass, mut sums, count) = (self.network.new_pass(), [0.0; 2], rows.len() as f64);
+        // The fast pass rounds differently, so a plain fit, whose saved runs must replay, does not take it.
+        if self.is_extended() && self.is_one_sum() {
+            let mean = self.linear_pass(params, rows, |row, output| {
+                let mut slope = [0.0];
+                let (loss, is_missed) = self.loss_of(&[output], row, &mut slope);
+                sums = [sums[0] + loss, sums[1] + f64::from(is_missed)];
+                if gradient.is_some() { slope[0] } else { 0.0 }
+            });
+            gradient.into_iter().for_each(|gradient| gradient.copy_from_slice(&mean));
+            return sums.map(|sum| sum / count);
+        }
         for &row in rows {
             let (loss, is_missed) = self.row_loss(params, row, &mut pass);
             sums = [sums[0] + loss, sums[1] + f64::from(is_missed)];
@@ -70,7 +102,7 @@ impl FitProblem {
         sums.map(|sum| sum / count)
     }
 
-    /// The L2 penalty. Its gradient is added to any `gradient`.
+    /// The L2 and L1 penalties. Their subgradient is added to any `gradient`.
     pub(super) fn penalty(&self, params: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
         let mut squares = 0.0;
         for range in self.network.layers.iter().filter(|_| self.l2 > 0.0).map(|layer| layer.weights.clone()) {
@@ -79,13 +111,23 @@ impl FitProblem {
                 add_scaled(&mut gradient[range.clone()], 2.0 * self.l2, &params[range]);
             }
         }
-        self.l2 * squares
+        let mut magnitudes = 0.0;
+        for i in self.network.layers.iter().filter(|_| self.l1 > 0.0).flat_map(|layer| layer.weights.clone())
+        {
+            magnitudes += params[i].abs();
+            gradient.iter_mut().for_each(|gradient| gradient[i] += self.l1 * crate::optim::sign(params[i]));
+        }
+        self.l2 * squares + self.l1 * magnitudes
     }
 
     /// The second derivative of a row's loss in outputs `j` and `k`, once [`FitProblem::row_loss`] has left its slopes.
-    fn output_curvature(&self, slopes: &[f64], row: usize, [j, k]: [usize; 2]) -> f64 {
+    fn output_curvature(&self, pass: &Pass, row: usize, [j, k]: [usize; 2]) -> f64 {
+        let slopes = &pass.slopes[1];
         let probability = |class: usize| slopes[class] + f64::from(class == self.table.targets[row] as usize);
         match self.table.classes.len() {
+            _ if !matches!(self.row_loss, RowLoss::Usual) => {
+                self.row_loss.at(pass.values[1][0], self.signed_target(row))[2]
+            }
             0 => 1.0,
             2 => slopes[0].abs() * (1.0 - slopes[0].abs()),
             _ => probability(j) * (f64::from(j == k) - probability(k)),
@@ -101,8 +143,7 @@ impl FitProblem {
             self.row_loss(point, row, &mut pass);
             let input = &pass.values[0];
             for (j, k) in (0..outputs).flat_map(|j| (0..outputs).map(move |k| (j, k))) {
-                let curvature =
-                    self.output_curvature(&pass.slopes[1], row, [j, k]) / self.training.len() as f64;
+                let curvature = self.output_curvature(&pass, row, [j, k]) / self.training.len() as f64;
                 let params_of_j =
                     (j * width..).zip(input.iter().copied()).chain([(layer.biases.start + j, 1.0)]);
                 for (param, factor) in params_of_j {
@@ -116,14 +157,34 @@ impl FitProblem {
     }
 }
 
-impl Objective for Arc<FitProblem> {
+/// A fit, as one racer descends it.
+#[derive(Clone)]
+pub struct FitObjective {
+    pub problem: Arc<FitProblem>,
+    pub split: Split,
+}
+
+impl std::ops::Deref for FitObjective {
+    type Target = FitProblem;
+
+    fn deref(&self) -> &FitProblem {
+        &self.problem
+    }
+}
+
+impl Objective for FitObjective {
+    fn split(&self) -> Option<&Split> {
+        Some(&self.split)
+    }
+
     fn offers(&self) -> Needs {
         let is_linear = self.network.is_linear();
         let hessian = is_linear && self.network.dimension() <= MOST_NEWTON_PARAMS;
         Needs {
             items: true,
             hessian,
-            smooth: is_linear || self.network.activation != Activation::Relu,
+            smooth: self.is_smooth() && self.l1 == 0.0,
+            unconstrained: self.set.is_none(),
             ..Needs::SMOOTH
         }
     }

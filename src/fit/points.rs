@@ -23,6 +23,8 @@ pub enum DataSet {
     Moons,
     /// Two spirals that wind round each other one and a half times.
     Spirals,
+    /// Twenty correlated features, of which the target depends on the first four.
+    Sparse,
 }
 
 impl Choice for DataSet {
@@ -34,13 +36,34 @@ impl Choice for DataSet {
         (Self::Xor, "xor", "Four clusters"),
         (Self::Moons, "moons", "Two moons"),
         (Self::Spirals, "spirals", "Two spirals"),
+        (Self::Sparse, "sparse", "Twenty features, four of use"),
     ];
+}
+
+/// Each feature is correlated by 0.6 with the one before it.
+fn sparse(count: usize, noise: f64, random: &mut crate::random::Generator) -> Table {
+    const WEIGHTS: [f64; 4] = [3.0, -2.0, 1.5, 1.0];
+    const FEATURES: usize = 20;
+    let names = Vec::from_iter((1..=FEATURES).map(|index| format!("x{index}")));
+    let columns =
+        names.iter().map(|name| Column { name: name.clone(), categories: Default::default() }).collect();
+    let mut table = Table { names, columns, target_name: "y".into(), ..Table::default() };
+    for _ in 0..count {
+        let mut last = normal(random);
+        let row: [f64; FEATURES] = std::array::from_fn(|_| {
+            last = 0.6 * last + 0.8 * normal(random);
+            last
+        });
+        table.targets.push(crate::optim::vector::dot(&WEIGHTS, &row) + noise * normal(random));
+        table.features.extend(row);
+    }
+    table
 }
 
 impl DataSet {
     /// Whether its targets are classes.
     pub fn has_classes(self) -> bool {
-        !matches!(self, Self::Line | Self::Wave)
+        !matches!(self, Self::Line | Self::Wave | Self::Sparse)
     }
 
     /// Draws `count` rows. `noise` multiplies the set's usual scatter.
@@ -52,6 +75,7 @@ impl DataSet {
             let polar = |radius: f64, angle: f64| [radius * angle.cos(), radius * angle.sin()];
             let side = if class == 0 { -1.0 } else { 1.0 };
             let ([x, y], scatter) = match self {
+                Self::Sparse => return sparse(count, noise, &mut random),
                 Self::Line => ([10.0 * along, 20.0 * along - 1.0], 2.0),
                 Self::Wave => ([6.0 * along - 3.0, (12.0 * along - 6.0).sin()], 0.2),
                 Self::Blobs => ([1.2 * side, 0.8 * side], 0.9),

@@ -1,9 +1,12 @@
 //! A fit, and the facts that a race needs of it.
 
-use super::network::Network;
+use super::basis::Basis;
+use super::network::{Activation, Network};
+use super::row_loss::RowLoss;
 use super::steps::Steps;
 use super::table::Table;
 use crate::Result;
+use crate::optim::Set;
 use crate::race::{About, Clock, ItemSampler, Objective, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::Form;
 use std::sync::Arc;
@@ -27,16 +30,37 @@ impl Scaling {
     /// A constant becomes exactly 0, and so do values that differ only in their last digits. Taking off the mean
     /// would leave its rounding error, to which Newton's method gives a huge weight, as it ignores a column's scale.
     pub fn of(values: &[f64]) -> Self {
+        Self::of_columns(values.chunks(1), 1)[0]
+    }
+
+    /// That of each column of some rows, which are read in their order.
+    pub fn of_columns<'a>(rows: impl Iterator<Item = &'a [f64]> + Clone, width: usize) -> Vec<Self> {
         /// Values whose range is under this share of their size differ only by rounding.
         const ROUNDING: f64 = 1e-14;
-        let [low, high] = extent(values.iter().copied());
-        if high - low <= ROUNDING * high.abs() {
-            return Self { mean: low, deviation: f64::INFINITY };
+        let (mut lows, mut highs, mut sums, mut squares, mut count) =
+            (vec![f64::MAX; width], vec![f64::MIN; width], vec![0.0; width], vec![0.0; width], 0.0);
+        for row in rows.clone() {
+            count += 1.0;
+            for (((low, high), sum), &value) in lows.iter_mut().zip(&mut highs).zip(&mut sums).zip(row) {
+                (*low, *high, *sum) = (low.min(value), high.max(value), *sum + value);
+            }
         }
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let deviation =
-            (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();
-        Self { mean, deviation: if deviation > 0.0 { deviation } else { high - low } }
+        let means: Vec<f64> = sums.iter().map(|sum| sum / count).collect();
+        for row in rows {
+            squares
+                .iter_mut()
+                .zip(row)
+                .zip(&means)
+                .for_each(|((square, value), mean)| *square += (value - mean).powi(2));
+        }
+        let scaling = |i: usize| {
+            let (range, deviation) = (highs[i] - lows[i], (squares[i] / count).sqrt());
+            match range <= ROUNDING * highs[i].abs() {
+                true => Self { mean: lows[i], deviation: f64::INFINITY },
+                false => Self { mean: means[i], deviation: if deviation > 0.0 { deviation } else { range } },
+            }
+        };
+        (0..width).map(scaling).collect()
     }
 }
 
@@ -57,6 +81,14 @@ pub struct FitProblem {
     /// What a network's output is stretched by to give a numeric target.
     pub(super) output_scaling: Scaling,
     pub(super) l2: f64,
+    pub(super) l1: f64,
+    pub(super) set: Option<Set>,
+    pub(super) row_loss: RowLoss,
+    pub(super) basis: Option<Basis>,
+    /// The smoothness constant, once it has been worked out.
+    pub(super) smoothness: std::sync::OnceLock<f64>,
+    /// Whether it has the score [`Score::GAP`].
+    pub(super) has_gap: bool,
     pub(super) start: Vec<f64>,
     pub(super) sampler: ItemSampler,
     pub(super) steps: Steps,
@@ -64,8 +96,47 @@ pub struct FitProblem {
     pub(super) magnitudes: std::sync::OnceLock<Vec<f64>>,
 }
 
+impl FitProblem {
+    /// The names of what the model takes in: the table's features, or those of a basis.
+    pub(super) fn input_names(&self) -> &[String] {
+        self.basis.as_ref().map_or(&self.table.names, |basis| &basis.names)
+    }
+
+    /// Those of one row, before any scaling.
+    pub(super) fn inputs(&self, row: usize) -> &[f64] {
+        self.basis.as_ref().map_or_else(
+            || self.table.row(row),
+            |basis| &basis.rows[row * basis.names.len()..][..basis.names.len()],
+        )
+    }
+
+    /// Whether the loss has no kinks, leaving the L1 penalty aside.
+    pub(super) fn is_smooth(&self) -> bool {
+        !self.row_loss.has_kinks()
+            && (self.network.is_linear() || self.network.activation != Activation::Relu)
+    }
+
+    /// Whether it has an L1 penalty, a set, another loss or a basis.
+    pub(super) fn is_extended(&self) -> bool {
+        self.l1 > 0.0
+            || self.set.is_some()
+            || self.basis.is_some()
+            || !matches!(self.row_loss, RowLoss::Usual)
+    }
+
+    /// The primary score.
+    pub(super) fn penalized_loss(&self, x: &[f64], rows: &[usize]) -> f64 {
+        self.loss_and_error(x, rows, None)[0] + self.penalty(x, None)
+    }
+}
+
 /// The name of each parameter. Those that act on scaled features name no column, since they are not in its units.
-pub(super) fn param_names(table: &Table, network: &Network, is_scaled: bool) -> Vec<String> {
+pub(super) fn param_names(
+    table: &Table,
+    inputs: &[String],
+    network: &Network,
+    is_scaled: bool,
+) -> Vec<String> {
     let mut names = Vec::new();
     for (index, layer) in network.layers.iter().enumerate() {
         let of_unit = |unit: usize| match (network.is_linear(), layer.biases.len()) {
@@ -75,11 +146,7 @@ pub(super) fn param_names(table: &Table, network: &Network, is_scaled: bool) -> 
         };
         let scaled = if is_scaled && index == 0 { "scaled " } else { "" };
         let input = |input: usize| {
-            if index == 0 && !is_scaled {
-                format!("on {}", table.names[input])
-            } else {
-                (input + 1).to_string()
-            }
+            if index == 0 && !is_scaled { format!("on {}", inputs[input]) } else { (input + 1).to_string() }
         };
         names.extend(
             (0..layer.weights.len()).map(|at| {
@@ -110,6 +177,7 @@ impl Problem for FitProblem {
                     role: ScoreRole::HeldOut,
                 },
             ),
+            (self.has_gap, Score::GAP),
         ];
         let groups = self.network.layers.iter().enumerate().flat_map(|(index, layer)| {
             [("weights", &layer.weights), ("biases", &layer.biases)].map(|(name, range)| ParamGroup {
@@ -133,8 +201,11 @@ impl Problem for FitProblem {
             // A decay that suits weights of about 1 would hold larger ones far from their best values.
             weight_decay: crate::race::rounded(0.01 / self.steps.weight_size.max(1.0)),
             bound: 1e9 * self.start.iter().fold(self.steps.weight_size.max(1.0), |most, x| most.max(x.abs())),
-            weights: param_names(&self.table, &self.network, false),
-            ..About::new(param_names(&self.table, &self.network, self.standardize), scores.collect())
+            weights: param_names(&self.table, self.input_names(), &self.network, false),
+            ..About::new(
+                param_names(&self.table, self.input_names(), &self.network, self.standardize),
+                scores.collect(),
+            )
         }
     }
 
@@ -153,14 +224,33 @@ impl Problem for FitProblem {
         if !self.held_out.is_empty() {
             scores.extend(&self.loss_and_error(x, &self.held_out, None)[..count]);
         }
+        if let (true, Some(set)) = (self.has_gap, &self.set) {
+            let mut gradient = vec![0.0; x.len()];
+            self.loss_and_error(x, &self.training, Some(&mut gradient));
+            self.penalty(x, Some(&mut gradient));
+            let weights = self.network.layers.iter().flat_map(|layer| layer.weights.clone()).collect();
+            let split = crate::optim::Split {
+                set: Some(Arc::new(set.clone())),
+                weights,
+                ..crate::optim::Split::smooth(0..0, Arc::new(1.0))
+            };
+            scores.extend(split.frank_wolfe_gap(x, &gradient).map(|(_, gap)| gap));
+        }
         Ok(scores)
     }
 
+    fn curvature_range(&self) -> Option<[f64; 2]> {
+        let n = Some(self.network.dimension())
+            .filter(|&n| n <= crate::settings::MOST_LISTED && self.is_one_sum())?;
+        let pairs = crate::optim::eigenpairs(self.linear_hessian(&self.start), n);
+        Some(extent(pairs.into_iter().map(|(value, _)| value)))
+    }
+
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.loss_and_error(x, &self.training, None)[0] + self.penalty(x, None))
+        Ok(self.penalized_loss(x, &self.training))
     }
 
     fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
-        Ok(Box::new(self))
+        Ok(Box::new(super::objective::FitObjective { split: self.split(), problem: self }))
     }
 }

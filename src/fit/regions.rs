@@ -8,6 +8,11 @@ use crate::surface::{ContourMap, HeightGrid};
 const TINTED_ODDS: [f64; 3] = [1.0, 3.0, 9.0];
 
 impl FitProblem {
+    /// Whether it classifies by a loss of the margin, and so predicts no probabilities.
+    pub(super) fn has_margin(&self) -> bool {
+        !self.table.classes.is_empty() && !matches!(self.row_loss, super::row_loss::RowLoss::Usual)
+    }
+
     /// A map for each class over the features with these indices.
     ///
     /// Any other features are taken from the nearest row that is drawn, so that a row lies in the tint that is
@@ -42,6 +47,9 @@ impl FitProblem {
             all_odds.push(if let [odds] = *outputs { vec![0.0, odds] } else { outputs.to_vec() });
             0.0
         });
+        // The hinge loss has no odds. Its tints begin at the boundary, and at the margin.
+        let levels =
+            if self.has_margin() { vec![0.0, -1.0] } else { TINTED_ODDS.map(|odds| -odds.ln()).into() };
         let region = |class: usize| {
             let rival = |odds: &[f64]| {
                 (0..odds.len())
@@ -50,7 +58,7 @@ impl FitProblem {
                     .fold(f64::MIN, f64::max)
             };
             let heights = all_odds.iter().map(|odds| rival(odds) - odds[class]).collect();
-            HeightGrid { columns: MAP_SIDE, heights }.contours_at(&TINTED_ODDS.map(|odds| -odds.ln()))
+            HeightGrid { columns: MAP_SIDE, heights }.contours_at(&levels)
         };
         (0..self.table.classes.len()).map(region).collect()
     }

@@ -17,7 +17,10 @@ const AFFORDABLE: usize = 200_000_000;
 impl FitProblem {
     /// Whether `params`, at which a racer has stopped, show that the classes can be separated.
     pub(super) fn is_separated(&self, params: &[f64]) -> bool {
-        if self.table.classes.is_empty() || self.l2 > 0.0 {
+        if self.table.classes.is_empty()
+            || self.l2 > 0.0
+            || !matches!(self.row_loss, super::row_loss::RowLoss::Usual)
+        {
             return false;
         }
         let (n, rows) = (params.len(), self.training.len());

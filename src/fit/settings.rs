@@ -1,12 +1,15 @@
 //! The settings of a fit.
 
 use super::MOST_ROWS;
+use super::basis::Basis;
 use super::categories::MOST_CLASSES;
 use super::network::{Activation, Network};
 use super::points::DataSet;
 use super::problem::{FitProblem, Scaling, param_names};
+use super::row_loss::RowLoss;
 use super::steps::Steps;
 use super::table::{OWN_TYPE, Table};
+use crate::optim::{FeasibleSet, Set};
 use crate::race::{ItemSampler, Problem};
 use crate::random::{Purpose, generator, permuted};
 use crate::settings::{Choice, Form, Value};
@@ -44,15 +47,29 @@ pub(super) fn usual_model(data: Option<&Value>) -> FitModel {
     match set {
         Some(DataSet::Blobs) => FitModel::Logistic,
         None if targets.iter().any(|target| matches!(target, Value::Text(_))) => FitModel::Logistic,
-        Some(DataSet::Line) | None => FitModel::Linear,
+        Some(DataSet::Line | DataSet::Sparse) | None => FitModel::Linear,
         _ => FitModel::Network,
     }
 }
 
 pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
-    let usual = usual_model(form.given("data"));
+    let row_loss = RowLoss::read(form)?;
+    let usual = match (usual_model(form.given("data")), row_loss.has_classes()) {
+        (FitModel::Linear, Some(true)) => FitModel::Logistic,
+        (FitModel::Network, _) if form.given("basis").is_some_and(|basis| *basis != "columns".into()) => {
+            linear_model(form.given("data"))
+        }
+        (usual, _) => usual,
+    };
     let model = form.field("model", "Model", "What is fitted to the rows.").choice(usual)?;
+    // A weighted sum under a loss of classes is a classifier, whichever of its two names it is given.
+    let model = if model == FitModel::Linear && row_loss.has_classes() == Some(true) {
+        FitModel::Logistic
+    } else {
+        model
+    };
     let table = read_table(form, model, seed)?;
+    check_loss(form, &row_loss, table.classes.len())?;
     let (training, held_out) = read_split(form, table.targets.len(), seed)?;
     let standardize = form
         .field(
@@ -69,7 +86,28 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         )
         .slider(0.0, if model == FitModel::Network { 0.01 } else { 1.0 })
         .number(0.0..=1e12, 0.0)?;
-    let network = read_network(form, model, &table)?;
+    let l1 = form
+        .field(
+            "l1",
+            "L1 penalty",
+            "Adds this times the sum of the weights' magnitudes to the loss. Biases are left out.",
+        )
+        .slider(0.0, if model == FitModel::Network { 0.01 } else { 1.0 })
+        .number(0.0..=1e12, 0.0)?;
+    let deviations = || {
+        Scaling::of_columns(training.iter().map(|&row| table.row(row)), table.names.len())
+            .iter()
+            .map(|by| by.deviation)
+            .collect()
+    };
+    let basis = Basis::read(form, &table, &training, deviations)?;
+    let (inputs, cells) =
+        basis.as_ref().map_or((&table.names, &table.features), |basis| (&basis.names, &basis.rows));
+    let network = read_network(form, model, &table, inputs.len())?;
+    let weight_count = network.layers.iter().map(|layer| layer.weights.len()).sum();
+    let set = Set::read(form, weight_count)?;
+    let is_bounded =
+        set.as_ref().is_some_and(|set| set.furthest_downhill(&vec![1.0; weight_count]).is_some());
     let scale = form
         .field(
             "startScale",
@@ -80,7 +118,7 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         .slider(0.0, 4.0)
         .number(0.0..=1000.0, 1.0)?;
     let start = if network.is_linear() {
-        let names = param_names(&table, &network, standardize);
+        let names = param_names(&table, inputs, &network, standardize);
         form.field("start", "Start", "Where every racer begins.").numbers(
             &names,
             -1e30..=1e30,
@@ -99,8 +137,11 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         true => Scaling::of(&training.iter().map(|&row| value(row)).collect::<Vec<_>>()),
         false => Scaling::NONE,
     };
-    let input_scalings =
-        (0..table.names.len()).map(|column| scaling(standardize, &|row| table.row(row)[column])).collect();
+    let width = inputs.len();
+    let input_scalings = match standardize {
+        true => Scaling::of_columns(training.iter().map(|&row| &cells[row * width..][..width]), width),
+        false => vec![Scaling::NONE; width],
+    };
     let output_scaling =
         scaling(standardize && !network.is_linear() && table.classes.is_empty(), &|row| table.targets[row]);
     // A constant target is only shifted.
@@ -116,13 +157,39 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         standardize,
         input_scalings,
         output_scaling,
+        l1,
+        set,
+        row_loss,
+        basis,
+        smoothness: Default::default(),
+        has_gap: false,
         l2,
         start,
         sampler,
         steps,
         magnitudes: Default::default(),
     };
-    Ok(Arc::new(FitProblem { steps: Steps::of(&problem), ..problem }))
+    Ok(Arc::new(FitProblem {
+        steps: Steps::of(&problem),
+        has_gap: is_bounded && l1 == 0.0 && problem.is_smooth(),
+        ..problem
+    }))
+}
+
+/// The model with no hidden layer that suits a built-in data set.
+fn linear_model(data: Option<&Value>) -> FitModel {
+    let has_classes = DataSet::ALL.iter().any(|set| data == Some(&set.1.into()) && set.0.has_classes());
+    if has_classes { FitModel::Logistic } else { FitModel::Linear }
+}
+
+fn check_loss(form: &Form, loss: &RowLoss, classes: usize) -> Result<()> {
+    let lack = match (loss, loss.has_classes()) {
+        (_, Some(true)) if classes == 0 => "is a loss of classes, and these targets are numbers",
+        (_, Some(false)) if classes > 0 => "is a loss of numbers, and these targets are classes",
+        (RowLoss::Typed(_), _) if classes > 2 => "is a formula, which can serve two classes and no more",
+        _ => return Ok(()),
+    };
+    Err(Error::refused(format!("{} {lack}", form.path("rowLoss"))))
 }
 
 fn read_table(form: &mut Form, model: FitModel, seed: u64) -> Result<Table> {
@@ -189,7 +256,7 @@ fn read_split(form: &mut Form, rows: usize, seed: u64) -> Result<(Vec<usize>, Ve
     Ok((0..rows).partition(|&row| count == 0 || permuted(key, rows, row) >= count.min(rows - 1)))
 }
 
-fn read_network(form: &mut Form, model: FitModel, table: &Table) -> Result<Network> {
+fn read_network(form: &mut Form, model: FitModel, table: &Table, inputs: usize) -> Result<Network> {
     let is_network = model == FitModel::Network;
     let listed =
         form.given("hidden").and_then(Value::as_numbers).map(|widths| widths.len().clamp(1, MOST_LAYERS));
@@ -220,7 +287,7 @@ fn read_network(form: &mut Form, model: FitModel, table: &Table) -> Result<Netwo
     // Two classes need only the odds of the second.
     let outputs = if table.classes.len() > 2 { table.classes.len() } else { 1 };
     let sizes: Vec<_> =
-        [table.names.len()].into_iter().chain(hidden.map(|&width| width as usize)).chain([outputs]).collect();
+        [inputs].into_iter().chain(hidden.map(|&width| width as usize)).chain([outputs]).collect();
     let network = Network::new(&sizes, activation);
     if network.dimension() > MOST_PARAMS {
         return Err(Error::refused(format!(

@@ -6,7 +6,7 @@ use crate::table::{Cell, MOST_CELLS, MOST_FEATURES, MOST_ROWS};
 use crate::{Error, Result};
 
 /// Squares of numbers beyond this could overflow in a loss or its gradient.
-const LARGEST: f64 = 1e30;
+pub const LARGEST: f64 = 1e30;
 
 pub const OWN_TYPE: &str = "{ features: ArrayLike<number | string | null>[], \
     targets: ArrayLike<number | string | null>, names?: string[], targetName?: string, window?: number[] }";
@@ -113,9 +113,21 @@ impl Table {
         form.finish()?;
         let (rows, width) = check_sizes(path, features, targets)?;
 
+        let window =
+            (ends[0] < ends[1] && ends[2] < ends[3]).then(|| [[ends[0], ends[1]], [ends[2], ends[3]]]);
+        let name_of = |column: usize| match names.as_list().and_then(|names| names.get(column)) {
+            Some(Value::Text(name)) => name.clone(),
+            _ => format!("x{}", column + 1),
+        };
         let is_known = |cell| !matches!(cell, Cell::Missing);
+        let plain = (0..rows.len())
+            .all(|row| is_known(cell(targets, row)))
+            .then(|| plain_numbers(rows, width))
+            .flatten();
         let is_complete = |&row: &usize| {
-            is_known(cell(targets, row)) && (0..width).all(|column| is_known(cell(&rows[row], column)))
+            plain.is_some()
+                || (is_known(cell(targets, row))
+                    && (0..width).all(|column| is_known(cell(&rows[row], column))))
         };
         let kept: Vec<usize> = (0..rows.len()).filter(is_complete).collect();
         if kept.is_empty() {
@@ -126,13 +138,13 @@ impl Table {
         }
         let mut table = Self { left_out: rows.len() - kept.len(), ..Self::default() };
         // The columns lie end to end, so that the memory grows in one piece.
-        let mut columns = Vec::with_capacity(kept.len() * width);
+        let mut columns = Vec::with_capacity(if plain.is_some() { 0 } else { kept.len() * width });
         for column in 0..width {
-            let name = match names.as_list().and_then(|names| names.get(column)) {
-                Some(Value::Text(name)) => name.clone(),
-                _ => format!("x{}", column + 1),
-            };
-            let (values, categories) = read_column(path, &name, &kept, &|row| cell(&rows[row], column))?;
+            let name = name_of(column);
+            let (values, categories) =
+                read_column(path, &name, if plain.is_some() { &[] } else { &kept }, &|row| {
+                    cell(&rows[row], column)
+                })?;
             for index in categories.encoded() {
                 table.names.push(format!("{name} is {}", categories.names[index]));
                 columns.extend(values.iter().map(|&value| f64::from(value == index as f64)));
@@ -145,10 +157,10 @@ impl Table {
             check_cells(path, kept.len(), table.names.len())?;
         }
         let count = table.names.len();
-        table.features = (0..columns.len()).map(|at| columns[at % count * kept.len() + at / count]).collect();
+        table.features = plain.unwrap_or_else(|| {
+            (0..columns.len()).map(|at| columns[at % count * kept.len() + at / count]).collect()
+        });
         let (targets, classes) = read_column(path, &target_name, &kept, &|row| cell(targets, row))?;
-        let window =
-            (ends[0] < ends[1] && ends[2] < ends[3]).then(|| [[ends[0], ends[1]], [ends[2], ends[3]]]);
         Ok(Self {
             targets,
             has_text_targets: !classes.names.is_empty(),
@@ -230,6 +242,18 @@ impl Table {
         }
         self.classes.len() >= 2
     }
+}
+
+/// The rows end to end, if they hold nothing but usable numbers. They then need not be read cell by cell.
+fn plain_numbers(rows: &[Value], width: usize) -> Option<Vec<f64>> {
+    let mut all = Vec::with_capacity(rows.len() * width);
+    for row in rows {
+        let Value::Numbers(row) = row else { return None };
+        row.iter()
+            .fold(true, |is_usable, number| is_usable & (number.abs() <= LARGEST))
+            .then(|| all.extend_from_slice(row))?;
+    }
+    Some(all)
 }
 
 /// The rows of features and their common length, once there is a target for each.

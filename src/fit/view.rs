@@ -15,6 +15,8 @@ use serde::Serialize;
 
 /// The most rows that are drawn, and that a map of the loss is made from.
 const MOST_POINTS: usize = 1000;
+/// A row whose margin is under this is drawn as a support vector. A racer only nears the exact value of 1.
+const ON_MARGIN: f64 = 1.01;
 const CURVE_POINTS: usize = 121;
 /// The count of points along each side of a map.
 pub(super) const MAP_SIDE: usize = 49;
@@ -47,6 +49,12 @@ pub struct FitScene {
     pub target: String,
     /// The name of each class, if the targets are classes.
     pub classes: Vec<String>,
+    /// The name of what each weight of a linear model multiplies. A network has none.
+    pub terms: Vec<String>,
+    /// Whether it classifies by a margin, and not by probabilities.
+    pub has_margin: bool,
+    /// Whether its weights are penalized by their magnitudes or held in a set, and so worth a picture.
+    pub is_sparse: bool,
     /// The count of training rows.
     pub training: usize,
     /// The count of held-out rows.
@@ -125,6 +133,8 @@ pub struct FitView {
     pub regions: Vec<ContourMap>,
     /// The rows whose class the chosen racer misses, if the regions cannot show every feature.
     pub missed: FitPoints,
+    /// The training rows on or inside the margin, which are the support vectors.
+    pub support: FitPoints,
     /// For each racer, how many significant digits its weights need to be of use.
     pub digits: Vec<u32>,
 }
@@ -190,7 +200,13 @@ impl FitProblem {
                 &[low + (high - low) * at as f64 / (CURVE_POINTS - 1) as f64],
                 &mut pass,
             )[0];
-            if self.table.classes.is_empty() { output } else { 1.0 / (1.0 + (-output).exp()) }
+            if self.table.classes.is_empty() {
+                output
+            } else if self.has_margin() {
+                (1.0 + output) / 2.0
+            } else {
+                1.0 / (1.0 + (-output).exp())
+            }
         });
         Float64Array(predicted.collect())
     }
@@ -213,10 +229,13 @@ impl Lab for FitProblem {
             inputs: self.table.columns.iter().zip(self.table.decode(0)).map(input).collect(),
             target: self.table.target_name.clone(),
             classes: self.table.classes.clone(),
+            terms: self.input_names().iter().filter(|_| self.network.is_linear()).cloned().collect(),
+            has_margin: self.has_margin(),
+            is_sparse: self.l1 > 0.0 || self.set.is_some(),
             training: self.training.len(),
             held_out: self.held_out.len(),
             left_out: self.table.left_out,
-            surface: (self.network.dimension() == 2).then(|| self.loss_surface()),
+            surface: (self.network.dimension() == 2 && self.basis.is_none()).then(|| self.loss_surface()),
         })
     }
 
@@ -247,6 +266,14 @@ impl Lab for FitProblem {
         let mut missed = [thinned(&self.training), thinned(&self.held_out)].concat();
         let hides_features = layout == FitLayout::Regions && table.names.len() > 2;
         missed.retain(|&row| hides_features && self.row_loss(params, row, &mut pass).1);
+        let mut support = if self.has_margin() && self.table.classes.len() == 2 {
+            thinned(&self.training)
+        } else {
+            Vec::new()
+        };
+        support.retain(|&row| {
+            self.signed_target(row) * self.predict(params, table.row(row), &mut pass)[0] <= ON_MARGIN
+        });
         let mut points = |rows: &[usize]| {
             let mut points = FitPoints::default();
             for row in thinned(rows) {
@@ -278,12 +305,14 @@ impl Lab for FitProblem {
                 Vec::new()
             },
             missed: points(&missed),
+            support: points(&support),
             digits: runs.iter().flat_map(|run| &run.weights).map(|weights| self.digits(weights)).collect(),
         })
     }
 
     fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
         let mut edits = Edit::reset(set, &["model", "data"], &["start", "classify"]);
+        edits.extend(Edit::reset(set, &["basis", "degree", "centres"], &["start"]));
         edits.retain(|edit| edit.key != "classify" || set.get("classify").is_none());
         let now = |key| set.get(key).or(problem.get(key));
         let data_set = DataSet::ALL.iter().find(|option| now("data") == Some(&option.1.into()));

@@ -39,6 +39,11 @@ pub struct Formula {
 impl Formula {
     /// The value at a point. It is NaN where the formula is not defined.
     pub fn value(&self, point: [f64; 2]) -> f64 {
+        self.value_of(&point)
+    }
+
+    /// The same, with a number for each of any count of variables.
+    pub fn value_of(&self, point: &[f64]) -> f64 {
         let mut values = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             values.push(node.value(point, |operand| values[operand]));
@@ -48,9 +53,53 @@ impl Formula {
 
     /// The value and the derivatives at a point. At a crease, they are those of one side, or 0.
     pub fn derivatives(&self, point: [f64; 2]) -> Jet {
+        self.compose(
+            &[0, 1].map(|axis| Jet {
+                gradient: [0, 1].map(|i| f64::from(i == axis)),
+                ..Jet::constant(point[axis])
+            }),
+        )
+    }
+
+    /// Whether it holds the variable with this index.
+    pub fn uses(&self, variable: usize) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Variable(axis) if *axis == variable))
+    }
+
+    /// Whether it holds a magnitude, a minimum or a maximum.
+    pub fn has_kinks(&self) -> bool {
+        self.nodes.iter().any(|node| match node {
+            Node::Call(function, _) => ["abs", "relu"].contains(&function.names[0]),
+            Node::Binary(operator, ..) => matches!(operator, Operator::Min | Operator::Max),
+            _ => false,
+        })
+    }
+
+    /// Its degree, if it is written as a polynomial, and otherwise infinity.
+    pub fn degree(&self) -> f64 {
+        let mut of: Vec<f64> = Vec::new();
+        for node in &self.nodes {
+            of.push(match *node {
+                Node::Number(_) => 0.0,
+                Node::Variable(_) => 1.0,
+                Node::Raise(base, n) if n > 0.0 && n.fract() == 0.0 => n * of[base],
+                Node::Binary(Operator::Add | Operator::Subtract, a, b) => of[a].max(of[b]),
+                Node::Binary(Operator::Multiply, a, b) => of[a] + of[b],
+                Node::Binary(Operator::Divide, a, b) if of[b] == 0.0 => of[a],
+                _ => f64::INFINITY,
+            });
+        }
+        of[self.result]
+    }
+
+    /// The value and the derivatives, where each variable is itself a function of x and y.
+    pub fn compose(&self, variables: &[Jet]) -> Jet {
         let mut jets: Vec<Jet> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            jets.push(node.jet(node.value(point, |operand| jets[operand].value), &jets));
+            jets.push(match *node {
+                Node::Variable(index) => variables[index],
+                _ => node.jet(node.value(&[], |operand| jets[operand].value), &jets),
+            });
         }
         jets[self.result]
     }
@@ -66,7 +115,7 @@ fn power(base: f64, exponent: f64) -> f64 {
 }
 
 impl Node {
-    pub fn value(self, point: [f64; 2], of: impl Fn(usize) -> f64) -> f64 {
+    pub fn value(self, point: &[f64], of: impl Fn(usize) -> f64) -> f64 {
         match self {
             Self::Number(number) => number,
             Self::Variable(axis) => point[axis],
@@ -91,10 +140,7 @@ impl Node {
     /// The derivatives of this node, whose value is `f`, by the chain rule.
     fn jet(self, f: f64, jets: &[Jet]) -> Jet {
         match self {
-            Self::Number(_) => Jet::constant(f),
-            Self::Variable(axis) => {
-                Jet { gradient: [0, 1].map(|i| f64::from(i == axis)), ..Jet::constant(f) }
-            }
+            Self::Number(_) | Self::Variable(_) => Jet::constant(f),
             Self::Call(function, u) => Jet::of_one(f, &jets[u], (function.slopes)(jets[u].value, f)),
             Self::Raise(base, n) => {
                 let term = |factor: f64, exponent| jet::times(factor, jets[base].value.powf(exponent));

@@ -19,7 +19,7 @@ pub fn times(a: f64, b: f64) -> f64 {
 }
 
 impl Jet {
-    pub(super) fn constant(value: f64) -> Self {
+    pub(crate) fn constant(value: f64) -> Self {
         Self { value, gradient: [0.0; 2], hessian: [[0.0; 2]; 2] }
     }
 

@@ -15,10 +15,12 @@ mod functions;
 mod heading;
 mod jet;
 mod mistake;
+mod names;
 mod parser;
 mod tokens;
 
 pub use expression::Formula;
 pub use jet::Jet;
 pub use mistake::Mistake;
+pub use names::Names;
 pub use parser::LONGEST_FORMULA;

@@ -8,7 +8,7 @@ use super::expression::{Node, Operator};
 use super::functions::MAGNITUDE;
 use super::heading::Heading;
 use super::tokens::{Kind, Token, VARIABLES, tokens};
-use super::{Formula, Mistake};
+use super::{Formula, Mistake, Names};
 use std::f64::consts::PI;
 
 /// The most characters in a formula.
@@ -42,6 +42,7 @@ pub struct Parser {
     pub tokens: Vec<Token>,
     pub next: usize,
     nodes: Vec<Node>,
+    variables: Vec<String>,
     depth: usize,
     /// Whether the innermost open bracket is a bar, so that the next bar after a value closes it.
     pub is_in_bars: bool,
@@ -50,6 +51,19 @@ pub struct Parser {
 impl Formula {
     /// Parses a formula. Fails on the first mistake, and past [`LONGEST_FORMULA`] characters.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
+        Self::parse_with(text, &Names::of(&VARIABLES))
+    }
+
+    /// Whether a parameter may have this name: a letter, then letters or digits, and no word that means something else.
+    pub fn is_free_name(name: &str) -> bool {
+        name.starts_with(char::is_alphabetic)
+            && name.chars().all(char::is_alphanumeric)
+            && Self::parse(name).ok().is_none_or(|formula| formula.nodes.len() > 1)
+            && super::tokens::named(name).is_none()
+    }
+
+    /// As [`Formula::parse`], with other variables or with named parameters.
+    pub fn parse_with(text: &str, names: &Names) -> Result<Self, Mistake> {
         let text: Vec<char> = text.chars().take(LONGEST_FORMULA + 1).collect();
         if text.len() > LONGEST_FORMULA {
             return Err(Mistake::new(
@@ -58,8 +72,15 @@ impl Formula {
             ));
         }
         let heading = Heading::read(&text)?;
-        let tokens = tokens(&text, heading.length)?;
-        let mut parser = Parser { tokens, next: 0, nodes: Vec::new(), depth: 0, is_in_bars: false };
+        let tokens = tokens(&text, heading.length, names)?;
+        let mut parser = Parser {
+            tokens,
+            variables: names.variables.clone(),
+            next: 0,
+            nodes: Vec::new(),
+            depth: 0,
+            is_in_bars: false,
+        };
         let whole = parser.sum()?;
         if *parser.peek() != Kind::End {
             return Err(parser.unexpected("an operator or the end"));
@@ -135,7 +156,7 @@ impl Parser {
             Node::Call(_, u) | Node::Raise(u, _) => self.constant(u).is_some(),
             Node::Binary(_, a, b) => self.constant(a).and(self.constant(b)).is_some(),
         };
-        let value = || Node::Number(node.value([0.0; 2], |operand| self.constant(operand).unwrap_or(0.0)));
+        let value = || Node::Number(node.value(&[], |operand| self.constant(operand).unwrap_or(0.0)));
         self.nodes.push(if is_constant { value() } else { node });
         Part { node: self.nodes.len() - 1, tex, bare: None }
     }
@@ -313,7 +334,7 @@ impl Parser {
                 Ok(self.add(Node::Number(value), tex))
             }
             Kind::Constant(value, tex) => Ok(self.add(Node::Number(value), tex)),
-            Kind::Variable(axis) => Ok(self.add(Node::Variable(axis), VARIABLES[axis].into())),
+            Kind::Variable(axis) => Ok(self.add(Node::Variable(axis), Names::tex(&self.variables[axis]))),
             Kind::Function(function) => self.call(function, is_tex),
             Kind::OfSeveral(operator) => self.call_of_several(operator),
             Kind::Fraction => {

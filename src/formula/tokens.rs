@@ -1,11 +1,11 @@
 //! Splits a formula into numbers, names and signs, in whichever of the usual notations it is written.
 
-use super::Mistake;
 use super::expression::Operator;
 use super::functions::{CUBE_ROOT, FUNCTIONS, Function, LOGARITHM, ROOT};
+use super::{Mistake, Names};
 use std::f64::consts::{E, PI};
 
-/// The names of the variables.
+/// The names of the usual variables.
 pub const VARIABLES: [&str; 2] = ["x", "y"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,8 +62,8 @@ const TEX_SIZES: [&str; 4] = ["big", "Big", "bigg", "Bigg"];
 const TEX_TYPES: [&str; 5] = ["operatorname", "mathrm", "mathit", "text", "textrm"];
 
 /// The tokens of `text` from character `from` on. The last is [`Kind::End`].
-pub fn tokens(text: &[char], from: usize) -> Result<Vec<Token>, Mistake> {
-    let mut reader = Reader { text, at: from, is_spaced: false, tokens: Vec::new() };
+pub fn tokens(text: &[char], from: usize, own: &Names) -> Result<Vec<Token>, Mistake> {
+    let mut reader = Reader { text, own, at: from, is_spaced: false, tokens: Vec::new() };
     while reader.at < text.len() {
         reader.read()?;
     }
@@ -72,6 +72,7 @@ pub fn tokens(text: &[char], from: usize) -> Result<Vec<Token>, Mistake> {
 }
 
 struct Reader<'a> {
+    own: &'a Names,
     text: &'a [char],
     at: usize,
     is_spaced: bool,
@@ -169,14 +170,31 @@ impl<'a> Reader<'a> {
         if let Some(library) = LIBRARIES.iter().find(|library| begins_with(self.rest(), library)) {
             self.at += library.len();
             let word: String = self.rest().iter().take_while(|&&c| c.is_alphanumeric() || c == '_').collect();
-            self.push(named(&word).ok_or_else(|| unknown_name(self.at, &word))?, word.chars().count());
+            self.push(
+                named(&word).ok_or_else(|| unknown_name(self.own, self.at, &word))?,
+                word.chars().count(),
+            );
             return Ok(());
         }
         let rest = self.rest();
         let fits =
             |(name, _): &(&str, Kind)| begins_with(rest, name) && !is_cut_short(name, &rest[name.len()..]);
-        let (name, kind) =
-            names().filter(fits).max_by_key(|(name, _)| name.len()).ok_or_else(|| self.unknown())?;
+        let built_in = names().filter(fits).max_by_key(|(name, _)| name.len());
+        let own = self
+            .own_names()
+            .filter(|(name, _)| name.chars().eq(rest.iter().copied().take(name.chars().count())))
+            .max_by_key(|(name, _)| name.len());
+        if let Some((name, kind)) = own.filter(|(name, _)| {
+            built_in.as_ref().is_none_or(|(other, _)| other.len() <= name.chars().count())
+        }) {
+            self.push(kind, name.chars().count());
+            return Ok(());
+        }
+        // X and Y stand for x and y only where those are the variables.
+        let is_usual = self.own.variables == VARIABLES;
+        let (name, kind) = built_in
+            .filter(|(_, kind)| is_usual || !matches!(kind, Kind::Variable(_)))
+            .ok_or_else(|| self.unknown())?;
         if let Kind::Function(function) = kind {
             let after = &rest[name.len()..];
             let count = digits(after);
@@ -208,6 +226,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn own_names(&self) -> impl Iterator<Item = (&'a str, Kind)> + use<'a> {
+        let parameters = self
+            .own
+            .parameters
+            .iter()
+            .map(|(name, value)| (name.as_str(), Kind::Constant(*value, Names::tex(name))));
+        self.own.variables.iter().map(String::as_str).zip((0..).map(Kind::Variable)).chain(parameters)
+    }
+
     /// A command of TeX.
     fn command(&mut self) -> Result<(), Mistake> {
         let rest = &self.rest()[1..];
@@ -233,7 +260,7 @@ impl<'a> Reader<'a> {
             _ if TEX_TYPES.contains(&name) && after.first() == Some(&'{') => {
                 let word: String = after[1..].iter().take_while(|&&c| c != '}').collect();
                 length = (length + word.chars().count() + 2).min(self.rest().len());
-                named(word.trim()).ok_or_else(|| unknown_name(self.at, &word))?
+                named(word.trim()).ok_or_else(|| unknown_name(self.own, self.at, &word))?
             }
             "frac" | "dfrac" | "tfrac" | "cfrac" => Kind::Fraction,
             "cdot" | "times" | "ast" => Kind::Sign('*'),
@@ -244,9 +271,10 @@ impl<'a> Reader<'a> {
             "vert" => Kind::Bar,
             "{" | "lbrace" => Kind::Open('}'),
             "}" | "rbrace" => Kind::Close('}'),
-            _ => named(name)
+            _ => (self.own_names().find(|own| own.0 == name).map(|own| own.1))
+                .or_else(|| named(name))
                 .filter(|_| name.len() > 1)
-                .ok_or_else(|| unknown_name(self.at, &format!("\\{name}")))?,
+                .ok_or_else(|| unknown_name(self.own, self.at, &format!("\\{name}")))?,
         };
         self.push(kind, length);
         // TeX needs a space to end a command's name, so that one parts nothing.
@@ -260,7 +288,11 @@ impl<'a> Reader<'a> {
             return Mistake::new(self.at, format!("“{}” has no meaning here", rest[0]));
         }
         let start = self.at - before.iter().rev().take_while(|c| c.is_alphabetic()).count();
-        unknown_name(start, &self.text[start..].iter().take_while(|c| c.is_alphabetic()).collect::<String>())
+        unknown_name(
+            self.own,
+            start,
+            &self.text[start..].iter().take_while(|c| c.is_alphabetic()).collect::<String>(),
+        )
     }
 }
 
@@ -332,10 +364,13 @@ pub fn named(word: &str) -> Option<Kind> {
     names().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, kind)| kind)
 }
 
-fn unknown_name(place: usize, word: &str) -> Mistake {
+fn unknown_name(own: &Names, place: usize, word: &str) -> Mistake {
     const LONGEST: usize = 30;
     let word: String = word.chars().take(LONGEST).collect();
     let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.names[0]).collect();
-    let known = format!("{}, e, pi, {}, min, max and pow", VARIABLES.join(", "), functions.join(", "));
+    let variables = Vec::from_iter(
+        own.variables.iter().chain(own.parameters.iter().map(|(name, _)| name)).map(String::as_str),
+    );
+    let known = format!("{}, e, pi, {}, min, max and pow", variables.join(", "), functions.join(", "));
     Mistake::new(place, format!("“{word}” is not known. The names are {known}"))
 }

@@ -49,6 +49,16 @@ impl Rule for Adadelta {
         Status::Running
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(
+            self.u
+                .iter()
+                .zip(&self.v)
+                .map(|(u, v)| ((u + self.epsilon) / (v + self.epsilon)).sqrt())
+                .collect(),
+        )
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         &[
             "{v'} = {ρ} · {v} + (1 − {ρ}) · {g}²",

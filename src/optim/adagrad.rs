@@ -34,6 +34,10 @@ impl Rule for Adagrad {
         Status::Running
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(self.v.iter().map(|v| (v.sqrt() + self.epsilon).recip()).collect())
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         &["{v'} = {v} + {g}²", "{x'} = {x} − {λ} · {g} / (√({v'}) + {ε})"]
     }

@@ -26,6 +26,11 @@ pub struct Adam {
 }
 
 impl Adam {
+    /// What each parameter's step is multiplied by, with these mean squares.
+    pub fn scales_by(&self, v: &[f64]) -> Vec<f64> {
+        v.iter().map(|v| ((v / (1.0 - self.powers.1)).sqrt() + self.epsilon).recip()).collect()
+    }
+
     pub fn new(dimension: usize) -> Self {
         let zeros = vec![0.0; dimension];
         Self { beta1: 0.0, beta2: 0.0, epsilon: EPSILON, m: zeros.clone(), v: zeros, powers: (1.0, 1.0) }
@@ -73,6 +78,10 @@ impl Rule for Adam {
         self.average(&answer.gradient);
         self.descend(x, &self.v, turn.step_size);
         Status::Running
+    }
+
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(self.scales_by(&self.v))
     }
 
     fn formula(&self) -> &'static [&'static str] {

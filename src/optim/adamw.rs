@@ -43,6 +43,10 @@ impl Rule for AdamW {
         self.adam.tell(x, answer, turn)
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        self.adam.scales()
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         &[MEAN, MEAN_SQUARE, "{x'} = (1 − {λ} · {δ}) · {x} − {λ} · ({m'} / {k₁'}) / (√({v'} / {k₂'}) + {ε})"]
     }

@@ -33,6 +33,10 @@ impl Rule for Amsgrad {
         Status::Running
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(self.adam.scales_by(&self.largest))
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         &[
             MEAN,

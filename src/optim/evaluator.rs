@@ -34,6 +34,9 @@ pub trait Evaluator {
     /// They cost as much as one full gradient for each parameter.
     fn hessian(&mut self, point: &[f64]) -> Option<Vec<f64>>;
 
+    /// Adds the cost of this many full gradients, for work that the rule does by itself.
+    fn charge(&mut self, _gradients: u64) {}
+
     /// The whole objective, `step` times `direction` away from `origin`, if it is finite there.
     fn along(&mut self, origin: &[f64], step: f64, direction: &[f64]) -> Option<EvaluatedPoint> {
         let point: Vec<f64> = origin.iter().zip(direction).map(|(x, d)| x + step * d).collect();

@@ -44,12 +44,22 @@ pub struct Needs {
     pub unconstrained: bool,
     /// Second derivatives.
     pub hessian: bool,
+    /// A [`Split`](super::Split) into two parts. Such a rule is told of the smooth one alone, on all of the data.
+    pub split: bool,
 }
 
 impl Needs {
     /// Nothing but a gradient.
-    pub const GRADIENT: Self =
-        Self { value: false, items: false, smooth: false, unconstrained: false, hessian: false };
+    pub const GRADIENT: Self = Self {
+        value: false,
+        items: false,
+        smooth: false,
+        unconstrained: false,
+        hessian: false,
+        split: false,
+    };
+    /// An objective in two parts.
+    pub const SPLIT: Self = Self { split: true, ..Self::GRADIENT };
     /// A smooth function with a value, whose parameters are free.
     pub const SMOOTH: Self = Self { value: true, smooth: true, unconstrained: true, ..Self::GRADIENT };
 }
@@ -75,6 +85,7 @@ impl Kind {
     /// The heading under which a menu lists the rule.
     pub fn heading(&self) -> &'static str {
         match self.family {
+            _ if self.needs.split => "Constraints and kinks",
             Family::Searched => "Line search and curvature",
             _ if self.needs.items => "Variance reduction",
             Family::Accumulated | Family::Normalized | Family::Adapted => "Adaptive steps",

@@ -9,6 +9,7 @@ use super::vector::{add_scaled, dot, is_finite};
 use super::whole_search::{Iteration, SearchMethod};
 use super::wolfe::SUFFICIENT_DECREASE;
 use super::{Family, Kind, Needs, Status, Term};
+use crate::settings::Form;
 
 pub const KIND: Kind = Kind {
     key: "newton",
@@ -30,6 +31,7 @@ const HALVING: Armijo = Armijo { shrink: 0.5, sufficient: SUFFICIENT_DECREASE };
 
 #[derive(Clone, Default)]
 struct Newton {
+    has_safeguards: bool,
     direction: Vec<f64>,
     step: f64,
 }
@@ -51,8 +53,42 @@ fn directions(hessian: Vec<f64>, gradient: &[f64]) -> (Vec<f64>, Option<Vec<f64>
     (direction, escape)
 }
 
+impl Newton {
+    /// The step as Newton took it: all the way to where the model's gradient is 0, be that a bottom, a saddle or a peak.
+    fn plain_step(&mut self, x: &mut [f64], now: Iteration) -> Status {
+        let Some(hessian) = now.evaluator.hessian(x) else { return Status::Stalled };
+        self.direction.fill(0.0);
+        for (value, vector) in scaled_eigenpairs(hessian, x.len()) {
+            let slope = dot(&vector, &now.here.gradient);
+            if slope != 0.0 {
+                add_scaled(&mut self.direction, -slope / value, &vector);
+            }
+        }
+        if now.stopping.is_short(x, self.direction.iter().copied(), 0.0) {
+            return now.at_rest();
+        }
+        self.step = now.step_size;
+        add_scaled(x, self.step, &self.direction);
+        Status::Running
+    }
+}
+
 impl SearchMethod for Newton {
+    fn configure(&mut self, form: &mut Form) -> crate::Result<()> {
+        self.has_safeguards = form
+            .field(
+                "safeguards",
+                "Safeguards",
+                "Turns negative curvature round, and shortens a step until it gains.",
+            )
+            .flag(true)?;
+        Ok(())
+    }
+
     fn advance(&mut self, x: &mut [f64], mut now: Iteration) -> Status {
+        if !self.has_safeguards {
+            return self.plain_step(x, now);
+        }
         // Where the second derivatives are not finite, as at a crease, the step is one of gradient descent.
         let hessian = now.evaluator.hessian(x).filter(|hessian| is_finite(hessian));
         let (newton, escape) =

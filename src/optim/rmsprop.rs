@@ -39,6 +39,10 @@ impl Rule for Rmsprop {
         Status::Running
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(self.v.iter().map(|v| (v.sqrt() + self.epsilon).recip()).collect())
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         &["{v'} = {ρ} · {v} + (1 − {ρ}) · {g}²", "{x'} = {x} − {λ} · {g} / (√({v'}) + {ε})"]
     }

@@ -1,6 +1,6 @@
 //! What an update rule is.
 
-use super::{Answer, Batch, Evaluator};
+use super::{Answer, Batch, Evaluator, Split};
 use crate::Result;
 use crate::settings::Form;
 use dyn_clone::DynClone;
@@ -71,6 +71,25 @@ pub trait Rule: DynClone + Send + Sync {
     /// Reads the rule's own settings. It is called again on a mid-run change, and keeps the state.
     fn configure(&mut self, _form: &mut Form) -> Result<()> {
         Ok(())
+    }
+
+    /// Takes the two parts of the objective, if it needs them, or says why it cannot run, as the end of a sentence that
+    /// begins with "it". It is called before [`Rule::configure`].
+    fn accept(&mut self, _split: Split) -> std::result::Result<(), &'static str> {
+        Ok(())
+    }
+
+    /// Is shown the start, which it may move to where it can work.
+    fn begin(&mut self, _x: &mut [f64]) {}
+
+    /// Its default step, if it knows that from the [`Split`] and takes none from its family.
+    fn usual_step(&self) -> Option<f64> {
+        None
+    }
+
+    /// What it last multiplied each parameter's step by, if that differs between them. It is projected in that metric.
+    fn scales(&self) -> Option<Vec<f64>> {
+        None
     }
 
     /// Says where, and on which batch, it wants a gradient. `point` comes in as the parameters.

@@ -102,6 +102,10 @@ impl Rule for Smd {
         Status::Running
     }
 
+    fn scales(&self) -> Option<Vec<f64>> {
+        Some(self.gain.clone())
+    }
+
     fn formula(&self) -> &'static [&'static str] {
         match self.stepped {
             Some(_) => {

@@ -35,6 +35,9 @@ pub struct Score {
 }
 
 impl Score {
+    /// The score of a smooth problem on a bounded set, which for a convex one bounds f − f*.
+    pub const GAP: Self = Self { key: "gap", label: "Frank-Wolfe gap", unit: "", role: ScoreRole::Other };
+
     /// A primary score with no unit.
     pub const fn primary(key: &'static str, label: &'static str) -> Self {
         Self { key, label, unit: "", role: ScoreRole::Primary }

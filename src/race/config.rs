@@ -1,6 +1,6 @@
 //! The config of a race, checked once.
 
-use super::setup::{Setup, lack};
+use super::setup::{Setup, rule_for};
 use super::{About, BatchUse, Catalogue, Clock, Problem, RuleInfo};
 use crate::optim::{Family, Kind, ProblemSize};
 use crate::settings::{Form, Sheet, Value};
@@ -131,8 +131,10 @@ impl Config {
     fn mark_idle_settings(&mut self) {
         let kinds = || self.racers.iter().filter_map(|racer| Some(racer.first.descent()?.kind));
         let batches = BatchUse {
-            random: kinds().any(|kind| kind.family != Family::Searched || kind.needs.items),
-            whole: kinds().any(|kind| kind.family == Family::Searched || kind.needs.items),
+            random: kinds()
+                .any(|kind| (kind.family != Family::Searched && !kind.needs.split) || kind.needs.items),
+            whole: kinds()
+                .any(|kind| kind.family == Family::Searched || kind.needs.split || kind.needs.items),
         };
         let keys: Vec<_> = self.racers.iter().map(|racer| racer.first.key).collect();
         // A user's own code is given random numbers, whatever the problem.
@@ -179,13 +181,15 @@ impl Config {
         let defaults = Value::object([]);
         let objective =
             Form::new("", &defaults).and_then(|mut form| self.problem.clone().objective(&mut form));
-        let offers = objective.map(|objective| objective.offers()).unwrap_or_default();
-        let info = |kind @ &Kind { key, label, help, needs, .. }: &Kind| RuleInfo {
+
+        let info = |kind @ &Kind { key, label, help, .. }: &Kind| RuleInfo {
             key,
             label,
             help,
             group: kind.heading(),
-            available: lack(needs, offers).is_none(),
+            available: objective
+                .as_ref()
+                .is_ok_and(|objective| rule_for(*kind, &**objective, self.size).is_ok()),
         };
         self.catalogue.rules.iter().map(info).collect()
     }
@@ -242,7 +246,7 @@ impl Config {
         }
     }
 
-    fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<Setup> {
+    pub(super) fn setup(&self, path: &str, racer: usize, given: &Value) -> Result<Setup> {
         let form = Form::new(path, given)?.owned_by(&format!("racer {}", racer + 1));
         Setup::read(form, &self.catalogue, &self.problem, self.size)
     }

@@ -45,6 +45,10 @@ impl Evaluator for CountingEvaluator<'_> {
         self.last.as_ref().map(|last| &last.answer)
     }
 
+    fn charge(&mut self, gradients: u64) {
+        self.cost += gradients * self.objective.cost(Batch::All);
+    }
+
     fn hessian(&mut self, point: &[f64]) -> Option<Vec<f64>> {
         self.cost += point.len() as u64 * self.objective.cost(Batch::All);
         self.objective.hessian(point).map_err(|error| self.error = Some(error)).ok()

@@ -28,6 +28,8 @@ pub struct StepReport {
     pub skipped: bool,
     /// Whether the formula's result is then moved to the nearest allowed point, which `after` holds.
     pub projected: bool,
+    /// Where the formula alone leads, if a feasible set then moves the point.
+    pub unprojected: Option<Vec<f64>>,
     /// The items of the batch.
     pub items: Vec<usize>,
 }
@@ -63,7 +65,9 @@ impl Race {
         self.check_params(params)?;
         let Some(mut report) = self.inspect(racer)? else { return Ok(None) };
         let terms = report.before.iter_mut().chain(&mut report.after).map(|term| &mut term.values);
-        for list in terms.chain(&mut report.full_gradient).chain([&mut report.change]) {
+        for list in
+            terms.chain(&mut report.full_gradient).chain(&mut report.unprojected).chain([&mut report.change])
+        {
             narrow(list, params, self.units.len());
         }
         narrow(&mut report.effective_step, params, self.units.len());
@@ -84,7 +88,18 @@ impl Race {
         let has_full =
             descent.objective.clone().evaluate(&point, Batch::All, &mut full)? == Outcome::Answered;
 
+        let mut free_rule = descent.rule.clone();
         let skipped = descent.exchange(&mut state, question)? != Outcome::Answered;
+        let has_set = descent.objective.split().is_some_and(|split| split.set.is_some());
+        let unprojected = (has_set && !skipped && !free_rule.evaluates()).then(|| {
+            let mut free = x.clone();
+            free_rule.tell(&mut free, &descent.answer, &question.turn);
+            free
+        });
+        let is_moved = |free: &Vec<f64>| {
+            free.iter().zip(&state.x).any(|(free, x)| (free - x).abs() > f64::EPSILON.sqrt() * free.abs())
+        };
+        let unprojected = unprojected.filter(is_moved);
         let Answer { gradient, items, .. } = descent.answer;
         before.extend([
             Term::new("x", "parameters", &x),
@@ -105,6 +120,7 @@ impl Race {
             full_gradient: has_full.then_some(full.gradient),
             effective_step: effective.collect(),
             change,
+            unprojected,
             skipped,
             projected: !descent.objective.offers().unconstrained,
             items,

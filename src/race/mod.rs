@@ -14,6 +14,7 @@ mod history;
 mod inspect;
 mod landscape;
 mod method;
+mod optimum;
 mod problem;
 #[expect(clippy::module_inception, reason = "the file is named after the type that it holds")]
 mod race;
@@ -38,7 +39,7 @@ pub use diagnosis::{Diagnosis, Trouble};
 pub use inspect::{NextBatch, StepReport};
 pub use landscape::Window;
 pub use method::{Method, MethodProblem, OwnCode, ReadOwnCode, RuleInfo};
-pub use problem::{BatchUse, Catalogue, Objective, Outcome, Problem, ProblemKind, Solves};
+pub use problem::{BatchUse, Catalogue, Objective, Optimum, Outcome, Problem, ProblemKind, Solves};
 pub use race::{MOST_ITERATIONS, Race, Run};
 pub use recording::{Path, Recording};
 pub use sampler::ItemSampler;

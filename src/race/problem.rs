@@ -2,7 +2,7 @@
 
 use super::{About, MethodProblem, ReadOwnCode};
 use crate::optim::vector::largest;
-use crate::optim::{Answer, Batch, Family, Kind, Needs, StopReason};
+use crate::optim::{Answer, Batch, Family, Kind, Needs, Split, StopReason};
 use crate::settings::Form;
 use crate::{Error, Result};
 use dyn_clone::DynClone;
@@ -38,6 +38,16 @@ pub trait Problem: Any + Send + Sync {
 
     /// Itself, if its racers are methods and not update rules. It is enough to implement [`MethodProblem`].
     fn methods(self: Arc<Self>) -> Option<Arc<dyn MethodProblem>> {
+        None
+    }
+
+    /// Its optimum, if it knows that without solving itself.
+    fn optimum(&self) -> Option<Optimum> {
+        None
+    }
+
+    /// The least and the greatest eigenvalue of its Hessian, if it is a quadratic.
+    fn curvature_range(&self) -> Option<[f64; 2]> {
         None
     }
 
@@ -87,6 +97,26 @@ pub struct BatchUse {
     pub whole: bool,
 }
 
+impl BatchUse {
+    /// The idle settings of a problem whose only randomness is this much `gradientNoise`.
+    pub(crate) fn idle_with_noise(self, noise: f64) -> Vec<&'static str> {
+        match self.random {
+            false => vec!["gradientNoise", "seed"],
+            true if noise == 0.0 => vec!["seed"],
+            true => Vec::new(),
+        }
+    }
+}
+
+/// The best that a problem allows.
+#[derive(Clone, Debug)]
+pub struct Optimum {
+    /// The primary score there.
+    pub value: f64,
+    /// The points that have it, in the user's units. There is at least one.
+    pub points: Vec<Vec<f64>>,
+}
+
 /// Whether a question had an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -112,6 +142,11 @@ pub struct Solves {
 pub trait Objective: DynClone + Any + Send + Sync {
     /// What it offers to a rule.
     fn offers(&self) -> Needs;
+
+    /// Its smooth part and its proximal part, if it knows them. [`Objective::evaluate`] gives their sum.
+    fn split(&self) -> Option<&Split> {
+        None
+    }
 
     /// A step size that works here, for a rule of this family. It is asked only if [`Family::has_step`].
     fn default_step(&self, family: Family, batch_size: usize) -> f64;
@@ -174,7 +209,11 @@ pub trait Objective: DynClone + Any + Send + Sync {
     }
 
     /// Moves `x` to the nearest allowed point. It is called on each point asked about, and after each step.
-    fn project(&self, _x: &mut [f64]) {}
+    fn project(&self, x: &mut [f64]) {
+        if let Some(split) = self.split() {
+            split.project(x, None);
+        }
+    }
 
     /// The most bytes that its own state can take. A race limits its snapshots by this.
     fn footprint(&self) -> u64 {

@@ -55,6 +55,7 @@ pub struct Race {
     pub(super) config: Config,
     pub(super) racers: Vec<RacerHistory>,
     pub(super) units: Vec<f64>,
+    pub(super) optimum: std::sync::OnceLock<Option<super::Optimum>>,
 }
 
 impl Race {
@@ -65,7 +66,12 @@ impl Race {
             .racers
             .iter()
             .map(|racer_config| RacerHistory::new(racer_config, &*config.problem, &config.about));
-        let mut race = Self { racers: racers.collect(), units: config.problem.units(), config };
+        let mut race = Self {
+            racers: racers.collect(),
+            units: config.problem.units(),
+            optimum: Default::default(),
+            config,
+        };
         race.limit_snapshots();
         Ok(race)
     }

@@ -95,15 +95,13 @@ impl Setup {
         let (kind, before) = (kinds[kind], form.sheet().0.len());
         let objective = problem.clone().objective(form)?;
         let problem_settings = Sheet(form.sheet().0[before..].to_vec()).full();
-        if let Some(lack) = lack(kind.needs, objective.offers()) {
-            let key = form.path("kind");
-            return Err(Error::refused(format!(
-                "{key} is \"{}\", which cannot run here: it {lack}",
+        let (kind, mut rule) = rule_for(kind, &*objective, size).map_err(|lack| {
+            Error::refused(format!(
+                "{} is \"{}\", which cannot run here: it {lack}",
+                form.path("kind"),
                 kind.key
-            )));
-        }
-
-        let mut rule = (kind.new)(size);
+            ))
+        })?;
         let stepping = StepSettings::read(form, kind, &*rule, &*objective, size)?;
         rule.configure(form)?;
         let vectors = (VECTORS * size.dimension * size_of::<f64>()) as u64;
@@ -127,8 +125,37 @@ fn read_kind(
     ))
 }
 
+/// A new rule of a kind for an objective, or why it cannot run there, as the end of a sentence.
+pub fn rule_for(
+    kind: Kind,
+    objective: &dyn Objective,
+    size: ProblemSize,
+) -> std::result::Result<(Kind, Box<dyn Rule>), &'static str> {
+    let split = objective.split();
+    let kind = crate::optim::form_of(kind, split);
+    if split.and_then(|split| split.set.as_ref()).is_some_and(|set| !set.is_convex()) && kind.key != "barrier"
+    {
+        return Err(
+            "needs a convex feasible region, in which each point has one projection. Try \"barrier\"",
+        );
+    }
+    if split.is_some_and(|split| split.l1 > 0.0) && kind.needs.smooth {
+        return Err("needs a smooth gradient, and an L1 penalty has kinks. Try \"fista\" or \"coordinate\"");
+    }
+    lack(kind.needs, objective.offers()).map_or(Ok(()), Err)?;
+    let mut rule = (kind.new)(size);
+    if kind.needs.split {
+        rule.accept(
+            split
+                .ok_or("needs a bound on the curvature, which only surfaces, quadratics and fits give")?
+                .clone(),
+        )?;
+    }
+    Ok((kind, rule))
+}
+
 /// What a rule needs and does not get, as the end of a sentence.
-pub fn lack(needs: Needs, offers: Needs) -> Option<&'static str> {
+fn lack(needs: Needs, offers: Needs) -> Option<&'static str> {
     [
         (needs.value && !offers.value, "searches along a line, and this loss has no value to compare"),
         (needs.items && !offers.items, "needs an objective that is a sum over items, and this one is not"),

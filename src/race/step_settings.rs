@@ -51,23 +51,25 @@ impl StepSettings {
         size: ProblemSize,
     ) -> Result<Self> {
         let searched = kind.family == Family::Searched;
+        let takes_step = !(searched && kind.needs.split);
         let affordable =
             (MOST_BATCH_COST / objective.cost(Batch::Draw { number: 0, size: 1 })).max(1) as usize;
         let most = if size.items > 0 { size.items } else { LARGEST_BATCH.min(affordable) };
         let batch_size = form
             .field("batchSize", "Batch size", "How many items or samples one gradient is the mean of.")
-            .when(!searched || kind.needs.items)
+            .when((!searched && !kind.needs.split) || kind.needs.items)
             .log_slider(1.0, most.clamp(2, 100) as f64)
             .whole(1..=most, objective.default_batch_size().min(most))?;
         let sampling = form
             .field("sampling", "Sampling", "How the items of each batch are chosen.")
-            .when(size.items > 0 && !searched)
+            .when(size.items > 0 && !searched && !kind.needs.split)
             .choice(Sampling::Random)?;
         let sampling = if size.items > 0 { sampling } else { Sampling::Random };
         let usual = if searched {
             1.0
         } else {
-            rounded(rule.step_factor() * objective.default_step(kind.family, batch_size))
+            let of_family = || rule.step_factor() * objective.default_step(kind.family, batch_size);
+            rounded(rule.usual_step().map_or_else(of_family, |step| step.clamp(1e-27, 1e27)))
         };
         let step_size = form
             .field(
@@ -75,10 +77,13 @@ impl StepSettings {
                 "Step size",
                 "How far it moves for a given gradient. A line search starts from it.",
             )
+            .when(takes_step)
             .log_slider(usual / 100.0, usual * 100.0)
             .number(STEP_SIZES, usual)?;
-        let schedule =
-            form.field("schedule", "Schedule", "How the step changes over the run.").group(Schedule::read)?;
+        let schedule = form
+            .field("schedule", "Schedule", "How the step changes over the run.")
+            .when(takes_step)
+            .group(Schedule::read)?;
 
         Ok(Self { step_size, usual_step: usual, batch_size, sampling, schedule })
     }

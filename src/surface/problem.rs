@@ -1,12 +1,15 @@
 //! A surface as a problem to race on.
 
 use super::bottom::FURTHEST;
+use super::constrained::looks_convex;
+use super::constraint::{Constraint, read_constraints, read_parameters};
 use super::overview::Overview;
+use super::region::Region;
 use super::steps::Steps;
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
-use crate::optim::{Answer, Batch, Family, Needs};
-use crate::race::{About, BatchUse, Objective, Outcome, Problem, Score, rounded};
+use crate::optim::{Answer, Batch, Family, FeasibleSet, Needs, Set, Split};
+use crate::race::{About, BatchUse, Objective, Optimum, Outcome, Problem, Score, rounded};
 use crate::random::{Purpose, generator, normal};
 use crate::settings::{Form, Value};
 use crate::{Error, Result};
@@ -22,6 +25,10 @@ pub struct SurfaceProblem {
     pub(super) overview: Overview,
     pub(super) start: Vec<f64>,
     steps: Steps,
+    pub(super) region: Option<Region>,
+    pub(super) central_path: std::sync::OnceLock<Vec<[f64; 2]>>,
+    split: Split,
+    has_gap: bool,
     noise: f64,
     seed: u64,
 }
@@ -55,9 +62,14 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         .number(-360.0..=360.0, 0.0)?;
     let built_in = typed.is_empty().then(|| BuiltIn::new(shape, condition, angle));
     let text = built_in.map_or(typed, |built_in| built_in.formula());
+    let names = read_parameters(form)?;
+    let mut constraints = read_constraints(form, &names)?;
     let refusal = |reason: &str| Error::refused(format!("{} {reason}", form.path("formula")));
-    let formula = Formula::parse(&text).map_err(|mistake| refusal(&mistake.describe(&text)))?;
-    let overview = match built_in {
+    let mut formula =
+        Formula::parse_with(&text, &names).map_err(|mistake| refusal(&mistake.describe(&text)))?;
+    formula.dimension =
+        constraints.iter().map(|constraint| constraint.g.dimension).fold(formula.dimension, usize::max);
+    let mut overview = match built_in {
         Some(_) => Overview::of_shape(shape),
         None => {
             Overview::of_formula(&formula).or_else(|| given_overview(form, &formula)).ok_or_else(|| {
@@ -65,12 +77,30 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
             })?
         }
     };
+    let (set, is_typed) = (Set::read(form, formula.dimension)?, !constraints.is_empty());
+    constraints.extend(set.iter().flat_map(|set| Constraint::of_set(set, formula.dimension)));
+    let region = read_region(form, constraints, formula.dimension)?;
+    let is_convex = (region.is_some() || formula.degree() <= 2.0)
+        && looks_convex(&formula, region.as_ref().map_or([0.0; 2], |region| region.centre));
+    if let Some(region) = &region {
+        overview = overview.within(&formula, region, is_convex);
+    }
+    // A set alone has exact operations of its own, but for the barrier of the L1 ball.
+    let feasible: Option<Arc<dyn FeasibleSet>> =
+        match set.filter(|set| !is_typed && !matches!(set, Set::L1Ball(_))) {
+            Some(set) => Some(Arc::new(set)),
+            None => region.clone().map(|region| Arc::new(region) as _),
+        };
     let start = form.field("start", "Start", "Where every racer begins.").numbers(
         &["x", "y"][..formula.dimension],
         -FURTHEST..=FURTHEST,
         &overview.start[..formula.dimension],
     )?;
-    if !formula.value(in_plane(&start)).is_finite() {
+    let mut first = start.clone();
+    if let Some(set) = &feasible {
+        set.project(&mut first, &[1.0; 2][..start.len()]);
+    }
+    if !formula.value(in_plane(&first)).is_finite() {
         return Err(Error::invalid(
             form.path("start"),
             Value::from(start),
@@ -88,9 +118,43 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
     let steps = if built_in.is_some() {
         Steps::of_shape(shape)
     } else {
-        Steps::of_formula(&formula, &overview.minima, overview.window, in_plane(&start))
+        Steps::of_formula(&formula, &overview.minima, overview.window, in_plane(&first))
     };
-    Ok(Arc::new(SurfaceProblem { built_in, text, formula, overview, start, steps, noise, seed }))
+    let is_quadratic = formula.degree() <= 2.0;
+    let exact = crate::optim::vector::largest(&formula.derivatives([0.0; 2]).curvatures());
+    let steps =
+        if region.is_some() && exact == 0.0 && is_quadratic { steps.for_linear_program() } else { steps };
+    let smoothness = if is_quadratic && exact > 0.0 { exact } else { steps.smoothness() };
+    let split = Split {
+        set: feasible,
+        is_convex,
+        is_quadratic,
+        ..Split::smooth(0..start.len(), Arc::new(smoothness))
+    };
+    Ok(Arc::new(SurfaceProblem {
+        built_in,
+        central_path: Default::default(),
+        region,
+        has_gap: split.has_gap(),
+        split,
+        text,
+        formula,
+        overview,
+        start,
+        steps,
+        noise,
+        seed,
+    }))
+}
+
+fn read_region(form: &Form, constraints: Vec<Constraint>, dimension: usize) -> Result<Option<Region>> {
+    if constraints.is_empty() {
+        return Ok(None);
+    }
+    let start = form.given("start").and_then(Value::as_numbers).filter(|start| start.len() == dimension);
+    let region = Region::new(constraints.clone(), dimension, [0.0; 2])
+        .or_else(|| Region::new(constraints, dimension, in_plane(&start?)));
+    region.map(Some).ok_or_else(|| Error::refused(format!("{} leave an empty feasible set: no point was found that meets them all. If there is one, give it as the start", form.path("constraints"))))
 }
 
 /// The overview around the given start, for a formula whose domain is too small to be found.
@@ -131,7 +195,13 @@ impl Problem for SurfaceProblem {
         About {
             length: self.steps.length,
             goal: self.overview.goal,
-            ..About::new(params, vec![Score::primary("value", "Height")])
+            ..About::new(
+                params,
+                [Score::primary("value", "Height")]
+                    .into_iter()
+                    .chain(self.has_gap.then_some(Score::GAP))
+                    .collect(),
+            )
         }
     }
 
@@ -140,7 +210,27 @@ impl Problem for SurfaceProblem {
     }
 
     fn score(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(vec![self.height(in_plane(x))])
+        let gap = self
+            .has_gap
+            .then(|| self.split.frank_wolfe_gap(x, &self.slope(in_plane(x)).1[..x.len()]))
+            .flatten();
+        Ok([self.height(in_plane(x))].into_iter().chain(gap.map(|(_, gap)| gap)).collect())
+    }
+
+    fn optimum(&self) -> Option<Optimum> {
+        let minima = &self.overview.minima;
+        let value = self.height(*minima.first().filter(|_| self.overview.has_bottom)?);
+        Some(Optimum { value, points: minima.iter().map(|at| at[..self.start.len()].to_vec()).collect() })
+    }
+
+    fn curvature_range(&self) -> Option<[f64; 2]> {
+        if let Some(valley) = self.built_in.filter(|built_in| built_in.shape == Shape::Valley) {
+            return Some([valley.condition.recip(), 1.0]);
+        }
+        let at = self.formula.derivatives([0.0; 2]);
+        self.split
+            .is_quadratic
+            .then(|| if self.start.len() == 1 { [at.hessian[0][0]; 2] } else { at.curvatures() })
     }
 
     fn primary_score(&self, x: &[f64]) -> Result<f64> {
@@ -148,11 +238,7 @@ impl Problem for SurfaceProblem {
     }
 
     fn idle_settings(&self, batches: BatchUse) -> Vec<&'static str> {
-        match batches.random {
-            false => vec!["gradientNoise", "seed"],
-            true if self.noise == 0.0 => vec!["seed"],
-            true => Vec::new(),
-        }
+        batches.idle_with_noise(self.noise)
     }
 
     fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
@@ -162,7 +248,11 @@ impl Problem for SurfaceProblem {
 
 impl Objective for Arc<SurfaceProblem> {
     fn offers(&self) -> Needs {
-        Needs { hessian: true, ..Needs::SMOOTH }
+        Needs { hessian: true, unconstrained: self.region.is_none(), ..Needs::SMOOTH }
+    }
+
+    fn split(&self) -> Option<&Split> {
+        Some(&self.split)
     }
 
     fn default_step(&self, family: Family, _batch_size: usize) -> f64 {

@@ -43,6 +43,17 @@ impl Steps {
         }
     }
 
+    /// A generous bound on the curvature that a racer meets. Half a plain step is stable under momentum too.
+    pub fn smoothness(&self) -> f64 {
+        (self.plain * OF_CURVATURE).recip()
+    }
+
+    /// A linear function has no creases for a long step to bounce on.
+    pub fn for_linear_program(self) -> Self {
+        let longer = LONGEST_MOVE / MOVE_ON_CREASES;
+        Self { plain: self.plain * longer, momentum: self.momentum * longer, length: SHORT_RUN, ..self }
+    }
+
     /// Plain steps are a little under the stable limit in Rosenbrock's valley, and well under it on the others.
     pub fn of_shape(shape: Shape) -> Self {
         match shape {

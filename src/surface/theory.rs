@@ -6,7 +6,7 @@
 use super::contours::{ContourMap, HeightGrid};
 use crate::optim::{self, Answer, ProblemSize, Turn};
 use crate::settings::{Form, Value};
-use crate::{Error, Result};
+use crate::{Error, Race, Result};
 use serde::Serialize;
 
 /// The step sizes and the momenta that a stability map spans. No step over 4 is stable at a curvature of 1.
@@ -28,10 +28,38 @@ pub enum LinearRule {
     Nesterov,
 }
 
+/// The rate that theory gives a racer. It covers a free quadratic, exact gradients, and a step that never changes.
+pub fn predicted_rate(race: &Race, racer: usize) -> Option<f64> {
+    let split =
+        race.objective(racer).ok()?.split().filter(|split| !split.has_proximal_part() && split.is_quadratic);
+    let config = split.map(|_| race.config().full())?;
+    let settings = config.get("optimizers")?.as_list()?.get(racer)?;
+    let number = |of: &Value, key| of.get(key).and_then(Value::as_number).unwrap_or(0.0);
+    let is_changed = |change: &Value| number(change, "racer") == racer as f64;
+    let (schedule, kind) = (settings.get("schedule")?, settings.get("kind")?);
+    let is_exact = *kind == "proximal".into()
+        || (number(config.get("problem")?, "gradientNoise") == 0.0
+            && number(settings, "batchSize") >= race.config().about.items as f64);
+    let is_steady = *schedule.get("kind")? == "constant".into()
+        && number(schedule, "warmup") <= 1.0
+        && !config.get("changes").and_then(Value::as_list).unwrap_or_default().iter().any(is_changed);
+    let rule = LinearRule::of(kind).filter(|_| is_exact && is_steady)?;
+    Some(rule.rate(
+        number(settings, "stepSize"),
+        number(settings, "momentum"),
+        race.config().problem.curvature_range()?,
+    ))
+}
+
 impl LinearRule {
     /// The rule with this `kind`, if theory covers it.
     pub fn of(kind: &Value) -> Option<Self> {
-        let known = [("sgd", Self::Momentum), ("momentum", Self::Momentum), ("nesterov", Self::Nesterov)];
+        let known = [
+            ("sgd", Self::Momentum),
+            ("proximal", Self::Momentum),
+            ("momentum", Self::Momentum),
+            ("nesterov", Self::Nesterov),
+        ];
         known.into_iter().find(|(key, _)| *kind == Value::from(*key)).map(|(_, rule)| rule)
     }
 
@@ -77,16 +105,17 @@ impl LinearRule {
 
     /// Runs the rule for many pairs of step size and momentum.
     pub fn stability_map(self, curvatures: [f64; 2]) -> StabilityMap {
+        let steepest = curvatures[0].max(curvatures[1]);
+        let ranges = [MAP_RANGES[0].map(|step| step / steepest), MAP_RANGES[1]];
         // A step of 0 neither settles nor blows up, and would put a contour along the map's edge.
         let rate = |step: f64, momentum| {
-            self.measured_rate(step.max(1e-3), momentum, curvatures).unwrap_or(f64::NAN)
+            self.measured_rate(step.max(1e-3 / steepest), momentum, curvatures).unwrap_or(f64::NAN)
         };
-        let steepest = curvatures[0].max(curvatures[1]);
         let [low, high] = MAP_RANGES[1];
         let momenta = (0..=20).map(|k| low + (high - low) * f64::from(k) / 20.0);
         StabilityMap {
-            ranges: MAP_RANGES,
-            measured: HeightGrid::sample(MAP_RANGES, MAP_RUNS, rate).contours_at(&MAP_RATES),
+            ranges,
+            measured: HeightGrid::sample(ranges, MAP_RUNS, rate).contours_at(&MAP_RATES),
             predicted: momenta
                 .map(|momentum| [self.longest_stable_step(momentum, steepest), momentum])
                 .collect(),

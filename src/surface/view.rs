@@ -1,12 +1,13 @@
 //! What the page draws of a surface.
 
+use super::constrained::{ActiveConstraint, balance};
 use super::problem::{in_plane, read};
-use super::theory::{LinearRule, StabilityMap};
-use super::{QuadraticModel, Shape, SurfaceMap, SurfaceProblem};
+use super::theory::{LinearRule, StabilityMap, predicted_rate};
+use super::{QuadraticModel, SurfaceMap, SurfaceProblem};
 use crate::formula::Formula;
 use crate::lab::{Edit, Float64Array, Lab};
 use crate::optim::Status;
-use crate::race::{ProblemKind, Trace};
+use crate::race::{Problem, ProblemKind, Trace};
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
 use serde::Serialize;
@@ -37,6 +38,39 @@ pub struct SurfaceView {
     pub map: Option<SurfaceMap>,
     /// Newton's model, if that was asked for.
     pub model: Option<QuadraticModel>,
+    /// How the constraints bear on the minimum, if there are any.
+    pub optimality: Option<Optimality>,
+}
+
+/// The conditions of optimality at a constrained minimum.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Optimality {
+    /// Each constraint, as text.
+    pub constraints: Vec<String>,
+    /// The gradient at the minimum.
+    pub gradient: [f64; 2],
+    /// The constraints that balance it.
+    pub active: Vec<ActiveConstraint>,
+    /// The central path, if a racer follows it.
+    pub central_path: Vec<[f64; 2]>,
+}
+
+/// The points at which a barrier that is lowered slowly is centred.
+fn trace_central_path(race: &Race) -> Vec<[f64; 2]> {
+    const SHRINK: f64 = 0.7;
+    const MOST_ITERATIONS: u64 = 200;
+    let (mut path, mut last) = (Vec::new(), f64::NAN);
+    let visit = |x: &[f64], rule: &dyn crate::optim::Rule| {
+        let mu = rule.terms()[0].values[0];
+        if mu < std::mem::replace(&mut last, mu) {
+            path.push(in_plane(x));
+        }
+        true
+    };
+    let racer = Value::object([("kind", "barrier".into()), ("shrink", SHRINK.into())]);
+    race.config().run_aside(&racer, MOST_ITERATIONS, visit).map_or(Vec::new(), |_| path)
 }
 
 /// How one racer nears a minimum. Each list has a number for each point of its trace.
@@ -70,26 +104,22 @@ impl Choice for LinearRule {
 }
 
 impl SurfaceProblem {
-    /// The curvatures along the surface's two axes, if it is a quadratic.
-    fn curvatures(&self) -> Option<[f64; 2]> {
-        self.built_in
-            .filter(|built_in| built_in.shape == Shape::Valley)
-            .map(|valley| [valley.condition.recip(), 1.0])
-    }
-
-    /// Theory covers exact gradients, and a step that never changes.
-    fn predicted_rate(&self, config: &Value, racer: usize) -> Option<f64> {
-        let settings = config.get("optimizers")?.as_list()?.get(racer)?;
-        let is_changed =
-            |change: &Value| change.get("racer").and_then(Value::as_number) == Some(racer as f64);
-        let schedule = settings.get("schedule")?;
-        let is_steady = config.get("problem")?.get("gradientNoise")?.as_number() == Some(0.0)
-            && *schedule.get("kind")? == Value::from("constant")
-            && schedule.get("warmup")?.as_number()? <= 1.0
-            && !config.get("changes").and_then(Value::as_list).unwrap_or_default().iter().any(is_changed);
-        let momentum = settings.get("momentum").and_then(Value::as_number).unwrap_or(0.0);
-        let rule = LinearRule::of(settings.get("kind")?).filter(|_| is_steady)?;
-        Some(rule.rate(settings.get("stepSize")?.as_number()?, momentum, self.curvatures()?))
+    fn optimality(&self, race: &Race) -> Option<Optimality> {
+        let region = self.region.as_ref()?;
+        let at = self.overview.minima.first().copied();
+        let gradient = at.map_or([0.0; 2], |at| self.slope(at).1);
+        let (config, mut central_path) = (race.config().full(), Vec::new());
+        let racers = config.get("optimizers").and_then(Value::as_list).unwrap_or_default();
+        if racers.iter().any(|racer| racer.get("kind") == Some(&"barrier".into())) {
+            central_path = self.central_path.get_or_init(|| trace_central_path(race)).clone();
+        }
+        let constraints = region.constraints.iter().map(|constraint| constraint.text.clone()).collect();
+        Some(Optimality {
+            constraints,
+            gradient,
+            active: at.map_or(Vec::new(), |at| balance(region, at, gradient)),
+            central_path,
+        })
     }
 
     fn convergence(&self, Trace { params, iteration, .. }: &Trace, rate: Option<f64>) -> Convergence {
@@ -132,8 +162,8 @@ impl Lab for SurfaceProblem {
                 .map(|&at| if self.start.len() == 1 { [at[0], self.height(at)] } else { at })
                 .collect(),
             stability: self
-                .curvatures()
-                .filter(|_| is_asked)
+                .curvature_range()
+                .filter(|&[least, _]| is_asked && least > 0.0 && self.region.is_none())
                 .map(|curvatures| rule.stability_map(curvatures)),
         })
     }
@@ -144,7 +174,7 @@ impl Lab for SurfaceProblem {
         let (config, mut convergence) = (race.config().full(), Vec::new());
         if options.field("convergence", "", "").flag(false)? {
             let traces = race.scored_traces(&[0, 1][..self.start.len()])?;
-            let of_racer = |(racer, trace)| self.convergence(trace, self.predicted_rate(&config, racer));
+            let of_racer = |(racer, trace)| self.convergence(trace, predicted_rate(race, racer));
             convergence = traces.iter().enumerate().map(of_racer).collect();
         }
         let mut chosen = None;
@@ -169,7 +199,12 @@ impl Lab for SurfaceProblem {
                 )
             },
         );
-        Ok(SurfaceView { convergence, map: chosen.map(|ranges| self.map(ranges)), model })
+        Ok(SurfaceView {
+            convergence,
+            map: chosen.map(|ranges| self.map(ranges)),
+            model,
+            optimality: self.optimality(race),
+        })
     }
 
     fn follow_edit(problem: &Value, set: &Value) -> Vec<Edit> {
@@ -178,8 +213,12 @@ impl Lab for SurfaceProblem {
         };
         // A start that was chosen is kept while the formula is typed, for as long as it fits.
         let (start, formula) = (problem.get("start").and_then(Value::as_numbers), Formula::parse(text).ok());
-        let fits = start.zip(formula).is_some_and(|(start, formula)| {
-            start.len() == formula.dimension && formula.value(in_plane(&start)).is_finite()
+        // A formula with named parameters cannot be parsed here, where their values are not known.
+        let has_y = text.contains(['y', 'Y']);
+        let fits = start.is_some_and(|start| {
+            formula.map_or(start.len() == 1 + usize::from(has_y), |formula| {
+                start.len() == formula.dimension && formula.value(in_plane(&start)).is_finite()
+            })
         });
         Edit::reset(set, &["formula"], if fits { &[] } else { &["start"] })
     }

@@ -11,7 +11,7 @@ const MAP_POINTS: [usize; 2] = [121, 91];
 const CURVE_POINTS: usize = 601;
 
 /// A surface over a window.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct SurfaceMap {
     /// The ranges of x and of y, or for one variable those of x and of the height.
@@ -20,6 +20,10 @@ pub struct SurfaceMap {
     pub contours: ContourMap,
     /// The heights at evenly spaced x, for one variable. They are NaN where the formula is not defined.
     pub curve: Float64Array,
+    /// For each constraint g ≤ 0, the outline of where it holds. For one variable it is a band.
+    pub allowed: Vec<String>,
+    /// The outline of where they all hold.
+    pub feasible: Option<String>,
 }
 
 /// The quadratic that has a surface's height, slope and curvature at one racer's point.
@@ -80,12 +84,35 @@ impl SurfaceProblem {
     }
 
     pub(super) fn map(&self, ranges: [[f64; 2]; 2]) -> SurfaceMap {
+        let Some(region) = &self.region else { return self.heights(ranges) };
+        let is_curve = self.start.len() == 1;
+        let points = if is_curve { [CURVE_POINTS, 2] } else { MAP_POINTS };
+        let outline = |grid: &HeightGrid| grid.contours_at(&[0.0]).levels.swap_remove(0).path;
+        let mut worst = HeightGrid::sample(ranges, points, |_, _| f64::MIN);
+        let allowed = region
+            .constraints
+            .iter()
+            .map(|constraint| {
+                let grid = HeightGrid::sample(ranges, points, |x, y| constraint.g.value([x, y]));
+                worst
+                    .heights
+                    .iter_mut()
+                    .zip(&grid.heights)
+                    .filter(|_| !constraint.is_equality)
+                    .for_each(|(worst, &g)| *worst = if g.is_nan() { f64::MAX } else { worst.max(g) });
+                outline(&grid)
+            })
+            .collect();
+        SurfaceMap { allowed, feasible: Some(outline(&worst)), ..self.heights(ranges) }
+    }
+
+    fn heights(&self, ranges: [[f64; 2]; 2]) -> SurfaceMap {
         if let [start] = self.start[..] {
             let curve = curve(ranges[0], |point| self.height(point));
             let is_in_view = (ranges[0][0]..=ranges[0][1]).contains(&start);
             let heights =
                 height_range(&curve.0, if is_in_view { self.height([start, 0.0]) } else { f64::NAN });
-            return SurfaceMap { ranges: [ranges[0], heights], contours: ContourMap::default(), curve };
+            return SurfaceMap { ranges: [ranges[0], heights], curve, ..SurfaceMap::default() };
         }
         let grid = HeightGrid::sample(ranges, MAP_POINTS, |x, y| self.height([x, y]));
         let mut contours = grid.contours();
@@ -93,7 +120,7 @@ impl SurfaceProblem {
             // This outlines and tints all that is defined, so that only the rest is blank.
             contours.levels.splice(..0, grid.contours_at(&[f64::MAX]).levels);
         }
-        SurfaceMap { ranges, contours, curve: Float64Array::default() }
+        SurfaceMap { ranges, contours, ..SurfaceMap::default() }
     }
 
     pub(super) fn quadratic_model(
@@ -110,7 +137,7 @@ impl SurfaceProblem {
         let determinant = xx * yy - xy * xy;
         let bottom = (xx > 0.0 && determinant > 0.0)
             .then(|| [x - (yy * across - xy * up) / determinant, y - (xx * up - xy * across) / determinant]);
-        let mut map = SurfaceMap { ranges, contours: ContourMap::default(), curve: Float64Array::default() };
+        let mut map = SurfaceMap { ranges, ..SurfaceMap::default() };
         if is_curve {
             map.curve = curve(ranges[0], height);
             return QuadraticModel { racer, map, bottom: bottom.map(|at| [at[0], height(at)]) };

@@ -183,6 +183,16 @@ impl RaceHandle {
         Ok(to_js(&crate::fit::predict(&self.0, racer, &to_value(rows)?)?)?)
     }
 
+    /// See [`Race::plot`].
+    pub fn plot(&self, expression: &str) -> Js<Ts<crate::plot::Plot>> {
+        typed(&self.0.plot(expression)?)
+    }
+
+    /// See [`Race::profile`].
+    pub fn profile(&self, options: &Object) -> Js<Ts<crate::plot::Profile>> {
+        typed(&self.0.profile(&to_value(options)?)?)
+    }
+
     pub fn window(&self, first: usize, second: usize) -> Js<Ts<Window>> {
         typed(&self.0.window([first, second])?)
     }

@@ -9,12 +9,30 @@ import { settable } from "../../www/ui/state/settable.js";
 import { openApp, openIn } from "../support/app.js";
 import { LESSONS, writtenOut } from "../support/lessons.js";
 
+const OTHER_DATA = {
+  parameters: () => [{ a: 3 }],
+  constraints: () => [["x <= -0.5"], ["x >= 0.5"]],
+  matrix: () => [
+    [
+      [2, 1],
+      [1, 3],
+    ],
+  ],
+  eigenvalues: () => [[1, 2]],
+  linear: (_, { params }) => [params.map((_, index) => index)],
+};
+
 /** Values that a student could give a setting, other than the one that it has. */
 function otherValues({ allowed, slider, value, key }, scene) {
   const { type, min, max, whole } = allowed;
   if (type === "flag") return [!value];
   if (type === "choice") return allowed.options.map(({ key }) => key).filter((key) => key !== value);
   if (type === "numbers") return [value.map((part) => part + 0.25)];
+  if (key === "set")
+    return ["ball", "simplex"]
+      .filter((kind) => kind !== value.kind)
+      .map((kind) => ({ ...value, kind, radius: 0.1 }));
+  if (type === "data") return OTHER_DATA[key](value, about);
   if (type === "group") return [{ ...value, kind: "inverse", after: 3 }];
   if (type === "text")
     return { formula: ["x^2 + y^4"], first: scene.drawing?.nodes.map(({ name }) => name) }[key];

@@ -95,6 +95,26 @@ export class Race {
   }
 
   /**
+   * An expression such as "f - fstar" or "gradient", at the points of each racer's curve so far.
+   * @param {string} expression
+   * @returns {import("#wasm").Plot}
+   */
+  plot(expression) {
+    this.#live.scoreTraces(2 ** 31);
+    this.#live.measure();
+    return this.#live.plot(String(expression));
+  }
+
+  /**
+   * A racer's objective along a parameter, or else along a random direction, through the point where it stands.
+   * @param {{ racer?: number, parameter?: number, direction?: number, zoom?: number, points?: number }} [options]
+   * @returns {import("#wasm").Profile}
+   */
+  profile(options = {}) {
+    return this.#live.profile(options);
+  }
+
+  /**
    * The numbers of a racer's next step, or null if it has stopped. The race does not move.
    * @param {number} racer
    * @returns {StepReport | null}

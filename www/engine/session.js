@@ -26,6 +26,7 @@ import { curveBuffers } from "./buffers.js";
  * @property {Entry[][]} [racerSheets] Sent only when they may have changed.
  * @property {View} view
  * @property {StepReport | null} step
+ * @property {{ text: string, plot?: import("#wasm").Plot, mistake?: string }[]} [plots] One for each expression that was asked for.
  */
 
 /**
@@ -33,6 +34,7 @@ import { curveBuffers } from "./buffers.js";
  * @property {number} racer
  * @property {boolean} withStep Whether to look inside that racer's next step.
  * @property {Record<string, any>} options Those of the lab's scene and view.
+ * @property {string[]} [plots] The expressions to plot.
  */
 
 /** @typedef {{ time: number, isPlaying: boolean, view: ViewRequest }} Request */
@@ -161,7 +163,7 @@ export class Session {
    * @param {Request} request
    * @returns {Frame}
    */
-  advance({ time, isPlaying, view: { racer: chosen, withStep, options } }, slice = SLICE) {
+  advance({ time, isPlaying, view: { racer: chosen, withStep, options, plots } }, slice = SLICE) {
     const race = this.#race;
     const deadline = performance.now() + slice + SLICE;
     const isThere = this.runTowards(time, slice);
@@ -180,6 +182,7 @@ export class Session {
       traces: race.scoredTraces(),
       diagnoses: race.diagnose(),
       solves: race.solves(),
+      plots: plots?.map((text) => this.#plot(text)),
       racerSheets: this.#info?.config.changes.length ? race.racerSheets() : undefined,
       view: race.view({ sampled: withStep, ...options, racer }),
       step:
@@ -270,6 +273,11 @@ export class Session {
     return (await import(`../labs/${lab}/worker.js`))[name](this.#race, ...values);
   }
 
+  /** @param {Record<string, number>} options */
+  profile(options) {
+    return this.#race.profile(options);
+  }
+
   /** @param {number[]} axes */
   window([first, second]) {
     return this.#race.window(first, second);
@@ -299,6 +307,15 @@ export class Session {
   free() {
     this.#handle?.free();
     this.#handle = undefined;
+  }
+
+  /** @param {string} text */
+  #plot(text) {
+    try {
+      return { text, plot: this.#race.plot(text) };
+    } catch (error) {
+      return { text, mistake: /** @type {Error} */ (error).message };
+    }
   }
 
   /** @param {number} time */

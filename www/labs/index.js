@@ -5,6 +5,7 @@ import { checkLab } from "./check/index.js";
 import { crfLab } from "./crf/index.js";
 import { inferenceLabs } from "./inference/index.js";
 import { fitLab } from "./fit/index.js";
+import { quadraticLab } from "./quadratic/index.js";
 import { registrationLab } from "./registration/index.js";
 import { strokesLab } from "./strokes/index.js";
 import { surfaceLab } from "./surface/index.js";
@@ -13,6 +14,7 @@ import { surfaceLab } from "./surface/index.js";
 export const LABS = [
   registrationLab,
   surfaceLab,
+  quadraticLab,
   fitLab,
   crfLab,
   strokesLab,

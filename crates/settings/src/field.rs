@@ -127,6 +127,21 @@ impl<'a> Field<'_, 'a> {
         })
     }
 
+    /// Reads data of the TypeScript type `own_type`, which `words` describe. `accept` gives `None` for any other.
+    pub fn data<T>(
+        mut self,
+        own_type: &'static str,
+        words: &'static str,
+        default: Value,
+        accept: impl Fn(&Value) -> Option<T>,
+    ) -> Result<T> {
+        if let Some(given) = self.given().filter(|given| accept(given).is_none()) {
+            return Err(Error::invalid(self.form.path(self.entry.key), given, words));
+        }
+        self.entry.own_type = Some(own_type);
+        self.read(Allowed::Data { words }, default, accept)
+    }
+
     /// Reads the key of one variant.
     pub fn choice<C: Choice>(self, default: C) -> Result<C> {
         let options = C::ALL.iter().map(|&(_, key, label)| (key, label)).collect();

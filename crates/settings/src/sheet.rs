@@ -46,6 +46,8 @@ pub enum Allowed {
     Text { longest: usize },
     /// One of some keys, each with its words.
     Choice { options: Vec<Alternative> },
+    /// Data of a shape of its own, which `words` describe.
+    Data { words: &'static str },
     /// An object of further settings.
     Group { entries: Sheet },
 }
@@ -66,6 +68,7 @@ impl fmt::Display for Allowed {
                 let keys: Vec<_> = options.iter().map(|option| format!("\"{}\"", option.key)).collect();
                 write!(f, "one of {}", keys.join(", "))
             }
+            Self::Data { words } => f.write_str(words),
             Self::Group { .. } => f.write_str("an object"),
         }
     }

@@ -27,6 +27,8 @@ pub struct Descent {
     start: Arc<[f64]>,
     /// Whether its rule searches along lines, and so stops by itself when it finds nothing lower.
     searches: bool,
+    /// Whether its rule is told of the smooth part alone. It may then ask about points outside the feasible set.
+    is_split: bool,
     /// The rule's last evaluation of the whole objective. A line search ends where it next asks, at no cost.
     known: Option<Evaluated>,
     /// The cost after the next iteration, once that has been tried, for a rule that evaluates by itself.
@@ -58,13 +60,16 @@ impl Descent {
     /// Starts at `x`, which it moves to the nearest allowed point.
     pub fn new(setup: &DescentSetup, x: &mut [f64], bound: f64) -> Self {
         setup.objective.project(x);
+        let mut rule = setup.rule.clone();
+        rule.begin(x);
         Self {
             point: x.to_vec(),
             answer: Answer::blank(x.len()),
             has_had_answer: false,
             start: (&*x).into(),
-            searches: setup.kind.family == Family::Searched,
-            rule: setup.rule.clone(),
+            searches: setup.kind.family == Family::Searched && !setup.kind.needs.split,
+            is_split: setup.kind.needs.split,
+            rule,
             objective: setup.objective.clone(),
             known: None,
             cost_after_next: None,
@@ -136,7 +141,9 @@ impl Descent {
         if let (Batch::Draw { number, size }, false) = (batch, self.stepping.sampling == Sampling::Random) {
             (batch, draw) = (self.part_of_pass(number, size), Some(number));
         }
-        self.objective.project(&mut self.point);
+        if !self.is_split {
+            self.objective.project(&mut self.point);
+        }
         let cost = if self.evaluates && self.is_known(batch) { 0 } else { self.objective.cost(batch) };
         Question { turn, draw, batch, cost }
     }
@@ -162,6 +169,9 @@ impl Descent {
     pub fn exchange(&mut self, at: &mut Standing, question: Question) -> Result<Outcome> {
         let blown_up = !self.is_in_bounds(&self.point);
         let outcome = if blown_up { Outcome::Outside } else { self.fetch_answer(question)? };
+        if let Some(split) = self.objective.split().filter(|_| self.is_split) {
+            split.add_penalty(&self.point, -1.0, &mut self.answer);
+        }
         if let Some(number) = question.draw {
             self.last_draw = Some((number, question.batch));
         }
@@ -187,7 +197,13 @@ impl Descent {
         if !self.is_in_bounds(&at.x) {
             self.stop_out_of_bounds(at);
         } else if !(self.has_undefined_places && self.stops_as_undefined(at)) {
-            self.objective.project(&mut at.x);
+            match self.objective.split().filter(|split| split.set.is_some()) {
+                Some(split) if !self.evaluates || !self.is_split => {
+                    split.project(&mut at.x, self.rule.scales().as_deref())
+                }
+                Some(_) => {}
+                None => self.objective.project(&mut at.x),
+            }
             if at.status != Status::Running {
                 self.explain_stop(at);
             }
@@ -218,7 +234,9 @@ impl Descent {
 
     /// Takes the racer back and stops it, if it has stepped to where the objective is not defined.
     fn stops_as_undefined(&self, at: &mut Standing) -> bool {
-        let Some(reason) = self.objective.why_undefined(&at.x) else { return false };
+        let mut reached = at.x.clone();
+        self.objective.project(&mut reached);
+        let Some(reason) = self.objective.why_undefined(&reached) else { return false };
         at.x.copy_from_slice(&self.point);
         (at.status, at.stop) = (Status::Lost, Some(Stop::undefined(reason)));
         true

@@ -6,6 +6,25 @@ import { column, each, near, run, setUp, testClaims } from "../../support/lesson
 const withRacers = ({ config, length }, optimizers) => ({ config: { ...config, optimizers }, length });
 
 testClaims(["fit"], {
+  lasso() {
+    const runs = ["Gradient methods", "Coordinates and ADMM"].flatMap(
+      (label) => run(setUp("lasso", label)).runs,
+    );
+    const [subgradient] = runs.splice(2, 1);
+    for (const { params } of runs)
+      assert.ok(
+        params.filter((weight) => weight === 0).length > 10 && !params.slice(0, 4).includes(0),
+        String(params),
+      );
+    assert.ok(!subgradient.params.includes(0));
+  },
+
+  margin() {
+    const length = (l2) => Math.hypot(...run(setUp("margin", undefined, { l2 })).runs[0].params.slice(0, 2));
+    assert.ok(length(0.5) < length(0.02) / 2);
+    assert.ok(run(setUp("margin", "Radial features")).scores[0].error < 0.04);
+  },
+
   "line-fit"() {
     const batches = setUp("line-fit", "Batch sizes");
     const [{ loss: best }] = run(withRacers(batches, [{ kind: "newton" }])).scores;

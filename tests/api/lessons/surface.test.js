@@ -24,6 +24,16 @@ const floors = (race, length) =>
   );
 
 testClaims(["surface"], {
+  constraints() {
+    // On x + y = 1 the minimum is at (1/3, 2/3), where the gradient is −(10/3, 10/3).
+    const gaps = ["Projection", "Log barrier", "Frank-Wolfe"].map(
+      (label) => run(setUp("constraints", label)).scores[0].value - 25 / 6,
+    );
+    assert.ok(Math.max(gaps[0], gaps[1]) < 1e-6 && gaps[2] > 1e-5, String(gaps));
+    const [x, y] = run(setUp("constraints", "Projection", { parameters: { a: 4 } })).runs[0].params;
+    assert.ok(Math.abs(x + y - 1) < 1e-9 && Math.abs(x * x + y * y - 1.5) < 1e-9);
+  },
+
   "step-size"() {
     const { scores, traces } = run(setUp("step-size", "Three steps"));
     assert.ok(scores[0].value > 0.1 && scores[1].value < 1e-6 && scores[2].value > 100 * traces[2].value[0]);

@@ -31,6 +31,11 @@ fn on_surfaces() {
 }
 
 #[test]
+fn on_a_quadratic() {
+    assert_all_descend(json!({ "kind": "quadratic" }), 0.01);
+}
+
+#[test]
 fn on_registration() {
     // The start is 40 pixels off, and the easiest goal is 6.
     for images in ["wave", "satellite", "twoDates", "brain"] {

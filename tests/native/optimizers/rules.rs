@@ -88,7 +88,7 @@ fn every_rule_nears_the_minimum_of_a_convex_sum() {
     // Exact inference on chains makes the likelihood convex, so a point with no gradient is the minimum.
     let problem = json!({ "kind": "crf", "data": "stripes", "width": 30, "height": 1, "imageCount": 8,
         "inference": "exact", "l2": 2 });
-    for kind in KINDS.iter().filter(|kind| !kind.needs.hessian) {
+    for kind in KINDS.iter().filter(|kind| !kind.needs.hessian && !kind.needs.split) {
         let shrinks = kind.family.has_step()
             && !kind.needs.items
             && !matches!(kind.family, Family::Accumulated | Family::Adapted);
@@ -109,7 +109,7 @@ fn every_rule_nears_the_minimum_of_a_convex_sum() {
 fn every_rule_keeps_finite_parameters_under_a_huge_step_and_the_rest_go_on() {
     let problems =
         [json!({ "kind": "surface" }), json!({ "kind": "crf", "width": 6, "height": 6, "imageCount": 4 })];
-    for kind in KINDS {
+    for kind in KINDS.iter().filter(|kind| !kind.needs.split) {
         let optimizers = json!([{ "kind": kind.key, "stepSize": 1e30 }, { "kind": "sgd" }]);
         let mut race = race(&config(&problems[usize::from(kind.needs.items)], optimizers));
         race.step(200).unwrap();

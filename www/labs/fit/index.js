@@ -11,7 +11,19 @@ export const fitLab = {
   name: "Fit",
   style,
   stage,
-  controls: ["data", "model", "hidden", "heldOut", "l2", "standardize"],
+  controls: [
+    "data",
+    "model",
+    "hidden",
+    "heldOut",
+    "l2",
+    "l1",
+    "basis",
+    "degree",
+    "centres",
+    "width",
+    "standardize",
+  ],
   // Points that were clicked into the plot have its window, and are still the lesson's data.
   subject: ({ data }) => (data.window ? ["model"] : ["data", "model"]),
   drawers: {

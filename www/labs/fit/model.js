@@ -29,14 +29,14 @@ export function shownWeights({ frame }, racer, indices) {
  */
 export function equation(race) {
   const { setup, labels, racer } = race;
-  const { features, classes, target } = /** @type {FitScene} */ (setup.scene);
+  const { terms: features, classes, target, hasMargin } = /** @type {FitScene} */ (setup.scene);
   const count = setup.about.params.length;
   if (count !== features.length + 1 || count > MOST_TERMS) return nothing;
   const terms = shownWeights(race, racer, [...setup.about.params.keys()]).map(
     (weight, at) =>
       `${weight.replace(/^−?/, (minus) => `${minus || "+"} `)}${at < features.length ? ` · ${features[at]}` : ""}`,
   );
-  const left = classes.length > 0 ? `log odds of ${classes[1]}` : target;
+  const left = classes.length > 0 ? `${hasMargin ? "score" : "log odds"} of ${classes[1]}` : target;
   return html`<small class="equation"
     >${labels[racer]}: ${left} = ${terms.join(" ").replace(/^\+ /, "")}</small
   >`;

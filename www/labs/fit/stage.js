@@ -11,6 +11,7 @@ import { key } from "../../ui/views/racers.js";
 import { number, precise } from "../../ui/words.js";
 import { equation } from "./model.js";
 import { canAddPoints, pointAdder, pointButtons } from "./points.js";
+import { weightsFigure } from "./weights.js";
 
 /** @import { FitPoints, FitScene, FitView, LossSurface } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
@@ -65,7 +66,8 @@ function rowsFigure(race) {
         fill: lookOf(theme, index).colour,
         fillOpacity: 0.09,
         hasHoles: true,
-        stroke: level === 0 ? theme.ink : undefined,
+        stroke: level === 0 || scene.hasMargin ? theme.ink : undefined,
+        dash: level === 0 ? undefined : [5, 5],
       })),
     );
     const curves = view.curves.map((curve, racer) =>
@@ -89,6 +91,7 @@ function rowsFigure(race) {
         stroke: theme.danger,
         width: 1.5 * theme.scale,
       }),
+      circles(pixelsOf(view.support, area), 7 * theme.scale, { stroke: theme.ink }),
       curves,
       isAdding &&
         options.cursor && {
@@ -101,7 +104,7 @@ function rowsFigure(race) {
   const what = {
     curve:
       scene.classes.length > 0
-        ? `Each line is a racer's probability of ${scene.classes[1]}.`
+        ? `Each line is a racer's ${scene.hasMargin ? "score, scaled so that 0 and 1 are the margins, for" : "probability of"} ${scene.classes[1]}.`
         : "Each line is a racer's fit.",
     regions: `The tint is the class that ${labels[racer]} predicts${scene.features.length > 2 ? ", with the other features as in the nearest row" : ""}.`,
     predictions: `What ${labels[racer]} predicts. A perfect fit lies on the dashed line.`,
@@ -114,7 +117,7 @@ function rowsFigure(race) {
   const interact = (/** @type {Area} */ area) => (isAdding ? pointAdder(race, area) : nothing);
   return html`<figure class="chart fit-rows">
     <figcaption>
-      ${what}${lit}${scene.heldOut > 0 ? " Hollow: held out." : ""}${view.missed.x.length > 0 ? " Ringed: predicted wrongly." : ""}
+      ${what}${scene.hasMargin ? " Dashed: the margin. Circled: support vectors." : ""}${lit}${scene.heldOut > 0 ? " Hollow: held out." : ""}${view.missed.x.length > 0 ? " Ringed: predicted wrongly." : ""}
     </figcaption>
     ${plot(`${y.label} against ${x.label}. ${what}`, [frame, theme, isAdding, app.choices.view.cursor], () => ({ theme, x, y, draw, interact }))}
   </figure>`;
@@ -151,9 +154,8 @@ function lossFigure(race, { ranges, labels, units, contours: map }) {
 /** @param {Race} race */
 export function stage(race) {
   const { app, setup, view, theme, labels, racer, isLesson } = race;
-  const { layout, features, classes, training, heldOut, leftOut, surface } = /** @type {FitScene} */ (
-    setup.scene
-  );
+  const { layout, features, classes, training, heldOut, leftOut, surface, isSparse } =
+    /** @type {FitScene} */ (setup.scene);
   const axisPicker = (
     /** @type {string} */ label,
     /** @type {string} */ option,
@@ -193,7 +195,9 @@ export function stage(race) {
       ${canAddPoints(race) ? pointButtons(race) : nothing}
       ${app.shows("data") ? html`<span class="row end">${opener("predict", "Predict a row")}${opener("data", "Your own data")}</span>` : nothing}
     </div>
-    <div class="side-by-side fit">${rowsFigure(race)}${surface ? lossFigure(race, surface) : nothing}</div>
+    <div class="side-by-side fit">
+      ${rowsFigure(race)}${surface ? lossFigure(race, surface) : isSparse || view.weights ? weightsFigure(race) : nothing}
+    </div>
     <div class="legend">
       <small>${counts.filter(Boolean).join(", ")}.</small
       >${classes.length > 0 ? html`<small>Classes:</small>${classKey}` : nothing}${equation(race)}

@@ -15,7 +15,7 @@ import style from "./style.css";
 
 const LEFT_OUT = { name: "", render: () => "", isOffered: () => false };
 /** These racers have no parameters to map and no step to look into. */
-const NO_PARAMETERS = { landscape: LEFT_OUT, step: LEFT_OUT };
+const NO_PARAMETERS = { landscape: LEFT_OUT, profile: LEFT_OUT, step: LEFT_OUT };
 
 const sceneOf = (/** @type {Race} */ { setup }) => /** @type {InferenceScene} */ (setup.scene);
 

@@ -36,7 +36,7 @@ export function convergence(race) {
       ${
         rates.length > 0
           ? `The faint lines are theory: a factor at each step of ${rates.join(", ")}.`
-          : "Theory gives a rate for SGD, momentum and Nesterov in a valley, with exact gradients and a constant step."
+          : "Theory gives a rate for SGD, momentum and Nesterov on a quadratic with no constraints, with exact gradients and a constant step."
       }
     </small>`;
 }

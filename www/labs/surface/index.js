@@ -1,5 +1,6 @@
 // Surfaces: functions of one or two variables, on which a racer's whole path can be seen.
 
+import { constraintsField, parametersField } from "./constraints.js";
 import { convergence } from "./convergence.js";
 import { formulaField, shapeField } from "./formula.js";
 import { stage } from "./stage.js";
@@ -11,8 +12,13 @@ export const surfaceLab = {
   name: "Surfaces",
   style,
   stage,
-  fields: { formula: formulaField, shape: shapeField },
-  controls: ["shape", "formula", "condition", "angle", "gradientNoise"],
+  fields: {
+    formula: formulaField,
+    shape: shapeField,
+    parameters: parametersField,
+    constraints: constraintsField,
+  },
+  controls: ["shape", "formula", "parameters", "constraints", "set", "condition", "angle", "gradientNoise"],
   // A lesson that invites a formula is about the methods, whatever is typed.
   subject: (_, isOffered) => (isOffered("formula") ? [] : ["shape", "formula"]),
   panels: { theory: { name: "Theory", render: convergence, view: { convergence: true } } },

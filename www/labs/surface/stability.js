@@ -19,9 +19,11 @@ export function stabilityMap({ app, config, theme }) {
   const { kind, stepSize, momentum } = /** @type {{ kind: string, stepSize: number, momentum: number }} */ (
     config.optimizers[racer]
   );
-  const { shape, condition, formula } = /** @type {Record<string, unknown>} */ (config.problem);
+  const { shape, condition, formula, parameters, constraints, set } = /** @type {Record<string, unknown>} */ (
+    config.problem
+  );
   const job = app.job(Stability);
-  job.ensure([kind, shape, condition, formula], async () => {
+  job.ensure([kind, shape, condition, formula, JSON.stringify([parameters, constraints, set])], async () => {
     const scene = await app.runner.call((session) => session.scene({ stabilityOf: kind }));
     return /** @type {import("#wasm").SurfaceScene} */ (scene).stability;
   });

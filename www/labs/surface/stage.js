@@ -8,6 +8,7 @@ import { plot } from "../../ui/draw/plot.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
 import { key } from "../../ui/views/racers.js";
 import { number } from "../../ui/words.js";
+import { balance, region, summary } from "./constraints.js";
 import { stabilityMap } from "./stability.js";
 import { panner, windowButtons, zoomer } from "./window.js";
 
@@ -75,7 +76,7 @@ function quadraticModel({ racer, map, bottom }, area, theme) {
 function map(race) {
   const { app, setup, config, frame, labels, theme, racer, view, isLesson } = race;
   const scene = /** @type {SurfaceScene} */ (setup.scene);
-  const { map: chosen, model } = /** @type {SurfaceView} */ (frame.view);
+  const { map: chosen, model, optimality } = /** @type {SurfaceView} */ (frame.view);
   const map = chosen ?? scene.map;
   const isCurve = setup.about.params.length === 1;
   const given = /** @type {number[]} */ (/** @type {{ start: unknown }} */ (config.problem).start);
@@ -87,9 +88,15 @@ function map(race) {
     const place = (/** @type {Point} */ [u, v]) => /** @type {Point} */ ([x(u), y(v)]);
     const now = frame.runs[racer].params;
     return [
+      optimality && region(map, isCurve ? { ...optimality, centralPath: [] } : optimality, area, theme),
       isCurve && curveWithIterates(race, map, area),
       model && quadraticModel(model, area, theme),
       stamps(CROSS, scene.minima.map(place), 6 * theme.scale, { stroke: theme.ink, width: 2 * theme.scale }),
+      optimality &&
+        !isCurve &&
+        !frame.step &&
+        scene.minima.length > 0 &&
+        balance(optimality, place(scene.minima[0]), area, theme),
       !isCurve && paths(race, area, [0, 1]),
       startRing(place(start), canMove && !view.isPanning ? "drag me" : "start", theme),
       stepArrows(race, [x(now[0]), y(now[1] ?? race.latest(racer))], ([across, up = 0]) => [
@@ -120,6 +127,7 @@ function map(race) {
       ${isLesson && !app.controls.includes("formula") ? nothing : windowButtons(race, map.ranges)}
     </figcaption>
     ${plot(description, [frame, theme, canMove, view.isPanning], () => ({ theme, x, y, isMap: !isCurve, backdrop: contours(map.contours, theme), draw, interact }))}
+    ${optimality ? summary(race, optimality, scene.minima.length > 0) : nothing}
   </figure>`;
 }
 

@@ -4,13 +4,14 @@ import { bindings } from "../../api/init.js";
 
 /**
  * Why a formula is refused, in the words of the page, or "".
- * @param {unknown} _race
+ * @param {import("#wasm").RaceHandle} race
  * @param {string} formula
  */
-export function checkFormula(_race, formula) {
+export function checkFormula(race, formula) {
+  const { parameters } = /** @type {{ parameters?: Record<string, number> }} */ (race.info().config.problem);
   try {
     new (bindings().RaceHandle)({
-      problem: { kind: "surface", formula },
+      problem: { kind: "surface", formula, parameters },
       optimizers: [{ kind: "sgd" }],
     }).free();
     return "";

@@ -83,6 +83,26 @@ export function stepArrows({ frame: { step }, theme }, from, toPixels) {
   // Any other arrow shows only a direction, and is drawn a little shorter than the move so that both can be seen.
   const direction = (/** @type {number[] | undefined} */ vector) =>
     vector && downhill(vector, Math.hypot(...move) / Math.hypot(...toPixels(vector)) / 1.4);
+  // A projected or a proximal step is drawn to scale, in its two parts.
+  const stepped =
+    step.unprojected ??
+    (step.formula.includes("{x'} = prox({v'})")
+      ? step.after.find(({ symbol }) => symbol === "v")?.values
+      : undefined);
+  const by = stepped && toPixels(stepped.map((part, axis) => part - Number(term("x")?.[axis])));
+  if (by && Math.hypot(by[0] - move[0], by[1] - move[1]) > 1) {
+    const at = (/** @type {Point} */ [across, down]) =>
+      /** @type {Point} */ ([from[0] + across, from[1] + down]);
+    return [
+      arrow(from, at(by), { name: "step", colour: theme.danger }, theme),
+      arrow(
+        at(by),
+        at(move),
+        { name: step.projected ? "project" : "shrink", colour: theme.ink, isDashed: true },
+        theme,
+      ),
+    ];
+  }
   const momentum = term("m")?.length === step.change.length ? term("m") : undefined;
   const arrows = [
     { name: "step", colour: theme.ink, vector: isPlain ? undefined : step.change },

@@ -26,6 +26,21 @@ export const FRESH_CHOICES = {
 
 /** @typedef {typeof FRESH_CHOICES} Choices */
 
+/** The options of the panels Plot, Profile and Sweep, which every lab has. */
+const PLOT_OPTIONS = {
+  plot: "f - fstar",
+  rates: "",
+  logX: false,
+  logY: true,
+  along: 0,
+  direction: 0,
+  zoom: 1,
+  sweep: "stepSize",
+  sweepUp: "",
+};
+/** A plot draws at most this many reference rates. */
+const MOST_RATES = 6;
+
 /**
  * Those of the page's choices that belong to its experiment.
  * @param {Choices} choices
@@ -39,6 +54,7 @@ export const ofExperiment = (choices) =>
  * @type {(course: Course<import("../lab.js").Lab>, experiment: Experiment) => Settings}
  */
 const usualView = (course, { config, lesson }) => ({
+  ...PLOT_OPTIONS,
   ...course.lab(config.problem?.kind)?.view,
   ...course.find(lesson)?.view,
 });
@@ -95,5 +111,14 @@ export function viewRequest(course, experiment, choices) {
   const lesson = course.find(experiment.lesson);
   const panel = choices.panel || lesson?.panel || "curves";
   const options = { ...usualView(course, experiment), ...lab?.panels?.[panel]?.view, ...choices.view };
-  return { racer: choices.racer, withStep: panel === "step", options };
+  const { plot, rates } = /** @type {Settings} */ (options);
+  const typed = [
+    String(plot),
+    ...String(rates)
+      .split(";")
+      .map((rate) => rate.trim())
+      .filter(Boolean)
+      .slice(0, MOST_RATES),
+  ];
+  return { racer: choices.racer, withStep: panel === "step", options, plots: panel === "plot" ? typed : [] };
 }

@@ -70,7 +70,9 @@ export function scoreChart(race, index, more) {
   const { setup, frame, labels, clock } = race;
   const { scores } = setup.about;
   const score = scores[index];
-  const heldOut = scores.findIndex(({ role, unit }) => role === "heldOut" && unit === score.unit);
+  const heldOut = scores.findIndex(
+    ({ role, unit }) => role === "heldOut" && unit === score.unit && score.key !== "gap",
+  );
   const isPrimary = index === setup.primaryScore;
   const first = isPrimary && labels.length > 1 ? firstToGoal(race) : [];
   const title = `${score.label}${score.unit === "px" ? ", in pixels" : ""}${heldOut < 0 ? "" : "; faint: held out"}`;
@@ -119,8 +121,10 @@ export function curves(race) {
     isLesson && goal !== null
       ? nothing
       : checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
+  const hasFrankWolfe = race.config.optimizers.some(({ kind }) => kind === "frankWolfe");
   const charts = [...scores.keys()]
     .filter((index) => scores[index].role !== "heldOut")
+    .filter((index) => scores[index].key !== "gap" || (hasFrankWolfe && !isLesson))
     .map((index, place) => scoreChart(race, index, { aside: place === 0 ? closeUp : nothing }));
   const grows = frame.traces.some((trace) => trace.batchSize.length > 0);
   const batches = () => ({

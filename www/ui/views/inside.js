@@ -45,6 +45,19 @@ function inTex(text, write) {
     .replace(/#(\d+)/g, (_, index) => `{${terms[index]}}`);
 }
 
+/** The rule's lines, and one more if the race then projects its result. @param {StepReport} step */
+const linesOf = ({ formula, unprojected }) =>
+  unprojected
+    ? [...formula.map((line) => line.replace("{x'} =", "{z'} =")), "{x'} = project({z'})"]
+    : formula;
+
+/** @type {(step: StepReport) => StepReport} */
+const withProjection = (step) => ({
+  ...step,
+  formula: linesOf(step),
+  after: [...step.after, { symbol: "z", name: "", values: step.unprojected ?? [] }],
+});
+
 /**
  * One line of a formula, in symbols and then in numbers.
  * @param {string} line
@@ -138,9 +151,13 @@ export function inside(race) {
     ...step.after
       .filter(isState)
       .map(({ symbol, name, values }) => [named(`{${symbolInTex(symbol)}}_{t+1}`, name), values]),
+    ["after the step, before the projection", step.unprojected],
     [named("θ_{t+1} - θ_t", "the move"), step.change],
     ["effective step: −move / gradient", step.effectiveStep],
   ]).flatMap(([name, values]) => (values ? [[name, ...values.map(number)]] : []));
+  const [gap, mu] = ["gap", "μ"].map(
+    (symbol) => step.after.find((term) => term.symbol === symbol)?.values[0],
+  );
   const axes = [parameter, (parameter + 1) % names.length].sort((a, b) => a - b);
   const constants = step.before.filter(
     ({ symbol, values }) => values.length === 1 && !"xpg".includes(symbol),
@@ -151,12 +168,12 @@ export function inside(race) {
         step.skipped
           ? html`<p class="empty">This sample gives no gradient, so the step is skipped.</p>`
           : html`<ol class="formula">
-              ${step.formula.map((line) => formulaLine(line, step, parameter))}
+              ${linesOf(step).map((line) => formulaLine(line, withProjection(step), parameter))}
             </ol>`
       }
       ${names.length > 1 && !step.skipped ? directions(race, [vector("g"), ...(step.fullGradient ? [step.fullGradient] : [])], axes) : nothing}
     </div>
     ${table("This step's numbers", ["Term", ...names], rows)}
     <small>${constants.map(({ symbol, name }) => html`${formula(symbolInTex(symbol))}: ${name}. `)}</small>
-    ${app.lab?.inside?.(race)}`;
+    ${gap === undefined ? nothing : html`<p>The Frank-Wolfe gap here is ${number(gap)}.</p>`}${mu ? html`<p>The barrier now has the weight μ = ${number(mu)}.</p>` : nothing}${app.lab?.inside?.(race)}`;
 }

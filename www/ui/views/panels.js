@@ -3,11 +3,14 @@
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { curves } from "./curves.js";
+import { customPlot } from "./custom-plot.js";
 import { inside } from "./inside.js";
 import { landscape } from "./landscape.js";
 import { numbers } from "./numbers.js";
 import { choices } from "./parts.js";
+import { profile } from "./profile.js";
 import { study } from "./study.js";
+import { sweep } from "./sweep.js";
 import { tuning } from "./tuning.js";
 
 /** @import { Race } from "../app.js" */
@@ -16,6 +19,7 @@ import { tuning } from "./tuning.js";
 /** @type {Record<string, Panel>} Those that every lab has. */
 export const PANELS = {
   curves: { name: "This run", render: curves },
+  plot: { name: "Plot", render: customPlot },
   study: { name: "Many runs", render: study, isStill: true, isTall: true },
   tune: {
     name: "Tuning",
@@ -25,6 +29,8 @@ export const PANELS = {
     isOffered: ({ player }) => player.racerSheets.flat().some(({ key }) => key === "stepSize"),
   },
   landscape: { name: "Landscape", render: landscape, isOffered: ({ setup }) => setup.shownParams.length > 1 },
+  profile: { name: "Profile", render: profile },
+  sweep: { name: "Sweep", render: sweep, isStill: true },
   step: {
     name: "Inside",
     render: inside,

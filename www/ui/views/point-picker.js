@@ -27,12 +27,15 @@ export const grip = ([left, top], side) =>
  * @param {Area} area
  * @param {Point} point
  * @param {(point: Point, gesture: object) => unknown} commit
+ * @param {number} [nudge] The share of the plot that an arrow key moves it by.
  */
-export function pointPicker(name, { x, y, width, height, valuesAt }, point, commit) {
+export function pointPicker(name, { x, y, width, height, valuesAt }, point, commit, nudge = NUDGE) {
   /** Three digits of the plot's own size are all that a pointer can give. */
   const pointAt = (/** @type {number[]} */ shares) => {
     const inside = /** @type {Point} */ (shares.map((share) => Math.max(0.002, Math.min(0.998, share))));
-    const spans = [x, y].map((scale) => Math.abs(scale.domain()[1] - scale.domain()[0]));
+    // On a logarithmic axis that size is the one near the point.
+    const [from, to] = [valuesAt(inside), valuesAt([inside[0] + 0.001, inside[1] + 0.001])];
+    const spans = [0, 1].map((axis) => Number((1000 * Math.abs(to[axis] - from[axis])).toPrecision(6)));
     const decimals = spans.map((span) => Math.max(0, Math.min(100, 3 - Math.floor(Math.log10(span)))));
     return /** @type {Point} */ (
       valuesAt(inside).map((value, axis) => Number(value.toFixed(decimals[axis])))
@@ -44,7 +47,7 @@ export function pointPicker(name, { x, y, width, height, valuesAt }, point, comm
     tabindex="0"
     aria-label="${name} is at ${point.map(number).join(", ")}. Drag it, or use the arrow keys."
     @pointerdown=${dragging((_, gesture) => ({ move: (share) => commit(pointAt(share), gesture) }))}
-    @keydown=${nudging(point, ([u, v], [right, down]) => pointAt([x(u) / width + right * NUDGE, y(v) / height + down * NUDGE]), commit)}
+    @keydown=${nudging(point, ([u, v], [right, down]) => pointAt([x(u) / width + right * nudge, y(v) / height + down * nudge]), commit)}
   >
     ${grip([`${x(point[0])}px`, `${y(point[1])}px`], `${FINGER}px`)}
   </div>`;
