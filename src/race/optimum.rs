@@ -35,13 +35,17 @@ impl Config {
 
     fn solve(&self) -> Option<Optimum> {
         let objective = &self.racers[0].first.descent()?.objective;
-        objective.split().filter(|split| split.is_convex)?;
+        let is_smooth = objective.split().filter(|split| split.is_convex)?.is_smooth;
         let work = (self.about.items.max(self.about.params.len()) * self.about.params.len()) as u64;
-        SOLVERS.into_iter().find_map(|kind| {
+        SOLVERS.into_iter().filter(|&kind| is_smooth || kind == "admm").find_map(|kind| {
             let (mut last, mut resting) = (self.problem.start(), 0);
+            let first_size = largest(&last);
             let visit = |x: &[f64], _: &dyn crate::optim::Rule| {
-                resting =
-                    if largest(&difference(x, &last)) <= AT_REST * largest(x) { resting + 1 } else { 0 };
+                resting = if largest(&difference(x, &last)) <= AT_REST * largest(x).max(first_size) {
+                    resting + 1
+                } else {
+                    0
+                };
                 last.copy_from_slice(x);
                 kind == "lbfgs" || resting < RESTING_ITERATIONS
             };

@@ -139,7 +139,7 @@ pub fn rule_for(
             "needs a convex feasible region, in which each point has one projection. Try \"barrier\"",
         );
     }
-    if split.is_some_and(|split| split.l1 > 0.0) && kind.needs.smooth {
+    if split.is_some_and(|split| split.l1 > 0.0) && (kind.needs.smooth || kind.needs.value) {
         return Err("needs a smooth gradient, and an L1 penalty has kinks. Try \"fista\" or \"coordinate\"");
     }
     lack(kind.needs, objective.offers()).map_or(Ok(()), Err)?;

@@ -241,6 +241,10 @@ impl RaceHandle {
 
     /// Python for a racer's rule and schedule, with its settings as they are now, if PyTorch can follow its path.
     pub fn pytorch(&self, racer: usize) -> Option<String> {
+        // The code would not project.
+        if self.0.objective(racer).ok()?.split().is_some_and(|split| split.set.is_some()) {
+            return None;
+        }
         let iterations: Vec<_> = self.0.runs().iter().map(|run| run.iteration).collect();
         crate::optim::as_pytorch(&self.0.config().racer_sheets(&iterations).get(racer)?.full())
     }

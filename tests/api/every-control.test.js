@@ -19,11 +19,11 @@ const OTHER_DATA = {
     ],
   ],
   eigenvalues: () => [[1, 2]],
-  linear: (_, { params }) => [params.map((_, index) => index)],
+  linear: ({ params }) => [params.map((_, index) => index)],
 };
 
 /** Values that a student could give a setting, other than the one that it has. */
-function otherValues({ allowed, slider, value, key }, scene) {
+function otherValues({ allowed, slider, value, key }, { scene, about }) {
   const { type, min, max, whole } = allowed;
   if (type === "flag") return [!value];
   if (type === "choice") return allowed.options.map(({ key }) => key).filter((key) => key !== value);
@@ -32,10 +32,14 @@ function otherValues({ allowed, slider, value, key }, scene) {
     return ["ball", "simplex"]
       .filter((kind) => kind !== value.kind)
       .map((kind) => ({ ...value, kind, radius: 0.1 }));
-  if (type === "data") return OTHER_DATA[key](value, about);
+  if (type === "data") return OTHER_DATA[key](about);
   if (type === "group") return [{ ...value, kind: "inverse", after: 3 }];
   if (type === "text")
-    return { formula: ["x^2 + y^4"], first: scene.drawing?.nodes.map(({ name }) => name) }[key];
+    return {
+      formula: ["x^2 + y^4"],
+      rowLoss: ["(p - y)^4 / 100"],
+      first: scene.drawing?.nodes.map(({ name }) => name),
+    }[key];
   const all = [value / 2, value + 1, slider?.from, slider?.to, 0.5, Math.min(max, 1)].map((one) =>
     whole ? Math.round(one) : one,
   );
@@ -68,7 +72,7 @@ for (const { id, ...written } of LESSONS) {
       const ofRace = only === undefined && named([...setup.problemSheet, ...setup.raceSheet]);
       const racers = [...sheets.keys()].filter((racer) => (only ?? racer) === racer && named(sheets[racer]));
       let [hasChanged, refusal] = [false, ""];
-      for (const value of otherValues(ofRace || named(sheets[racers[0]]), setup.scene)) {
+      for (const value of otherValues(ofRace || named(sheets[racers[0]]), setup)) {
         if (!(await app.set({ [key]: value }, ofRace ? {} : { racers }))) {
           refusal = app.store.refusal;
           continue;
@@ -82,6 +86,10 @@ for (const { id, ...written } of LESSONS) {
       // One of the lesson's racers may rule every other value out, as L-BFGS does projection. The page then says so.
       if (!hasChanged && !/of racer \d/.test(refusal)) idle.push(control);
     }
-    assert.deepEqual(idle, []);
+    // A parameter has an effect only once a formula names it.
+    assert.deepEqual(
+      idle.filter((control) => control !== "parameters" || written.config.problem.parameters),
+      [],
+    );
   });
 }

@@ -87,6 +87,8 @@ export function writtenOut(config, length) {
   const race = createRace(small(config));
   const full = race.config;
   race.free();
-  const longest = { crf: 360, strokes: 90_000 }[config.problem.kind] ?? (full.clock === "cost" ? 2500 : 120);
+  const longest =
+    { crf: 360, quadratic: 500, strokes: 90_000 }[config.problem.kind] ??
+    (full.clock === "cost" ? 2500 : 120);
   return { config: full, length: Math.min(length ?? Infinity, longest) };
 }

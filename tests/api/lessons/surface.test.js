@@ -30,7 +30,7 @@ testClaims(["surface"], {
       (label) => run(setUp("constraints", label)).scores[0].value - 25 / 6,
     );
     assert.ok(Math.max(gaps[0], gaps[1]) < 1e-6 && gaps[2] > 1e-5, String(gaps));
-    const [x, y] = run(setUp("constraints", "Projection", { parameters: { a: 4 } })).runs[0].params;
+    const [x, y] = run(setUp("constraints", "Projection", { parameters: { a: 5 } })).runs[0].params;
     assert.ok(Math.abs(x + y - 1) < 1e-9 && Math.abs(x * x + y * y - 1.5) < 1e-9);
   },
 

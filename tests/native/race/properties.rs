@@ -41,6 +41,7 @@ fn setting(random: &mut Generator, entry: &Entry) -> Json {
         return junk.choose(random).unwrap().clone();
     }
     match &entry.allowed {
+        Allowed::Data { .. } => serde_json::to_value(&entry.default).unwrap(),
         Allowed::Number { min, max, whole } => {
             let most = SIZES.iter().find(|size| size.0 == entry.key).map_or(*max, |size| size.1.min(*max));
             let number = number(random, *min, most);

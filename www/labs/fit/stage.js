@@ -196,7 +196,7 @@ export function stage(race) {
       ${app.shows("data") ? html`<span class="row end">${opener("predict", "Predict a row")}${opener("data", "Your own data")}</span>` : nothing}
     </div>
     <div class="side-by-side fit">
-      ${rowsFigure(race)}${surface ? lossFigure(race, surface) : isSparse || view.weights ? weightsFigure(race) : nothing}
+      ${rowsFigure(race)}${surface ? lossFigure(race, surface) : isSparse ? weightsFigure(race) : nothing}
     </div>
     <div class="legend">
       <small>${counts.filter(Boolean).join(", ")}.</small

@@ -62,7 +62,7 @@ export function stage(race) {
       racers,
       step !== undefined && [
         { path: `M${left} 0V${area.height}`, stroke: lookOf(theme, racer).colour, dash: [5, 5] },
-        note("λ = 1/η", [left - 6, area.height - 24 * theme.scale], theme.ink, "end"),
+        note("λ = 1/η", [left - 6, area.height - 48 * theme.scale], theme.ink, "end"),
         canMove && startRing([left, top], "drag me", theme),
       ],
     ];

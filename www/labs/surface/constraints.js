@@ -114,7 +114,7 @@ export function balance({ gradient, active }, from, { height }, theme) {
 
 /** @type {(race: Race, optimality: Optimality, hasMinimum: boolean) => unknown} */
 export function summary({ config, frame }, { constraints, active, centralPath }, hasMinimum) {
-  const { start } = /** @type {{ start: number[] }} */ (config.problem);
+  const { start } = /** @type {{ start: ArrayLike<number> }} */ (config.problem);
   const isMoved = frame.traces.some(({ params }) =>
     params.some((column, axis) => Math.abs(column[0] - start[axis]) > 1e-6),
   );

@@ -15,7 +15,11 @@ export function settable({ setup, player, labels }, ticked) {
     .filter(({ key, active }) => (active || key === "code") && key !== "kind" && key !== "label")
     .map(({ key }) => key);
   const steps =
-    labels.length > 1 && keys.includes("stepSize") ? labels.map((_, racer) => `stepSize@${racer + 1}`) : [];
+    labels.length > 1
+      ? player.racerSheets.flatMap((sheet, racer) =>
+          sheet.some(({ key, active }) => key === "stepSize" && active) ? `stepSize@${racer + 1}` : [],
+        )
+      : [];
   // A ticked control may also give the ends of its slider.
   const withoutEnds = (/** @type {string} */ control) => control.split(":")[0];
   const all = new Map([...keys, ...steps, ...ticked].map((control) => [withoutEnds(control), control]));

@@ -45,7 +45,7 @@ const linesOf = (race, plot) =>
  * @param {{ text: string, plot: Plot }[]} rates
  */
 function allSeries(race, plot, rates) {
-  const power = POWERS[race.view.plot];
+  const power = rates.length === 0 && POWERS[race.view.plot];
   const inTheory = plot.lines.map(({ values, iteration, rate, ...line }) => ({
     ...line,
     iteration,
@@ -130,10 +130,10 @@ export function customPlot(race) {
       xRange: [Math.min(end / 2, ...series.map(({ x }) => x[0] ?? end)), end],
     };
   };
-  const hasTheory = view.plot in POWERS && plot.lines.some(({ rate }) => rate !== null);
+  const hasTheory = view.plot in POWERS && rest.length === 0 && plot.lines.some(({ rate }) => rate !== null);
   const hasNegatives = view.logY && plot.lines.some(({ values }) => values[0] < 0);
   return html`${controls}${alert(mistake)}${timeChart(race, name ?? view.plot, describe)}
     <small
-      >${plot.isEstimated ? "The optimum is not known, so the lowest point of any racer so far stands for it. " : ""}${hasTheory ? "The faint lines are theory's rate. " : ""}${hasNegatives ? "A logarithmic axis cannot show values under 0." : ""}</small
+      >${plot.isEstimated ? "The optimum is not known, so the lowest point of any racer so far stands for it. " : ""}${hasTheory ? "A faint line falls at the rate that theory gives for the long run. " : ""}${hasNegatives ? "A logarithmic axis cannot show values under 0." : ""}</small
     >`;
 }

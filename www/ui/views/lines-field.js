@@ -14,7 +14,7 @@ import { bound } from "./control.js";
  * @param {string} placeholder
  */
 export function linesField(app, { key, label, help }, lines, read, placeholder) {
-  const [drafts, now] = [app.part(Drafts), lines.join("\n")];
+  const [drafts, now] = [app.part(Drafts).all, lines.join("\n")];
   const draft = drafts.get(key);
   const commit = async (/** @type {string} */ text) => {
     const isTaken = await app.set({
@@ -47,9 +47,8 @@ export function linesField(app, { key, label, help }, lines, read, placeholder) 
   </div>`;
 }
 
-/** Refused text, with the setting that it was typed over. @extends {Map<string, { text: string, over: string } | undefined>} */
-class Drafts extends Map {
-  constructor() {
-    super();
-  }
+/** Refused text by key, with the setting that it was typed over. */
+class Drafts {
+  /** @type {Map<string, { text: string, over: string } | undefined>} */
+  all = new Map();
 }
