@@ -57,6 +57,8 @@ export async function declaredSettings() {
       kind === "function" ? { kind, start: [0], evaluate: () => ({}) } : { kind },
     ),
     { kind: "graph", task: "decode" },
+    // Some rules run only on a feasible set.
+    { kind: "quadratic", set: { kind: "simplex" } },
   ];
   for (const rule of kinds.rules) {
     for (const problem of problems) {

@@ -2,13 +2,13 @@
 
 use super::FitProblem;
 use super::network::Pass;
+use super::problem::FitObjective;
 use super::row_loss::{RowLoss, hinge_of_several};
 use super::separation::SEPARABLE;
 use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
 use crate::optim::{Answer, Batch, Family, MOST_NEWTON_PARAMS, Needs, Split, StopReason};
 use crate::race::{Objective, Outcome};
-use std::sync::Arc;
 
 /// The log loss of one row and whether its class is missed. `slopes` get the loss's slope in each output.
 /// One output is the log odds of the second of two classes, and more go through a softmax.
@@ -155,13 +155,6 @@ impl FitProblem {
         layer.weights.clone().for_each(|weight| hessian[weight * n + weight] += 2.0 * self.l2);
         hessian
     }
-}
-
-/// A fit, as one racer descends it.
-#[derive(Clone)]
-pub struct FitObjective {
-    pub problem: Arc<FitProblem>,
-    pub split: Split,
 }
 
 impl std::ops::Deref for FitObjective {

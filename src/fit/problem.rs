@@ -6,7 +6,7 @@ use super::row_loss::RowLoss;
 use super::steps::Steps;
 use super::table::Table;
 use crate::Result;
-use crate::optim::Set;
+use crate::optim::{Set, Split};
 use crate::race::{About, Clock, ItemSampler, Objective, ParamGroup, Problem, Score, ScoreRole};
 use crate::settings::Form;
 use std::sync::Arc;
@@ -94,6 +94,13 @@ pub struct FitProblem {
     pub(super) steps: Steps,
     /// See [`FitProblem::magnitudes`].
     pub(super) magnitudes: std::sync::OnceLock<Vec<f64>>,
+}
+
+/// A fit, as one racer descends it.
+#[derive(Clone)]
+pub struct FitObjective {
+    pub problem: Arc<FitProblem>,
+    pub split: Split,
 }
 
 impl FitProblem {
@@ -229,11 +236,8 @@ impl Problem for FitProblem {
             self.loss_and_error(x, &self.training, Some(&mut gradient));
             self.penalty(x, Some(&mut gradient));
             let weights = self.network.layers.iter().flat_map(|layer| layer.weights.clone()).collect();
-            let split = crate::optim::Split {
-                set: Some(Arc::new(set.clone())),
-                weights,
-                ..crate::optim::Split::smooth(0..0, Arc::new(1.0))
-            };
+            let split =
+                Split { set: Some(Arc::new(set.clone())), weights, ..Split::smooth(0..0, Arc::new(1.0)) };
             scores.extend(split.frank_wolfe_gap(x, &gradient).map(|(_, gap)| gap));
         }
         Ok(scores)
@@ -251,6 +255,6 @@ impl Problem for FitProblem {
     }
 
     fn objective(self: Arc<Self>, _racer: &mut Form) -> Result<Box<dyn Objective>> {
-        Ok(Box::new(super::objective::FitObjective { split: self.split(), problem: self }))
+        Ok(Box::new(FitObjective { split: self.split(), problem: self }))
     }
 }

@@ -38,7 +38,29 @@ function sides({ formula, before, after }) {
 
 const valuesOf = (terms, name) => terms.find(({ symbol }) => symbol === name).values;
 
-for (const kind of ruleKinds()) {
+/** These rules need a problem in two parts.  Mirror descent needs the simplex. */
+const ON_A_SET = ["subgradient", "proximal", "fista", "frankWolfe", "mirror", "admm", "barrier"];
+
+test("on a set, a step shows each of its parts", () => {
+  for (const kind of ON_A_SET) {
+    const set = { kind: kind === "mirror" ? "simplex" : "ball" };
+    const race = createRace({
+      problem: { kind: "quadratic", eigenvalues: [1, 3], linear: [4, 3], set },
+      optimizers: [{ kind }],
+    });
+    race.step(3);
+    const report = race.inspect(0);
+    race.step();
+    assert.deepEqual(valuesOf(report.after, "x"), race.runs[0].params);
+    // A line with a proximal step or a minimum over all parameters cannot be worked out one parameter at a time.
+    const formula = report.formula.filter((line) => !/prox|min/.test(line));
+    const after = [{ symbol: "x", values: report.unprojected ?? race.runs[0].params }, ...report.after];
+    for (const [line, said, computed] of sides({ ...report, formula, after }))
+      assert.ok(gap(computed, said) < 1e-12, `${line} of ${kind}`);
+  }
+});
+
+for (const kind of ruleKinds().filter((kind) => !ON_A_SET.includes(kind))) {
   test(`${kind}: the numbers give the next parameters`, () => {
     let checked = 0;
     for (const problem of Object.values(PROBLEMS)) {
