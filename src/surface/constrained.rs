@@ -5,6 +5,7 @@ use super::overview::Overview;
 use super::region::{Region, grid};
 use crate::formula::Formula;
 use crate::optim::vector::dot;
+use crate::race::rounded;
 use serde::Serialize;
 use std::array::from_fn;
 
@@ -21,6 +22,8 @@ const ACTIVE: f64 = 1e-6;
 const WINDOW_STEP: f64 = 0.25;
 /// The window leaves this much room around what it shows.
 const MARGIN: f64 = 1.3;
+/// A default start lies this share of the way from the edge to the region's centre.
+const CLEARANCE: f64 = 0.2;
 
 /// One active constraint's share in balancing the gradient: ∇f + Σ multiplier · ∇g = 0.
 #[derive(Clone, Serialize)]
@@ -114,9 +117,8 @@ impl Overview {
         // The start is the feasible point that is highest, of some that keep clear of the edge.
         let near = grid(middle, half, formula.dimension)
             .map(|at| if region.is_convex { region.nearest(at, [1.0; 2]) } else { at });
-        let clear = near.map(|at| {
-            from_fn(|i| (at[i] + 0.2 * (centre[i] - at[i]) * f64::from(region.is_convex)) as f32 as f64)
-        });
+        let inward = if region.is_convex { CLEARANCE } else { 0.0 };
+        let clear = near.map(|at| from_fn(|i| rounded(at[i] + inward * (centre[i] - at[i]))));
         let start = clear
             .filter(|at| is_feasible(at) && formula.value(*at).is_finite())
             .max_by(|a, b| formula.value(*a).total_cmp(&formula.value(*b)))
