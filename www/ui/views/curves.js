@@ -70,8 +70,9 @@ export function scoreChart(race, index, more) {
   const { setup, frame, labels, clock } = race;
   const { scores } = setup.about;
   const score = scores[index];
+  const isFirstOfUnit = scores.findIndex(({ unit }) => unit === score.unit) === index;
   const heldOut = scores.findIndex(
-    ({ role, unit }) => role === "heldOut" && unit === score.unit && score.key !== "gap",
+    ({ role, unit }) => role === "heldOut" && unit === score.unit && isFirstOfUnit,
   );
   const isPrimary = index === setup.primaryScore;
   const first = isPrimary && labels.length > 1 ? firstToGoal(race) : [];
