@@ -162,11 +162,12 @@ test("a repeating pattern offers its motions, and a placement by hand outlasts a
   );
   const again = await reloaded(page);
   await verdict(again, swapped);
+  // Placing starts from the match, and Undo brings back what was typed.
   await again.press("Place by hand");
-  assert.deepEqual(
-    [await names(again), await again.field("Right, px").inputValue()],
-    [["b.png", "a.png"], "-54"],
-  );
+  const right = async () => Math.round(await again.field("Right, px").inputValue());
+  assert.deepEqual([await names(again), await right()], [["b.png", "a.png"], -57]);
+  await again.press("Undo");
+  await eventually(async () => assert.equal(await right(), -54));
 });
 
 test("a perspective is put in words, raced as one, and carried over to a mask and to points", async (t) => {
