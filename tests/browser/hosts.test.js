@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
 import { PLAYGROUND, launch, open, serve } from "../support/browser.js";
-import { eventually, frames, labIn } from "../support/lab.js";
+import { eventually, labIn } from "../support/lab.js";
 import { COURSE } from "../support/lessons.js";
 
 await init();
@@ -80,11 +80,10 @@ test("a frame tells its height, pauses when its slide is left, and shows what it
   await lab.button("Play").waitFor();
   assert.ok((await lab.iteration()) < 200);
 
-  const shown = async (pattern) => {
-    while (!pattern.test(await lab.field("To copy by hand").inputValue())) await frames(page, 1);
-  };
+  const shown = (pattern) =>
+    eventually(async () => assert.match(await lab.field("To copy by hand").inputValue(), pattern));
   for (const name of ["Share", "Copy link"]) await lab.press(name);
-  await shown(/index.html#config=2\./);
+  await shown(/index.html#config=3\./);
   await lab.press("Standings as CSV");
   await shown(/^racer,status/);
   await lab.press("Plot as PNG");
