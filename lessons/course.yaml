@@ -11,10 +11,22 @@
 - title: Constraints and sparsity
   lessons: [constraints, simplex, lasso, margin, constraints-assignment]
 - title: Registration
-  lessons: [satellite, race, wave, sample-size, satellite-study, units, multimodal, bend, registration-assignment]
-  merged: {noise: sample-size}
+  lessons:
+    [satellite, race, wave, sample-size, satellite-study, units, multimodal, bend, registration-assignment]
+  merged: { noise: sample-size }
 - title: Inference
-  lessons: [explaining-away, elimination, messages, junction-tree, sampling, mixing, inference, decoding, inference-assignment]
+  lessons:
+    [
+      explaining-away,
+      elimination,
+      messages,
+      junction-tree,
+      sampling,
+      mixing,
+      inference,
+      decoding,
+      inference-assignment,
+    ]
 - title: Training a CRF
   lessons: [learning, noisy-x, batch-size, hybrid, objectives, strokes, training-assignment]
-  merged: {data-size: noisy-x}
+  merged: { data-size: noisy-x }
