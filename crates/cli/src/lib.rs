@@ -1,13 +1,18 @@
 //! The `descent-lab` command: its arguments, its work and all that it says.
 //!
-//! It reaches the disk and the terminal only through [`System`], so the same code runs as WebAssembly under Node.
+//! It reaches the disk and the terminal only through [`System`], so the same code runs natively, and as WebAssembly under Node.
 
 mod arguments;
 mod landmarks;
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
 mod output;
 mod pairs;
 mod reporter;
 mod stack;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use native::run_natively;
 
 use arguments::{Options, Request, USAGE};
 use descent_lab_files::{Error, Input, is_frame, natural_order};

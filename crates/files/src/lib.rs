@@ -29,6 +29,7 @@ mod sink;
 mod stack;
 mod stored;
 mod table;
+mod threads;
 mod tiff;
 mod transform;
 mod warp;
@@ -48,7 +49,9 @@ pub use samples::{Allocator, HEAP, Sample, SampleType, Samples, Store};
 pub use series::{Axes, CHANNEL, Contents, SLICE, Series, TIME};
 pub use shape::Shape;
 pub use sink::Sink;
-pub use stack::{Frame, FramePlan, FrameReport, Frames, Stack, StackOptions, find_motions, motion_table};
+pub use stack::{
+    Frame, FramePlan, FrameReport, Frames, Stack, StackOptions, find_motions, motion_table, warp_pages,
+};
 pub use tiff::Scan;
 pub use transform::{ImageName, Notes, TransformFormat, write_transform};
 pub use warp::{Motion, WarpOptions, warp};

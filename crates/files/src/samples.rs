@@ -5,6 +5,7 @@
 
 use crate::{Error, Result};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::sync::Arc;
@@ -203,7 +204,7 @@ impl Samples {
         with_type!(self.sample_type, Own => {
             let mut own = vec![Own::default(); numbers.len()];
             self.store.read(start * size_of::<Own>(), cast_slice_mut(&mut own));
-            numbers.iter_mut().zip(own).for_each(|(number, own)| *number = T::from_sample(own));
+            convert(&own, numbers);
         })
     }
 
@@ -213,7 +214,8 @@ impl Samples {
             return self.write_bytes(start, cast_slice(numbers));
         }
         with_type!(self.sample_type, Own => {
-            let own: Vec<Own> = numbers.iter().map(|&number| Own::from_sample(number)).collect();
+            let mut own = vec![Own::default(); numbers.len()];
+            convert(numbers, &mut own);
             self.write_bytes(start, cast_slice(&own));
         })
     }
@@ -245,12 +247,7 @@ impl Samples {
         for start in (0..self.length).step_by(piece.len().max(1)) {
             piece.truncate(self.length - start);
             self.read(start, &mut piece);
-            for run in piece.chunks(lanes) {
-                for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(run) {
-                    *least = if value < *least { value } else { *least };
-                    *most = if value > *most { value } else { *most };
-                }
-            }
+            widen_ranges(&piece, &mut least, &mut most);
         }
         let ends =
             |all: &[T], channel| all[channel..].iter().step_by(channels).map(|end| end.to_f64()).collect();
@@ -258,5 +255,53 @@ impl Samples {
         (0..channels)
             .map(|k| [extreme(ends(&least, k), f64::min), extreme(ends(&most, k), f64::max)])
             .collect()
+    }
+}
+
+/// [`Sample::from_sample`] for each number.
+fn convert<From: Sample, To: Sample>(numbers: &[From], converted: &mut [To]) {
+    match (From::TYPE, To::TYPE) {
+        (SampleType::Float32, SampleType::Uint8 | SampleType::Uint16 | SampleType::Int16) => {
+            narrow(cast_slice(numbers), converted)
+        }
+        _ => converted.iter_mut().zip(numbers).for_each(|(made, &number)| *made = To::from_sample(number)),
+    }
+}
+
+/// [`convert`] from floats to whole numbers of at most 16 bits. The compiler would cast those one at a time.
+#[multiversion(targets = "simd")]
+fn narrow<To: Sample>(numbers: &[f32], converted: &mut [To]) {
+    /// A small whole number that is added to 1.5 × 2²³ stands in the low bits of the sum, in two's complement.
+    const SHIFTER: f32 = 12_582_912.0;
+    let [least, most] = To::TYPE.range().map(|end| end as f32);
+    for (made, &number) in converted.iter_mut().zip(numbers) {
+        let kept = if number.is_nan() { 0.0 } else { number.clamp(least, most) };
+        *made = bytemuck::pod_read_unaligned(&(kept.trunc() + SHIFTER).to_le_bytes()[..size_of::<To>()]);
+    }
+}
+
+/// Widens the ends of each lane to hold the `numbers`, which are dealt out to the lanes in turn.
+#[multiversion(targets = "simd")]
+fn widen_ranges<T: Sample>(numbers: &[T], least: &mut [T], most: &mut [T]) {
+    for run in numbers.chunks(least.len()) {
+        for ((least, most), &value) in least.iter_mut().zip(&mut *most).zip(run) {
+            *least = if value < *least { value } else { *least };
+            *most = if value > *most { value } else { *most };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_narrowed_as_a_cast_does_it() {
+        let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -0.0];
+        let numbers: Vec<f32> = (-100_000..100_000).map(|step| step as f32 * 0.7).chain(odd).collect();
+        let samples = Samples::from(&numbers[..]);
+        assert!(samples.to_vec::<u8>().into_iter().eq(numbers.iter().map(|&number| number as u8)));
+        assert!(samples.to_vec::<u16>().into_iter().eq(numbers.iter().map(|&number| number as u16)));
+        assert!(samples.to_vec::<i16>().into_iter().eq(numbers.iter().map(|&number| number as i16)));
     }
 }

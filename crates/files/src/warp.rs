@@ -1,8 +1,10 @@
 //! Resamples an image through a motion, with all that its file held.
 
+use crate::threads::map_in_order;
 use crate::{Calibration, Error, Format, Image, ItkFrame, Metadata, Result, SampleType};
 use descent_lab_imaging::geometry::{Matrix, Transform};
 use descent_lab_imaging::{Canvas, Interpolation, Layout, Outside, Warp};
+use std::ops::Range;
 
 /// A motion, with what it takes to lay a moving image on the fixed one.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,15 +131,13 @@ pub fn warp(moving: &Image, motion: &Motion, options: &WarpOptions) -> Result<Im
         Vec::new()
     };
     let canvas = motion.canvas();
-    let resampling = Warp {
-        interpolation,
-        outside: outside(options.fill, sample_type)?,
-        ranges: &Vec::from_iter(ranges.iter().map(|range| range.map(|end| end as f32))),
-        whole: !sample_type.is_float(),
-        ..Warp::new(moving, &canvas, canvas.size)
-    };
-    let mut result = moving.blank(resampling.layout().check("the result")?, sample_type)?;
-    resampling.run(&mut |start, run| result.samples.write(start, run));
+    let outside = outside(options.fill, sample_type)?;
+    let ranges = Vec::from_iter(ranges.iter().map(|range| range.map(|end| end as f32)));
+    let whole = !sample_type.is_float();
+    let resampling =
+        || Warp { interpolation, outside, ranges: &ranges, whole, ..Warp::new(moving, &canvas, canvas.size) };
+    let mut result = moving.blank(resampling().layout().check("the result")?, sample_type)?;
+    resample(resampling, &mut result)?;
     let is_rounded = |row: &[f64]| row.iter().any(|&value| (f64::from(value as f32) - value).abs() > 0.0);
     let is_wide = own.size() >= 4 && own != SampleType::Float32;
     if interpolation == Interpolation::Nearest && is_wide && moving.any_row(|_, row| is_rounded(row)) {
@@ -158,6 +158,28 @@ pub fn warp(moving: &Image, motion: &Motion, options: &WarpOptions) -> Result<Im
         of_file == SampleType::Float32 || (of_file == result.sample_type() && of_file != SampleType::Float64);
     result.metadata.sample_type = (!is_plain).then_some(of_file);
     Ok(result)
+}
+
+/// Fills `result`. The strips of a large one are shared among the threads, each with a [`Warp`] of its own.
+fn resample<'a>(resampling: impl Fn() -> Warp<'a> + Sync, result: &mut Image) -> Result<()> {
+    /// A smaller image takes a few milliseconds, and is most often one of many that have a thread each.
+    const SHARED_FROM: usize = 1 << 20;
+    let length = result.layout.row_length();
+    if cfg!(target_arch = "wasm32") || length * result.layout.height < SHARED_FROM {
+        resampling().run(&mut |start, run| result.samples.write(start, run));
+        return Ok(());
+    }
+    let make = |rows: Range<usize>| {
+        let (first, mut strip) = (rows.start * length, vec![0.0; rows.len() * length]);
+        let mut write = |start: usize, run: &[f32]| strip[start - first..][..run.len()].copy_from_slice(run);
+        resampling().run_on(std::iter::once(rows), &mut write);
+        (first, strip)
+    };
+    let strips = resampling().strips().map(|rows| (rows.clone(), rows.len() * length * size_of::<f32>()));
+    map_in_order(strips, make, |(first, strip)| {
+        result.samples.write(first, &strip);
+        Ok(())
+    })
 }
 
 fn outside(fill: Option<f64>, sample_type: SampleType) -> Result<Outside> {

@@ -1,6 +1,7 @@
 //! Summaries of many numbers.
 
-use wide::f32x4;
+use crate::raster::{is_known, kept_if, sum_terms};
+use multiversion::multiversion;
 
 /// The value below which this `share` of `values` lies. It is NaN if there are none.
 pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
@@ -16,25 +17,14 @@ pub fn best_first<T: Copy>(scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
 }
 
 /// The mean and the standard deviation of the values that are finite.
+#[multiversion(targets = "simd")]
 pub fn mean_and_deviation(values: &[f32]) -> (f32, f32) {
-    /// Sums are kept in single precision over this many values, and then in double.
-    const RUN: usize = 256;
     // Sums about one of the values lose no precision to a large mean.
     let first = values.iter().copied().find(|value| value.is_finite()).unwrap_or(f32::NAN);
-    let mut totals = [0.0; 3];
-    for run in values.chunks(RUN) {
-        let (fours, rest) = run.as_chunks();
-        let last = std::array::from_fn(|k| rest.get(k).copied().unwrap_or(f32::NAN));
-        let mut sums = [f32x4::ZERO; 3];
-        for &four in fours.iter().chain([&last]) {
-            let four = f32x4::from(four) - first;
-            let known = four.is_finite();
-            sums =
-                [sums[0] + (f32x4::ONE & known), sums[1] + (four & known), sums[2] + ((four * four) & known)];
-        }
-        totals = std::array::from_fn(|k| totals[k] + f64::from(sums[k].reduce_add()));
-    }
-    let [count, sum, squares] = totals;
+    let [count, sum, squares] = sum_terms([values], |[value]| {
+        let offset = value - first;
+        kept_if(is_known(offset), [1.0, offset, offset * offset])
+    });
     (first + (sum / count) as f32, (squares / count - (sum / count).powi(2)).sqrt() as f32)
 }
 

@@ -4,10 +4,12 @@ mod frames;
 mod hyperstack;
 mod mean;
 mod motions;
+mod resample;
 mod save;
 
 pub use frames::{Frame, Frames};
 pub use motions::{FrameReport, StackOptions, find_motions, motion_table};
+pub use resample::warp_pages;
 pub use save::FramePlan;
 
 use crate::{Colours, Contents, Error, Image, ImageFile, Input, Result, Shape};

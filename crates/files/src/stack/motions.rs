@@ -3,11 +3,13 @@
 use super::hyperstack::Hyperstack;
 use super::{FramePlan, Frames};
 use crate::table::{number_cell, text_cell, to_csv};
+use crate::threads::map_in_order;
 use crate::{Error, Image, Motion, Result, Shape};
 use descent_lab_imaging::Raster;
 use descent_lab_imaging::align::Alignment;
 use descent_lab_imaging::geometry::{Matrix, Model, MotionSummary};
-use descent_lab_imaging::stack::{Motions, StackAligner};
+use descent_lab_imaging::stack::{Motions, Outcome, StackAligner};
+use std::cell::RefCell;
 
 /// How a stack is aligned.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,7 +74,7 @@ pub fn find_motions(
     // An option that does not suit the last series is refused before any work is done on the first.
     let aligners = groups.iter().map(start).collect::<Result<Vec<_>>>()?;
     let mut all = Vec::new();
-    for (group, (mut aligner, motions)) in groups.iter().zip(aligners) {
+    for (group, (aligner, motions)) in groups.iter().zip(aligners) {
         let before = all.len() as f64;
         let mut tell = |reports: &[FrameReport], done: f64| {
             on_reports(reports, (before + done) / frames.all.len() as f64)
@@ -113,17 +115,17 @@ pub fn find_motions(
             }
             tell(&reports, group.len() as f64)?;
         } else {
-            let mut count = 0.0;
-            while let Some(index) = aligner.wanted() {
-                let matched = read_frame(index, &mut reports).map(|page| page.matched());
-                let mut finished = Vec::new();
-                for (index, alignment) in aligner.push(matched.as_ref().map(|page| page as &dyn Raster)) {
-                    reports[index].settle(alignment, 0);
-                    finished.push(reports[index].clone());
-                }
+            // Frames are read ahead of those that are being settled.
+            let (shared, mut count) = (RefCell::new(&mut reports[..]), 0.0);
+            track(aligner, &mut |index| read_frame(index, &mut shared.borrow_mut()), &mut |outcomes| {
+                let settle = |(index, alignment): Outcome| {
+                    let report = &mut shared.borrow_mut()[index];
+                    report.settle(alignment, 0);
+                    report.clone()
+                };
                 count += 1.0;
-                tell(&finished, count)?;
-            }
+                tell(&Vec::from_iter(outcomes.into_iter().map(settle)), count)
+            })?;
         }
         let Some(reference) = reference else {
             return Err(Error::refused(reports[0].error.take().unwrap_or_default()));
@@ -133,6 +135,28 @@ pub fn find_motions(
     }
     all.sort_by_key(|report| report.frame);
     Ok(all)
+}
+
+/// Gives the `aligner` each frame, and `take` the outcomes that follow from it. Each frame is compared with those before
+/// it, so that is one thread's work. The others prepare the frames that come next.
+fn track(
+    mut aligner: StackAligner,
+    read: &mut dyn FnMut(usize) -> Option<Image>,
+    take: &mut dyn FnMut(Vec<Outcome>) -> Result<()>,
+) -> Result<()> {
+    let preparer = loop {
+        let Some(index) = aligner.wanted() else { return Ok(()) };
+        let matched = read(index).map(|page| page.matched());
+        take(aligner.push(matched.as_ref().map(|page| page as &dyn Raster)))?;
+        if let Some(preparer) = aligner.preparer() {
+            break preparer;
+        }
+    };
+    let pages = aligner.all_wanted().into_iter().map(read).map(|page| {
+        let bytes = page.as_ref().map_or(0, |page| page.samples.byte_length());
+        (page, bytes)
+    });
+    map_in_order(pages, |page| preparer.prepare(&page?.matched()), |frame| take(aligner.push_prepared(frame)))
 }
 
 /// Frames that are larger than the reference are not cropped: all are saved at the greatest width and height.

@@ -2,12 +2,14 @@
 
 use super::Stack;
 use super::frames::{Frame, Sequence};
+use super::resample::interpolations;
 use crate::series::{CHANNEL, SLICE};
+use crate::threads::map_in_order;
 use crate::tiff::{SeriesPlan, TiffWriter, inverted};
 use crate::write::as_page_of;
 use crate::{
-    Error, Format, Image, Motion, Result, Shape, Sink, WarpOptions, WhiteIsZero, palette, usual_alpha, warp,
-    write_image,
+    Allocator, Error, Format, Image, Motion, Result, Shape, Sink, WarpOptions, WhiteIsZero, palette,
+    usual_alpha, warp, write_image,
 };
 use descent_lab_imaging::{Interpolation, Layout};
 
@@ -39,25 +41,8 @@ impl Stack {
         plans: &[FramePlan],
         chosen: Option<Interpolation>,
     ) -> Vec<Option<Interpolation>> {
-        let (frames, count) = (self.frames.all.clone(), plans.len().min(self.frames.all.len()));
-        let channels = frames.iter().map(|frame| frame.pages.len()).max().unwrap_or(0);
-        let mut vote = |channel: usize| {
-            let mut votes = Vec::new();
-            for frame in [0, count / 2, count - 1] {
-                let page = frames[frame].pages.get(channel).and_then(|&page| self.read(page).ok());
-                let is_blank = |page: &Image| {
-                    page.samples.ranges(page.layout.channels).iter().all(|[least, most]| least >= most)
-                };
-                let Some(page) = page.filter(|page| !is_blank(page)) else { continue };
-                let suited = plans[frame].motion.interpolation_for(&page);
-                if votes.contains(&suited) {
-                    return Some(suited);
-                }
-                votes.push(suited);
-            }
-            None
-        };
-        (0..channels).map(|channel| chosen.or_else(|| (count > 1).then(|| vote(channel)).flatten())).collect()
+        let motions = Vec::from_iter(plans.iter().map(|plan| &plan.motion));
+        interpolations(&self.frames.clone(), &mut |page| self.read(page), &motions, chosen)
     }
 
     /// The plans for this stack, which is of masks or of another channel, from those of the `source` that was aligned.
@@ -151,30 +136,33 @@ impl Stack {
             .collect::<Result<Vec<_>>>()?;
         let sources = self.frames.sources(|frame| plans[frame].motion.slice_shift);
         let mut writer = TiffWriter::new(&series, sink)?;
-        for (sequence, plan) in sequences.iter().zip(&series) {
-            for &index in &sequence.pages {
-                let channel = self.frames.all[frame_of[index]]
-                    .pages
-                    .iter()
-                    .position(|&page| page == index)
-                    .unwrap_or(0);
-                let (page, error) = match sources[index].map(|source| self.read(source)).transpose() {
-                    Ok(None) => (self.empty_page(plan)?, None),
-                    Ok(Some(page)) => (
-                        aligned_page(
-                            page,
-                            plan,
-                            &plan_of(index).motion_onto(plan.shape.size),
-                            options(channel),
-                        )?,
+        let indices = sequences
+            .iter()
+            .zip(&series)
+            .flat_map(|(sequence, plan)| sequence.pages.iter().map(move |&index| (index, plan)));
+        let allocator = self.inputs[0].allocator;
+        let pages = indices.map(|(index, plan)| {
+            let channel = self.frames.all[frame_of[index]].pages.iter().position(|&page| page == index);
+            let page = sources[index].map(|source| self.read(source));
+            let bytes = page.iter().flatten().map(|page| page.samples.byte_length()).sum();
+            ((index, plan, options(channel.unwrap_or(0)), page), bytes)
+        });
+        let resample =
+            |(index, plan, options, page): (usize, &SeriesPlan, WarpOptions, Option<Result<Image>>)| {
+                let (page, error) = match page {
+                    Some(Ok(page)) => (
+                        aligned_page(page, plan, &plan_of(index).motion_onto(plan.shape.size), options)?,
                         None,
                     ),
-                    Err(error) => (self.empty_page(plan)?, Some(error)),
+                    missing => (empty_page(plan, allocator)?, missing.and_then(Result::err)),
                 };
-                on_page(index, error)?;
-                writer.push(&as_page_of(plan, page)?)?;
-            }
-        }
+                Ok((index, as_page_of(plan, page)?, error))
+            };
+        map_in_order(pages, resample, |made: Result<_>| {
+            let (index, page, error) = made?;
+            on_page(index, error)?;
+            writer.push(&page)
+        })?;
         Ok(Format::Tiff)
     }
 
@@ -194,14 +182,6 @@ impl Stack {
         metadata.ome.take_if(|_| !sequence.has_one_naming);
         metadata.axes = Some(sequence.axes.clone());
         Ok(SeriesPlan { page_count: sequence.pages.len(), shape, metadata })
-    }
-
-    fn empty_page(&self, plan: &SeriesPlan) -> Result<Image> {
-        let Shape { size: [width, height], bands: channels, sample_type } = plan.shape;
-        let mut page =
-            Image::zeros(Layout { width, height, channels }, sample_type, self.inputs[0].allocator)?;
-        page.metadata = crate::Metadata { added_alpha: false, sample_type: None, ..plan.metadata.clone() };
-        Ok(page)
     }
 }
 
@@ -247,4 +227,11 @@ fn with_bands(page: Image, bands: usize) -> Result<Image> {
     })?;
     (wider.alpha, wider.metadata) = (alpha, page.metadata.without_bands());
     Ok(wider)
+}
+
+fn empty_page(plan: &SeriesPlan, allocator: Allocator) -> Result<Image> {
+    let Shape { size: [width, height], bands: channels, sample_type } = plan.shape;
+    let mut page = Image::zeros(Layout { width, height, channels }, sample_type, allocator)?;
+    page.metadata = crate::Metadata { added_alpha: false, sample_type: None, ..plan.metadata.clone() };
+    Ok(page)
 }

@@ -1,39 +1,46 @@
 //! Gaussian blur.
 
-use crate::raster::{Image, combine};
-use wide::f32x8;
+use crate::raster::{Image, LANES, are_finite, combine, is_known};
+use multiversion::multiversion;
 
 /// Smooths with a Gaussian of standard deviation `sigma` pixels, cut at three deviations.
 ///
 /// Each pixel becomes the weighted mean of the neighbours that have data, so NaN stays NaN and does not
 /// spread, and the edges do not darken. A `sigma` that is not positive changes nothing.
 pub fn blur(image: &Image, sigma: f64) -> Image {
-    let mut blurred = image.clone();
     if sigma.is_nan() || sigma <= 0.0 {
-        return blurred;
+        return image.clone();
     }
     let (width, height) = (image.width(), image.height());
     let reach = ((3.0 * sigma).ceil() as usize).min(width.max(height));
     let taps: Vec<f32> = (0..=reach).map(|d| (-0.5 * (d as f64 / sigma).powi(2)).exp() as f32).collect();
     let total = 2.0 * taps.iter().sum::<f32>() - taps[0];
     let taps: Vec<f32> = taps.iter().map(|tap| tap / total).collect();
-    let values: Vec<f32> =
-        image.data().iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect();
+    let (pixels, has_holes) = (image.data(), !are_finite(image.data()));
+    let mut sums = match has_holes {
+        true => convolve(&known_or_zero(pixels, |value| value), width, &taps),
+        false => convolve(pixels, width, &taps),
+    };
     // With no holes, all the rows that are out of an edge's reach have the same weights, so one stands for them.
-    let has_holes = image.data().iter().fold(false, |has, value| has | !value.is_finite());
     let rows = if has_holes { height } else { height.min(2 * reach + 1) };
-    let presence: Vec<f32> =
-        image.data()[..rows * width].iter().map(|value| if value.is_finite() { 1.0 } else { 0.0 }).collect();
-    let (sums, weights) = (convolve(&values, width, &taps), convolve(&presence, width, &taps));
-    for (y, (row, sums)) in
-        blurred.data_mut().chunks_exact_mut(width).zip(sums.chunks_exact(width)).enumerate()
-    {
-        let weights = &weights[y.min(reach).max((y + rows).saturating_sub(height)) * width..][..width];
-        for ((pixel, sum), weight) in row.iter_mut().zip(sums).zip(weights) {
-            *pixel = if pixel.is_finite() { sum / weight } else { f32::NAN };
-        }
+    let weights = convolve(&known_or_zero(&pixels[..rows * width], |_| 1.0), width, &taps);
+    for (y, (sums, pixels)) in sums.chunks_exact_mut(width).zip(pixels.chunks_exact(width)).enumerate() {
+        let like = y.min(reach).max((y + rows).saturating_sub(height));
+        divide_where_known(sums, &weights[like * width..][..width], pixels);
     }
-    blurred
+    image.with_data(sums)
+}
+
+fn known_or_zero(pixels: &[f32], of: impl Fn(f32) -> f32) -> Vec<f32> {
+    pixels.iter().map(|&pixel| if is_known(pixel) { of(pixel) } else { 0.0 }).collect()
+}
+
+#[multiversion(targets = "simd")]
+fn divide_where_known(sums: &mut [f32], weights: &[f32], pixels: &[f32]) {
+    for ((sum, weight), &pixel) in sums.iter_mut().zip(weights).zip(pixels) {
+        let mean = *sum / weight;
+        *sum = if is_known(pixel) { mean } else { f32::NAN };
+    }
 }
 
 /// What a [`blur`] of `sigma` pixels takes out of the image: its detail, without broad shading.
@@ -42,6 +49,7 @@ pub fn high_pass(image: &Image, sigma: f64) -> Image {
 }
 
 /// Convolves columns and then rows with the symmetric kernel whose right half is `taps`. Outside is zero.
+#[multiversion(targets = "simd")]
 fn convolve(plane: &[f32], width: usize, taps: &[f32]) -> Vec<f32> {
     let (height, reach) = (plane.len() / width, taps.len() - 1);
     let kernel: Vec<f32> = (0..=2 * reach).map(|offset| taps[offset.abs_diff(reach)]).collect();
@@ -56,20 +64,32 @@ fn convolve(plane: &[f32], width: usize, taps: &[f32]) -> Vec<f32> {
     result
 }
 
-/// Sets each `sums[x]` to the sum of `weights[k] * values[x + k * stride]`. It makes eight at a time.
+/// Sets each `sums[x]` to the sum of `weights[k] * values[x + k * stride]`.
+#[inline(always)]
 fn weighted_sums(sums: &mut [f32], weights: &[f32], values: &[f32], stride: usize) {
-    let (eights, rest) = sums.as_chunks_mut::<8>();
-    for (index, eight) in eights.iter_mut().enumerate() {
-        let (mut total, mut at) = (f32x8::ZERO, 8 * index);
+    // Each addition waits for the last, so a block has several registers of sums to work on meanwhile.
+    const BLOCK: usize = 2 * LANES;
+    match sums.len() {
+        BLOCK.. => sums_in_blocks::<BLOCK>(sums, weights, values, stride),
+        4.. => sums_in_blocks::<4>(sums, weights, values, stride),
+        _ => sums_in_blocks::<1>(sums, weights, values, stride),
+    }
+}
+
+/// The last block overlaps the one before it, so that it is whole.
+#[inline(always)]
+fn sums_in_blocks<const BLOCK: usize>(sums: &mut [f32], weights: &[f32], values: &[f32], stride: usize) {
+    for block in 0..sums.len().div_ceil(BLOCK) {
+        let first = (block * BLOCK).min(sums.len() - BLOCK);
+        let (mut totals, mut at) = ([0.0; BLOCK], first);
         for &weight in weights {
-            total +=
-                bytemuck::pod_read_unaligned::<f32x8>(bytemuck::cast_slice(&values[at..at + 8])) * weight;
+            totals
+                .iter_mut()
+                .zip(&values[at..at + BLOCK])
+                .for_each(|(total, value)| *total += value * weight);
             at += stride;
         }
-        *eight = total.to_array();
-    }
-    for (x, sum) in (8 * eights.len()..).zip(rest) {
-        *sum = weights.iter().zip(values[x..].iter().step_by(stride)).fold(0.0, |sum, (w, v)| sum + w * v);
+        sums[first..][..BLOCK].copy_from_slice(&totals);
     }
 }
 

@@ -52,6 +52,10 @@ impl Canvas<'_> {
 }
 
 impl Mapping for Canvas<'_> {
+    fn is_shift(&self) -> bool {
+        self.transform.bend.is_none() && self.transform.matrix.0.is_shift()
+    }
+
     fn map_row(&self, [x, y]: [f64; 2], places: &mut [[f64; 2]]) {
         let first = [x + self.origin[0], y + self.origin[1]];
         match self.transform.bend {

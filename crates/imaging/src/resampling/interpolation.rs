@@ -1,8 +1,8 @@
 //! The value of an image between its pixels.
 
-use super::cubic::{cubic_kernel, cubic_weights};
+use super::cubic::{cubic_kernel, cubic_weights, cubic_weights_at, weigh_four};
 use super::spline::{columns_of_four, four};
-use crate::raster::Raster;
+use crate::raster::{Raster, are_finite};
 use descent_lab_settings::OptionalChoice;
 use std::ops::Range;
 use wide::f32x4;
@@ -144,6 +144,36 @@ impl SourceTile {
                 .for_each(|(&place, pixel)| self.settle(place, pixel));
         }
         is_sound
+    }
+
+    /// [`SourceTile::cubic`] for a row of places that are one pixel apart, from `first` on, and so share their weights.
+    ///
+    /// The pixels are `stride` apart. It gives those that it made, which are none if there is alpha or a hole.
+    pub fn cubic_of_row(&mut self, first: [f64; 2], pixels: &mut [f32], stride: usize) -> Range<usize> {
+        let [across, down] = first.map(cubic_weights_at);
+        // The first pixel under the first kernel.
+        let [left, top] = [0, 1].map(|axis| first[axis].floor() - 1.0 - self.origin[axis]);
+        let [width, height] = self.size;
+        let made = (-left) as usize..((width as f64 - 3.0 - left) as usize).min(pixels.len() / stride);
+        if made.is_empty() || top < 0.0 || top + 4.0 > height as f64 || self.alpha.is_some() {
+            return 0..0;
+        }
+        let start = top as usize * width + left as usize;
+        self.row.resize(2 * made.len() + 3, 0.0);
+        let (columns, sums) = self.row.split_at_mut(made.len() + 3);
+        for channel in 0..self.channels {
+            weigh_four(&self.planes[channel * width * height + start..], width, down, columns);
+            weigh_four(columns, 1, across, sums);
+            if !are_finite(sums) {
+                return 0..0;
+            }
+            let samples = &mut pixels[made.start * stride + channel..];
+            match stride {
+                1 => samples[..sums.len()].copy_from_slice(sums),
+                _ => samples.iter_mut().step_by(stride).zip(&*sums).for_each(|(sample, &sum)| *sample = sum),
+            }
+        }
+        made
     }
 
     /// Hands `take` each channel's weighted sums at four places, unless one of them is too near the edge.

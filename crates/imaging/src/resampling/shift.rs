@@ -1,17 +1,14 @@
 //! Cubic resampling for a motion that is only a shift.
 
-use super::cubic::cubic_weights;
+use super::cubic::{cubic_weights_at, weigh_four};
 use crate::raster::Image;
-use wide::f32x4;
 
 /// The image of this `size` whose pixel p is `image` at p + `by`, or NaN within two pixels of its edge.
 ///
 /// It equals a cubic [`Warp`](super::Warp), and is several times as fast, since all pixels have the same weights.
 pub fn shifted(image: &Image, by: [f64; 2], [width, height]: [usize; 2]) -> Image {
     let mut result = Image::from_fn(width, height, |_, _| f32::NAN);
-    let [across, down] = by.map(|length| {
-        cubic_weights(f32x4::splat((length - length.floor()) as f32)).map(|tap| tap.as_array()[0])
-    });
+    let [across, down] = by.map(cubic_weights_at);
     // The first pixel under the kernel, and the pixels of the result for which all four exist.
     let [left, top] = by.map(|length| (length.floor() - 1.0).clamp(-1e6, 1e6) as isize);
     let inside = |first: isize, own: usize, length: usize| {
@@ -25,14 +22,6 @@ pub fn shifted(image: &Image, by: [f64; 2], [width, height]: [usize; 2]) -> Imag
         weigh_four(&blended[(columns.start + left) as usize..], 1, across, row);
     }
     result
-}
-
-/// Each sum is of four values, `stride` apart.
-fn weigh_four(values: &[f32], stride: usize, weights: [f32; 4], sums: &mut [f32]) {
-    let [a, b, c, d] = [0, 1, 2, 3].map(|tap| &values[tap * stride..][..sums.len()]);
-    for at in 0..sums.len() {
-        sums[at] = a[at] * weights[0] + b[at] * weights[1] + c[at] * weights[2] + d[at] * weights[3];
-    }
 }
 
 #[cfg(test)]

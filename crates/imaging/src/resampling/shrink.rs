@@ -1,6 +1,7 @@
 //! Shrinking by area average.
 
-use crate::raster::{Grey, Image, Layout, Raster};
+use crate::raster::{Grey, Image, Layout, Raster, is_known, kept_if};
+use multiversion::multiversion;
 use std::ops::Range;
 
 /// Averages squares of `step` pixels a side, where `step` is at least 1 and need not be whole.
@@ -32,12 +33,7 @@ pub fn shrink(source: &dyn Raster, step: f64) -> (Layout, Vec<f32>) {
                     opacity[..large.colours()].fill(pixel[large.colours()]);
                 }
             }
-            for ((sum, weight), (value, opacity)) in
-                sums.iter_mut().zip(&mut weights).zip(row.iter().zip(&opacities))
-            {
-                *sum += if value.is_finite() { share * opacity * value } else { 0.0 };
-                *weight += if value.is_finite() { share * opacity } else { 0.0 };
-            }
+            add_row(&mut sums, &mut weights, &row, &opacities, share);
         }
         for (pixel, column) in small_row.chunks_exact_mut(large.channels).zip(&columns) {
             for (channel, sample) in pixel.iter_mut().enumerate() {
@@ -51,6 +47,15 @@ pub fn shrink(source: &dyn Raster, step: f64) -> (Layout, Vec<f32>) {
         }
     }
     (small, result)
+}
+
+/// Adds this `share` of a row to the sums down each column, and to their weights.
+#[multiversion(targets = "simd")]
+fn add_row(sums: &mut [f32], weights: &mut [f32], row: &[f32], opacities: &[f32], share: f32) {
+    for ((sum, weight), (&value, opacity)) in sums.iter_mut().zip(weights).zip(row.iter().zip(opacities)) {
+        let [term, part] = kept_if(is_known(value), [share * opacity * value, share * opacity]);
+        (*sum, *weight) = (*sum + term, *weight + part);
+    }
 }
 
 /// [`shrink`], of `source` in grey.

@@ -24,6 +24,20 @@ const MOST_HELD_PIXELS: usize = 1 << 23;
 /// A frame's index, with its motion from the reference. The residual is the motion's standard error.
 pub type Outcome = (usize, Alignment);
 
+/// Shrinks and smooths frames for a [`StackAligner`]. That needs no other frame, so any thread may do it, and ahead of time.
+#[derive(Clone, Copy)]
+pub struct Preparer(Steps);
+
+/// What a [`Preparer`] makes of a frame.
+pub struct Prepared(Frame, Steps);
+
+impl Preparer {
+    /// `None` if the frame is blank.
+    pub fn prepare(self, source: &dyn Raster) -> Option<Prepared> {
+        Some(Prepared(Frame::new(source, self.0)?, self.0))
+    }
+}
+
 /// Aligns a stack that it is given one frame at a time: ask [`Self::wanted`] which, and [`Self::push`] it.
 pub struct StackAligner {
     /// The frames still to come, with the next one last: the reference, then each side of it, going outwards.
@@ -62,13 +76,31 @@ impl StackAligner {
         self.waiting.last().copied()
     }
 
+    /// The indices of all the frames that are still wanted, in order.
+    pub fn all_wanted(&self) -> Vec<usize> {
+        self.waiting.iter().rev().copied().collect()
+    }
+
+    /// What prepares frames for [`Self::push_prepared`]. There is none until a frame that is not blank has been pushed.
+    pub fn preparer(&self) -> Option<Preparer> {
+        self.movie.as_ref().map(|movie| Preparer(movie.steps))
+    }
+
     /// Takes the wanted frame, or `None` if it could not be read. Gives the outcomes that have become final.
     pub fn push(&mut self, source: Option<&dyn Raster>) -> Vec<Outcome> {
+        let prepare = |source: &dyn Raster| {
+            self.preparer().unwrap_or_else(|| Preparer(Steps::for_layout(source.layout()))).prepare(source)
+        };
+        self.push_prepared(source.and_then(prepare))
+    }
+
+    /// [`Self::push`] for a frame that has been prepared.
+    pub fn push_prepared(&mut self, frame: Option<Prepared>) -> Vec<Outcome> {
         let Some(index) = self.waiting.pop() else { return Vec::new() };
         if let Some(movie) = self.movie.as_mut().filter(|_| index.abs_diff(self.reference) == 1) {
             movie.follower.return_to_keyframe();
         }
-        let is_held = source.and_then(|source| self.hold(index, source)).is_some();
+        let is_held = frame.map(|frame| self.hold(index, frame)).is_some();
         let mut outcomes = if is_held { Vec::new() } else { vec![(index, Alignment::BLANK)] };
         if let Some(movie) =
             self.movie.as_mut().filter(|movie| movie.is_batch_full() || self.waiting.is_empty())
@@ -78,16 +110,12 @@ impl StackAligner {
         outcomes
     }
 
-    /// Aligns a frame, and holds it until its outcome is final. `None` if it is blank.
-    fn hold(&mut self, index: usize, source: &dyn Raster) -> Option<()> {
-        let steps =
-            self.movie.as_ref().map_or_else(|| Steps::for_layout(source.layout()), |movie| movie.steps);
-        let frame = Frame::new(source, steps)?;
+    /// Aligns a frame, and holds it until its outcome is final.
+    fn hold(&mut self, index: usize, Prepared(frame, steps): Prepared) {
         match &mut self.movie {
             Some(movie) => movie.add(index, frame),
             None => self.movie = Some(Movie::new(index, frame, steps, self.motions)),
         }
-        Some(())
     }
 }
 

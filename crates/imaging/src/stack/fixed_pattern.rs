@@ -8,7 +8,8 @@ use super::options::Motions;
 use super::tracker::{Match, corners_agree};
 use crate::align::{Alignment, Options, Reason, UNMOVED, has_moving_layer, register, share_detail};
 use crate::geometry::{Matrix, Model};
-use crate::raster::Image;
+use crate::raster::{Image, or_zero, sum_terms};
+use multiversion::multiversion;
 
 /// What is known of the sensor's pattern.
 pub struct PatternCheck {
@@ -28,8 +29,7 @@ impl PatternCheck {
 
     /// How much `frame` differs from the first as it lies. Of several, the one that differs most has moved furthest.
     pub fn difference(&self, frame: &Frame) -> f32 {
-        let pairs = self.first.data().iter().zip(frame.sharpest().data());
-        pairs.map(|(first, later)| (first - later).abs()).filter(|change| !change.is_nan()).sum()
+        total_change(self.first.data(), frame.sharpest().data())
     }
 
     /// Looks for a pattern, in a frame to which tracking gave the motion `tracked` from the first.
@@ -80,4 +80,12 @@ impl PatternCheck {
         let is_allowed = found.model <= Some(self.motions.most_general());
         if is_allowed { found } else { within(Some(Model::Rigid)) }
     }
+}
+
+#[multiversion(targets = "simd")]
+fn total_change(first: &[f32], later: &[f32]) -> f32 {
+    let length = first.len().min(later.len());
+    let [total] =
+        sum_terms([&first[..length], &later[..length]], |[first, later]| [or_zero((first - later).abs())]);
+    total as f32
 }

@@ -5,8 +5,10 @@
 
 use crate::fitting::{Constraint, Jackknife, simplest_sufficient};
 use crate::geometry::{Matrix, Model, Rect};
-use crate::raster::{Image, four};
+use crate::raster::{Image, LANES, four, is_known, kept_if};
 use crate::statistics::quantile;
+use multiversion::multiversion;
+use std::ops::Range;
 use wide::f32x4;
 
 /// The side of a tile, in pixels. Its errors are then nearly independent of its neighbours'.
@@ -62,58 +64,94 @@ struct Tile {
     slopes: [f64; 2],
 }
 
-/// The pixels of one row of a tile, and those around them.
-struct Row<'a> {
-    above: &'a [f32],
-    /// It starts one pixel earlier, and ends one later.
-    here: &'a [f32],
-    below: &'a [f32],
+/// The count of the sums that make a [`Tile`].
+const SUMS: usize = 16;
+
+/// For each of a tile's sums, its part in each column of some `rows`, from column 1 on.
+///
+/// The last columns are padding, so that whole vectors can be stored.
+#[multiversion(targets = "simd")]
+fn sum_columns(template: &Image, frame: &Image, rows: Range<usize>, columns: &mut [Vec<f32>; SUMS]) {
+    let width = template.width();
+    for left in (0..columns[0].len()).step_by(LANES) {
+        let mut sums = [[0.0; LANES]; SUMS];
+        for start in rows.clone().map(|y| y * width + left + 1) {
+            let [t, across, down] = with_slopes(template.data(), start, width);
+            let [f, frame_across, frame_down] = with_slopes(frame.data(), start, width);
+            for lane in 0..LANES {
+                let (t, f, x, y) = (t[lane], f[lane], across[lane], down[lane]);
+                let cross = x * frame_across[lane] + y * frame_down[lane];
+                let [n, t, f, x, y, cross] = kept_if(is_known(t + f + cross), [1.0, t, f, x, y, cross]);
+                let terms = [
+                    n,
+                    t,
+                    f,
+                    x,
+                    y,
+                    cross,
+                    t * t,
+                    t * f,
+                    f * f,
+                    x * t,
+                    y * t,
+                    x * f,
+                    y * f,
+                    x * x,
+                    x * y,
+                    y * y,
+                ];
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| sum[lane] += term);
+            }
+        }
+        columns
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(column, sums)| column[left..][..LANES].copy_from_slice(&sums));
+    }
 }
 
-impl<'a> Row<'a> {
-    /// Slicing once for the row spares a bounds check for each load.
-    #[inline(always)]
-    fn new(image: &'a Image, start: usize, length: usize) -> Self {
-        let (pixels, width) = (image.data(), image.width());
-        Self {
-            above: &pixels[start - width..][..length],
-            here: &pixels[start - 1..][..length + 2],
-            below: &pixels[start + width..][..length],
+/// Some pixels from index `start` on, and their slopes across and down. Past the image's end they are NaN.
+#[inline(always)]
+fn with_slopes(pixels: &[f32], start: usize, width: usize) -> [[f32; LANES]; 3] {
+    #[cold]
+    fn padded(pixels: &[f32], first: usize) -> [f32; LANES] {
+        std::array::from_fn(|lane| pixels.get(first + lane).copied().unwrap_or(f32::NAN))
+    }
+    let from = |first: usize| match pixels.get(first..).and_then(<[f32]>::first_chunk) {
+        Some(&lanes) => lanes,
+        None => padded(pixels, first),
+    };
+    let slopes = |before: [f32; LANES], after: [f32; LANES]| {
+        std::array::from_fn(|lane| (after[lane] - before[lane]) * 0.5)
+    };
+    [from(start), slopes(from(start - 1), from(start + 1)), slopes(from(start - width), from(start + width))]
+}
+
+/// The tiles in which at least a third of the pixels have data in both images.
+fn tiles_of(template: &Image, frame: &Image) -> Vec<Tile> {
+    let [width, height] = template.size();
+    let starts = |length: usize| (1..length.saturating_sub(4)).step_by(TILE);
+    let mut columns = std::array::from_fn(|_| vec![0.0; width.saturating_sub(2).next_multiple_of(LANES)]);
+    let mut tiles = Vec::with_capacity(starts(width).len() * starts(height).len());
+    for top in starts(height) {
+        sum_columns(template, frame, top..(top + TILE).min(height - 1), &mut columns);
+        for left in starts(width) {
+            let fours = TILE.min(width - 4 - left).div_ceil(4);
+            let mut sums = [0.0; SUMS];
+            for (sum, column) in sums.iter_mut().zip(&columns) {
+                let lanes = (0..fours).fold(f32x4::ZERO, |lanes, at| lanes + four(column, left - 1 + 4 * at));
+                *sum = f64::from(lanes.reduce_add());
+            }
+            tiles.extend(Tile::new(sums, [left, top]));
         }
     }
-
-    /// Four pixels from index `at` on, with their slopes across and down.
-    #[inline(always)]
-    fn with_slopes(&self, at: usize) -> (f32x4, f32x4, f32x4) {
-        let (across, down) =
-            (four(self.here, at + 2) - four(self.here, at), four(self.below, at) - four(self.above, at));
-        (four(self.here, at + 1), across * 0.5, down * 0.5)
-    }
+    tiles
 }
 
 impl Tile {
     /// `None` if over two thirds of it have no data.
-    #[inline(never)]
-    fn new(template: &Image, frame: &Image, [left, top]: [usize; 2]) -> Option<Self> {
-        let width = template.width();
-        let length = TILE.min(width - 4 - left).next_multiple_of(4);
-        let mut sums = [f32x4::ZERO; 16];
-        for y in top..(top + TILE).min(template.height() - 1) {
-            let rows =
-                [Row::new(template, y * width + left, length), Row::new(frame, y * width + left, length)];
-            for at in (0..length / 4).map(|lanes| 4 * lanes) {
-                let ((t, x, y), (f, fx, fy)) = (rows[0].with_slopes(at), rows[1].with_slopes(at));
-                let cross = x * fx + y * fy;
-                let known = (t + f + cross).is_finite();
-                let (t, f, x, y) = (t & known, f & known, x & known, y & known);
-                let singles = [f32x4::ONE & known, t, f, x, y, cross & known];
-                let products = [t * t, t * f, f * f, x * t, y * t, x * f, y * f, x * x, x * y, y * y];
-                sums[..6].iter_mut().zip(singles).for_each(|(sum, term)| *sum += term);
-                sums[6..].iter_mut().zip(products).for_each(|(sum, term)| *sum += term);
-            }
-        }
-        let [n, t, f, x, y, cross, tt, tf, ff, xt, yt, xf, yf, xx, xy, yy] =
-            sums.map(|sum| f64::from(sum.reduce_add()));
+    fn new(sums: [f64; SUMS], [left, top]: [usize; 2]) -> Option<Self> {
+        let [n, t, f, x, y, cross, tt, tf, ff, xt, yt, xf, yf, xx, xy, yy] = sums;
         let about = |product: f64, a: f64, b: f64| product - a * b / n;
         (n >= (TILE * TILE / 3) as f64).then(|| Self {
             centre: [left, top].map(|start| start as f64 + (TILE - 1) as f64 / 2.0),
@@ -165,10 +203,7 @@ impl Measurement {
 pub fn measure(template: &Image, frame: &Image) -> Option<Measurement> {
     /// The correction for noise in the template lengthens a step by at most one over this.
     const LEAST_SHARED: f64 = 0.5;
-    let starts = |length: usize| (1..length.saturating_sub(4)).step_by(TILE);
-    let corners =
-        starts(template.height()).flat_map(|top| starts(template.width()).map(move |left| [left, top]));
-    let tiles: Vec<Tile> = corners.filter_map(|corner| Tile::new(template, frame, corner)).collect();
+    let tiles = tiles_of(template, frame);
     let total = |of: fn(&Tile) -> f64| tiles.iter().map(of).sum::<f64>();
     let (tt, tf, ff) = (total(|tile| tile.tt), total(|tile| tile.tf), total(|tile| tile.ff));
     let gain = Some(tf / tt).filter(|&gain| gain > 0.0)?;
@@ -246,7 +281,7 @@ mod tests {
             pixels().map(|at| a(at) * b(at)).sum::<f64>()
                 - pixels().map(a).sum::<f64>() * pixels().map(b).sum::<f64>() / 132.0
         };
-        let tile = Tile::new(&template, &frame, [1, 1]).unwrap();
+        let tile = &tiles_of(&template, &frame)[0];
         let sums: [(f64, Term, Term); 6] = [
             (tile.tt, &t, &t),
             (tile.tf, &t, &f),

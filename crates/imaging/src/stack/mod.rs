@@ -29,6 +29,6 @@ mod template;
 mod tracker;
 mod volume;
 
-pub use aligner::{MOST_FRAMES, Outcome, StackAligner};
+pub use aligner::{MOST_FRAMES, Outcome, Prepared, Preparer, StackAligner};
 pub use options::Motions;
 pub use volume::{DepthTracker, Projection, SliceDetail, Volume};

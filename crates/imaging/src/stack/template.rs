@@ -1,8 +1,9 @@
 //! The template: the running mean of the aligned frames, which each new frame is compared with.
 
 use super::frame::Frame;
-use crate::raster::Image;
+use crate::raster::{Image, is_known, kept_if, sum_terms};
 use crate::statistics::mean_and_deviation;
+use multiversion::multiversion;
 
 /// The scene has changed once two frames in a row differ from the mean in the same way, by this share of its
 /// variance. Noise never does that. A smaller share would follow cells that flash, and drift with them.
@@ -10,8 +11,6 @@ const CHANGED: f32 = 0.1;
 /// The scene is changing, if only slightly, once two frames in a row differ from the mean with this correlation.
 /// Under noise alone it is 0, with a standard deviation of about 0.02 in a smoothed frame of 128 × 128.
 const CHANGING: f64 = 0.15;
-/// Averages are taken over one pixel in this many. A prime does not fall into step with the rows.
-const STRIDE: usize = 7;
 
 /// A weighted mean for each pixel of a canvas.
 #[derive(Clone)]
@@ -80,8 +79,7 @@ impl Template {
 
     /// The last frame's share of the mean. It is large where the view has only just arrived.
     fn last_share(&self) -> f64 {
-        let shares = self.counts.iter().step_by(STRIDE).filter(|&&count| count > 0.0);
-        f64::from(mean_and_deviation(&shares.map(|count| count.recip()).collect::<Vec<_>>()).0)
+        mean_reciprocal(&self.counts)
     }
 
     /// The mean, ready for comparison.
@@ -92,19 +90,11 @@ impl Template {
     /// Adds a frame that lies on the canvas. If the scene is changing, the mean first forgets half of its frames.
     /// Under steady change it comes to hold only the last few, which chains each frame to its neighbours.
     pub fn update(&mut self, aligned: &Image) {
-        let (mut count, mut shared, mut squares) = (0.0, 0.0, 0.0);
-        let offset = self.offset_of(aligned);
-        for ((last, value), mean) in self.residual.iter_mut().zip(aligned.data()).zip(self.mean.data()) {
-            let residual = value - offset - mean;
-            let product = residual * *last;
-            if product.is_finite() {
-                (count, shared, squares) =
-                    (count + 1.0, shared + product, squares + residual * residual + *last * *last);
-            }
-            *last = residual;
-        }
-        self.persistence = f64::from(2.0 * shared / squares).max(0.0);
-        if shared / count > CHANGED * mean_and_deviation(self.mean.data()).1.powi(2) {
+        let offset = mean_difference(aligned.data(), self.mean.data());
+        let [count, shared, squares] =
+            renew_residual(&mut self.residual, aligned.data(), offset, self.mean.data());
+        self.persistence = (2.0 * shared / squares).max(0.0);
+        if (shared / count) as f32 > CHANGED * mean_and_deviation(self.mean.data()).1.powi(2) {
             (self.memory, self.has_changed) = (self.memory / 2.0, true);
         }
         self.blend(aligned, offset, 1.0);
@@ -121,28 +111,8 @@ impl Template {
     }
 
     fn blend(&mut self, aligned: &Image, offset: f32, weight: f32) {
-        let memory = self.memory;
-        for ((mean, count), value) in
-            self.mean.data_mut().iter_mut().zip(&mut self.counts).zip(aligned.data())
-        {
-            if value.is_finite() {
-                let before = if *count > 0.0 { *mean } else { 0.0 };
-                *count = count.min(memory) + weight;
-                *mean = if *count > 0.0 {
-                    before + (value - offset - before) * weight / *count
-                } else {
-                    f32::NAN
-                };
-            }
-        }
+        blend(self.mean.data_mut(), &mut self.counts, aligned.data(), offset, weight, self.memory);
         self.memory += weight;
-    }
-
-    /// How much brighter a frame is than the mean, where both have data. Left in, that would draw the frame's edge.
-    fn offset_of(&self, aligned: &Image) -> f32 {
-        let pairs = aligned.data().iter().zip(self.mean.data()).step_by(STRIDE);
-        let offset = mean_and_deviation(&pairs.map(|(value, mean)| value - mean).collect::<Vec<_>>()).0;
-        if offset.is_nan() { 0.0 } else { offset }
     }
 
     /// Moves the canvas by whole pixels, to follow a view that is leaving it.
@@ -161,4 +131,44 @@ impl Template {
         (self.origin, self.has_changed) =
             ([self.origin[0] + right as f64, self.origin[1] + down as f64], true);
     }
+}
+
+/// Adds each of the `values`, less the `offset`, to its mean. That then stands for at most `memory` others.
+#[multiversion(targets = "simd")]
+fn blend(means: &mut [f32], counts: &mut [f32], values: &[f32], offset: f32, weight: f32, memory: f32) {
+    for ((mean, count), &value) in means.iter_mut().zip(counts).zip(values) {
+        let before = if *count > 0.0 { *mean } else { 0.0 };
+        let total = if *count < memory { *count } else { memory } + weight;
+        let blended = before + (value - offset - before) * weight / total;
+        let after = if total > 0.0 { blended } else { f32::NAN };
+        *mean = if is_known(value) { after } else { *mean };
+        *count = if is_known(value) { total } else { *count };
+    }
+}
+
+/// Sets `residual` to how the `values`, less the `offset`, differ from the `means`. Gives the count of the pixels that
+/// have both the old and the new one, the sum of their products, and that of both their squares.
+#[multiversion(targets = "simd")]
+fn renew_residual(residual: &mut [f32], values: &[f32], offset: f32, means: &[f32]) -> [f64; 3] {
+    let sums = sum_terms([residual, values, means], |[old, value, mean]| {
+        let new = value - offset - mean;
+        kept_if(is_known(new * old), [1.0, new * old, new * new + old * old])
+    });
+    residual.iter_mut().zip(values).zip(means).for_each(|((new, value), mean)| *new = value - offset - mean);
+    sums
+}
+
+/// How much brighter a frame is than the mean, where both have data. Left in, that would draw the frame's edge.
+#[multiversion(targets = "simd")]
+fn mean_difference(values: &[f32], means: &[f32]) -> f32 {
+    let [count, sum] =
+        sum_terms([values, means], |[value, mean]| kept_if(is_known(value - mean), [1.0, value - mean]));
+    if count > 0.0 { (sum / count) as f32 } else { 0.0 }
+}
+
+/// The mean of one over each count that is positive.
+#[multiversion(targets = "simd")]
+fn mean_reciprocal(counts: &[f32]) -> f64 {
+    let [count, sum] = sum_terms([counts], |[count]| kept_if(count > 0.0, [1.0, count.recip()]));
+    sum / count
 }

@@ -291,14 +291,16 @@ impl Tracker {
             // The fine image of a blurred scene adds only noise, and then the coarse answer is the better.
             let refine = if self.is_changing { refine_in_change } else { refine_motion };
             let fine = refine(&template.fine, &frame.fine, rough.matrix, rough.model, growth);
-            Some(match fine.filter(|(fine, _)| fine.error < rough.error) {
-                Some((Update { matrix, model, error, regional_error, .. }, aligned)) => {
-                    Match { matrix, model, error, regional_error, aligned: Some(aligned), ..rough }
+            let found = match fine.filter(|(fine, _)| fine.error < rough.error) {
+                Some((Update { matrix, model, error, regional_error, .. }, _)) => {
+                    Match { matrix, model, error, regional_error, ..rough }
                 }
-                None => Match {
-                    aligned: Some(resample_cubic(&frame.fine, template.fine.size(), &rough.matrix)),
-                    ..rough
-                },
+                None => rough,
+            };
+            // The frame as it lay before the last step has the coarse answer's bias, which would build up in the template.
+            Some(Match {
+                aligned: Some(resample_cubic(&frame.fine, template.fine.size(), &found.matrix)),
+                ..found
             })
         };
         let found = up_to(self.motions.most_general())?;
