@@ -53,7 +53,7 @@ def _crf_data(data: Mapping[str, Any]) -> dict[str, Any]:
 def _cells(array: Any) -> Any:
     """A table of text, or of mixed cells, as lists. pandas' missing cells become None."""
     if hasattr(array, "isna"):
-        return np.where(array.isna(), None, np.asarray(array, dtype=object)).tolist()
+        return np.where(array.isna(), np.array(None), np.asarray(array, dtype=object)).tolist()
     return np.asanyarray(array).tolist()
 
 

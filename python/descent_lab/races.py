@@ -26,7 +26,7 @@ def taking_all(rule: Callable[..., Any]) -> Callable[..., Any]:
     return wraps(rule)(lambda **inputs: rule(**{key: inputs[key] for key in parameters if key in inputs}))
 
 
-def _checked(config: Config) -> dict[str, Any]:
+def checked_config(config: Config) -> dict[str, Any]:
     if not isinstance(config, Mapping):
         raise TypeError(f"config is of the type {type(config).__name__}, but must be a dict")
     given: dict[str, Any] = plain(config)
@@ -47,7 +47,7 @@ class Result:
     """
 
     def __init__(self, config: Config, given: Mapping[str, Any], workers: int | None, progress: Progress):
-        self._given, self._workers, self._progress = _checked(config), workers, progress
+        self._given, self._workers, self._progress = checked_config(config), workers, progress
         with supervised("Racing", workers, progress) as how:
             self._recording = _engine.Recording(self._given, given, how)
         summary = self._recording.summary()
@@ -180,7 +180,7 @@ def study(
     A run has converged once its main score stays under `goal`, which is the problem's own by default. The other
     arguments are those of `run`.
     """
-    given = _checked(config)
+    given = checked_config(config)
     with supervised("Studying", workers, progress) as how:
         full, summary = _engine.study(
             given, options(realizations=realizations, length=length, goal=goal), how
@@ -207,7 +207,7 @@ def tune(
     `rank_by="converged"` ranks by the mean time to converge, and not by when the median run reaches the goal.
     `held_out_seeds` searches on seeds that no study uses. The other arguments are those of `study`.
     """
-    given = _checked(config)
+    given = checked_config(config)
     chosen = options(
         realizations=realizations, length=length, goal=goal, rank_by=rank_by, held_out_seeds=held_out_seeds
     )

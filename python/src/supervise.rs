@@ -5,6 +5,7 @@ use descent_lab::{Error, Progress, Result};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -26,6 +27,15 @@ pub fn carried(error: PyErr) -> Error {
     refusal
 }
 
+/// Runs work whose listener cannot stop it. An error from `progress` leaves the work by unwinding, which prints nothing.
+pub fn stoppable<T>(progress: Progress, work: impl FnOnce(&mut dyn FnMut(f64)) -> T) -> Result<T> {
+    struct Stopped;
+    let mut listener = |share| progress(share).unwrap_or_else(|_| resume_unwind(Box::new(Stopped)));
+    catch_unwind(AssertUnwindSafe(|| work(&mut listener))).map_err(|cause| {
+        if cause.is::<Stopped>() { Error::refused("it was stopped") } else { resume_unwind(cause) }
+    })
+}
+
 /// How a call is to be run. Python gives it as a tuple.
 #[derive(FromPyObject)]
 pub struct Supervision(
@@ -36,6 +46,9 @@ pub struct Supervision(
 );
 
 impl Supervision {
+    /// For a call that has no options of this kind.
+    pub const PLAIN: Self = Self(None, None);
+
     fn report(&self, py: Python, share: f64) -> PyResult<()> {
         py.check_signals()?;
         self.1.as_ref().map_or(Ok(()), |listener| listener.call1(py, (share,)).map(drop))

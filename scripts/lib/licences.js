@@ -16,27 +16,18 @@ const read = (/** @type {string[]} */ ...path) => readFileSync(join(...path), "u
 const mit = (holders) => read(root, "LICENSE").replace(/^Copyright.*/m, () => `Copyright (c) ${holders}`);
 
 /**
- * The crates that are linked into the engine. Macros run only in the compiler.
+ * The crates that are linked into a crate of ours, for any of the `targets`. Macros run only in the compiler.
  * @returns {Library[]}
  */
-export function linkedCrates() {
-  const tree = [
-    "tree",
-    "--locked",
-    "--target",
-    TARGET,
-    "--edges",
-    "normal,no-proc-macro",
-    "--prefix",
-    "none",
-  ];
-  const linked = output("cargo", tree)?.split("\n");
+export function linkedCrates(crate = "descent-lab", targets = [TARGET]) {
+  const each = (/** @type {string} */ option) => targets.map((target) => `${option}=${target}`);
+  const tree = ["tree", "--locked", `--package=${crate}`, "--edges=normal,no-proc-macro", "--prefix=none"];
+  const linked = output("cargo", [...tree, ...each("--target")])?.split("\n");
   const metadata = output("cargo", [
     "metadata",
     "--locked",
     "--format-version=1",
-    "--filter-platform",
-    TARGET,
+    ...each("--filter-platform"),
   ]);
   if (!linked || !metadata) stop("cargo could not list the crates, whose licences the bundles must carry.");
   /** @type {(Library & { source: string | null, manifest_path: string })[]} */

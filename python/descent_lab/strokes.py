@@ -1,0 +1,40 @@
+"""Labels a photograph from a few painted strokes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine, pixels
+from .arrays import UNLABELLED
+from .record import Record
+from .supervision import Progress, supervised
+
+
+def segment(
+    image: ArrayLike,
+    strokes: ArrayLike,
+    *,
+    marginals: bool = True,
+    workers: int | None = None,
+    progress: Progress = False,
+) -> Record:
+    """The `labels` of every pixel as (height, width), the `label_count`, and `marginals` as (height, width, labels).
+
+    Args:
+        image: Grey or colour, of any real type and range.
+        strokes: Of the image's size, with a label from 0 to 7 for each painted pixel. The others are 255, or masked.
+        marginals: If false they are None, which saves memory.
+        workers: The most threads to use.
+        progress: True for a bar, or a function that is told the share that is done.
+    """
+    painted = pixels.image_array("strokes", strokes)
+    if isinstance(painted, np.ma.MaskedArray):
+        painted = np.where(np.ma.getmaskarray(painted), np.float32(UNLABELLED), painted.data)
+    pages = pixels.page("image", image), pixels.page("strokes", painted)
+    with supervised("Labelling", workers, progress) as how:
+        count, labels, shares = _engine.segment(*pages, bool(marginals), how)
+    size = pages[0][1].shape[:2]
+    return Record(
+        labels=labels.reshape(size),
+        label_count=count,
+        marginals=shares.reshape(*size, count) if marginals else None,
+    )
