@@ -33,7 +33,9 @@ def theirs(network: Any, evidence: dict[str, str]) -> Answer:
     engine.setNumberOfThreads(1)
     engine.setEvidence(evidence)
     engine.makeInference()
-    return np.log(engine.evidenceProbability()), {name: engine.posterior(name).toarray() for name in network.names()}
+    return np.log(engine.evidenceProbability()), {
+        name: engine.posterior(name).toarray() for name in network.names()
+    }
 
 
 def timed(work: Callable[[], Answer]) -> float:
@@ -50,7 +52,10 @@ def main(folder: Path) -> None:
         graph, network = dl.create_graph(dl.read_graph(path)), pyagrum.loadBN(str(path))
         works = [partial(ours, graph, evidence), partial(theirs, network, evidence)]
         (log_z, marginals), (their_log_z, their_marginals) = (work() for work in works)
-        gap = max(abs(log_z - their_log_z), *(abs(marginals[node] - their_marginals[node]).max() for node in marginals))
+        gap = max(
+            abs(log_z - their_log_z),
+            *(abs(marginals[node] - their_marginals[node]).max() for node in marginals),
+        )
         rounds = [[timed(work) for work in works] for _ in range(ROUNDS)]
         ms, their_ms = map(statistics.median, zip(*rounds, strict=True))
         print(f"{name:10}{ms:10.3f}{their_ms:10.3f}{their_ms / ms:8.1f}{gap:12.1e}")
