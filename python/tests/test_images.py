@@ -15,10 +15,10 @@ import pytest
 SHIFTS = np.array([[0, 0], [1.25, -0.5], [2.5, 0.75], [1.5, 2.25], [-0.75, 1.5], [0.25, 3.0]])
 
 
-def scene(x=0.0, y=0.0, size=(90, 120)):
+def scene(x=0.0, y=0.0, size=(90, 120), seed=1):
     """Values from about 20 to 230, moved right by x and down by y."""
     rows, columns = np.indices(size)
-    waves = np.random.default_rng(1).normal(size=(40, 3)) * [0.25, 0.25, 9]
+    waves = np.random.default_rng(seed).normal(size=(40, 3)) * [0.25, 0.25, 9]
     return 125 + 6 * sum(np.sin(u * (columns - x) + v * (rows - y) + phase) for u, v, phase in waves)
 
 
@@ -125,7 +125,7 @@ def test_axes_may_come_in_any_order(axes):
 def test_volumes_have_one_motion_for_each_time():
     depths = [0, 0, 1, 1, 0, 0]
     volumes = [
-        [scene(x + 300 * (z - depth), y) for z in range(6)]
+        [scene(x, y, seed=1 + z - depth) for z in range(6)]
         for (x, y), depth in zip(SHIFTS, depths, strict=True)
     ]
     motions = dl.register_stack(np.array(volumes), axes="TZYX")
