@@ -32,6 +32,7 @@ pub mod function;
 pub mod imaging;
 pub mod inference;
 pub mod lab;
+pub mod labelling;
 pub mod optim;
 pub mod plot;
 pub mod quadratic;

@@ -42,8 +42,9 @@ pub use lab::{
 };
 pub use loss::{Loss, Method, Slope};
 pub use model::{Example, Model};
+pub(crate) use potentials::softmax_with_log_sum;
 pub use potentials::{MOST_LABELS, Potentials, Table, UNLABELLED};
-pub use strokes::{Segmentation, StrokesProblem, StrokesScene, StrokesView, segment};
+pub use strokes::{InColour, Segmentation, StrokesProblem, StrokesScene, StrokesView, segment};
 pub use sweeps::{
     DecodingProblem, DecodingScene, DecodingView, InferenceProblem, InferenceScene, InferenceView,
 };

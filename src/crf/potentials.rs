@@ -190,7 +190,7 @@ pub(super) fn softmax(scores: &mut [f64]) {
 
 /// The same, and gives the [`log_sum_exp`] of the scores from the same exponentials.
 #[inline(always)]
-pub(super) fn softmax_with_log_sum(scores: &mut [f64]) -> f64 {
+pub(crate) fn softmax_with_log_sum(scores: &mut [f64]) -> f64 {
     let top = highest(scores);
     top + exponentiate(scores, top).ln()
 }

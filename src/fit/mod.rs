@@ -19,7 +19,7 @@ mod columns;
 mod convex;
 mod curvature;
 mod model;
-mod network;
+pub(crate) mod network;
 mod objective;
 mod points;
 mod problem;

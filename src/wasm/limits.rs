@@ -1,7 +1,7 @@
 //! The engine's numbers that JavaScript needs too. The build writes them as the module `#limits`.
 
 use super::convert::object;
-use crate::{coursework, crf, graphs, race, table};
+use crate::{coursework, crf, graphs, labelling, race, table};
 use wasm_bindgen::prelude::*;
 
 /// Each number, by its name in JavaScript.
@@ -14,6 +14,7 @@ pub fn limits() -> JsValue {
         ("MOST_GRAPH_BYTES", graphs::MOST_FILE_BYTES),
         ("MOST_ZIP_BYTES", coursework::MOST_UNPACKED_BYTES),
         ("MOST_LABELS", crf::MOST_LABELS),
+        ("MOST_PAINTED_LABELS", labelling::MOST_LABELS),
         ("UNLABELLED", crf::UNLABELLED.into()),
     ];
     object(all.map(|(name, number)| (name, number.into())))

@@ -12,6 +12,8 @@ mod files;
 mod function;
 mod graph;
 mod host;
+mod labelling;
+mod labelling_page;
 mod limits;
 mod memory;
 mod own_method;

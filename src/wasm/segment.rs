@@ -2,9 +2,9 @@
 
 use super::RaceHandle;
 use super::convert::{Js, to_value, typed};
-use super::raster::JsRaster;
+use super::raster::{JsRaster, to_image};
 use crate::Error;
-use crate::crf::{self, Segmentation, StrokesProblem};
+use crate::crf::{self, InColour, Segmentation, StrokesProblem};
 use crate::imaging::{Layout, Raster, shrink};
 use crate::settings::Form;
 use js_sys::{Float32Array, Object, Uint8Array};
@@ -16,22 +16,22 @@ use wasm_bindgen::prelude::*;
 /// The most marginals of one result: a gigabyte.
 const MOST_MARGINALS: usize = 1 << 28;
 
-/// A labelled photograph.
+/// A labelled image.
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Segmented {
     /// The count of columns.
-    width: usize,
+    pub(super) width: usize,
     /// The count of rows.
-    height: usize,
-    /// One more than the highest label of the strokes.
-    label_count: usize,
+    pub(super) height: usize,
+    /// One more than the highest label that was given.
+    pub(super) label_count: usize,
     /// The label of each pixel, row by row.
     #[serde(with = "preserve")]
-    labels: Uint8Array,
+    pub(super) labels: Uint8Array,
     /// The probability of each label, as `marginals[pixel * labelCount + label]`. It is empty if not asked for.
     #[serde(with = "preserve")]
-    marginals: Float32Array,
+    pub(super) marginals: Float32Array,
 }
 
 fn collect(
@@ -60,7 +60,7 @@ fn collect(
 /// [`crf::segment`], with `{ marginals }`.
 #[wasm_bindgen]
 pub fn segment(image: &Object, strokes: &Object, options: &Object) -> Js<Ts<Segmented>> {
-    let (image, strokes) = (JsRaster::new("image", image)?, JsRaster::new("strokes", strokes)?);
+    let (image, strokes) = (to_image("image", image)?, JsRaster::new("strokes", strokes)?);
     let options = to_value(options)?;
     let mut form = Form::new("options", &options)?;
     let with_marginals = form.field("marginals", "", "").flag(true)?;
@@ -73,7 +73,7 @@ impl RaceHandle {
     /// Labels the race's photograph with some weights. `image` is the same photograph at its full size.
     #[wasm_bindgen(js_name = segmentWith)]
     pub fn segment_with(&self, weights: Vec<f64>, image: &Object) -> Js<Ts<Segmented>> {
-        let (problem, image) = (self.problem::<StrokesProblem>()?, JsRaster::new("image", image)?);
+        let (problem, image) = (self.problem::<StrokesProblem>()?, to_image("image", image)?);
         problem.segment(&weights, &image, |found| collect(&found, image.layout(), false))?
     }
 }
@@ -93,8 +93,8 @@ pub struct SmallPhotograph {
 /// Shrinks a photograph to at most `longest` pixels a side.
 #[wasm_bindgen(js_name = shrinkPhotograph)]
 pub fn shrink_photograph(image: &Object, longest: f64) -> Js<Ts<SmallPhotograph>> {
-    let image = JsRaster::new("image", image)?;
-    let (layout, samples) = shrink(&image, image.layout().step_to_fit(longest));
+    let (bands, image) = (to_image("image", image)?, JsRaster::new("image", image)?);
+    let (layout, samples) = shrink(&InColour::new(&bands), image.layout().step_to_fit(longest));
     let Layout { width, height, channels } = layout;
     typed(&SmallPhotograph { width, height, channels, data: image.array_like(&samples)? })
 }

@@ -8,6 +8,7 @@ export { warp } from "./warp.js";
 export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";
 export { init } from "./init.js";
+export { loadSegmenter, trainSegmenter } from "./labelling.js";
 export { createRace } from "./race.js";
 export { segment } from "./segment.js";
 export { registerStack } from "./stack.js";
@@ -23,6 +24,7 @@ export { readTable } from "./table.js";
 /** @typedef {import("./crf.js").CrfData} CrfData */
 /** @typedef {import("./graph.js").Graph} Graph */
 /** @typedef {import("#config").GraphSpec} GraphSpec */
+/** @typedef {import("./labelling.js").Segmenter} Segmenter */
 /** @typedef {import("./table.js").Table} Table */
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./traces.js").Trace} Trace */

@@ -6,6 +6,7 @@ import { crfLab } from "./crf/index.js";
 import { inferenceLabs } from "./inference/index.js";
 import { fitLab } from "./fit/index.js";
 import { quadraticLab } from "./quadratic/index.js";
+import { labelLab } from "./label/index.js";
 import { registrationLab } from "./registration/index.js";
 import { strokesLab } from "./strokes/index.js";
 import { surfaceLab } from "./surface/index.js";
@@ -20,5 +21,6 @@ export const LABS = [
   strokesLab,
   ...inferenceLabs,
   alignLab,
+  labelLab,
   checkLab,
 ];

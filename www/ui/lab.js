@@ -32,6 +32,7 @@
  *   text, for a problem that has them.
  * @property {(race: Race) => unknown} [inside] What it adds to the look inside a step.
  * @property {(problem: any) => boolean} [hasOwnImages] Whether a problem holds pixels that no link may carry.
+ * @property {(app: App) => boolean} [hasUnsavedWork] Whether its page holds something that the user made, and no file does.
  * @property {(app: App, files: File[]) => unknown} [receive] Takes files that are dropped or pasted on it.
  * @property {boolean} [receivesStrays] Whether it also takes the files that the open lab does not.
  * @property {boolean} [receivesExperiments] Whether it also takes saved experiments and lessons, which otherwise open.

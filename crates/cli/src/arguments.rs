@@ -10,13 +10,15 @@ use std::collections::BTreeMap;
 
 pub const USAGE: &str = "Usage:
   descent-lab align FIXED MOVING... --out DIR
-  descent-lab align STACK --out DIR";
+  descent-lab align STACK --out DIR
+  descent-lab label MODEL IMAGES... --out DIR";
 
 const FLAGS: [&str; 7] = ["overwrite", "json", "help", "version", "expand", "refine", "mean"];
 const WITH_VALUES: [&str; 9] =
     ["out", "model", "interpolation", "mask", "transform", "landmarks", "reference", "channel", "axes"];
 const ONLY_FOR_PAIRS: [&str; 5] = ["mask", "expand", "transform", "landmarks", "refine"];
 const ONLY_FOR_STACKS: [&str; 4] = ["reference", "channel", "axes", "mean"];
+const FOR_ALL: [&str; 3] = ["out", "overwrite", "json"];
 
 pub struct Options {
     pub out: String,
@@ -35,9 +37,14 @@ pub struct Options {
     pub mean: bool,
 }
 
+pub enum Command {
+    Align,
+    Label,
+}
+
 pub enum Request {
     Print(String),
-    Align { paths: Vec<String>, options: Options },
+    Run { command: Command, paths: Vec<String>, options: Options },
 }
 
 /// The value of each option that was given. That of a flag is empty.
@@ -58,11 +65,18 @@ pub fn read(arguments: &[String]) -> Result<Request, String> {
     if has("version") {
         return Ok(Request::Print(env!("CARGO_PKG_VERSION").into()));
     }
-    if paths.is_empty() || paths.remove(0) != "align" {
-        return Err("The only command is \"align\".".into());
-    }
-    if paths.is_empty() {
-        return Err("Name the images to align.".into());
+    let command = match paths.first().map(String::as_str) {
+        Some("align") if paths.len() < 2 => return Err("Name the images to align.".into()),
+        Some("label") if paths.len() < 3 => {
+            return Err("Name a saved model, and then the images to label.".into());
+        }
+        Some("align") => Command::Align,
+        Some("label") => Command::Label,
+        _ => return Err("The commands are \"align\" and \"label\".".into()),
+    };
+    paths.remove(0);
+    if let (Command::Label, Some(name)) = (&command, given.keys().find(|name| !FOR_ALL.contains(name))) {
+        return Err(format!("--{name} is only for align."));
     }
     let out =
         given.get("out").filter(|out| !out.is_empty()).ok_or("Name a folder for the results, with --out.")?;
@@ -94,7 +108,7 @@ pub fn read(arguments: &[String]) -> Result<Request, String> {
         axes: given.get("axes").cloned(),
         mean: has("mean"),
     };
-    Ok(Request::Align { paths, options })
+    Ok(Request::Run { command, paths, options })
 }
 
 fn parse(arguments: &[String]) -> Result<(Given, Vec<String>), lexopt::Error> {
@@ -151,6 +165,8 @@ fn help() -> String {
 
 The first form moves each MOVING image, or each image in a MOVING folder, onto FIXED.
 The second aligns the pages of a TIFF, or the images in a folder, to one another.
+The third labels each image, or each image in a folder, with a MODEL saved from the page, npm or Python.
+It writes a mask for each, and areas.csv.
 It reads PNG, TIFF, JPEG, WebP, GIF and BMP. A TIFF is saved as a TIFF, and the others as PNG.
 
 Options:
@@ -177,6 +193,6 @@ With STACK:
   --axes AXES            The order of the pages, slowest first, such as T,Z=12,C=2. One length may be left out.
   --mean                 Also save the mean of the aligned frames.
 
-The exit status is 0 if all was aligned, 1 if any file or frame was not, and 2 for a wrong command."
+The exit status is 0 if all was done, 1 if any file or frame was not, and 2 for a wrong command."
     )
 }

@@ -3,6 +3,7 @@
 //! It reaches the disk and the terminal only through [`System`], so the same code runs natively, and as WebAssembly under Node.
 
 mod arguments;
+mod label;
 mod landmarks;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
@@ -14,7 +15,7 @@ mod stack;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::run_natively;
 
-use arguments::{Options, Request, USAGE};
+use arguments::{Command, Options, Request, USAGE};
 use descent_lab_files::{Error, Input, is_frame, natural_order};
 use output::OutputFolder;
 use reporter::Reporter;
@@ -50,7 +51,7 @@ pub trait System {
     fn is_terminal(&self) -> bool;
 }
 
-const ALL_ALIGNED: u8 = 0;
+const ALL_DONE: u8 = 0;
 const SOME_FAILED: u8 = 1;
 const WRONG_USE: u8 = 2;
 
@@ -82,9 +83,13 @@ pub fn run(arguments: &[String], system: &dyn System) -> u8 {
             system.print(&format!("{text}\n"));
             Ok(true)
         }
-        Request::Align { paths, options } => {
+        Request::Run { command, paths, options } => {
             let mut reporter = Reporter::new(system, options.json);
-            match align(&paths, &options, system, &mut reporter) {
+            let work = match command {
+                Command::Align => align,
+                Command::Label => label::run,
+            };
+            match work(&paths, &options, system, &mut reporter) {
                 Err(Stop::Usage(message)) => return Err(message),
                 Err(Stop::Failed(error)) => reporter.fail(&paths[0], error),
                 Ok(()) => {}
@@ -93,7 +98,7 @@ pub fn run(arguments: &[String], system: &dyn System) -> u8 {
         }
     });
     match outcome {
-        Ok(true) => ALL_ALIGNED,
+        Ok(true) => ALL_DONE,
         Ok(false) => SOME_FAILED,
         Err(message) => {
             system.warn(&format!(

@@ -9,6 +9,7 @@ use std::fmt::Display;
 const BAR_WIDTH: usize = 30;
 /// No more frames than this are named in a message.
 const MOST_LISTED: usize = 20;
+pub const LABELLED: &str = "labelled";
 const ALIGNED: &str = "aligned";
 
 pub struct Reporter<'a> {
@@ -32,7 +33,7 @@ impl<'a> Reporter<'a> {
 
     /// Tells what came of an input. `entry` is an object with its `status`, and any further results.
     pub fn add(&mut self, input: &str, message: &str, outputs: &[String], mut entry: Value) {
-        if entry["status"] != ALIGNED {
+        if !is_done(&entry) {
             self.warn(&format!("{input}: {message}"));
         } else if !self.as_json {
             self.show_bar(String::new());
@@ -80,7 +81,7 @@ impl<'a> Reporter<'a> {
         if self.as_json {
             self.system.print(&format!("{:#}\n", json!(self.entries)));
         }
-        self.entries.iter().all(|entry| entry["status"] == ALIGNED)
+        self.entries.iter().all(is_done)
     }
 
     fn show_bar(&mut self, bar: String) {
@@ -89,6 +90,10 @@ impl<'a> Reporter<'a> {
         }
         self.bar = bar;
     }
+}
+
+fn is_done(entry: &Value) -> bool {
+    entry["status"] == ALIGNED || entry["status"] == LABELLED
 }
 
 /// The main part of a frame's result.

@@ -81,6 +81,31 @@ impl Calibration {
             && !is_nominal
     }
 
+    /// The area of one pixel and its unit, such as "µm²", if the file gives the pixels a true size.
+    pub fn pixel_area(&self) -> Option<(f64, String)> {
+        let values = |tag: &str| self.geo_tags.get(tag).map_or(&[][..], |tag| &tag.values);
+        let on_map = match (values(TRANSFORMATION), values(PIXEL_SCALE)) {
+            (&[a, b, _, _, c, d, ..], _) => Some((a * d - b * c).abs()),
+            (_, &[across, down, ..]) => Some((across * down).abs()),
+            _ => None,
+        };
+        if let Some(area) = on_map {
+            // GeoTIFF's key 1024 is 2 for latitude and longitude, and its key 3076 has EPSG's code for a map's unit.
+            let key = |id: f64| {
+                values(KEYS).as_chunks::<4>().0.iter().find(|key| key[0] == id).map(|key| key[3] as u32)
+            };
+            let unit = match (key(1024.0), key(3076.0)) {
+                (Some(2), _) => "degree",
+                (_, Some(9001)) => "m",
+                (_, Some(9002 | 9003)) => "ft",
+                _ => "map unit",
+            };
+            return Some((area, format!("{unit}²")));
+        }
+        let ([across, down], unit) = (self.resolution.filter(|_| self.is_measured())?, self.unit.as_deref()?);
+        Some((1.0 / (across * down), format!("{}²", known_unit(unit).map_or(unit, |(_, symbol)| symbol))))
+    }
+
     /// The calibration of a moving image once it lies on a fixed one of this `size`.
     ///
     /// It is the fixed image's. If that does not give the pixels a size, the moving image's own follows the motion.

@@ -28,7 +28,7 @@ mod shape;
 mod sink;
 mod stack;
 mod stored;
-mod table;
+pub mod table;
 mod threads;
 mod tiff;
 mod transform;

@@ -13,6 +13,7 @@ pub fn number_cell(number: Option<f64>) -> String {
     number.filter(|number| number.is_finite()).map(|number| (number + 0.0).to_string()).unwrap_or_default()
 }
 
+/// The text of the file, with cells quoted where they need it.
 pub fn to_csv(rows: impl IntoIterator<Item = Vec<String>>) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| writer.write_record(row)).map_err(Error::refused)?;

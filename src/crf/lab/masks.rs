@@ -14,8 +14,6 @@ const WHITE: Colour = [255.0, 255.0, 255.0, 1.0];
 const VOID: Colour = [224.0, 224.0, 192.0, 1.0];
 /// A grey below this is too dark to be meant for the eye, so it is the number of a label.
 const FIRST_SHADE: f32 = 64.0;
-/// Masks may have a colour for each label, and one for "not labelled".
-const MOST_COLOURS: usize = MOST_LABELS + 1;
 
 /// The labels of some masks.
 #[derive(Clone, Debug)]
@@ -29,15 +27,24 @@ pub struct Masks {
 impl Masks {
     /// Gives each distinct colour of these named masks a label. Fails if there are more than a CRF can have.
     pub fn read(masks: &[(String, &dyn Raster)]) -> Result<Self> {
+        let read = Self::read_up_to(masks, MOST_LABELS)?;
+        if read.palette.len() > MOST_LABELS {
+            return Err(Error::refused(format!("The masks have more than {MOST_LABELS} different values.")));
+        }
+        Ok(read)
+    }
+
+    /// The same with room for `most` labels and one more colour, which may mean "not labelled".
+    pub(crate) fn read_up_to(masks: &[(String, &dyn Raster)], most: usize) -> Result<Self> {
         let mut each =
-            masks.iter().map(|(name, mask)| Self::of_one(name, *mask)).collect::<Result<Vec<_>>>()?;
+            masks.iter().map(|(name, mask)| Self::of_one(name, *mask, most)).collect::<Result<Vec<_>>>()?;
         agree_on_binary(&mut each);
         let mut palette: Vec<Colour> = Vec::new();
         for ((name, _), mask) in masks.iter().zip(&each) {
             for colour in &mask.palette {
-                if index_in(&mut palette, *colour).is_none() {
+                if index_in(&mut palette, *colour, most).is_none() {
                     return Err(Error::refused(format!(
-                        "With {name}, the masks have more than {MOST_LABELS} different values between them. \
+                        "With {name}, the masks have more than {most} different values between them. \
                          Each label must have the same value in every mask."
                     )));
                 }
@@ -45,9 +52,6 @@ impl Masks {
         }
         let void = void_colour(&palette);
         palette.retain(|&colour| Some(colour) != void);
-        if palette.len() > MOST_LABELS {
-            return Err(Error::refused(format!("The masks have more than {MOST_LABELS} different values.")));
-        }
         let key = |colour: &Colour| (colour.iter().sum::<f32>(), *colour);
         let found = palette.clone();
         for colour in &found {
@@ -62,7 +66,7 @@ impl Masks {
         Ok(Self { labels: each.iter().map(relabel).collect(), palette })
     }
 
-    fn of_one(name: &str, mask: &dyn Raster) -> Result<Self> {
+    fn of_one(name: &str, mask: &dyn Raster, most: usize) -> Result<Self> {
         let layout = mask.layout();
         let mut samples = vec![0.0; layout.row_length() * layout.height];
         mask.read(0, &mut samples);
@@ -74,9 +78,9 @@ impl Masks {
                 [red, green, blue, ..] => [red, green, blue, 1.0],
                 _ => [pixel[0], pixel[0], pixel[0], 1.0],
             };
-            index_in(&mut palette, colour).ok_or_else(|| {
+            index_in(&mut palette, colour, most).ok_or_else(|| {
                 Error::refused(format!(
-                    "{name} has more than {MOST_LABELS} different values, so it is not a mask of labels. Was it \
+                    "{name} has more than {most} different values, so it is not a mask of labels. Was it \
                      saved as a JPEG, or resized with smoothing? Save it as a PNG, with one value a label."
                 ))
             })
@@ -90,9 +94,9 @@ impl Masks {
     }
 }
 
-/// The place of `colour`, which is added if there is room.
-fn index_in(palette: &mut Vec<Colour>, colour: Colour) -> Option<u8> {
-    if !palette.contains(&colour) && palette.len() < MOST_COLOURS {
+/// The place of `colour`, which is added if there is room. There is for `most` labels, and for "not labelled".
+fn index_in(palette: &mut Vec<Colour>, colour: Colour, most: usize) -> Option<u8> {
+    if !palette.contains(&colour) && palette.len() <= most {
         palette.push(colour);
     }
     palette.iter().position(|known| *known == colour).map(|index| index as u8)
@@ -125,7 +129,7 @@ fn agree_on_binary(masks: &mut [Masks]) {
     };
     let mut on = Vec::new();
     for colour in masks.iter().flat_map(|mask| &mask.palette).filter(is_on) {
-        index_in(&mut on, *colour);
+        index_in(&mut on, *colour, MOST_LABELS);
     }
     let kind = |colour: &Colour| (is_grey(colour), is_number(colour));
     let kinds_differ = on.iter().all(|a| on.iter().all(|b| a == b || kind(a) != kind(b)));

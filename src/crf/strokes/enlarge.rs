@@ -4,6 +4,7 @@
 //! and how alike they are (joint bilateral upsampling; Kopf and others 2007). So the boundary follows the
 //! edges of the full photograph.
 
+use super::InColour;
 use super::labelling::Labelling;
 use super::model::StrokeModel;
 use super::photo::{Photo, squared_distance};
@@ -19,7 +20,7 @@ const VARIANCE: f64 = 1.0;
 
 /// The labels of a photograph, which are worked out at full size as its rows are read.
 pub struct Segmentation<'a> {
-    image: &'a dyn Raster,
+    image: InColour<'a>,
     strokes: &'a dyn Raster,
     photo: Photo,
     /// The user's number for each painted label.
@@ -35,7 +36,7 @@ impl<'a> Segmentation<'a> {
     pub(super) fn new(
         model: &StrokeModel,
         weights: &[f64],
-        image: &'a dyn Raster,
+        image: InColour<'a>,
         strokes: &'a dyn Raster,
     ) -> Self {
         let (photo, labelling) = (model.photo.clone(), Labelling::new(model, weights));

@@ -54,6 +54,7 @@ impl<'m> Labelling<'m> {
             labels = expand_to_rest(&field, field.node.chunks(k).map(best_label).collect(), MOST_ROUNDS);
         }
         drop_stray_regions(model, &appearance, &mut labels);
+        model.corrected.iter().for_each(|&(pixel, label)| labels[pixel] = label);
         Self { labels, ..field }
     }
 
@@ -115,7 +116,11 @@ fn drop_stray_regions(model: &StrokeModel, appearance: &[f64], labels: &mut [u8]
 }
 
 /// Spreads from some pixels, breadth first, to each neighbour that `enters(from, to)` accepts. Returns them all.
-fn flood(graph: &Graph, mut reached: Vec<usize>, mut enters: impl FnMut(usize, usize) -> bool) -> Vec<usize> {
+pub fn flood(
+    graph: &Graph,
+    mut reached: Vec<usize>,
+    mut enters: impl FnMut(usize, usize) -> bool,
+) -> Vec<usize> {
     let mut next = 0;
     while let Some(&from) = reached.get(next) {
         reached.extend(graph.links(from).iter().map(|link| link.neighbour()).filter(|&to| enters(from, to)));

@@ -5,6 +5,8 @@
 //! to that label's strokes. Neighbours are coupled unless an edge separates them. Graph cuts find the labels,
 //! which are then carried back to the full size.
 
+mod bands;
+mod corrections;
 mod enlarge;
 mod geodesic;
 mod labelling;
@@ -16,28 +18,20 @@ mod problem;
 mod sample;
 mod view;
 
+pub use bands::InColour;
 pub use enlarge::Segmentation;
 pub use problem::StrokesProblem;
 pub use view::{StrokesScene, StrokesView};
 
 use crate::Result;
 use crate::imaging::Raster;
-use crate::optim::minimize;
-use model::{Priors, StrokeModel};
-
-/// L-BFGS stops at this tolerance or this many passes. The labels stop changing well before.
-const TOLERANCE: f64 = 1e-4;
-const MOST_PASSES: u64 = 40;
+use model::Priors;
 
 /// Labels `image` from `strokes`, which has a label from 0 to 7 for each painted pixel and 255 elsewhere.
-/// Fails if the strokes have another size or another value, or fewer than two labels.
+/// Every band of the image counts. Fails if the strokes have another size or another value, or fewer than two labels.
 pub fn segment<'a>(image: &'a dyn Raster, strokes: &'a dyn Raster) -> Result<Segmentation<'a>> {
-    let model = StrokeModel::new(image, strokes, Priors::USUAL)?;
+    let image = InColour::new(image);
+    let model = corrections::stroke_model(&image, strokes, Priors::USUAL)?;
     model.check_label_count()?;
-    let (mut weights, all): (_, Vec<_>) =
-        (vec![0.0; model.weight_count()], (0..model.example_count()).collect());
-    minimize(&mut weights, TOLERANCE, MOST_PASSES, |weights, gradient| {
-        Some(model.loss(weights, &all, gradient).0)
-    });
-    Ok(Segmentation::new(&model, &weights, image, strokes))
+    Ok(Segmentation::new(&model, &model.trained(), image, strokes))
 }

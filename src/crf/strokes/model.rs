@@ -1,11 +1,11 @@
 //! The CRF of a photograph with strokes, and the loss that trains it.
 
+use super::geodesic;
 use super::palette::{self, CLUSTERS, Shares};
 use super::photo::Photo;
-use super::{geodesic, paint};
 use crate::crf::potentials::{PerLabel, best_label, softmax_with_log_sum};
 use crate::crf::{Graph, MOST_LABELS, UNLABELLED};
-use crate::imaging::Raster;
+use crate::optim::minimize;
 use crate::optim::vector::dot;
 use crate::{Error, Result};
 
@@ -13,6 +13,10 @@ use crate::{Error, Result};
 const EXAMPLES_PER_LABEL: usize = 500;
 /// The share of the coupling that is left across the sharpest edge. It keeps the boundary smooth there.
 const LEAST_LIKENESS: f32 = 0.05;
+
+/// L-BFGS stops at this tolerance or this many passes. The labels stop changing well before.
+const TOLERANCE: f64 = 1e-4;
+const MOST_PASSES: u64 = 40;
 
 /// The weights that are fixed. They cannot be learned from strokes, since no stroke crosses a boundary, and
 /// every painted pixel is at no distance from its own label.
@@ -38,8 +42,10 @@ pub struct StrokeModel {
     pub priors: Priors,
     /// The user's number for each label.
     pub labels: Vec<u8>,
-    /// The label of each working pixel that is painted.
+    /// The label of each working pixel that is in a long stroke.
     pub painted: Vec<u8>,
+    /// The pixels that the short strokes decide, each with its label.
+    pub corrected: Vec<(usize, u8)>,
     pub graph: Graph,
     /// How alike the two pixels of each edge are, from 0 to about 1.
     pub likeness: Vec<f32>,
@@ -51,11 +57,8 @@ pub struct StrokeModel {
 }
 
 impl StrokeModel {
-    /// Fails if the strokes have another size than the image, or a value that is not a label.
-    pub fn new(image: &dyn Raster, strokes: &dyn Raster, priors: Priors) -> Result<Self> {
-        paint::check_size(strokes.layout(), image.layout())?;
-        let photo = Photo::new(image);
-        let (labels, painted) = paint::shrink(strokes, &photo)?;
+    /// The field of some paint, with no corrections.
+    pub fn new(photo: Photo, labels: Vec<u8>, painted: Vec<u8>, priors: Priors) -> Self {
         let mut examples = Vec::new();
         for label in 0..labels.len() {
             let pixels: Vec<_> =
@@ -69,7 +72,7 @@ impl StrokeModel {
             examples.push((0, 0));
         }
         let graph = Graph::grid(photo.width, photo.height);
-        Ok(Self {
+        Self {
             likeness: graph.edges().map(|[i, j]| LEAST_LIKENESS + (-photo.contrast(i, j)).exp()).collect(),
             remoteness: geodesic::remoteness(&photo, &painted, labels.len().max(1)),
             shares: palette::shares(&photo, examples.iter().map(|&(pixel, _)| pixel)),
@@ -79,7 +82,17 @@ impl StrokeModel {
             painted,
             graph,
             examples,
-        })
+            corrected: Vec::new(),
+        }
+    }
+
+    /// The weights that L-BFGS finds.
+    pub fn trained(&self) -> Vec<f64> {
+        let (mut weights, all) = (vec![0.0; self.weight_count()], Vec::from_iter(0..self.example_count()));
+        minimize(&mut weights, TOLERANCE, MOST_PASSES, |weights, gradient| {
+            Some(self.loss(weights, &all, gradient).0)
+        });
+        weights
     }
 
     /// Fails unless at least two labels are painted.

@@ -1,9 +1,10 @@
 //! Learning from strokes, as a problem to race on.
 
+use super::corrections::stroke_model;
 use super::model::{Priors, StrokeModel};
 use super::paint::{self, Lines, Stroke};
 use super::palette::CLUSTERS;
-use super::{Segmentation, sample};
+use super::{InColour, Segmentation, sample};
 use crate::crf::grid::data::numbers;
 use crate::imaging::{Layout, Raster, RasterBuffer, samples};
 use crate::optim::{Answer, Batch, Family, Needs};
@@ -80,7 +81,7 @@ impl StrokesProblem {
             .log_slider(1e-6, 1e-2)
             .number(0.0..=1e3, usual.l2)?;
         let lines = Lines { strokes: &strokes, width: image.layout.width, height: image.layout.height };
-        let model = StrokeModel::new(&image, &lines, Priors { coupling, nearness, l2 })?;
+        let model = stroke_model(&image, &lines, Priors { coupling, nearness, l2 })?;
         Ok(Self { sampler: ItemSampler::new(seed, model.example_count()), image, strokes, model })
     }
 
@@ -100,7 +101,7 @@ impl StrokesProblem {
         Ok(read(Segmentation::new(
             &self.model,
             weights,
-            image,
+            InColour::new(image),
             &Lines { strokes: &self.strokes, width, height },
         )))
     }

@@ -23,6 +23,8 @@ const PAINTS: [[u8; 3]; MOST_LABELS] = [
     [255, 255, 255],
     [230, 159, 0],
 ];
+/// The label that a cut-out leaves out.
+const BACKGROUND: u8 = 0;
 /// How strongly a label's colour tints the photograph.
 const TINT: f32 = 0.4;
 
@@ -95,11 +97,11 @@ impl StrokesProblem {
 
     fn labelled(&self, segmentation: Segmentation, layer: Layer) -> Picture {
         let mut picture = self.photograph();
-        let (width, background) = (picture.width, self.model.labels[0]);
+        let width = picture.width;
         let labels: Vec<_> = (0..picture.height).flat_map(|y| segmentation.row(y).0).collect();
         for (at, (pixel, &label)) in picture.pixels.iter_mut().zip(&labels).enumerate() {
             if layer == Layer::CutOut {
-                pixel[3] = if label == background { 0 } else { 255 };
+                pixel[3] = if label == BACKGROUND { 0 } else { 255 };
                 continue;
             }
             let differs = |other: usize| labels.get(other).is_some_and(|&other| other != label);

@@ -7,8 +7,6 @@ import { bindings } from "../../api/init.js";
 import { byName, stemOf } from "../../formats/names.js";
 
 const MOST_FILES = 2000;
-/** Colour takes three times the memory, so a larger data set is read in grey. */
-const MOST_COLOUR_PIXELS = 2 ** 22;
 const ROLE = /masks?|labels?|truth|seg(mentation)?|gt|images?|img/g;
 const MASK_NAME = /mask|label|truth|(^|[^a-z])(seg(mentation)?|gt)([^a-z]|$)/i;
 
@@ -79,7 +77,7 @@ export async function readTrainingData(images, masks) {
   if (palette.length < 2)
     throw new Error("Every pixel of the masks has the same value, so there is nothing to learn.");
   const [width, height] = [read.map(({ mask }) => mask.width), read.map(({ mask }) => mask.height)];
-  const isColour = pixels <= MOST_COLOUR_PIXELS && read.some(({ image }) => bindings().hasColour(image));
+  const isColour = read.some(({ image }) => bindings().hasColour(image));
   const channels = isColour ? 3 : 1;
   const observed = read.map(({ image }) => bindings().trainingPixels(image, channels, 1));
   return { width, height, channels, observed, labels, palette };

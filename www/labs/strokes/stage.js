@@ -2,12 +2,14 @@
 
 import { html, nothing } from "lit";
 import { UNLABELLED } from "#limits";
-import { drawLine, drawing, stretchPicture } from "../../ui/draw/canvas.js";
+import { drawing, stretchPicture } from "../../ui/draw/canvas.js";
 import { exported } from "../../ui/views/exported.js";
 import { choices, filePicker } from "../../ui/views/parts.js";
 import { Brush, HOW_TO_PAINT } from "../crf/brush.js";
 import { chip } from "../crf/tiles.js";
 import { Saving, changeStrokes, openPhotograph, save } from "./actions.js";
+import { drawCursor, drawStroke } from "./drawing.js";
+import { Zoom } from "./zoom.js";
 
 /** @import { Race } from "../../ui/app.js" */
 /** @import { Stroke, StrokesScene, StrokesView } from "#wasm" */
@@ -28,24 +30,30 @@ class PhotoBrush extends Brush {
 /** @param {number} label */
 const nameOf = (label) => (label === 0 ? "Background" : `Object ${label}`);
 
+/** The dark rim of a stroke is this many CSS pixels wide. */
+const RIM = 1.5;
+
 /**
  * Draws the strokes on a canvas of their own, so that the eraser takes away only paint.
  * @param {Stroke[]} strokes
  * @param {number[][]} colours
- * @param {HTMLCanvasElement} like
+ * @param {CanvasRenderingContext2D} like It draws in the photograph's pixels.
+ * @param {Zoom} zoom
  */
-function paintOf(strokes, colours, { width, height }) {
+function paintOf(strokes, colours, like, { shape, magnification }) {
+  const { width, height } = like.canvas;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const scale = Math.max(width, height) / 1000;
-  Object.assign(context, { lineCap: "round", lineJoin: "round" }).scale(scale, scale);
+  const unit = Math.max(...shape) / 1000;
+  context.setTransform(like.getTransform().scale(unit));
   for (const { label, radius, points } of strokes) {
-    /** @type {[number, number][]} A line needs two points, even for a dot. */
-    const path = [[points[0] + 0.01, points[1]]];
-    for (let at = 0; at < points.length; at += 2) path.push([points[at], points[at + 1]]);
     context.globalCompositeOperation = label === ERASER ? "destination-out" : "source-over";
-    drawLine(context, path, { colour: "#10141c" }, 2 * radius + (label === ERASER ? 0 : 4));
-    if (label !== ERASER) drawLine(context, path, { colour: `rgb(${colours[label]})` }, 2 * radius);
+    drawStroke(
+      context,
+      { radius: radius + (label === ERASER ? 0 : RIM / unit / magnification), points },
+      "#10141c",
+    );
+    if (label !== ERASER) drawStroke(context, { radius, points }, `rgb(${colours[label]})`);
   }
   return canvas;
 }
@@ -53,58 +61,71 @@ function paintOf(strokes, colours, { width, height }) {
 /**
  * @param {Race} race
  * @param {PhotoBrush} brush
+ * @param {Zoom} zoom
  */
-function photograph({ app, setup, frame, view, labels, racer }, brush) {
+function photograph({ app, setup, frame, view, labels, racer }, brush, zoom) {
   const { photograph, strokes, colours, labels: painted } = /** @type {StrokesScene} */ (setup.scene);
   const { picture } = /** @type {StrokesView} */ (frame.view);
   const sides = [photograph.width, photograph.height];
+  zoom.follow(Object(app.experiment.config.problem).image?.id ?? String(sides), photograph);
   /** @type {(line: import("../crf/brush.js").Line) => Stroke} */
   const strokeOf = ({ label, points }) => ({
     label,
-    radius: label === ERASER ? RADIUS.eraser : RADIUS.brush,
+    radius: Math.ceil((label === ERASER ? RADIUS.eraser : RADIUS.brush) / zoom.scale),
     points: points.flatMap((point) =>
-      point.map((at, axis) => Math.round((1000 * at * sides[axis]) / Math.max(...sides))),
+      zoom.toImage(point).map((at) => Math.round((1000 * at) / Math.max(...sides))),
     ),
   });
-  const on = brush.listeners((line) => changeStrokes(app, (strokes) => [...strokes, strokeOf(line)]));
+  const on = zoom.around(brush, (line) => {
+    const stroke = strokeOf(line);
+    return changeStrokes(app, (strokes) => [...strokes, stroke]);
+  });
   /** @type {import("../../ui/draw/canvas.js").Draw} */
   const draw = (context, width, height) => {
-    stretchPicture(context, picture ?? photograph, [0, 0, width, height]);
-    const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...brush.pending.map(strokeOf)];
-    context.drawImage(paintOf(shown, colours, context.canvas), 0, 0, width, height);
-    if (!brush.hasCursor) return;
-    const [x, y] = [brush.cursor[0] * width, brush.cursor[1] * height];
-    Object.assign(context, { strokeStyle: "#000", lineWidth: 4 }).strokeRect(x - 7, y - 7, 14, 14);
-    Object.assign(context, { strokeStyle: "#fff", lineWidth: 2 }).strokeRect(x - 7, y - 7, 14, 14);
+    const pending = zoom.isMoving ? [] : brush.pending.map(strokeOf);
+    const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...pending];
+    context.save();
+    zoom.enter(context);
+    stretchPicture(context, picture ?? photograph, [0, 0, sides[0], sides[1]]);
+    const paint = paintOf(shown, colours, context, zoom);
+    context.restore();
+    context.drawImage(paint, 0, 0, width, height);
+    drawCursor(context, brush, width, height);
   };
   const [across, down] = brush.cursor.map((at) => Math.round(100 * at));
   const state = painted.length < 2 ? "" : `, as ${labels[racer]} labels it`;
   return html`<div class="easel" .style="--shape: ${sides[0] / sides[1]}">
     <canvas
+      class="painting ${zoom.isMoveTool ? "moving" : ""}"
       role="img"
       tabindex="0"
       aria-label="The photograph with ${strokes.length} strokes${state}. ${HOW_TO_PAINT} The brush is ${across}% across and ${down}% down."
       @pointerdown=${on.pointerdown}
+      @wheel=${on.wheel}
       @keydown=${on.keydown}
       @keyup=${on.keyup}
       @blur=${on.blur}
-      ${drawing([photograph, picture, brush.pending, brush.cursor, brush.hasCursor], draw)}
+      ${drawing([photograph, picture, brush.pending, brush.cursor, brush.hasCursor, zoom.scale, zoom.centre], draw, zoom.resize)}
     ></canvas>
-    ${painted.length < 2 ? html`<p role="status">${advice(painted)}</p>` : nothing}
+    ${canCutOut(painted) ? nothing : html`<p role="status">${advice(painted)}</p>`}
   </div>`;
 }
 
 /** @param {number[]} painted */
-function advice([only]) {
-  if (only === undefined) return "Paint a stroke on the object, and then one on the background.";
-  return `Only one label is painted. Choose ${only === 0 ? nameOf(1) : nameOf(0)} above, and paint it too.`;
+const canCutOut = (painted) => painted.length >= 2 && painted[0] === 0;
+
+/** @param {number[]} painted */
+function advice([first, second]) {
+  if (first === undefined) return "Paint a stroke on the object, and then one on the background.";
+  const lack = second === undefined ? "Only one label is painted" : "No background is painted";
+  return `${lack}. Choose ${first === 0 ? nameOf(1) : nameOf(0)} above, and paint it too.`;
 }
 
 /** @param {Race} race */
 export function strokesStage(race) {
   const { app, setup, view } = race;
   const { colours, labels: painted, strokes } = /** @type {StrokesScene} */ (setup.scene);
-  const brush = app.part(PhotoBrush);
+  const [brush, zoom] = [app.part(PhotoBrush), app.part(Zoom)];
   // There is always one more brush than has been used.
   const count = Math.max(
     2,
@@ -116,18 +137,19 @@ export function strokesStage(race) {
       aria-label=${name}
       title=${name}
       aria-pressed=${label === brush.label}
-      @click=${() => brush.choose(label)}
+      @click=${() => ((zoom.isMoveTool = false), brush.choose(label))}
     >
       ${face}
     </button>`;
   const paint = (/** @type {number[]} */ colour, /** @type {number} */ label) =>
     button(label, nameOf(label), html`${chip(colour)}${label === 0 ? nameOf(0) : label}`);
   const isSaving = app.job(Saving).stateFor([]).isRunning;
-  const cannotSave = painted.length < 2 || isSaving;
-  const saver = (/** @type {"mask" | "cut-out"} */ kind) =>
-    html`<button aria-disabled=${cannotSave} @click=${() => cannotSave || save(race, kind)}>
+  const saver = (/** @type {"mask" | "cut-out"} */ kind) => {
+    const cannotSave = isSaving || (kind === "mask" ? painted.length < 2 : !canCutOut(painted));
+    return html`<button aria-disabled=${cannotSave} @click=${() => cannotSave || save(race, kind)}>
       Save the ${kind}
     </button>`;
+  };
   return html`<div class="row">
       <div class="choices brushes" role="group" aria-label="Brushes">
         ${colours.slice(0, count).map(paint)}${button(ERASER, "Eraser", "Eraser")}
@@ -135,9 +157,10 @@ export function strokesStage(race) {
       <button @click=${() => strokes.length === 0 || changeStrokes(app, () => [])}>Clear</button>
       ${app.shows("data") ? html`<span class="end">${filePicker("Use my photograph", (files) => openPhotograph(app, files))}</span>` : nothing}
     </div>
-    ${photograph(race, brush)}
+    ${photograph(race, brush, zoom)}
     <div class="row">
       ${choices("What the picture shows", LAYERS, view.layer, (layer) => app.choose({ view: { layer } }))}
+      ${zoom.buttons()}
       <span class="row end savers"
         >${isSaving ? html`<small role="status">Saving…</small>` : nothing}${saver("mask")}${saver("cut-out")}</span
       >

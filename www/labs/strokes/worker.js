@@ -34,10 +34,10 @@ export async function saveLabels(race, { kind, source, racer }) {
       ? await readImage(source, { color: true })
       : withTypedData("image", source ?? photograph);
   const { width, height, labels } = race.segmentWith(Float64Array.from(race.runs()[racer].params), image);
-  const isObject = (/** @type {number} */ label) => label !== painted[0];
-  // Two labels give black and white. More keep their numbers, with a colour table to see them by.
+  const isObject = (/** @type {number} */ label) => label !== 0;
+  // One object on the background gives black and white. Other labels keep their numbers, with a colour table to see them by.
   const mask =
-    painted.length === 2
+    painted.length === 2 && painted[0] === 0
       ? { width, height, data: labels.map((label) => 255 * Number(isObject(label))) }
       : { width, height, data: labels, metadata: { palette: Uint8Array.from(colours.flat()) } };
   return imageBlob(kind === "mask" ? mask : cutOut(image, (at) => isObject(labels[at])));

@@ -10,8 +10,8 @@ const MOST_FILES = 2 ** 16;
 /** @type {WeakMap<File, string>} */
 const paths = new WeakMap();
 
-/** A file's path from the folder that was dropped, or else its name. @param {File} file */
-export const pathOf = (file) => paths.get(file) ?? file.name;
+/** A file's path from the folder that was dropped or picked, or else its name. @param {File} file */
+export const pathOf = (file) => paths.get(file) ?? (file.webkitRelativePath || file.name);
 
 /** @param {File} file */
 export const isFromFolder = (file) => paths.has(file);

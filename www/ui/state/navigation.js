@@ -110,6 +110,7 @@ export class Navigation {
 
   /** Whether closing the tab would lose something that the user wrote or painted. */
   get hasUnsavedWork() {
+    if (this.#app.course.labs.some((lab) => lab.hasUnsavedWork?.(this.#app))) return true;
     return this.unsaved.length > 0 || unsavedLessons(this.#app.document, this.givenOut).length > 0;
   }
 

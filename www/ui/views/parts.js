@@ -134,9 +134,13 @@ export function textField(label, value = "", commit, { rows = 1, longest = 200, 
  * A button that picks files.
  * @param {string} label
  * @param {(files: File[]) => unknown} onPick
- * @param {{ accept?: string, multiple?: boolean }} [kinds]
+ * @param {{ accept?: string, multiple?: boolean, isFolder?: boolean }} [kinds]
  */
-export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multiple = false } = {}) {
+export function filePicker(
+  label,
+  onPick,
+  { accept = "image/*,.tif,.tiff", multiple = false, isFolder = false } = {},
+) {
   const pick = (/** @type {Event} */ { target }) => {
     const input = /** @type {HTMLInputElement} */ (target);
     const files = [...(input.files ?? [])];
@@ -145,7 +149,13 @@ export function filePicker(label, onPick, { accept = "image/*,.tif,.tiff", multi
     if (files.length > 0) onPick(files);
   };
   return html`<label class="button"
-    >${label}<input class="unseen" type="file" accept=${accept} ?multiple=${multiple} @change=${pick}
+    >${label}<input
+      class="unseen"
+      type="file"
+      accept=${accept}
+      ?multiple=${multiple}
+      ?webkitdirectory=${isFolder}
+      @change=${pick}
   /></label>`;
 }
 
