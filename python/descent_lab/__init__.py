@@ -13,6 +13,7 @@ from .coursework import check_function, check_gradient, check_rule, check_sample
 from .crf import Crf, create_crf
 from .files import read_image, read_images, read_table, write_image, write_transform
 from .graph import Graph, create_graph, read_graph
+from .labelling import Segmenter, load_segmenter, train_segmenter
 from .motions import Alignment
 from .pixels import Image
 from .races import Result, Study, Tuning, run, study, tune
@@ -33,6 +34,7 @@ __all__ = [
     "Race",
     "Record",
     "Result",
+    "Segmenter",
     "Study",
     "Tuning",
     "__version__",
@@ -45,6 +47,7 @@ __all__ = [
     "create_graph",
     "create_race",
     "fit_landmarks",
+    "load_segmenter",
     "map_points",
     "read_graph",
     "read_image",
@@ -55,6 +58,7 @@ __all__ = [
     "run",
     "segment",
     "study",
+    "train_segmenter",
     "tune",
     "warp",
     "warp_stack",

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -70,6 +70,19 @@ class Notes:
 _Page: TypeAlias = tuple[str, NDArray[Any], Notes | None, bool]
 _Made: TypeAlias = tuple[NDArray[Any], Notes]
 _Written: TypeAlias = tuple[bytes, str, str]
+
+class Segmenter:
+    def __init__(self, saved: bytes) -> None: ...
+    @staticmethod
+    def train(
+        images: list[_Page], labels: list[_Page], seed: int | None, names: Sequence[str], how: _Supervision
+    ) -> Segmenter: ...
+    def predict(
+        self, image: _Page, with_marginals: bool
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]: ...
+    def save(self) -> bytes: ...
+    def bands(self) -> int: ...
+    def names(self) -> list[str]: ...
 
 class Stack:
     def __init__(

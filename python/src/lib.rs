@@ -8,6 +8,7 @@ mod crf;
 mod files;
 mod graph;
 mod image;
+mod labelling;
 mod lesson;
 mod motion;
 mod own_method;
@@ -33,6 +34,8 @@ mod _engine {
     use super::graph::Graph;
     #[pymodule_export]
     use super::image::Notes;
+    #[pymodule_export]
+    use super::labelling::Segmenter;
     #[pymodule_export]
     use super::lesson::lesson_header;
     #[pymodule_export]

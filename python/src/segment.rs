@@ -19,8 +19,8 @@ pub fn segment<'py>(
 ) -> PyResult<(usize, Array<'py, u8>, Array<'py, f32>)> {
     let (image, strokes) = (image.to_image()?, strokes.to_image()?);
     let (count, labels, marginals) = how.run(py, |progress| {
-        let (shown, height) = (image.shown(), image.layout.height);
-        let (found, mut labels, mut marginals) = (crf::segment(&shown, &strokes)?, Vec::new(), Vec::new());
+        let height = image.layout.height;
+        let (found, mut labels, mut marginals) = (crf::segment(&image, &strokes)?, Vec::new(), Vec::new());
         for y in 0..height {
             progress(y as f64 / height as f64)?;
             let (row_labels, row_marginals) = found.row(y);
