@@ -3,7 +3,7 @@
 export { checkRule } from "./coursework.js";
 export { createCrf } from "./crf.js";
 export { createGraph, readGraph } from "./graph.js";
-export { align, mapPoints, register } from "./align.js";
+export { align, fitLandmarks, mapPoints, register } from "./align.js";
 export { warp } from "./warp.js";
 export { readImage, readImages } from "./images/read.js";
 export { writeImage } from "./images/write.js";
@@ -11,7 +11,7 @@ export { init } from "./init.js";
 export { loadSegmenter, trainSegmenter } from "./labelling.js";
 export { createRace } from "./race.js";
 export { segment } from "./segment.js";
-export { registerStack } from "./stack.js";
+export { registerStack, warpStack } from "./stack.js";
 export { writeTransform } from "./write-transform.js";
 export { study, tune } from "./study.js";
 export { readTable } from "./table.js";
