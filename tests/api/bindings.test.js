@@ -22,7 +22,10 @@ function refusalOf(problem, ...optimizers) {
 
 test("a rule is listed as available exactly where a race accepts it", () => {
   for (const problem of [...Object.values(PROBLEMS), { ...PROBLEMS.crf, loss: "contrastive" }]) {
-    for (const { key, available } of handle(problem).info().rules) {
+    // The replay of a Python rule is accepted, but no menu may offer it.
+    for (const { key, available } of handle(problem)
+      .info()
+      .rules.filter(({ key }) => key !== "recorded")) {
       if (available) handle(problem, { kind: key }).free();
       else assert.match(refusalOf(problem, { kind: key }).message, /cannot run here/);
     }
