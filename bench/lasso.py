@@ -23,12 +23,7 @@ def gap_of(x: Array, y: Array, l1: float, weights: Array) -> float:
     y, x = y - y.mean(), x - x.mean(axis=0)
     residual = y - x @ weights
     dual = residual * min(1, ROWS * l1 / np.abs(x.T @ residual).max())
-    gap = (
-        residual @ residual / 2
-        + ROWS * l1 * np.abs(weights).sum()
-        - dual @ y
-        + dual @ dual / 2
-    )
+    gap = residual @ residual / 2 + ROWS * l1 * np.abs(weights).sum() - dual @ y + dual @ dual / 2
     return float(gap / (y @ y / 2))
 
 
@@ -48,11 +43,7 @@ def ours(x: Array, y: Array, l1: float, steps: int) -> Array:
 
 
 def theirs(x: Array, y: Array, l1: float, precompute: bool) -> Array:
-    return np.array(
-        Lasso(alpha=l1, tol=GAP / 2, max_iter=100_000, precompute=precompute)
-        .fit(x, y)
-        .coef_
-    )
+    return np.array(Lasso(alpha=l1, tol=GAP / 2, max_iter=100_000, precompute=precompute).fit(x, y).coef_)
 
 
 def milliseconds(work: Callable[[], Array]) -> float:
@@ -65,28 +56,17 @@ def milliseconds(work: Callable[[], Array]) -> float:
 
 
 def main() -> None:
-    print(
-        "| Correlation | Penalty | Not 0 | Ours, ms | scikit-learn, ms | With `precompute`, ms |"
-    )
+    print("| Correlation | Penalty | Not 0 | Ours, ms | scikit-learn, ms | With `precompute`, ms |")
     random = np.random.default_rng(0)
     for correlation in (0.0, 0.9):
         x = random.normal(size=(ROWS, FEATURES))
         for column in range(1, FEATURES):
-            x[:, column] = (
-                correlation * x[:, column - 1]
-                + np.sqrt(1 - correlation**2) * x[:, column]
-            )
-        y = x[:, random.choice(FEATURES, USEFUL, replace=False)] @ random.normal(
-            size=USEFUL
-        )
+            x[:, column] = correlation * x[:, column - 1] + np.sqrt(1 - correlation**2) * x[:, column]
+        y = x[:, random.choice(FEATURES, USEFUL, replace=False)] @ random.normal(size=USEFUL)
         y += random.normal(size=ROWS)
         for share in (0.1, 0.01):
             l1 = share * np.abs(x.T @ (y - y.mean())).max() / ROWS
-            steps = next(
-                steps
-                for steps in range(1, 100)
-                if gap_of(x, y, l1, ours(x, y, l1, steps)) <= GAP
-            )
+            steps = next(steps for steps in range(1, 100) if gap_of(x, y, l1, ours(x, y, l1, steps)) <= GAP)
             assert gap_of(x, y, l1, theirs(x, y, l1, False)) <= GAP
             works = [
                 partial(ours, x, y, l1, steps),
