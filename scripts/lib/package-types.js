@@ -6,8 +6,8 @@ import { root, runTool, say } from "./shell.js";
 
 export function buildPackageTypes() {
   say("Writing the types");
-  const declared = join(root, "build/types");
-  rmSync(declared, { recursive: true, force: true });
+  const declared = join(root, "build/types/www");
+  rmSync(dirname(declared), { recursive: true, force: true });
   runTool("tsc", ["-p", "tsconfig.types.json"]);
   cpSync(join(root, "www/ui/entry.d.ts"), join(declared, "ui/entry.d.ts"));
   // A Set's loop also visits what is added on the way.

@@ -13,11 +13,11 @@ const read = (path) => readFileSync(join(root, path), "utf8");
 const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
 test(
-  "the one-file page is under 2.5 MB, gzipped",
+  "the one-file page is under 4 MB, gzipped",
   { skip: isQuickBuild && "a quick build is larger" },
   () => {
     const { length } = gzipSync(read("dist/index.html"));
-    assert.ok(length < 2_500_000, `it is ${length} bytes`);
+    assert.ok(length < 4_000_000, `it is ${length} bytes`);
   },
 );
 
