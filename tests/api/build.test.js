@@ -12,22 +12,19 @@ import { programFolders } from "../../scripts/lib/toolchain.js";
 const read = (path) => readFileSync(join(root, path), "utf8");
 const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
-test(
-  "the one-file page is under 4 MB, gzipped",
-  { skip: isQuickBuild && "a quick build is larger" },
-  () => {
-    const { length } = gzipSync(read("dist/index.html"));
-    assert.ok(length < 4_000_000, `it is ${length} bytes`);
-  },
-);
+test("the one-file page is under 4 MB, gzipped", { skip: isQuickBuild && "a quick build is larger" }, () => {
+  const { length } = gzipSync(read("dist/index.html"));
+  assert.ok(length < 4_000_000, `it is ${length} bytes`);
+});
 
 test("the package and the one-file page carry the notice of each library that they hold", () => {
   const sectionsOf = (text) => [...text.matchAll(/^== (.*) ==\n\n([^]*?)(?=^== |\*\/|(?![^]))/gm)];
   const textOf = (sections, name) =>
     sections.flatMap(([, titles, text]) => (` ${titles}`.includes(` ${name} `) ? text : [])).join("");
-  const crates = [...read("Cargo.toml").matchAll(/^\[.*(?<!-)dependencies\]\n((?:.+\n)+)/gm)].flatMap(
-    ([, table]) => table.match(/^(?!descent-lab)[\w-]+/gm) ?? [],
-  );
+  // What only native builds link is not in the page.
+  const crates = [
+    ...read("Cargo.toml").matchAll(/^\[(?!.*not\().*(?<!-)dependencies\]\n((?:.+\n)+)/gm),
+  ].flatMap(([, table]) => table.match(/^(?!descent-lab)[\w-]+/gm) ?? []);
   assert.ok(crates.includes("ndarray") && crates.includes("web-sys"));
   for (const file of ["dist/LICENSES.txt", "dist/index.html"]) {
     const sections = sectionsOf(read(file));

@@ -143,7 +143,7 @@ test("what is written outlasts a change of lesson and a reload, and typing keeps
   await eventually(async () => assert.equal(await own("Title").inputValue(), "A long valley, again!"));
   const again = await reloaded(page);
   for (const name of ["Share", "Write and embed…"]) await again.press(name);
-  assert.match(await own("Explanation").inputValue(), /condition number/);
+  assert.match(await own("Explanation").inputValue(), /heavy-ball method/);
 });
 
 test("a folder is taken as it is typed, and editing the racers brings their rows", async (t) => {
