@@ -1,8 +1,8 @@
-//! Adds a problem of its own, fitting a line to noisy points, and races every built-in rule on it.
+//! Adds a problem of its own, fitting a line to noisy points, and races the built-in rules on it.
 //!
 //! Run it with `cargo run --example line_fit`.
 
-use descent_lab::optim::{Answer, Batch, Family, KINDS, Needs};
+use descent_lab::optim::{Answer, Batch, Family, KINDS, Kind, Needs};
 use descent_lab::race::{About, Clock, ItemSampler, Objective, Outcome, Problem, ProblemKind, Score};
 use descent_lab::random::{Purpose, generator, normal};
 use descent_lab::settings::Form;
@@ -101,11 +101,16 @@ impl Objective for LineFit {
     }
 }
 
+/// Every rule but those for constraints and kinks, which this problem does not have.
+fn rules() -> impl Iterator<Item = &'static Kind> {
+    KINDS.iter().filter(|kind| !kind.needs.split)
+}
+
 /// Gives every rule twenty passes over 200 points.
 fn run() -> Result<Race> {
     let mut catalogue = catalogue();
     catalogue.problems.push(ProblemKind { key: "lineFit", label: "A line", read });
-    let racers = KINDS.iter().map(|kind| Value::object([("kind", kind.key.into())]));
+    let racers = rules().map(|kind| Value::object([("kind", kind.key.into())]));
     let config = Value::from_json(r#"{ "seed": 1, "problem": { "kind": "lineFit", "noise": 0.3 } }"#)?;
     let mut race = Race::new(&config.with("optimizers", Value::List(racers.collect())), &catalogue)?;
     race.advance_to(20 * 200)?;
@@ -114,7 +119,7 @@ fn run() -> Result<Race> {
 
 fn main() -> Result<()> {
     let mut race = run()?;
-    for ((kind, run), scores) in KINDS.iter().zip(race.runs()).zip(race.measure()?) {
+    for ((kind, run), scores) in rules().zip(race.runs()).zip(race.measure()?) {
         let (slope, intercept) = (run.params[0], run.params[1]);
         println!(
             "{:12} y = {slope:.3}x {intercept:+.3}   residual {:.4}   {:?}",

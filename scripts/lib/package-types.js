@@ -37,10 +37,11 @@ export function buildPackageTypes() {
  */
 function generatedTypesUsedBy(declarations) {
   const generated = readFileSync(join(root, "build/wasm/descent_lab.d.ts"), "utf8");
+  // A declaration runs from its comment to the next line that starts another, however many lines it has.
   const blocks = generated.matchAll(
-    /^(?:\/\*\*(?:(?!\*\/)[^])*\*\/\n)?export (?:interface (\w+)[^]*?^}|type (\w+)[^]*?;$)/gm,
+    /^(?:\/\*\*(?:(?!\*\/)[^])*\*\/\n)?export (?:interface|type) (\w+).*(?:\n(?!\/\*\*|export |import ).*)*/gm,
   );
-  const byName = new Map([...blocks].map(([block, first, second]) => [first ?? second, block]));
+  const byName = new Map([...blocks].map(([block, name]) => [name, block.trim()]));
   const namesIn = (/** @type {string} */ code) => code.replace(/\/\*[^]*?\*\//g, "").match(/\w+/g) ?? [];
   const used = new Set(namesIn(declarations));
   for (const name of used) for (const next of namesIn(byName.get(name) ?? "")) used.add(next);
