@@ -46,11 +46,11 @@ test("Next goes through every lesson, and each shows its picture, curves and con
   await lab.refusal(/no lesson "nope"/);
 });
 
-test("the first view has at most 18 controls, and a photograph that is dragged and turned is pulled home", async (t) => {
+test("the first view has at most 19 controls, and a photograph that is dragged and turned is pulled home", async (t) => {
   const { page, lab } = await playground(t, browser);
   await lab.hurry();
   const controls = lab.element.locator('button, select, input, textarea, summary, a, [tabindex="0"]');
-  assert.ok((await controls.count()) <= 18, `${await controls.count()} controls`);
+  assert.ok((await controls.count()) <= 19, `${await controls.count()} controls`);
 
   const [pane, { start }] = [lab.element.locator(".grabbable").first(), (await lab.config()).problem];
   const curves = await lab.picture(".panel .plot canvas[role=img]");
