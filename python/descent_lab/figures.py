@@ -25,8 +25,9 @@ def _axes(ax: Any, xlabel: str, ylabel: str, lines: list[Any]) -> Any:
 
 def frame_of_curves(result: Any) -> Any:
     def table(run: Any, curve: Any) -> dict[str, Any]:
-        columns = {key: column for key, column in curve.items() if key != "params"}
-        return {"racer": run.label, **columns, **dict(zip(result.about.params, curve.params.T, strict=True))}
+        columns = {key: column for key, column in curve.items() if column.ndim == 1}
+        point = "weights" if "weights" in curve else "params"
+        return {"racer": run.label, **columns, **dict(zip(result.about[point], curve[point].T, strict=True))}
 
     return _frame([table(*racer) for racer in zip(result.runs, result.curves, strict=True)])
 

@@ -75,7 +75,10 @@ class Result:
             return [Record(curve) for curve in self._recording.curves(how)]
 
     def to_frame(self) -> Any:
-        """The curves as a pandas data frame, with a row for each racer and iteration."""
+        """The curves as a pandas data frame, with a row for each racer and iteration.
+
+        Each parameter has a column. A fit has its weights there, in the table's own units.
+        """
         return figures.frame_of_curves(self)
 
     def plot(self, score: str | None = None, *, ax: Any = None) -> Any:

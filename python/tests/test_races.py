@@ -240,3 +240,10 @@ def test_each_result_is_a_data_frame_and_a_plot():
     for other in (dl.study(config, 3), dl.tune(config, 1)):
         assert set(other.to_frame()["racer"]) == {"SGD", "Adam"}
         assert other.plot(ax=plt.figure().gca()).get_lines()[1].get_label() == "Adam"
+
+
+def test_the_frame_of_a_fit_has_its_weights_in_the_units_of_the_table():
+    # The targets are 2 · hours + 3.
+    data = {"features": pd.DataFrame({"hours": [1, 2, 4]}), "targets": [5, 7, 11]}
+    last = dl.run(on({"kind": "fit", "data": data}, {"kind": "newton"})).to_frame().iloc[-1]
+    assert [last["weight on hours"], last["bias"]] == pytest.approx([2, 3])
