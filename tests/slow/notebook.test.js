@@ -68,7 +68,7 @@ test("the example notebook plays, and its curves are Node's", async (t) => {
     });
 
   await page.getByRole("menuitem", { name: "Run", exact: true }).click();
-  await page.getByRole("menuitem", { name: "Run All Cells", exact: true }).click();
+  await page.getByText("Run All Cells", { exact: true }).click();
   const output = (index, pattern) =>
     cell(index).locator(".jp-OutputArea").filter({ hasText: pattern }).waitFor();
   const race = createRace(setUp("valley").config);
