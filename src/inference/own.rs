@@ -41,6 +41,10 @@ pub struct Own {
 }
 
 impl Own {
+    fn new(code: Box<dyn OwnCode>, field: &Arc<Field>, start: Vec<usize>, seed: u64) -> Self {
+        Self { code, field: field.clone(), states: start, seed, t: 0 }
+    }
+
     pub fn sampler(
         read: Option<ReadOwnCode>,
         racer: &mut Form,
@@ -48,13 +52,7 @@ impl Own {
         start: Vec<usize>,
         seed: u64,
     ) -> Result<Self> {
-        Ok(Self {
-            code: code_in(read, racer, FIRST_SAMPLER)?,
-            field: field.clone(),
-            states: start,
-            seed,
-            t: 0,
-        })
+        Ok(Self::new(code_in(read, racer, FIRST_SAMPLER)?, field, start, seed))
     }
 
     pub fn decoder(
@@ -64,13 +62,7 @@ impl Own {
         start: Vec<usize>,
         seed: u64,
     ) -> Result<Self> {
-        Ok(Self {
-            code: code_in(read, racer, FIRST_DECODER)?,
-            field: field.clone(),
-            states: start,
-            seed,
-            t: 0,
-        })
+        Ok(Self::new(code_in(read, racer, FIRST_DECODER)?, field, start, seed))
     }
 
     fn step(&mut self) -> Result<()> {
