@@ -1,4 +1,6 @@
 //! A racer's model in the table's own terms: its weights, and what it predicts for a new row.
+//!
+//! A weight w on a feature of mean μ and standard deviation σ becomes w/σ, and takes wμ/σ off its bias.
 
 use super::FitProblem;
 use super::problem::{Scaling, extent};

@@ -26,7 +26,7 @@ import { bindings } from "./init.js";
 /**
  * @typedef {object} AlignOptions
  * @property {Model} [model] "auto" unless given: the simplest matrix that fits, mirrored or not.
- *   "deformable" adds a smooth bend to that.
+ *   "deformable" adds a smooth bend to that. "translation", "rigid" and "similarity" are mirrored only if `start` is.
  * @property {ArrayLike<number>[] | null} [start] A rough matrix. Only motions near it are tried.
  * @property {ImageInput | null} [mask] Of the fixed image's size. Only where it is not 0 is compared.
  * @property {(done: number) => void} [onProgress] Told rising numbers, the last of which is 1.
@@ -72,6 +72,8 @@ function call(procedure, fixed, moving, options) {
 
 /**
  * Fits a motion to places that were marked in both images. Pass its `matrix` to `align` as the `start` to refine it.
+ * A translation needs one landmark, a similarity two, an affine motion three, and a projective one four that are not in
+ * a line. `residual` is the upper quartile of the errors, and `confidence` is 0.5, since no pixel is looked at.
  * @param {ImageInput} fixed
  * @param {ImageInput} moving
  * @param {ArrayLike<number>[]} landmarks Each is [xFixed, yFixed, xMoving, yMoving].

@@ -15,7 +15,8 @@ import { bindings, init } from "./init.js";
 /**
  * @typedef {object} InferOptions
  * @property {"exact" | "lbp" | "trbp" | "meanField" | "importance" | SamplerName} [method] "exact" by default.
- * @property {number} [sweeps] The most sweeps of a method that iterates, or the draws of a sampler.
+ * @property {number} [sweeps] The most sweeps of a method that iterates, or the draws of a sampler. By default it is
+ *   1000 sweeps, or from 1000 to 100,000 draws: more for a smaller model.
  * @property {number} [burnIn] How many of a Markov chain's first draws are not counted.
  * @property {number} [damping] The share of its old value that a message keeps.
  */
@@ -64,7 +65,8 @@ export class Graph {
   }
 
   /**
-   * Joint states drawn at random. They are exact and independent by default.
+   * Joint states drawn at random. They are exact and independent by default. "forward" and "rejection" need arrows,
+   * and "forward" takes evidence only on nodes whose parents are known.
    * @param {Question & { count?: number, method?: "exact" | SamplerName, burnIn?: number }} [options]
    * @returns {States[]}
    */
@@ -74,6 +76,9 @@ export class Graph {
 
   /**
    * The same model with the tables that make some samples most likely. States may be missing from them.
+   * With `tied`, tables whose nodes have the same lists of states share their entries. With arrows, `pseudoCount`
+   * samples are first put in each entry, and a row that no sample reaches is uniform. Without arrows, twice that many
+   * are spread evenly over all joint states.
    * @param {string | States[]} samples The text of a CSV file with a column for each node, or what `sample` gives.
    * @param {{ tied?: boolean, pseudoCount?: number, seed?: number }} [options]
    * @returns {GraphSpec}

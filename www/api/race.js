@@ -96,6 +96,7 @@ export class Race {
 
   /**
    * An expression such as "f - fstar" or "gradient", at the points of each racer's curve so far.
+   * It may name t, cost, f, f0, fstar, gradient, distance, nonzero, a score's key, or a parameter as p1, p2 and so on.
    * @param {string} expression
    * @returns {import("#wasm").Plot}
    */
@@ -143,6 +144,8 @@ export class Race {
 
   /**
    * Python that follows a racer's path in PyTorch, with its present settings, or null if PyTorch cannot.
+   * The code makes up for two differences. PyTorch's Nesterov keeps the look-ahead point as its parameters. And our
+   * momentum keeps the step size inside the velocity, so a schedule scales only new gradients.
    * @param {number} racer
    */
   pytorch(racer) {

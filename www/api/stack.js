@@ -27,7 +27,10 @@ import { warp } from "./warp.js";
  *
  * The pages of a file with channels are grouped by `metadata.axes`, and all channels of a frame get one motion.
  * So do all the slices of a time.
- * Each `metadata.series` is aligned by itself.
+ * Each `metadata.series` is aligned by itself, and `reference` counts within it, unless every series is one frame.
+ *
+ * A frame's `residual` is the standard error of its motion from the reference, in pixels at its corners. It includes
+ * the error that has added up on the way. If the reference cannot be aligned, the nearest aligned frame stays fixed.
  * @param {ImageInput[]} frames
  * @param {StackOptions} [options]
  * @returns {FrameAlignment[]} One for each of `frames`, as `warp` and `mapPoints` take them.

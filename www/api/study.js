@@ -87,6 +87,8 @@ function forEngine(options) {
 
 /**
  * Runs a race on many seeds: the config's, and those after it.
+ * A curve has 201 evenly spaced points, and with a goal also early ones that are 2% apart. A costly score has 21.
+ * A run that has stopped keeps its last score. Standard deviations have the divisor n − 1.
  * @param {Config} config
  * @param {Options<StudyResult>} [options]
  * @returns {Promise<StudyResult>}

@@ -16,11 +16,15 @@ import { bindings, init } from "./init.js";
 
 /**
  * @typedef {object} TableOptions Whatever is left out is worked out from the table.
- * @property {string} [separator] One character. A space stands for any run of spaces and tabs.
- * @property {boolean} [header] Whether the first row that is not skipped names the columns.
- * @property {"." | ","} [decimal] The decimal mark.
- * @property {string[]} [missing] The texts that stand for a missing cell. An empty cell always does.
- * @property {number[]} [skip] The rows to skip, by the number of their line, from 1. No others are then skipped.
+ * @property {string} [separator] One character. A space stands for any run of spaces and tabs. By default it is
+ *   the tab, semicolon, bar, comma or space that gives the most rows the same count of cells.
+ * @property {boolean} [header] Whether the first row that is not skipped names the columns. By default it does
+ *   if it has words where later rows have numbers, holds years, or counts 0, 1, 2.
+ * @property {"." | ","} [decimal] The decimal mark. By default it is that under which more cells are numbers.
+ * @property {string[]} [missing] The texts that stand for a missing cell. An empty cell always does. By default they
+ *   are N/A, NaN, null, ?, a point, a spreadsheet's errors, and also -, NA and None unless they are categories.
+ * @property {number[]} [skip] The rows to skip, by the number of their line, from 1. No others are then skipped. By
+ *   default they are titles, units, comments, ruled lines, repeated headers, and notes and totals at the end.
  * @property {string} [encoding] A name such as "shift_jis", for a file in neither Unicode nor Windows-1252.
  */
 
@@ -93,6 +97,11 @@ function plain(table) {
 /**
  * Reads a table. Rejects with the cause if it cannot be read, and names the option to give if it could be read in
  * two ways.
+ *
+ * A number may have marks between thousands, a currency sign, a percent sign (12% is 0.12), and brackets or a last
+ * minus for a negative amount. Dates, and bounds such as <0.1, stay text. Empty rows, and empty columns with no name,
+ * are dropped. A short row is filled with missing cells, unless spaces separate them. R's row names become a first
+ * column, and columns with no header are called Column 1, Column 2 and so on.
  * @param {TableSource} source
  * @param {TableOptions} [options]
  * @returns {Promise<Table>}

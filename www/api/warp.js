@@ -22,6 +22,14 @@ import { bindings } from "./init.js";
 
 /**
  * Resamples `moving`, so that it lands on the fixed image that `motion` was found for.
+ *
+ * "linear" is OpenCV's INTER_LINEAR. "cubic" is Keys's cubic convolution, whose kernel widens where the image shrinks
+ * by over a tenth, so that fine detail does not alias. It is bilinear beside an edge or a hole, and no band leaves the
+ * range of values that it had. "nearest" makes no new values, and gives a Float64Array if a label needs one.
+ *
+ * An image is taken for a mask if at least a tenth of its pixels equal all their neighbours, and it has at most 16
+ * values or hardly any gradual edges. So is one of whole numbers under 16, unless the motion shrinks it or the values
+ * are scattered as photon counts are.
  * @param {ImageInput} moving
  * @param {Result | ArrayLike<number>[]} motion A result of `register`, or a matrix.
  * @param {WarpOptions} [options]

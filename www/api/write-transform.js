@@ -11,6 +11,10 @@ import { bindings, init } from "./init.js";
 
 /**
  * Writes a result of `register` or `registerStack` as a file.
+ *
+ * ITK has no perspective in two dimensions, so that, like a bend, is written as a B-spline. ITK also spaces the pixels
+ * of a TIFF or a JPEG by its resolution, and does not turn a file upright. The "itk" file allows for both, from the
+ * result's `itkFrames`. For arrays with a spacing of 1, pass `{ ...result, itkFrames: undefined }`.
  * @param {Found} result
  * @param {{ format?: "json" | "itk" | "map" }} [options] "json" has the matrix, as OpenCV takes it. "itk" is a
  *   transform file. "map" is a TIFF with each pixel's x and y in the moving image, for OpenCV's `remap`.

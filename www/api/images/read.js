@@ -20,6 +20,16 @@ const PIECES_OF_DIRECTORY = 32;
  * Reads a PNG, TIFF, JPEG, WebP, GIF, BMP or AVIF file at its full depth. AVIF needs a browser.
  * Of a file with several pages it reads the first, and adds `pageCount`.
  *
+ * The values are the stored ones, so label masks survive. One bit gives 0 and 255, and a palette gives its colours.
+ * AVIF and the frames of an animation have 8 bits. The orientation tag is applied, premultiplied alpha is divided out,
+ * and a colour profile is kept but not applied, except in AVIF, which becomes sRGB.
+ *
+ * A TIFF may have integers of 1 to 64 bits or floats of 16 to 64, in strips, tiles or planes, as a palette, CMYK or
+ * YCbCr, and compressed by LZW, Deflate, ZSTD, PackBits, JPEG, or CCITT Group 3 or 4. One that shows zero as white is
+ * inverted, and is inverted back when it is saved, unless it has floats or is ImageJ's or OME's. A GeoTIFF's no-data
+ * value and its mask become NaN. If that value is 0, or the samples are unsigned, it could be real data in one band,
+ * so it counts only where all bands have it. Thumbnails and overviews are not pages.
+ *
  * Rejects, with the cause, a file that is empty, no image, damaged, or over the size limit.
  * @param {Blob | ArrayBuffer | ArrayBufferView} file
  * @param {{ color?: boolean }} [options] `color` keeps the channels. Otherwise the image is grey.
@@ -31,7 +41,8 @@ export async function readImage(file, options = {}) {
 
 /**
  * Reads every page of a file, as `readImage` reads the first. Of a file that is cut short it reads the whole pages,
- * and each has `missingPages`.
+ * and each has `missingPages`. Pages come in the order of `metadata.axes`, wherever OME has put them in the file, and
+ * one series after another. Of a data set that is spread over many files, each file is read by itself.
  * @param {Blob | ArrayBuffer | ArrayBufferView} file
  * @param {{ color?: boolean }} [options]
  * @returns {Promise<Image[]>}

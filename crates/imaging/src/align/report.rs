@@ -6,7 +6,7 @@ use crate::geometry::{Bend, Matrix, MotionSummary};
 use descent_lab_settings::Choice;
 use serde::Serialize;
 
-/// An [`Alignment`] as plain data. `docs/alignment.md` explains each key.
+/// An [`Alignment`] as plain data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct AlignmentReport {
@@ -28,11 +28,15 @@ pub struct AlignmentReport {
     pub model: Option<&'static str>,
     /// The same motion in plain terms.
     pub motion: Option<MotionSummary>,
-    /// How far the images still disagree, in pixels of the fixed image.
+    /// How far the images still disagree, in pixels of the fixed image: three quarters of the detail lies within it.
+    /// A place that does not match is looked for at coarser levels, or else is judged by the nearest matches.
+    /// There is none if no likeness was found.
     pub residual: Option<f64>,
-    /// From 0 to 1, and at least a half exactly when aligned. It is not a probability.
+    /// From 0 to 1, and at least a half exactly when aligned. It is not a probability. It says by what margin
+    /// the motion passed or failed the closest of the four tests.
     pub confidence: f64,
-    /// Whether no matrix does well, so that a bend is worth trying.
+    /// Whether no matrix does well, so that a bend is worth trying. It is false if a rival lies far off, since a
+    /// bend would hide that choice. In a result of `align`, it means that a bend was tried and refused.
     pub bendable: bool,
     /// Why the images were not aligned.
     pub reason: Option<Reason>,
@@ -41,7 +45,7 @@ pub struct AlignmentReport {
     /// The best matrix that was found, even if it was refused.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "number[][] | null"))]
     pub best: Option<Matrix>,
-    /// If the match is ambiguous, the matrices to choose from.
+    /// If the match is ambiguous, the matrices to choose from. Of a repeating pattern, they include the nearest.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "number[][][]"))]
     pub candidates: Vec<Matrix>,
     /// The width of the fixed image.

@@ -4,6 +4,9 @@ use super::shapes::Point;
 use serde::{Deserialize, Serialize};
 
 /// A displacement for each pixel of the fixed image. Beyond the grid it keeps the value at the grid's edge.
+///
+/// It is a uniform cubic B-spline, whose control point (i, j) stands at `origin` + `spacing` × (i, j). The fixed
+/// point p goes to matrix(p + bend(p)).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Bend {

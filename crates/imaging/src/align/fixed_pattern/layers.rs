@@ -3,6 +3,14 @@
 //! Whatever is fixed to the sensor or to the file matches at exactly no motion, and so does a scene from a tripod.
 //! They differ in what else there is: behind a fixed pattern the scene moves everywhere, and in front of a still
 //! scene a subject moves in one place.
+//!
+//! | The part that has changed | Answer |
+//! |---|---|
+//! | It moves, and the still layer lies over it or only beside it | Its motion |
+//! | It moves in a small part of the picture, and hides the still layer there | No motion, since it is a subject |
+//! | It moves, and neither of those clearly holds | Ambiguous, with both motions |
+//! | It is most of the picture, and matches nowhere | Unrelated |
+//! | It is very small, or it matches without moving | No motion |
 
 use super::suppress::Filtered;
 use crate::align::options::Options;
