@@ -53,3 +53,9 @@ pub use descent_lab_settings as settings;
 pub use race::Race;
 pub use settings::{Error, Result, SettingError, Value};
 pub use threads::{Progress, UNWATCHED, calls_back};
+
+/// Makes doctests of the manual's examples in Rust.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/api.md")]
+#[doc = include_str!("../docs/architecture.md")]
+struct Manual;

@@ -35,6 +35,8 @@ const FOR_TESTS = [
   "matplotlib",
   "nbconvert",
   "ipykernel",
+  "opencv-python-headless",
+  "scikit-image",
 ];
 
 /**

@@ -1,5 +1,4 @@
 // The tarball in an empty project: in Node, in a bare page, and under strict TypeScript.
-// Every code block of the README and of the API docs runs there too.
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
@@ -8,7 +7,6 @@ import { test } from "node:test";
 import { writeImage } from "../../dist/index.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launch, open, serve } from "../support/browser.js";
-import { labIn } from "../support/lab.js";
 import { landscape, pairOf, similarity } from "../support/pictures.js";
 import { RACE, RACE_IN_PAGE, RACE_RESULT, projectWithPackage } from "../support/project.js";
 
@@ -25,16 +23,8 @@ const installed = (name) => ({
   headers: { "content-type": "text/javascript" },
 });
 const HEAD = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">';
-const pages = { "/descent-lab.js": installed("descent-lab.js"), "/index.js": installed("index.js") };
+const pages = { "/index.js": installed("index.js") };
 const [origin, browser] = [await serve(pages), await launch()];
-
-const blocks = ["README.md", "docs/api.md", "docs/embedding.md", "docs/graphs.md"].flatMap((file) =>
-  [...read(root, file).matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, code], index) => ({
-    name: `${file}, block ${index + 1}`,
-    language,
-    code,
-  })),
-);
 
 test("it runs in Node and in a bare page, with no UI code and no dependency", async (t) => {
   assert.equal(await project.node(RACE), RACE_RESULT);
@@ -87,33 +77,6 @@ test("strict TypeScript takes right uses, and refuses wrong ones", async () => {
 test("the Node example prints its table", async () => {
   assert.match(await project.node(read(root, "examples/compare.js")), /SGD.*\d+[^]*Nesterov[^]*Adam/);
 });
-
-const RUNNERS = {
-  /** Each `console.log` is followed by a comment that gives what it prints. */
-  async js(t, code) {
-    const promised = [...code.matchAll(/console\.log.* \/\/ (.*)/g)].map(([, printed]) => printed);
-    assert.ok(promised.length > 0);
-    assert.equal(await project.node(code), promised.join("\n"));
-  },
-
-  async html(t, code) {
-    pages["/block"] = HEAD + code;
-    const page = await open(t, browser, `${origin}/block`);
-    await (await labIn(page)).playToEnd();
-    if (code.includes("#result"))
-      assert.match(await page.locator("#result").textContent(), /SGD: .*Momentum: /);
-    assert.deepEqual(page.problems, []);
-  },
-
-  /** `npm test` is what runs this, and tests/slow/serving.test.js runs `npm start`. */
-  sh(t, code) {
-    assert.deepEqual(code.match(/^npm \w+/gm), ["npm start", "npm test"]);
-  },
-};
-
-// python/tests runs the blocks in Python.
-for (const { name, language, code } of blocks.filter(({ language }) => language !== "python"))
-  test(`${name} runs`, (t) => RUNNERS[language](t, code));
 
 test("publishing keeps each version, and puts the newest at the root", async () => {
   const tag = `v${JSON.parse(read(root, "package.json")).version}`;

@@ -9,6 +9,7 @@ mod optimizers;
 mod overview;
 mod race;
 mod registration;
+mod released_manual;
 mod samples;
 mod support;
 mod table;
