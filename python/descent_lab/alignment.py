@@ -23,7 +23,7 @@ def _find(
     fixed, moving, mask = images
     region = None if mask is None else pixels.page("mask", np.ma.filled(pixels.real_array("mask", mask), 0))
     given = options(model=model, start=None if start is None else for_engine("start", start)["matrix"])
-    pages = pixels.page("fixed", fixed), pixels.page("moving", moving)
+    pages = pixels.page_to_match("fixed", fixed), pixels.page_to_match("moving", moving)
     with supervised("Aligning", workers, progress) as how:
         return from_engine(_engine.find_motion(*pages, region, may_bend, given, how))
 
@@ -43,6 +43,7 @@ def align(
 
     Args:
         fixed, moving: Height × width, or with channels last, of any real type. NaN, or a mask, means no data.
+            The last of four channels of bytes is opacity if most of its values above 0 are 255.
         model: "auto", "translation", "rigid", "similarity", "affine", "projective" or "deformable".
         mask: Of the fixed image's size. Only the pixels where it is not zero are matched.
         start: A rough matrix. Only motions near it are tried.

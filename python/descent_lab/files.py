@@ -77,6 +77,8 @@ def write_image(image: ArrayLike | Sequence[ArrayLike], path: PathLike | None = 
     A list of images gives a TIFF with a page for each. A `path` that ends in .png or .tif is written, in that format.
     With none, it is a PNG if that can hold the image and it did not come from a TIFF.
     """
+    if isinstance(image, pixels.Pages) and image._page_notes:
+        image = list(image)
     is_list = isinstance(image, list | tuple) and all(np.ndim(one) > 1 for one in image)
     named: Any = enumerate(image) if is_list else ()  # type: ignore[arg-type]
     pages = (

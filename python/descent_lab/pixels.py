@@ -1,6 +1,7 @@
 """Arrays as the engine's images, and back. An array of one of the engine's own types is never copied."""
 
 import numbers
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Page = tuple[str, Array, _engine.Notes | None, bool]
 ENGINE_TYPES = {np.dtype(name) for name in ("u1", "u2", "u4", "i1", "i2", "i4", "f4", "f8")}
 # Grey, RGB and RGBA have at most this many channels.
 MOST_COLOURS = 4
+# The alpha of an opaque pixel, in bytes.
+OPAQUE = 255
 # A float64 holds every whole number up to this.
 EXACT = 2**53
 
@@ -36,6 +39,23 @@ class Image(np.ndarray[Any, np.dtype[Any]]):
     def metadata(self) -> Record:
         """The file's `format`, `placement`, `no_data`, `axes` and so on, to read."""
         return Record(as_records(self._notes.metadata()) if self._notes else {})
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if array.ndim == 0 else array
+
+
+class Pages(np.ndarray[Any, np.dtype[Any]]):
+    """A stack that remembers its file. Each page is an `Image`, and `write_image` saves them all as one TIFF.
+
+    As with an `Image`, a slice or a copy has no such notes.
+    """
+
+    _page_notes: Sequence[_engine.Notes] = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        part = self.view(np.ndarray)[index]
+        is_page = self._page_notes and isinstance(index, int | np.integer)
+        return with_notes(part, self._page_notes[index]) if is_page else part
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if array.ndim == 0 else array
@@ -77,6 +97,16 @@ def page(name: str, given: Any, *, may_have_alpha: bool = True) -> Page:
     return name, np.atleast_3d(_in_engine_type(array)), getattr(given, "_notes", None), has_alpha
 
 
+def page_to_match(name: str, given: Any) -> Page:
+    """The same for an image that is looked at. A fourth channel of bytes may be a band, as in fluorescence, so it is
+    taken for opacity only if most of what it would show is fully opaque."""
+    name, array, notes, has_alpha = page(name, given)
+    if has_alpha:
+        last = array[..., -1]
+        has_alpha = bool(2 * np.count_nonzero(last == OPAQUE) > np.count_nonzero(last > 0))
+    return name, array, notes, has_alpha
+
+
 def exact_page(name: str, given: Any, *, may_have_alpha: bool = False) -> Page:
     """The same for an image whose values must survive. Unless its file says otherwise, all its channels are alike."""
     array = image_array(name, given)
@@ -114,3 +144,9 @@ def with_notes(array: Array, notes: _engine.Notes) -> Image:
     image = array.view(Image)
     image._notes = notes
     return image
+
+
+def with_page_notes(array: Array, notes: Sequence[_engine.Notes]) -> Pages:
+    pages = array.view(Pages)
+    pages._page_notes = notes
+    return pages

@@ -40,7 +40,9 @@ class _Planes:
         self.inner = [axis for axis in self.axes if axis in PLANE]
         self.count = math.prod(length for _, length in self.outer)
         self.series = [(self.count, self.outer)]
-        if self.is_list and axes is None and all(getattr(frame, "_notes", None) for frame in frames):
+        has_notes = self.is_list and all(getattr(frame, "_notes", None) for frame in frames)
+        self.are_pages = has_notes and self.axes[1:] in (PLANE[:2], PLANE)
+        if has_notes and axes is None:
             runs = itertools.groupby(frame._notes.arrangement() for frame in frames)
             self.series = [(len(list(pages)), stated) for (_, stated), pages in runs]
 
@@ -110,7 +112,7 @@ def register_stack(
         workers: The most threads to use. It changes no result.
         progress: True for a bar, or a function that is told the share that is done.
     """
-    stack = _Planes(frames, axes).stack(pixels.page)
+    stack = _Planes(frames, axes).stack(pixels.page_to_match)
     with supervised("Finding the motions", workers, progress) as how:
         found = stack.find_motions(options(model=model, reference=reference, channel=channel), how)
     return [from_engine(one) for one in found]
@@ -128,6 +130,8 @@ def warp_stack(
     progress: Progress = False,
 ) -> Any:
     """The aligned stack, as an array with the same axes and dtype. A time with no match is left as it is.
+
+    If `frames` are pages from `read_images`, the result remembers their file, and `write_image` saves it whole.
 
     Args:
         frames: The stack, or another with the same times, such as its masks.
@@ -168,19 +172,26 @@ def warp_stack(
         one["size"] = size
     sides = {"Y": size["height"], "X": size["width"]}
     shape = tuple(sides.get(axis, length) for axis, length in zip(planes.axes, planes.shape, strict=True))
+    keeps_notes = out is None and planes.are_pages and not is_masked
     out = _checked_out(out, frames, shape, dtype, is_masked=is_masked)
+    notes: dict[int, _engine.Notes] = {}
 
     def write(index: int, image: tuple[Array, _engine.Notes] | None) -> None:
         if image is None:
             out[planes.place(index)] = np.ma.masked if np.ma.isMaskedArray(out) else empty
             return
+        if keeps_notes:
+            notes[index] = image[1]
         plane = pixels.restored(image[0], dtype, empty, is_masked=is_masked)
         plane = plane if "S" in planes.inner else plane[..., 0]
         out[planes.place(index)] = plane.transpose([PLANE.index(axis) for axis in planes.inner])
 
     with supervised("Resampling", workers, progress) as how:
         stack.warp(given, options(interpolation=interpolation, fill=None if is_masked else empty), write, how)
-    return out
+    if not keeps_notes:
+        return out
+    # A slice that has left its volume was not resampled, and keeps the notes that it came with.
+    return pixels.with_page_notes(out, [notes.get(at, frame._notes) for at, frame in enumerate(frames)])
 
 
 def _checked_out(

@@ -29,7 +29,7 @@ def segment(
     painted = pixels.image_array("strokes", strokes)
     if isinstance(painted, np.ma.MaskedArray):
         painted = np.where(np.ma.getmaskarray(painted), np.float32(UNLABELLED), painted.data)
-    pages = pixels.page("image", image), pixels.page("strokes", painted)
+    pages = pixels.page_to_match("image", image), pixels.page("strokes", painted)
     with supervised("Labelling", workers, progress) as how:
         count, labels, shares = _engine.segment(*pages, bool(marginals), how)
     size = pages[0][1].shape[:2]

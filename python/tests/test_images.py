@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from pathlib import Path
 
 import descent_lab as dl
 import numpy as np
@@ -216,6 +217,37 @@ def test_files_come_back_as_they_were_written(tmp_path):
     np.testing.assert_array_equal(dl.read_image(dl.write_image(colour).bytes, color=True), colour)
     table = dl.read_table("area;rent\n10,5;31\n20;NA")
     assert (table.columns, table.rows) == (["area", "rent"], [[10.5, 31], [20, None]])
+
+
+@pytest.mark.parametrize("name", ["imagej.tif", "ome.tif", "two-series.ome.tif"])
+def test_an_aligned_stack_is_saved_with_its_axes_and_calibration(name, tmp_path):
+    pages = dl.read_images(Path(__file__).parents[2] / "tests/fixtures/kinds" / name, color=True)
+    pages = [page for page in pages if page.metadata.get("series") == pages[0].metadata.get("series")]
+    steady = dl.warp_stack(pages, dl.register_stack(pages))
+    for given in (steady, list(steady)):
+        dl.write_image(given, tmp_path / "steady.tif")
+        saved = dl.read_images(tmp_path / "steady.tif", color=True)
+        assert np.array_equal(saved, steady)
+        for key in ("axes", "placement"):
+            assert saved[0].metadata.get(key) == pages[0].metadata.get(key)
+    assert {type(steady + 1), type(steady[1:]), type(steady.copy()[0])} == {np.ndarray}
+
+
+@pytest.mark.parametrize("dim", [0, 0.02])
+def test_a_dark_fourth_band_is_not_taken_for_opacity(dim):
+    frames = np.array([np.dstack([scene(*at)] * 3 + [dim * scene(*at)]) for at in SHIFTS]).astype(np.uint8)
+    np.testing.assert_allclose(dl.align(frames[0], frames[2]).matrix, shift(*SHIFTS[2]), atol=0.05)
+    np.testing.assert_allclose(shifts_of(dl.register_stack(frames)), SHIFTS, atol=0.05)
+
+
+def test_what_is_transparent_is_not_matched():
+    """The transparent two thirds of each image show a scene that has not moved."""
+    is_opaque = np.indices((90, 120))[1] < 40
+    fixed, moving = (
+        np.dstack([np.where(is_opaque, scene(x), scene(seed=2))] * 3 + [255 * is_opaque]).astype(np.uint8)
+        for x in (0, 3)
+    )
+    np.testing.assert_allclose(dl.align(fixed, moving).matrix, shift(3, 0), atol=0.1)
 
 
 def test_a_stepped_race_follows_run():
