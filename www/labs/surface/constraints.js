@@ -99,7 +99,7 @@ export function balance({ gradient, active }, from, { height }, theme) {
     { vector: gradient, name: "−∇f", colour: theme.danger },
     ...active.map(({ force }, place) => ({
       vector: force,
-      name: active.length > 1 ? `−λ${"₁₂"[place]}∇g${"₁₂"[place]}` : "−λ∇g",
+      name: active.length > 1 ? `−λ${"₁₂"[place]}∇c${"₁₂"[place]}` : "−λ∇c",
       colour: theme.good,
     })),
   ];
