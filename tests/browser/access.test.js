@@ -62,6 +62,8 @@ const STATES = {
     await lab.press("Numbers");
     await lab.type("Angle", "steep");
     await lab.refusal(/Angle/);
+    // The refusal floats over whatever is at the bottom of the window, until the page ends.
+    await lab.element.evaluate(() => scrollTo(0, document.body.scrollHeight));
   },
   async "the homework checker"(lab) {
     for (const name of ["Dismiss", "Share", "Check homework…"]) await lab.press(name);

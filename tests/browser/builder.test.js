@@ -140,6 +140,7 @@ test("what is written outlasts a change of lesson and a reload, and typing keeps
   await preview.getByRole("heading", { name: "A long valley, again" }).waitFor({ state: "attached" });
   await page.keyboard.type("!");
   await lab.openLesson("The step size");
+  for (const name of ["Teach", "Write and embed…"]) await lab.press(name);
   await eventually(async () => assert.equal(await own("Title").inputValue(), "A long valley, again!"));
   const again = await reloaded(page);
   for (const name of ["Share", "Write and embed…"]) await again.press(name);

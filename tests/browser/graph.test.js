@@ -89,7 +89,7 @@ test("a node moves by keyboard and by pointer, and each task keeps its racers", 
 
   await lab.press("Best state");
   await eventually(async () => assert.equal((await lab.config()).optimizers[0].kind, "icm"));
-  await lab.press("Learn");
+  await lab.press("Learn tables");
   await lab.text(/200 samples/);
   await lab.press("Probabilities");
   await eventually(async () => assert.equal((await lab.config()).optimizers[0].label, "Belief propagation"));

@@ -9,6 +9,17 @@ import { LESSONS } from "../support/lessons.js";
 const browser = await launch();
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 
+const WORDS = ".plot text, figcaption, figure small, .node-name";
+
+/** Runs in the page, and gives the words of those parts that do not show whole. */
+function cutOff(parts) {
+  const isCut = (part) =>
+    part.ownerSVGElement
+      ? part.getBoundingClientRect().right > part.ownerSVGElement.getBoundingClientRect().right + 1
+      : part.scrollWidth > part.clientWidth + 1;
+  return parts.filter(isCut).map((part) => part.textContent);
+}
+
 test("Next goes through every lesson, and each shows its picture, curves and controls without scrolling", async (t) => {
   const { page, lab } = await playground(t, browser);
   for (const [index, { id, config, panel, assignment }] of LESSONS.entries()) {
@@ -46,11 +57,11 @@ test("Next goes through every lesson, and each shows its picture, curves and con
   await lab.refusal(/no lesson "nope"/);
 });
 
-test("the first view has at most 19 controls, and a photograph that is dragged and turned is pulled home", async (t) => {
+test("the first view has at most 16 controls, and a photograph that is dragged and turned is pulled home", async (t) => {
   const { page, lab } = await playground(t, browser);
   await lab.hurry();
   const controls = lab.element.locator('button, select, input, textarea, summary, a, [tabindex="0"]');
-  assert.ok((await controls.count()) <= 19, `${await controls.count()} controls`);
+  assert.ok((await controls.count()) <= 16, `${await controls.count()} controls`);
 
   const [pane, { start }] = [lab.element.locator(".grabbable").first(), (await lab.config()).problem];
   const curves = await lab.picture(".panel .plot canvas[role=img]");
@@ -79,6 +90,32 @@ test("the first view has at most 19 controls, and a photograph that is dragged a
 
   await lab.edit(() => lab.press("Undo"));
   assert.deepEqual((await lab.edit(() => lab.press("Undo"))).config.problem.start, start);
+});
+
+test("on a phone, the first screen offers to learn, teach, align and label", async (t) => {
+  const { lab } = await playground(t, browser, "", PHONE);
+  const tasks = ["Learn", "Teach", "Align my images", "Label my images"];
+  for (const name of tasks) {
+    const { x, y, width } = await lab.button(name).boundingBox();
+    assert.ok(x >= 0 && x + width <= PHONE.viewport.width && y < 100, name);
+  }
+  for (const name of ["Align my images", "Teach", "Write and embed…"]) await lab.press(name);
+  await lab.field("Title").waitFor();
+  for (const name of ["Teach", "Check homework…", "Learn"]) await lab.press(name);
+  await lab.press("1. Pull it home");
+  await lab.button("Play").waitFor();
+});
+
+test("no name or caption is cut off, on a phone or at a notebook's width", async (t) => {
+  for (const width of [390, 800]) {
+    const { lab } = await playground(t, browser, "", { viewport: { width, height: 800 } });
+    for (const title of ["The lasso", "Two kinds of MRI", "Explaining away", "The best labelling"]) {
+      await lab.openLesson(title);
+      await eventually(async () =>
+        assert.deepEqual(await lab.element.locator(WORDS).evaluateAll(cutOff), [], title),
+      );
+    }
+  }
 });
 
 test("the photograph moves by keyboard and by touch", async (t) => {
@@ -144,7 +181,7 @@ test("Present enlarges the type and the lines, and keeps the controls beside the
   const { lab } = await playground(t, browser, "#lesson=valley");
   const name = lab.element.locator(".panel text", { hasText: "Nesterov" });
   const usual = (await name.boundingBox()).height;
-  await lab.press("Present");
+  for (const name of ["Teach", "Present"]) await lab.press(name);
   await eventually(async () => assert.ok((await name.boundingBox()).height > 1.4 * usual));
   const [stage, controls] = await Promise.all(
     [".stage", ".controls"].map((part) => lab.element.locator(part).boundingBox()),

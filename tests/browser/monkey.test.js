@@ -156,7 +156,7 @@ for (const seed of (process.env.MONKEY_SEEDS ?? "1").split(",").map(Number)) {
           // A study or a tuning would take every core for the rest of the test.
           await press(lab, "Cancel");
         }
-        const drawers = [["Your own data"], ["Share"], ["Share", "Write and embed…"], ["Present"]];
+        const drawers = [["Your own data"], ["Share"], ["Share", "Write and embed…"], ["Teach", "Present"]];
         for (const names of isFirstOfLab ? [drawers[0], drawers[1 + (place % 3)]] : []) {
           for (const name of names) await press(lab, name);
           await play(opened, random, ".drawer");

@@ -38,6 +38,7 @@ test("the address, a copied link and a saved file each restore the run, with its
   assert.deepEqual([await linked.lab.config(), paramsOf(await linked.lab.playToEnd())], [config, end]);
 
   await lab.openLesson("A long valley");
+  await lab.press("Share");
   const resaved = `\uFEFF${JSON.stringify(JSON.parse(file), null, 2).replaceAll("\n", "\r\n")}`;
   await lab.edit(() => lab.pick("Open experiment", { "race.json": resaved }));
   assert.deepEqual([await lab.config(), paramsOf(await lab.playToEnd())], [config, end]);

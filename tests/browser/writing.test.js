@@ -163,7 +163,7 @@ test("a prediction is made once, is not given away, and outlasts a change of the
 
 test("the map opens any lesson, and keeps what is done, for the visit alone where storage is refused", async (t) => {
   const { page, lab } = await playground(t, browser, "#lesson=valley");
-  const openMap = () => lab.element.getByRole("button", { name: /^Map/ }).click();
+  const openMap = () => lab.press("Learn");
   await lab.element.getByText("What to notice").click();
   await openMap();
   await lab.text(/1 of \d+ done/);

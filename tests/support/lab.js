@@ -100,8 +100,8 @@ export async function labIn(page, selector = "descent-lab") {
     },
     /** Opens a lesson by its title, and waits until it shows. */
     async openLesson(title) {
-      const value = await lab.field("Lesson").locator("option", { hasText: title }).getAttribute("value");
-      await lab.edit(() => lab.field("Lesson").selectOption(value));
+      await lab.press("Learn");
+      await lab.edit(() => element.locator(".map button", { hasText: title }).first().click());
     },
     text: (pattern) => element.getByText(pattern).first().waitFor(),
     refusal: (pattern) => element.getByRole("alert").filter({ hasText: pattern }).waitFor(),

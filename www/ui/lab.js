@@ -19,7 +19,7 @@
  * @property {string} [style] Its CSS.
  * @property {(race: Race) => unknown} [stage] Draws its picture of a race, to fill a box that the shell sizes.
  * @property {(app: App, theme: import("./draw/palette.js").Theme) => unknown} [page] Stands in place of the race.
- * @property {boolean} [isUnlisted] Whether its page is reached from Share, and not from the header.
+ * @property {boolean} [isForInstructors] Whether its page is reached from Teach and Share, and not from the header.
  * @property {Record<string, unknown>} [view] The usual options of its `scene` and `view` in the engine.
  * @property {string[]} [controls] The settings that show when no lesson names any.
  * @property {(problem: any, isOffered: (key: string) => boolean) => string[]} [subject] The settings that say what

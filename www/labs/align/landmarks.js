@@ -138,7 +138,7 @@ export function landmarksCard(aligner, images) {
         >${waiting ? `Now click the same place in the ${waiting} image.` : "Click a place that both images show, first in one and then in the other."}</small
       >
     </div>
-    <div class="panes">
+    <div class="landmark-panes">
       ${images.map((image, side) => pane(aligner, side, image, overviews.result?.[side] ?? image.thumbnail))}
     </div>
     ${landmarks.length > 0 ? table(aligner, fit?.errors ?? []) : nothing}

@@ -240,7 +240,7 @@ export function stackCards(aligner, files, theme) {
       <span class="value">Frame ${frame}</span>
     </div>
     <div class="before-after">${figure("before", "Before")}${figure("after", "After")}</div>
-    <small class="reading"
+    <small class="frame-note"
       >${showsMeans ? "Drift blurs the mean, so it is sharper after alignment." : frames[frame] ? trouble(frames[frame]) : "This frame is not aligned yet."}</small
     >
     ${drift(movie, frames, count, theme)}`;

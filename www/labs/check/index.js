@@ -11,5 +11,5 @@ export const checkLab = {
   style,
   receive,
   receivesExperiments: true,
-  isUnlisted: true,
+  isForInstructors: true,
 };

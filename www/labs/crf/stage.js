@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { lookOf } from "../../ui/draw/palette.js";
 import { numberBox } from "../../ui/views/field.js";
 import { number } from "../../ui/words.js";
-import { choices, pictureCanvas, select, swatch, table } from "../../ui/views/parts.js";
+import { choices, drawerButton, pictureCanvas, select, swatch, table } from "../../ui/views/parts.js";
 import { tiles } from "./tiles.js";
 
 const LAYERS = [
@@ -51,14 +51,7 @@ export function crfStage(race) {
     html`<button aria-pressed=${image === view.image} @click=${() => app.choose({ view: { image } })}>
       ${pictureCanvas(picture, `Image ${image + 1}`)}
     </button>`;
-  const ownData = html`<button
-    class="end"
-    data-drawer="data"
-    aria-expanded=${app.choices.drawer === "data"}
-    @click=${() => app.toggleDrawer("data")}
-  >
-    Your own data
-  </button>`;
+
   const data = [
     { name: "Input", picture: view.observed, note: view.image < scene.training ? "trained on" : "held out" },
     { name: "True labels", picture: view.truth },
@@ -67,7 +60,7 @@ export function crfStage(race) {
   return html`<div class="row">
       <div class="inputs" role="group" aria-label="The first images">${scene.inputs.map(thumbnail)}</div>
       <label class="inline">Image ${numberBox("Image", view.image + 1, pick)} of ${number(count)}</label>
-      ${app.shows("data") ? ownData : nothing}
+      ${app.shows("data") ? drawerButton(app, "data", "Your own data", "end") : nothing}
     </div>
     ${tiles(race, data, view.tiles)}
     <div class="row">

@@ -5,7 +5,7 @@ import { circles, line, overArea, stamps, startRing } from "../../ui/draw/marks.
 import { lookOf } from "../../ui/draw/palette.js";
 import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
 import { plot } from "../../ui/draw/plot.js";
-import { select } from "../../ui/views/parts.js";
+import { drawerButton, select } from "../../ui/views/parts.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
 import { key } from "../../ui/views/racers.js";
 import { number, precise } from "../../ui/words.js";
@@ -169,14 +169,7 @@ export function stage(race) {
     >Show
     ${select("Racer shown", [...labels.entries()], racer, (index) => app.choose({ racer: Number(index) }))}</label
   >`;
-  const opener = (/** @type {string} */ drawer, /** @type {string} */ label) =>
-    html`<button
-      data-drawer=${drawer}
-      aria-expanded=${app.choices.drawer === drawer}
-      @click=${() => app.toggleDrawer(drawer)}
-    >
-      ${label}
-    </button>`;
+
   const classKey = classes.map((name, index) => {
     const { shape, colour } = lookOf(theme, index);
     return html`<span
@@ -193,7 +186,7 @@ export function stage(race) {
       ${isLesson && labels.length > 1 ? racerPicker : nothing}
       ${layout === "regions" && features.length > 2 ? [axisPicker("Across", "across", 0), axisPicker("Up", "up", 1)] : nothing}
       ${canAddPoints(race) ? pointButtons(race) : nothing}
-      ${app.shows("data") ? html`<span class="row end">${opener("predict", "Predict a row")}${opener("data", "Your own data")}</span>` : nothing}
+      ${app.shows("data") ? html`<span class="row end">${drawerButton(app, "predict", "Predict a row")}${drawerButton(app, "data", "Your own data")}</span>` : nothing}
     </div>
     <div class="side-by-side fit">
       ${rowsFigure(race)}${surface ? lossFigure(race, surface) : isSparse ? weightsFigure(race) : nothing}

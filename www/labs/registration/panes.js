@@ -1,14 +1,14 @@
 // A pane for each racer, in which it pulls its own copy of the picture home.
 
 import photograph from "../../../assets/portrait.webp";
-import { html, nothing } from "lit";
+import { html } from "lit";
 import { drawLine, stretchPicture } from "../../ui/draw/canvas.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { arrival } from "../../ui/standings.js";
 import { Job } from "../../ui/state/job.js";
 import { scored } from "../../ui/words.js";
 import { racerFigure } from "./racer-figure.js";
-import { startMover, startOf } from "./start.js";
+import { startMover } from "./start.js";
 
 /** @import { RegistrationScene, RegistrationView } from "#wasm" */
 /** @import { Race } from "../../ui/app.js" */
@@ -18,8 +18,6 @@ import { startMover, startOf } from "./start.js";
 const ROOM = 1.7;
 /** The handle that turns the picture stands this share of its height above its centre. */
 const HANDLE = 0.6;
-/** A throw goes up to this share of the picture's side, and turns it by up to this many degrees. */
-const [THROW, THROW_TURN] = [0.25, 30];
 
 /** @extends {Job<ImageBitmap>} The photograph in colour. The racers read a grey copy of it. */
 class Colour extends Job {}
@@ -137,28 +135,15 @@ export function panes(race) {
         isTurning,
         reach: 0.5 * moving.width,
         onRelease: play,
+        isCopy: racer > 0,
       }),
     });
   };
-  const throwIt = async () => {
-    const way = 2 * Math.PI * Math.random();
-    const thrown = [
-      THROW * moving.width * Math.cos(way),
-      THROW * moving.width * Math.sin(way),
-      THROW_TURN * (2 * Math.random() - 1),
-    ];
-    player.pause();
-    await app.set(
-      { start: startOf(race).map((value, at) => (at < 3 ? Math.round(thrown[at]) : value)) },
-      { time: 0 },
-    );
-    play();
-  };
+
   return html`<div class="side-by-side panes">${labels.map(pane)}</div>
     <div class="row">
       <small
         >Yellow dots are the pixels that a step reads. The line is the path of the picture's centre.</small
       >
-      ${app.canSet("start") ? html`<button class="end" @click=${throwIt}>Throw it</button>` : nothing}
     </div>`;
 }

@@ -26,8 +26,12 @@ export const startOf = ({ config }) => /** @type {Record<string, any>} */ (confi
  * @param {(pixel: Point) => boolean} [handle.isTurning] Whether a drag that begins there turns the image.
  * @param {number} [handle.reach] The largest shift.
  * @param {() => unknown} [handle.onRelease] With this, the race waits at its start while it is moved.
+ * @param {boolean} [handle.isCopy] Whether another picture moves the same start, and is the one that the keyboard reaches.
  */
-export function startMover(race, { name, from, toPixels, span, isTurning, reach = Infinity, onRelease }) {
+export function startMover(
+  race,
+  { name, from, toPixels, span, isTurning, reach = Infinity, onRelease, isCopy },
+) {
   const { app, player } = race;
   if (!app.canSet("start") || !Array.isArray(startOf(race))) return nothing;
   /** @type {(start: number[], gesture: object) => unknown} */
@@ -63,7 +67,7 @@ export function startMover(race, { name, from, toPixels, span, isTurning, reach 
   return html`<div
     class="grabbable"
     role="application"
-    tabindex="0"
+    tabindex=${isCopy ? -1 : 0}
     aria-label="${name}. Drag it, or move it with the arrow keys and turn it with Shift and the arrow keys.${onRelease ? " Enter lets it go." : ""}"
     @pointerdown=${drag}
     @keydown=${(/** @type {KeyboardEvent} */ event) => (event.key === "Enter" ? release() : nudge(event))}

@@ -52,6 +52,18 @@ const COLUMN = 2;
 const cut = (/** @type {string} */ label) =>
   label.length > LONGEST_NAME ? `${label.slice(0, LONGEST_NAME - 1)}…` : label;
 
+/**
+ * A name on one line if it has the room, and otherwise on two, parted at the space or hyphen that is nearest its middle.
+ * @type {(name: string, room: number, theme: ChartSpec["theme"]) => string[]}
+ */
+function wrapped(name, room, theme) {
+  const offCentre = (/** @type {number} */ at) => Math.abs(at - name.length / 2);
+  const [at] = Array.from(name.matchAll(/[ -](?=.)/g), ({ index }) => index + 1).sort(
+    (a, b) => offCentre(a) - offCentre(b),
+  );
+  return at && widthOf([name], theme) > room ? [name.slice(0, at).trim(), name.slice(at)] : [name];
+}
+
 /** The index of the last point that is not past `x`. @type {(series: Series, x: number) => number} */
 const indexAt = (series, x) => Array.prototype.findLastIndex.call(series.x, (at) => at <= x);
 
@@ -135,17 +147,21 @@ function drawEnds({ series, theme, goal }, area) {
   // pushed back from the bottom.
   const gap = 1.15 * FONT_SIZE * theme.scale;
   const left = Math.max(...shown.map((each) => at(each)[0])) + 9 * theme.scale;
+  const room = area.width + area.rightMargin - left;
   const names = shown
     .map((each) => ({ each, top: at(each, each.markerAt)[1] || 0 }))
-    .sort((a, b) => a.top - b.top);
+    .sort((a, b) => a.top - b.top)
+    .flatMap(({ each, top }) =>
+      wrapped(cut(each.label), room, theme).map((words) => ({ words, top, colour: each.look.colour })),
+    );
   if (names.length * gap > area.height + gap) return marks;
-  names.forEach((name, index) => (name.top = Math.max(name.top, (names[index - 1]?.top ?? -gap) + gap)));
+  names.forEach((name, index) => (name.top = Math.max(name.top, (names[index - 1]?.top ?? -gap / 2) + gap)));
   names
     .reverse()
     .forEach(
       (name, index) => (name.top = Math.min(name.top, (names[index - 1]?.top ?? area.height + gap) - gap)),
     );
-  return [marks, names.map(({ each, top }) => note(cut(each.label), [left, top], each.look.colour))];
+  return [marks, names.map(({ words, top, colour }) => note(words, [left, top], colour))];
 }
 
 /** What takes the pointer: it shows the values under it, and a click picks a time. @type {(spec: ChartSpec, area: Area) => unknown} */

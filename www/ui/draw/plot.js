@@ -31,6 +31,7 @@ import { painting } from "./paint.js";
  * @property {Scale} y
  * @property {number} width
  * @property {number} height
+ * @property {number} rightMargin The room to its right.
  * @property {(share: Point) => Point} valuesAt The values at shares of its width and height.
  */
 
@@ -130,7 +131,14 @@ function drawPlot(spec, description, size) {
   }
   const [x, y] = [scaleOf(spec.x, [0, width]), scaleOf(spec.y, [height, 0])];
   /** @type {Area} */
-  const area = { x, y, width, height, valuesAt: ([u, v]) => [x.invert(u * width), y.invert(v * height)] };
+  const area = {
+    x,
+    y,
+    width,
+    height,
+    rightMargin: size.width - left - width,
+    valuesAt: ([u, v]) => [x.invert(u * width), y.invert(v * height)],
+  };
   const xTicks = ticksOf(spec.x, width / (6 * font));
   const grid = isMap
     ? `M0 0H${width}V${height}H0z`
@@ -146,7 +154,12 @@ function drawPlot(spec, description, size) {
     [width, height],
   ];
   const [inside, over] = [spec.draw(area), spec.over?.(area)].map((marks) => sorted(marks));
-  const notes = [...inside.notes.flatMap((note) => keptInside(note, area, theme)), ...over.notes];
+  const notes = [
+    ...inside.notes.flatMap((note) => keptInside(note, area, theme)),
+    ...over.notes.flatMap((note) =>
+      keptInside(note, { width: size.width - left, height: size.height - top }, theme),
+    ),
+  ];
   const layers = [
     { shapes: inside.shapes, origin, clip },
     { shapes: over.shapes, origin },

@@ -113,7 +113,7 @@ function outputs(race, experiment, { isStandalone }) {
       "-students",
     );
   };
-  const hasCoursework = ownLessons(experiment).some(isCoursework);
+
   // Some browsers copy only during the press, so a copy is given the promise of its text.
   /** @type {[label: string, isPossible: unknown, work: (ready: Ready) => unknown][]} */
   const buttons = [
@@ -138,8 +138,8 @@ function outputs(race, experiment, { isStandalone }) {
     ],
     ["Copy its link", carried && page, (ready) => exporter.copy(link(ready).then((hash) => page + hash))],
     ["Download page", true, savePage],
-    ["Save students' file", hasCoursework, saveStudents],
   ];
+  if (ownLessons(experiment).some(isCoursework)) buttons.push(["Save students' file", true, saveStudents]);
   /** Nothing is given out that students could not use. @param {(ready: Ready) => unknown} work */
   const giveOut = (work) =>
     app.attempt(async () => {

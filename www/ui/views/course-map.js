@@ -3,25 +3,22 @@
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { Progress } from "../host/progress.js";
-import { iconButton } from "./parts.js";
 
 /** @import { Lesson } from "../../formats/lesson.js" */
 
-/** @param {import("../app.js").App} app */
-export function courseMap(app) {
-  if (app.choices.drawer !== "map") return nothing;
+/** @param {import("../app.js").Race} race */
+export function courseMap({ app }) {
   const { chapters, lessons } = app.course;
   const progress = app.part(Progress);
   const doneOf = (/** @type {Lesson[]} */ some) => some.filter(({ id = "" }) => progress.done.has(id)).length;
-  const close = (/** @type {Event} */ { target }) => {
-    const page = /** @type {Element} */ (target).closest(".page");
-    /** @type {HTMLElement | null | undefined} */ (page?.querySelector("[data-drawer=map]"))?.focus();
-    app.choose({ drawer: "" });
-  };
+
   const item = (/** @type {Lesson} */ lesson) => {
     const { id = "", title } = lesson;
-    const open = (/** @type {Event} */ event) => {
-      close(event);
+    const open = (/** @type {Event} */ { target }) => {
+      // The focus brings the top of the page into view, where the lesson will be.
+      const page = /** @type {Element} */ (target).closest(".page");
+      /** @type {HTMLElement | null | undefined} */ (page?.querySelector("[data-drawer=map]"))?.focus();
+      app.choose({ drawer: "" });
       app.attempt(() => (lesson === app.lesson ? app.openPage("") : app.navigation.openLesson(id)));
     };
     return html`<li>
@@ -44,26 +41,16 @@ export function courseMap(app) {
         ${lessons.map(item)}
       </ol>
     </div>`;
-  return html`<div
-    class="card drawer map"
-    role="group"
-    aria-label="Map of the course"
-    @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close(event)}
-  >
-    <div class="row">
-      <h2>The course</h2>
+  return html`<div class="row">
       <progress aria-label="Lessons done" max=${lessons.length} value=${doneOf(lessons)}></progress>
       <span role="status">${doneOf(lessons)} of ${lessons.length} done</span>
-      <span class="row end">
-        ${doneOf(lessons) > 0 ? html`<button @click=${() => progress.clear()}>Clear the ticks</button>` : nothing}
-        ${iconButton("close", "Close", close)}
-      </span>
+
+      ${doneOf(lessons) > 0 ? html`<button @click=${() => progress.clear()}>Clear the ticks</button>` : nothing}
     </div>
     <small>
       Each lesson needs only earlier ones, and is ticked when you open its “What to notice”. Tick an
       assignment yourself.
       ${progress.isKept ? "The ticks stay in this browser." : "This browser lets the page keep nothing, so the ticks last until you leave."}
     </small>
-    <div class="columns">${chapters.map(chapter)}</div>
-  </div>`;
+    <div class="columns map">${chapters.map(chapter)}</div>`;
 }

@@ -4,14 +4,18 @@ import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
 import { builder } from "./builder.js";
+import { courseMap } from "./course-map.js";
 import { iconButton } from "./parts.js";
 import { shareDrawer } from "./share.js";
+import { teachDrawer } from "./teach.js";
 
 /** @import { App, Race } from "../app.js" */
 /** @import { Setting } from "../host/home.js" */
 
-/** @type {Record<string, { title: string, render: (race: Race, setting: Setting) => unknown }>} */
+/** @type {Record<string, { title: string, render: (race: Race, setting: Setting) => unknown, isOnEveryPage?: boolean }>} */
 const DRAWERS = {
+  map: { title: "The course", render: courseMap, isOnEveryPage: true },
+  teach: { title: "Teach with it", render: teachDrawer, isOnEveryPage: true },
   share: { title: "Keep and share", render: shareDrawer },
   builder: { title: "Write a lesson, and embed it", render: builder },
 };
@@ -28,11 +32,11 @@ export function drawer(race, setting) {
   const { app } = race;
   const name = app.choices.drawer;
   const { title, render } = DRAWERS[name] ?? app.lab?.drawers?.[name] ?? {};
-  if (!render) return nothing;
+  if (!render || (app.document.page && !DRAWERS[name]?.isOnEveryPage)) return nothing;
   const close = (/** @type {Event} */ event) => {
     const root = /** @type {ShadowRoot} */ (/** @type {Element} */ (event.currentTarget).getRootNode());
     /** @type {HTMLElement | null} */ (
-      root.querySelector(`[data-drawer=${name in DRAWERS ? "share" : name}]`)
+      root.querySelector(`[data-drawer=${name === "builder" ? "share" : name}]`)
     )?.focus();
     event.preventDefault();
     app.toggleDrawer(name);

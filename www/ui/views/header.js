@@ -1,9 +1,9 @@
-// The course, the labs' own pages, Present and Share.
+// What can be done here, the way through the course, and Share.
 
 import { html, nothing } from "lit";
-import { grouped, iconButton, select } from "./parts.js";
+import { drawerButton, grouped, iconButton, select } from "./parts.js";
 
-/** @import { App, Race } from "../app.js" */
+/** @import { App } from "../app.js" */
 
 const LOGO = html`<svg viewBox="0 0 28 28" aria-hidden="true">
   <path
@@ -17,10 +17,11 @@ const LOGO = html`<svg viewBox="0 0 28 28" aria-hidden="true">
 </svg>`;
 
 /**
- * The numbered lessons, with Previous and Next.
+ * The open lesson's place in its sequence, with Previous and Next.
  * @param {App} app
+ * @param {boolean} hasTasks Whether Learn lists the built-in lessons, so that they need no list here.
  */
-function lessons(app) {
+function lessons(app, hasTasks) {
   const { course, document } = app;
   const { entries, index: open } = course.sequence(app.experiment);
   if (entries.length < 2) return nothing;
@@ -35,43 +36,43 @@ function lessons(app) {
   ];
   const all = grouped([...(index < 0 ? [-1] : []), ...entries.keys()], chapterOf, option);
   const place = index < 0 ? "" : `${index + 1} of ${entries.length}`;
-  const map = html`<button
-    class="quiet"
-    data-drawer="map"
-    aria-expanded=${app.choices.drawer === "map"}
-    @click=${() => app.toggleDrawer("map")}
-  >
-    Map <small>${place}</small>
-  </button>`;
-  return html`<nav class="course" aria-label="Course">
-    ${select("Lesson", all, index, (to) => go(Number(to)))}
-    ${app.experiment.course ? html`<small>${place}</small>` : map}
+  const isOwnCourse = app.experiment.course !== undefined;
+  const title = html`<span class="title">${course.find(entries[index])?.title}</span>`;
+  const map = drawerButton(app, "map", html`Map <small>${place}</small>`, "quiet");
+  const hasList = isOwnCourse || !hasTasks;
+  return html`<nav class="course ${hasList ? "has-list" : ""}" aria-label="Course">
+    ${hasList ? select("Lesson", all, index, (to) => go(Number(to))) : title}
+    ${isOwnCourse || hasTasks ? html`<small>${place}</small>` : map}
     ${index > 0 ? iconButton("previous", "Previous lesson", () => go(index - 1)) : nothing}
     ${index >= 0 && index + 1 < entries.length ? iconButton("next", "Next lesson", () => go(index + 1)) : nothing}
   </nav>`;
 }
 
-/** @param {App} app */
+/** A button for each lab that has a page of its own. @param {App} app */
 function pages(app) {
-  const { page } = app.document;
   const button = (/** @type {import("../lab.js").Lab} */ { key, name }) =>
-    html`<button class="quiet" aria-pressed=${key === page} @click=${() => app.openPage(key)}>
+    html`<button class="quiet" aria-pressed=${key === app.document.page} @click=${() => app.openPage(key)}>
       ${name}
     </button>`;
-  const listed = app.shows("menu") ? app.course.labs.filter((lab) => lab.page && !lab.isUnlisted) : [];
-  return html`${listed.map(button)}${page ? html`<button @click=${() => app.openPage("")}>Back to the race</button>` : nothing}`;
+  return app.course.labs.filter((lab) => lab.page && !lab.isForInstructors).map(button);
 }
 
 /**
- * @param {Race} race
+ * The playground in its own window begins with the four things that it is for. In another page it begins with its
+ * lessons, since that page has chosen what it is for.
+ * @param {App} app
  * @param {import("../host/home.js").Setting} setting
  */
-export function header({ app }, { isStandalone }) {
-  const hasMenu = app.shows("menu");
-  const hasShare = app.shows("share");
-  const { isPresenting, drawer } = app.choices;
+export function header(app, { isStandalone }) {
+  const [hasMenu, hasShare] = [app.shows("menu"), app.shows("share")];
+  const { isPresenting } = app.choices;
   if (!hasMenu && !hasShare && !app.experiment.course)
     return isStandalone ? html`<h1 class="unseen">Descent Lab</h1>` : nothing;
+  const hasTasks = hasMenu && isStandalone && parent === window && !isPresenting;
+  const tasks = () =>
+    html`<nav class="tasks" aria-label="What you can do">
+      ${drawerButton(app, "map", "Learn", "quiet")}${hasShare ? drawerButton(app, "teach", "Teach", "quiet") : nothing}${pages(app)}
+    </nav>`;
   const present = html`<button
     class="present"
     aria-pressed=${isPresenting}
@@ -79,19 +80,18 @@ export function header({ app }, { isStandalone }) {
   >
     Present
   </button>`;
-  const share = html`<button
-    data-drawer="share"
-    aria-expanded=${drawer === "share"}
-    @click=${() => app.toggleDrawer("share")}
-  >
-    Share
-  </button>`;
-  const isRace = !app.document.page;
+  const ofRace = [
+    hasMenu && !(hasTasks && hasShare) ? present : nothing,
+    hasShare && !isPresenting ? drawerButton(app, "share", "Share") : nothing,
+  ];
+  const back = html`<button @click=${() => app.openPage("")}>Back to the race</button>`;
+  const { page } = app.document;
   return html`<div class="header">
     ${isStandalone ? html`<h1 class="brand">${LOGO}Descent Lab</h1>` : html`<p class="brand">${LOGO}Descent Lab</p>`}
-    ${hasMenu || app.experiment.course ? lessons(app) : nothing}
+    ${hasTasks ? tasks() : nothing}
+    ${(hasMenu || app.experiment.course) && !(hasTasks && page) ? lessons(app, hasTasks) : nothing}
     <span class="row end"
-      >${isPresenting ? nothing : pages(app)}${isRace && hasMenu ? present : nothing}${isRace && hasShare && !isPresenting ? share : nothing}</span
+      >${hasMenu && !hasTasks && !isPresenting ? pages(app) : nothing}${page ? back : ofRace}</span
     >
   </div>`;
 }

@@ -5,7 +5,7 @@ import { ref } from "lit/directives/ref.js";
 import { followRaceLink } from "../state/race-link.js";
 import { scored } from "../words.js";
 import { brief, explanation } from "./brief.js";
-import { courseMap } from "./course-map.js";
+
 import { consent, drawer } from "./drawers.js";
 import { header } from "./header.js";
 import { handIn } from "./homework.js";
@@ -158,7 +158,7 @@ export function page(app, setting) {
   };
   return root(
     setting,
-    html`${header(race, setting)}${courseMap(app)}${own ? nothing : drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
+    html`${header(app, setting)}${drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
     onRaceLink,
   );
 }

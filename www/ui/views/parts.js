@@ -44,6 +44,23 @@ export function iconButton(name, label, onClick, { isDisabled = false, isExpande
   </button>`;
 }
 
+/**
+ * A button that opens and closes a drawer.
+ * @param {import("../app.js").App} app
+ * @param {string} name
+ * @param {unknown} label
+ */
+export function drawerButton(app, name, label, className = "") {
+  return html`<button
+    class=${className}
+    data-drawer=${name}
+    aria-expanded=${app.choices.drawer === name}
+    @click=${() => app.toggleDrawer(name)}
+  >
+    ${label}
+  </button>`;
+}
+
 /** @param {import("../draw/palette.js").Look} look */
 export function swatch({ colour, dash, shape }) {
   return html`<svg class="swatch" viewBox="-18 -6 36 12" aria-hidden="true">

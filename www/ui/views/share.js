@@ -12,6 +12,7 @@ import { listed } from "../words.js";
 import { exportButtons } from "./export.js";
 import { exported } from "./exported.js";
 import { filePicker } from "./parts.js";
+import { checkButtons, writeButton } from "./teach.js";
 
 /**
  * The user's work that is no part of the open experiment, each with the way to keep it.
@@ -57,7 +58,7 @@ export function shareDrawer(race, { isStandalone }) {
       "This copy of Descent Lab is on your own machine or network, so its links open only there.";
   const caution = (/** @type {unknown} */ words) =>
     words ? html`<small class="warning">${words}</small>` : nothing;
-  const unlisted = app.course.labs.filter((lab) => lab.page && lab.isUnlisted);
+
   return html`<div class="columns">
       <div class="stack">
         <button ?disabled=${!page || !carried} @click=${() => app.attempt(copy)}>Copy link</button>
@@ -75,10 +76,7 @@ export function shareDrawer(race, { isStandalone }) {
         >
       </div>
       <div class="stack">
-        <div class="row">
-          <button @click=${() => app.toggleDrawer("builder")}>Write and embed…</button>
-          ${unlisted.map(({ key, name }) => html`<button @click=${() => app.openPage(key)}>${name}…</button>`)}
-        </div>
+        <div class="row">${writeButton(app)}${checkButtons(app)}</div>
         <small
           >For instructors: write a lesson or a homework, and get a snippet or a page that works
           offline.</small

@@ -132,7 +132,7 @@ export function diagram(race, drawing, { size, gap, body, classes, moreEdges = [
         @pointerdown=${isEditing(race) ? startDrag(node, false) : nothing}
         @keydown=${isEditing(race) ? nudge : nothing}
       >
-        ${name}
+        <span .style="--letters: ${name.length}">${name}</span>
       </button>
       ${body?.(node)}
       ${isEditing(race) ? html`<span class="handle" title="Drag to another node, to join them" @pointerdown=${startDrag(node, true)}></span>` : nothing}

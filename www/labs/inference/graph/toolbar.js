@@ -9,7 +9,7 @@ import { openFile, openGraph, openTask, taskOf } from "./actions.js";
 const TASKS = [
   ["infer", "Probabilities"],
   ["decode", "Best state"],
-  ["learn", "Learn"],
+  ["learn", "Learn tables"],
 ];
 
 /** @param {Race} race */
