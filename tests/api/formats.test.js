@@ -8,7 +8,7 @@ import { createRace, init } from "../../dist/index.js";
 import { writeCsv } from "../../www/formats/csv.js";
 import { LARGEST_FILE, readFile, writeFile } from "../../www/formats/file.js";
 import { readLesson } from "../../www/formats/lesson-file.js";
-import { forLink, parseFragment, readLink, writeLink } from "../../www/formats/link.js";
+import { forLink, parseFragment, readLink, withParameters, writeLink } from "../../www/formats/link.js";
 import { withBrackets } from "../../www/formats/migrate.js";
 import { elementSnippet, isPrivate, readInlineLesson, releaseIn } from "../../www/formats/snippets.js";
 import { readNumber } from "../../www/ui/words.js";
@@ -116,6 +116,21 @@ test("addresses that students cannot reach are known", () => {
     [...hidden, ...open].filter((address) => isPrivate(new URL(address))),
     hidden,
   );
+});
+
+test("a link keeps a typed plot, its rates and a zoom whole", () => {
+  const shown = {
+    "view.plot": "(f - fstar)/2.",
+    "view.rates": "1/t; 0.9^t + 1",
+    "view.zoom": "0.25",
+    "view.sweep": "set.radius",
+  };
+  for (const [key, value] of Object.entries(shown))
+    for (const tail of ["", ".", ").", ",", "?utm_source=x", "&utm_source=x"]) {
+      const link = withParameters("#lesson=valley", { [key]: value }) + tail;
+      assert.equal(parseFragment(link).parameters[key], value, link);
+    }
+  assert.equal(parseFragment("#lesson=valley&view.zoom=0.5.").parameters["view.zoom"], "0.5");
 });
 
 test("a link opens as chat programs leave it", async () => {

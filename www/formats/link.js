@@ -29,6 +29,16 @@ export function forLink(whole, hasOwnImages) {
 }
 
 /**
+ * A parameter's key and value, without what a chat program has added after them.
+ * @param {string} pair
+ */
+const parameterIn = (pair) => [...new URLSearchParams(pair.match(/^[\w.-]+=([\w%-]|\.(?=\w))*/)?.[0])];
+
+/** Escapes all but letters, digits, "_" and "-", so that no end of a value can pass for punctuation. @param {string} text */
+const escaped = (text) =>
+  encodeURIComponent(text).replace(/[.!~*'()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+
+/**
  * What a link's fragment names. Chat programs escape its "=", add tracking parameters, and count the
  * punctuation of the sentence around it as a part of it.
  * @param {string} hash
@@ -36,13 +46,13 @@ export function forLink(whole, hasOwnImages) {
  */
 export function parseFragment(hash) {
   const fragment = hash.replace(/^#/, "").replace(/^(\w+)%3D/i, "$1=");
-  const [[name, value] = ["", ""], ...rest] = new URLSearchParams(fragment.replaceAll("+", "%2B"));
+  const [[name, value] = ["", ""]] = new URLSearchParams(fragment.replaceAll("+", "%2B"));
   const word = (/** @type {string} */ text) => text.match(/^(\d+\.)?[\w-]*/)?.[0] ?? "";
   const isJson = value.startsWith("{");
   return {
     name: word(name),
     value: isJson ? value.slice(0, value.lastIndexOf("}") + 1 || undefined) : word(value),
-    parameters: Object.fromEntries(rest.map(([key, text]) => [key, text.match(/^[\w -]*/)?.[0] ?? ""])),
+    parameters: Object.fromEntries(fragment.split("&").slice(1).flatMap(parameterIn)),
   };
 }
 
@@ -51,7 +61,7 @@ export function parseFragment(hash) {
  * @param {Record<string, string>} parameters
  */
 export function withParameters(fragment, parameters) {
-  const pairs = Object.entries(parameters).map((pair) => pair.map(encodeURIComponent).join("="));
+  const pairs = Object.entries(parameters).map(([key, value]) => `${key}=${escaped(value)}`);
   return [fragment, ...pairs].join("&");
 }
 
