@@ -10,7 +10,7 @@ import { gradeFile } from "../../www/labs/check/checking.js";
 import { Grader } from "../../www/ui/state/grader.js";
 import { forLink } from "../../www/formats/link.js";
 import { checkLesson } from "../../www/formats/lesson.js";
-import { gradebook, studentOf } from "../../www/labs/check/gradebook.js";
+import { givenKey, gradebook, studentOf, totalOf } from "../../www/labs/check/gradebook.js";
 import { ASSIGNMENT, NEAR_MISSES, RIGHT } from "../support/coursework.js";
 import "../support/lessons.js";
 
@@ -87,6 +87,16 @@ test("a hand-in of format 3 keeps its numbers and its marks", async (t) => {
 test("a link holds no solution", () => {
   const { carried } = forLink({ config: ASSIGNMENT.config, lesson: ASSIGNMENT }, false);
   assert.doesNotMatch(JSON.stringify(carried), /SECRET|"answer"|"solution"/);
+});
+
+test("points that were given to one answer go to no other student's, nor to another week's", () => {
+  const lesson = { assignment: { parts: [{ kind: "words", points: 2 }] } };
+  const mark = { file: "hand-in.json", name: "Ann", title: "Week 5", answers: ["Yes"], parts: [{}] };
+  const given = { [givenKey(mark, 0)]: 2 };
+  const totals = [mark, { ...mark, name: "Bo" }, { ...mark, title: "Week 6" }].map((one) =>
+    totalOf(lesson, one, given),
+  );
+  assert.deepEqual(totals, [2, undefined, undefined]);
 });
 
 test("a gradebook has one row for each student, and no grade where one is still to be given", () => {

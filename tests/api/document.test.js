@@ -250,6 +250,22 @@ test("a student who goes to another lesson and back finds their homework as they
   await assertShowsWhatRuns(app);
 });
 
+test("an answer to a part of an assignment is unsaved work, until it is in a file", async (t) => {
+  const app = await openApp(t, {
+    ...homeworkOn([]),
+    homework: undefined,
+    assignment: { parts: [{ kind: "words" }] },
+  });
+  const unsaved = [app.navigation.hasUnsavedWork];
+  for (const words of ["It overshoots.", "It settles."]) {
+    await app.edit(respond({ parts: [words] }));
+    unsaved.push(app.navigation.hasUnsavedWork);
+    app.navigation.markSaved();
+    unsaved.push(app.navigation.hasUnsavedWork);
+  }
+  assert.deepEqual(unsaved, [false, true, false, true, false]);
+});
+
 test("stepping past the end of a homework leaves its budget alone in a link or a file", async (t) => {
   const app = await openApp(t, homeworkOn([]));
   await app.runner.step(60);

@@ -133,6 +133,18 @@ test("removing a racer never makes the homework that is being written judge anot
   assert.deepEqual([config.optimizers[homework.racer - 1].kind, controls], ["momentum", ["stepSize@2:0..2"]]);
 });
 
+test("nor the goal of an assignment, whose solution follows its racer too", async (t) => {
+  const app = await openApp(t, "valley");
+  const goal = { kind: "goal", goal: 1, racer: 2, solution: { "stepSize@2": 0.5, angle: 10 } };
+  await app.edit(editLesson({ assignment: { parts: [{ kind: "words" }, goal] } }));
+  assert.equal(await app.edit(removeRacer(1)), false);
+  assert.ok(await app.edit(removeRacer(0)));
+  assert.deepEqual(lessonOfDraft(app).assignment.parts, [
+    { kind: "words" },
+    { ...goal, racer: 1, solution: { "stepSize@1": 0.5, angle: 10 } },
+  ]);
+});
+
 test("a lesson file among the hand-ins never replaces the assignment unasked", async () => {
   const [set, forged, work] = ["week5.md", "mine.md", "a.json"].map((name) => new File([name], name));
   const names = (document) => [

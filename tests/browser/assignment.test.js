@@ -120,9 +120,10 @@ test("an assignment is written, done by three students, checked from a ZIP file,
   third.lesson.assignment.parts[4].goal = 1e9;
   third.config.optimizers[0].stepSize = 1.2;
 
-  const { lab } = await playground(t, browser);
-  await lab.press("Share");
-  await lab.press("Check homework…");
+  const { page, lab } = await playground(t, browser);
+  const warnsOnLeaving = () =>
+    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  for (const name of ["Teach", "Check homework…"]) await lab.press(name);
   await lab.pick("Pick the assignment", { "week-5.md": own });
   const files = {
     "one_1_11_a.json": first,
@@ -137,7 +138,10 @@ test("an assignment is written, done by three students, checked from a ZIP file,
   await lab.text("6 of 6 done");
   await lab.text("1 other assignment");
   await lab.type("Points of Student s1 for part 8", "1,5");
+  await lab.text("11.5");
+  assert.ok(await warnsOnLeaving(), "the points are in no file");
   const rows = csvParseRows(String(await lab.download("Save for Canvas")).slice(1));
+  await eventually(async () => assert.ok(!(await warnsOnLeaving())));
   assert.deepEqual(
     rows.map((row) => `${row[1]}:${row[5]}`),
     ["ID:Week 5", ":12", "1:11.5", "2:0", "3:0", "4:", "5:"],

@@ -195,17 +195,38 @@ export function allows(controls, key, racer) {
 }
 
 /**
- * A lesson whose controls and homework name the same racers as before, once one has been removed.
+ * A lesson whose controls and goals name the same racers as before, once one has been removed. Throws if a goal
+ * judges that one.
  * @param {Partial<Lesson>} lesson
  * @param {number} removed The racer's index.
  * @returns {Partial<Lesson>}
  */
 export function renumbered(lesson, removed) {
-  const controls = lesson.controls?.flatMap((control) => {
+  /** @param {string} control */
+  const ofControl = (control) => {
     const { racer = -1 } = parseControl(control);
-    return racer === removed ? [] : racer > removed ? control.replace(/@\d+/, `@${racer}`) : control;
-  });
-  const { racer = 1 } = lesson.homework ?? {};
-  const homework = lesson.homework && { ...lesson.homework, racer: racer - Number(racer - 1 > removed) };
-  return { ...lesson, ...(controls && { controls }), ...(homework && { homework }) };
+    return racer === removed ? [] : [racer > removed ? control.replace(/@\d+/, `@${racer}`) : control];
+  };
+  /** @type {<Goal extends { racer?: number, solution?: object }>(goal: Goal) => Goal} */
+  const ofGoal = (goal) => {
+    const { racer = 1, solution } = goal;
+    if (racer === removed + 1)
+      throw new Error("The homework that you are writing judges this racer. Have it judge another first.");
+    const settings = Object.entries(solution ?? {}).flatMap(([key, value]) =>
+      ofControl(key).map((key) => [key, value]),
+    );
+    return {
+      ...goal,
+      racer: racer - Number(racer > removed),
+      ...(solution && { solution: Object.fromEntries(settings) }),
+    };
+  };
+  const { controls, homework, assignment } = lesson;
+  const parts = assignment?.parts.map((part) => (isGoal(part) ? ofGoal(part) : part));
+  return {
+    ...lesson,
+    ...(controls && { controls: controls.flatMap(ofControl) }),
+    ...(homework && { homework: ofGoal(homework) }),
+    ...(parts && { assignment: { ...assignment, parts } }),
+  };
 }

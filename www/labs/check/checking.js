@@ -23,6 +23,7 @@ import { studentOf } from "./gradebook.js";
  * @property {import("./gradebook.js").Student} [student] Whose it is, by its course platform.
  * @property {string} [id] The id that the student typed.
  * @property {Verdict["result"] | "damaged" | "other assignment" | "marked"} result
+ * @property {string} [title] That of the assignment, as the student had it.
  * @property {(string | null)[]} [answers] To each part of an assignment.
  * @property {PartMark[]} [parts]
  * @property {number} [score]
@@ -105,7 +106,7 @@ export const gradeFile = ({ grader, lesson, find }, file, how) =>
     const parts = [];
     for (const index of lesson.assignment?.parts.keys() ?? [])
       parts.push(await grader.mark(index, handIn, how));
-    return { result: "marked", answers: handIn.response?.parts, parts };
+    return { result: "marked", title: own.title, answers: handIn.response?.parts, parts };
   });
 
 /**

@@ -27,8 +27,12 @@ export function studentOf(path) {
   return id ? { platform: moodle ? "Moodle" : "Canvas", id, name, prefix } : undefined;
 }
 
-/** A new upload under an old name is marked afresh. @type {(mark: Mark, part: number) => string} */
-export const givenKey = ({ file, answers }, part) => JSON.stringify([file, part, answers?.[part]]);
+/**
+ * Points belong to one student's answer to one assignment, whatever its file is named. A new answer is marked afresh.
+ * @type {(mark: Mark, part: number) => string}
+ */
+export const givenKey = ({ file, name, id, title, answers }, part) =>
+  JSON.stringify([file, name, id, title, part, answers?.[part]]);
 
 /** A homework is worth one point. @param {Lesson} lesson */
 export const possiblePoints = ({ assignment }) => (assignment ? sum(assignment.parts, pointsOf) : 1);
@@ -59,7 +63,7 @@ export function totalOf(lesson, mark, given) {
 }
 
 /** @type {(lesson: Lesson, mark: Mark, given: Given) => string} */
-export function feedbackOf(lesson, mark, given) {
+function feedbackOf(lesson, mark, given) {
   const points = pointsByPart(lesson, mark, given);
   const lines = lesson.assignment?.parts.flatMap((part, index) => {
     const { message, correct } = mark.parts?.[index] ?? {};

@@ -1,5 +1,6 @@
 // Checking homework: an assignment and a class's hand-ins go in, and a table comes out.
 
+import { hasUnsavedPoints } from "./marks.js";
 import { page, receive } from "./page.js";
 import style from "./style.css";
 
@@ -10,6 +11,7 @@ export const checkLab = {
   page,
   style,
   receive,
+  hasUnsavedWork: hasUnsavedPoints,
   receivesExperiments: true,
   isForInstructors: true,
 };

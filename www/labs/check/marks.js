@@ -8,7 +8,7 @@ import { keep } from "../../ui/state/document.js";
 import { bound } from "../../ui/views/control.js";
 import { exported } from "../../ui/views/exported.js";
 import { select, table } from "../../ui/views/parts.js";
-import { scored } from "../../ui/words.js";
+import { readNumber, scored } from "../../ui/words.js";
 import {
   feedbackFiles,
   givenKey,
@@ -27,9 +27,17 @@ import { pileOf } from "./pile.js";
 /** The table shows this many rows at a time. A browser takes seconds to lay out thousands. */
 const ROWS = 200;
 
-class Paging {
+class Sheet {
   /** The index of the first row that shows. */
   firstRow = 0;
+  /** @type {unknown} The instructor's points, as they were last saved. */
+  saved;
+}
+
+/** Whether the instructor has given points that are in no file. @param {App} app */
+export function hasUnsavedPoints(app) {
+  const { given } = pileOf(app.document);
+  return Object.values(given).some((points) => points !== undefined) && given !== app.part(Sheet).saved;
 }
 
 /** @type {(score: import("../../api/types.js").Score) => Columns} */
@@ -81,7 +89,7 @@ function assignmentColumns(app, { lesson }) {
     ];
     const commit = (/** @type {string} */ text) =>
       app.edit((document) => {
-        const points = text.trim() ? Number(text.replace(",", ".")) : undefined;
+        const points = text.trim() ? (readNumber(text) ?? NaN) : undefined;
         if (points !== undefined && !(points >= 0 && points <= most))
           throw new Error(`Part ${index + 1} has from 0 to ${most} points.`);
         return keep("check", { given: { ...pileOf(document).given, [givenKey(mark, index)]: points } })(
@@ -142,7 +150,11 @@ export function marksView(app, result) {
   const { lesson, score, marks } = result;
   const columns = () => (score ? homeworkColumns(score) : assignmentColumns(app, result));
   /** Points that were just typed must be in the file. @type {(name: string, rows: () => import("../../formats/csv.js").Table) => () => unknown} */
-  const saver = (name, rows) => () => app.store.settled.then(() => app.exporter.save(name, csvFile(rows())));
+  const saver = (name, rows) => async () => {
+    await app.store.settled;
+    app.part(Sheet).saved = pileOf(app.document).given;
+    return app.exporter.save(name, csvFile(rows()));
+  };
   const save = saver("marks.csv", () => [columns().heads, ...marks.map(columns().cells)]);
   const forPlatform = (/** @type {"Canvas" | "Moodle"} */ platform) =>
     html`<button
@@ -158,7 +170,7 @@ export function marksView(app, result) {
   const blank = oneEach(lesson, marks, given).filter(
     (mark) => mark.student && totalOf(lesson, mark, given) === undefined,
   ).length;
-  const paging = app.part(Paging);
+  const paging = app.part(Sheet);
   const first = paging.firstRow < marks.length ? paging.firstRow : 0;
   const pages = Array.from({ length: Math.ceil(marks.length / ROWS) }, (_, page) => [
     page * ROWS,

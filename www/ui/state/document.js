@@ -131,8 +131,7 @@ export const removeRacer = (racer) => (document) => {
   /** @type {Partial<Lesson> | undefined} */
   const written = document.kept.builder?.lesson;
   if (!written || written.setups?.length) return next;
-  if (written.homework && (written.homework.racer ?? 1) === racer + 1)
-    throw new Error("The homework that you are writing judges this racer. Have it judge another first.");
+
   return keep("builder", { lesson: renumbered(written, racer) })(next);
 };
 

@@ -23,9 +23,12 @@ export const newWork = (experiment, isAsWritten) => ({
   isAsWritten,
 });
 
-/** Whether two experiments hold the same race and the same answer. @type {(a: Experiment, b: Experiment) => boolean} */
+/** Whether two experiments hold the same race and the same answers. @type {(a: Experiment, b: Experiment) => boolean} */
 export const holdSameWork = (a, b) =>
-  a.config === b.config && a.length === b.length && a.response?.answer === b.response?.answer;
+  a.config === b.config &&
+  a.length === b.length &&
+  a.response?.answer === b.response?.answer &&
+  a.response?.parts === b.response?.parts;
 
 /** @param {Work} work */
 export const isEdited = ({ experiment, opened = experiment, drafts }) =>
@@ -73,7 +76,7 @@ export function resumed(work, { lesson, panels, course, layout, response }) {
   return { ...work, experiment: { ...work.experiment, lesson, panels, course, layout, response: both } };
 }
 
-/** Puts the race back as it was opened. The student's name and answer stay. @type {(document: Document) => Document} */
+/** Puts the race back as it was opened. The student's name and answers stay. @type {(document: Document) => Document} */
 export function startOver(document) {
   const { config, length } = document.opened ?? document.experiment;
   return { ...document, drafts: [], experiment: { ...document.experiment, config, length } };

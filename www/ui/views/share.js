@@ -46,11 +46,9 @@ export function shareDrawer(race, { isStandalone }) {
     carried &&
     exporter.copy(writeLink(carried).then((hash) => page.href + withParameters(hash, shown)));
   const save = () => {
+    const file = new Blob([writeFile(whole)], { type: "application/json" });
     app.navigation.markSaved();
-    return exporter.save(
-      `${app.lesson?.id ?? "experiment"}.descent.json`,
-      new Blob([writeFile(whole)], { type: "application/json" }),
-    );
+    return exporter.save(`${app.lesson?.id ?? "experiment"}.descent.json`, file);
   };
   const reach = !page
     ? "This page has no playground beside it for a link to open. Save a file instead."
@@ -63,7 +61,7 @@ export function shareDrawer(race, { isStandalone }) {
       <div class="stack">
         <button ?disabled=${!page || !carried} @click=${() => app.attempt(copy)}>Copy link</button>
         <small>It opens this very run, where it stands now, with the changes made on the way.</small>
-        ${caution(whole.response?.answer && "A link leaves out your name and your answer.")}
+        ${caution((whole.response?.answer || whole.response?.parts) && "A link leaves out your name and your answers.")}
         ${caution(warning && `${warning} Save the experiment as a file to keep it whole.`)}${caution(reach)}
       </div>
       <div class="stack">
