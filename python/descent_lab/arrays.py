@@ -10,8 +10,8 @@ from .record import camel_case
 
 # The settings whose value is one image.
 IMAGE_KEYS = {"fixed", "moving", "image", "strokes"}
-# The settings whose own keys are the names of nodes, which stay as they are spelt.
-BY_NODE_KEYS = {"evidence", "samples"}
+# The settings whose own keys are the user's names, which stay as they are spelt.
+BY_NAME_KEYS = {"evidence", "samples", "parameters"}
 # The label of a pixel that has none.
 UNLABELLED = 255
 # No config nests this deep, so anything deeper refers to itself.
@@ -65,7 +65,7 @@ def plain(value: Any, key: str = "", depth: int = 0) -> Any:
         raise ValueError(f"{key} nests over {DEEPEST} deep")
     if key == "samples" and hasattr(value, "to_csv"):
         return value.to_csv(index=False)
-    if isinstance(value, Mapping) and key in BY_NODE_KEYS:
+    if isinstance(value, Mapping) and key in BY_NAME_KEYS:
         return {str(name): plain(state, "", depth + 1) for name, state in value.items()}
     if isinstance(value, Mapping):
         if len(value.get("observed", ())) > 0 and np.ndim(value["observed"][0]) > 1:

@@ -1,14 +1,15 @@
 """A race that the caller steps, rewinds and changes."""
 
+import copy
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _engine
 from .arrays import plain, with_given
-from .races import Config, checked_config
+from .races import Config, checked_config, taking_all
 from .record import Record, as_records
 
 
@@ -18,12 +19,25 @@ def _whole(name: str, value: int) -> int:
     return int(value)
 
 
+def _on_copies(rule: Callable[..., Any]) -> Callable[..., Any]:
+    """The rule, given a copy of its state. It may change that in place, and the race must be able to go back."""
+    return lambda state, **inputs: rule(state=copy.deepcopy(state), **inputs)
+
+
+def _rewindable(settings: Any) -> Any:
+    """A racer's settings, with any rule of the user's made safe to rewind and to inspect."""
+    has_rule = isinstance(settings, dict) and callable(settings.get("step"))
+    return {**settings, "step": _on_copies(taking_all(settings["step"]))} if has_rule else settings
+
+
 class Race:
     """A race, as `create_race` makes it. Its numbers are the same however its steps are grouped."""
 
     def __init__(self, config: Config) -> None:
         self._given = checked_config(config)
-        self._race = _engine.Race(self._given)
+        racers = self._given.get("optimizers")
+        wrapped = {"optimizers": [_rewindable(racer) for racer in racers]} if isinstance(racers, list) else {}
+        self._race = _engine.Race(self._given | wrapped)
 
     @property
     def config(self) -> dict[str, Any]:
@@ -53,7 +67,9 @@ class Race:
 
     def change(self, change: Mapping[str, Any]) -> None:
         """Changes a racer's settings from an iteration on: `{"racer": 0, "iteration": 50, "set": {…}}`."""
-        self._race.change(plain(change))
+        given = plain(change)
+        has_set = isinstance(given, dict) and "set" in given
+        self._race.change(given | {"set": _rewindable(given["set"])} if has_set else given)
 
     def measure(self) -> list[Record]:
         """Each racer's scores now."""

@@ -231,6 +231,8 @@ def test_each_result_is_a_data_frame_and_a_plot():
     import matplotlib.pyplot as plt
 
     matplotlib.use("agg")
+    # An earlier test may have left a figure open, and a plot goes on the open one.
+    plt.close("all")
     config = on(BOWL, {"kind": "sgd", "stepSize": 0.5}, {"kind": "adam"})
     result = dl.run(config, 10)
     assert result.to_frame().iloc[1].tolist() == ["SGD", 1, 1, 2.5, 2, 1]
@@ -247,3 +249,23 @@ def test_the_frame_of_a_fit_has_its_weights_in_the_units_of_the_table():
     data = {"features": pd.DataFrame({"hours": [1, 2, 4]}), "targets": [5, 7, 11]}
     last = dl.run(on({"kind": "fit", "data": data}, {"kind": "newton"})).to_frame().iloc[-1]
     assert [last["weight on hours"], last["bias"]] == pytest.approx([2, 3])
+
+
+def test_a_rule_that_changes_its_state_in_place_is_rewound_and_inspected_without_harm():
+    def momentum(x, gradient, step_size, state):
+        velocity = np.zeros_like(x) if state is None else state
+        velocity *= 0.9
+        velocity += gradient
+        return x - step_size * velocity, velocity
+
+    racer = {"kind": "custom", "step": momentum, "step_size": 0.001}
+    config = {"seed": 1, "problem": {"kind": "surface"}, "optimizers": [racer]}
+    straight = dl.run(config, length=1500).curves[0]["params"]
+    race = dl.create_race(config)
+    race.step(5)
+    race.inspect(0)
+    race.step(5)
+    assert race.runs[0].params.tolist() == straight[10].tolist()
+    race.step(3000)
+    race.seek(1500)
+    assert race.runs[0].params.tolist() == straight[1500].tolist()
