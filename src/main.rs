@@ -1,4 +1,4 @@
-//! The `descent-lab` command. The crates `descent-lab` and `descent-lab-cli` both install it.
+//! The `descent-lab` command. All its work is in `crates/cli`.
 
 fn main() {
     // As WebAssembly, the command is started by `www/command`.

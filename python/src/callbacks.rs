@@ -2,8 +2,8 @@
 
 use crate::supervise::carried;
 use descent_lab::function::{Evaluate, read};
-use descent_lab::optim::vector::difference;
-use descent_lab::optim::{Answer, Evaluator, Family, Kind, Needs, Rule, Status, Term, Turn};
+use descent_lab::optim::external::{StepInputs, Stepper, kind};
+use descent_lab::optim::{Evaluator, Kind};
 use descent_lab::race::ProblemKind;
 use descent_lab::random::{Purpose, generator};
 use descent_lab::settings::Form;
@@ -77,36 +77,16 @@ fn evaluate_in(form: &mut Form) -> Result<Evaluate> {
     }))
 }
 
-pub const CUSTOM: Kind = Kind {
-    key: "custom",
-    label: "My rule",
-    help: "An update rule that you write in Python.",
-    family: Family::Normalized,
-    needs: Needs::GRADIENT,
-    new: |size| {
-        Box::new(Custom {
-            step: None,
-            state: None,
-            t: 0,
-            seed: size.seed,
-            change: vec![0.0; size.dimension],
-            error: None,
-        })
-    },
-};
+pub const CUSTOM: Kind = kind::<Custom>("custom", "An update rule that you write in Python.");
 
 /// A line search that never ends is stopped after this many evaluations.
 const MOST_CALLS: usize = 10_000;
 
-/// Python never rewinds a race, so clones may share the state.
-#[derive(Clone)]
+/// Clones share the state. A race that can be rewound copies it for each step, in `stepping.py`.
+#[derive(Clone, Default)]
 struct Custom {
     step: Option<Function>,
     state: Option<Function>,
-    t: u64,
-    seed: u64,
-    change: Vec<f64>,
-    error: Option<String>,
 }
 
 /// What a rule may call during its step: `random` and `evaluate`.
@@ -157,15 +137,9 @@ impl Step {
 }
 
 impl Custom {
-    fn call(
-        &mut self,
-        py: Python,
-        x: &[f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> PyResult<Vec<f64>> {
-        let mut random = generator(self.seed, Purpose::Rule, self.t);
+    fn call(&mut self, py: Python, inputs: StepInputs) -> PyResult<Vec<f64>> {
+        let StepInputs { x, answer, turn, t, seed, evaluator } = inputs;
+        let mut random = generator(seed, Purpose::Rule, t);
         // SAFETY: only the lifetime changes. See `Step::evaluate` for why the pointer never outlives it.
         let evaluator =
             unsafe { std::mem::transmute::<&mut dyn Evaluator, *mut (dyn Evaluator + 'static)>(evaluator) };
@@ -180,7 +154,7 @@ impl Custom {
         inputs.set_item("gradient", PyArray1::from_slice(py, &answer.gradient))?;
         inputs.set_item("value", answer.value)?;
         inputs.set_item("step_size", turn.step_size)?;
-        inputs.set_item("t", self.t)?;
+        inputs.set_item("t", t)?;
         inputs.set_item("state", self.state.as_deref())?;
         inputs.set_item("random", step.getattr("random")?)?;
         inputs.set_item("evaluate", step.getattr("evaluate")?)?;
@@ -192,7 +166,7 @@ impl Custom {
     }
 }
 
-impl Rule for Custom {
+impl Stepper for Custom {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         // The settings after a change in mid-run have null in place of the function, which stays.
         if form.given("step") == Some(&Value::Null) {
@@ -203,40 +177,7 @@ impl Rule for Custom {
         Ok(())
     }
 
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        self.t += 1;
-        match Python::attach(|py| self.call(py, x, answer, turn, evaluator)) {
-            Ok(next) => {
-                self.change = difference(&next, x);
-                x.copy_from_slice(&next);
-                Status::Running
-            }
-            Err(error) => {
-                self.error = Some(carried(error).to_string());
-                Status::Diverged
-            }
-        }
-    }
-
-    fn formula(&self) -> &'static [&'static str] {
-        &["{x'} = {x} + {Δ'}"]
-    }
-
-    fn terms(&self) -> Vec<Term> {
-        vec![Term::new("Δ", "the move that your code made", &self.change)]
-    }
-
-    fn error(&self) -> Option<String> {
-        self.error.clone()
+    fn step(&mut self, inputs: StepInputs) -> std::result::Result<Vec<f64>, String> {
+        Python::attach(|py| self.call(py, inputs)).map_err(|error| carried(error).to_string())
     }
 }

@@ -23,29 +23,20 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _engine {
     #[pymodule_export]
-    use super::align::{find_motion, fit_landmarks, map_points, warp};
-    #[pymodule_export]
-    use super::coursework::{RuleTest, compare_samples, compare_values, numeric_gradient};
-    #[pymodule_export]
-    use super::crf::Crf;
-    #[pymodule_export]
-    use super::files::{read_images, read_table, run_command, write_images, write_transform};
-    #[pymodule_export]
-    use super::graph::Graph;
-    #[pymodule_export]
-    use super::image::Notes;
-    #[pymodule_export]
-    use super::labelling::Segmenter;
-    #[pymodule_export]
-    use super::lesson::lesson_header;
-    #[pymodule_export]
-    use super::race::{Recording, study, time_after, tune};
-    #[pymodule_export]
-    use super::segment::segment;
-    #[pymodule_export]
-    use super::stack::Stack;
-    #[pymodule_export]
-    use super::stepping::Race;
+    use super::{
+        align::{find_motion, fit_landmarks, map_points, warp},
+        coursework::{RuleTest, compare_samples, compare_values, numeric_gradient},
+        crf::Crf,
+        files::{read_images, read_table, run_command, write_images, write_transform},
+        graph::Graph,
+        image::Notes,
+        labelling::Segmenter,
+        lesson::lesson_header,
+        race::{Recording, study, time_after, tune},
+        segment::segment,
+        stack::Stack,
+        stepping::Race,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

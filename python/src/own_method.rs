@@ -14,7 +14,7 @@ use pyo3::types::PyDict;
 use rand::RngExt;
 use std::sync::Arc;
 
-/// Python never rewinds a race, so clones may share the state.
+/// Clones share the state. A race that can be rewound copies it for each step, in `stepping.py`.
 #[derive(Clone)]
 struct OwnMethod {
     step: Function,

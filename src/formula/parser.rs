@@ -348,7 +348,7 @@ impl Parser {
     }
 
     /// What TeX takes as an argument: a group in braces, or else one character, as in `\frac12`.
-    pub fn tex_argument(&mut self) -> Parsed {
+    fn tex_argument(&mut self) -> Parsed {
         if let Kind::Number(_, written) = self.peek().clone()
             && let (Some(Ok(first)), Some(Ok(others))) =
                 (written.get(..1).map(str::parse), written.get(1..).map(str::parse::<u64>))

@@ -21,6 +21,7 @@ mod curvature;
 mod eigen;
 mod epsilon;
 mod evaluator;
+pub mod external;
 mod fista;
 mod frank_wolfe;
 mod hybrid;

@@ -3,24 +3,16 @@
 //! Each step also records what the rule was told. If this race tells it something else, the race is another one, and
 //! the replay stops and says so.
 
-use super::vector::difference;
-use super::{Answer, Evaluator, Family, Kind, Needs, Rule, Status, Term, Turn};
+use super::external::{StepInputs, Stepper, kind};
+use super::{Answer, Kind, Status, Turn};
 use crate::settings::Form;
 use crate::{Error, Result};
 use base64::prelude::*;
 use std::sync::Arc;
 
 /// Its entry in a catalogue.
-pub const KIND: Kind = Kind {
-    key: "recorded",
-    label: "My rule",
-    help: "An update rule that ran in Python. The page replays its steps.",
-    family: Family::Normalized,
-    needs: Needs::GRADIENT,
-    new: |size| {
-        Box::new(Recorded { numbers: Arc::default(), change: vec![0.0; size.dimension], error: None })
-    },
-};
+pub const KIND: Kind =
+    kind::<Recorded>("recorded", "An update rule that ran in Python. The page replays its steps.");
 
 /// The most numbers in a recording, which is 8 MB.
 const MOST_NUMBERS: usize = 1 << 20;
@@ -58,14 +50,14 @@ impl RecordedStep {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Recorded {
     numbers: Arc<[f64]>,
-    change: Vec<f64>,
-    error: Option<&'static str>,
 }
 
-impl Rule for Recorded {
+impl Stepper for Recorded {
+    const ON_FAILURE: Status = Status::Stalled;
+
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         let field = form.field("recording", "Recording", "The steps that the rule made.").when(false);
         let bytes = BASE64_STANDARD.decode(field.text(11 * MOST_NUMBERS, "")?);
@@ -74,47 +66,22 @@ impl Rule for Recorded {
         Ok(())
     }
 
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
+    fn step(&mut self, inputs: StepInputs) -> std::result::Result<Vec<f64>, String> {
+        let StepInputs { x, answer, turn, evaluator, .. } = inputs;
         let mut steps = self.numbers.chunks_exact(HEAD + x.len());
         let first_digest = steps.clone().next().map_or(0.0, |first| first[1]);
         let Some([step_size, told, further, next @ ..]) = steps.nth(turn.iteration as usize) else {
-            self.error = Some("Python ran it only this far.");
-            return Status::Stalled;
+            return Err("Python ran it only this far.".into());
         };
         // Near a minimum the gradient is all rounding, so it is held against the first one's size too.
         let is_told_alike = (digest(answer) - told).abs() <= AGREEMENT * told.max(first_digest);
         if !is_told_alike || (turn.step_size - step_size).abs() > AGREEMENT * step_size {
-            self.error = Some("the race has changed since Python ran it.");
-            return Status::Stalled;
+            return Err("the race has changed since Python ran it.".into());
         }
         // These only count the cost that the rule had.
         for _ in 0..further.min(MOST_EVALUATIONS) as usize {
             evaluator.evaluate(x, evaluator.batch());
         }
-        self.change = difference(next, x);
-        x.copy_from_slice(next);
-        Status::Running
-    }
-
-    fn formula(&self) -> &'static [&'static str] {
-        &["{x'} = {x} + {Δ'}"]
-    }
-
-    fn terms(&self) -> Vec<Term> {
-        vec![Term::new("Δ", "the move that your code made", &self.change)]
-    }
-
-    fn error(&self) -> Option<String> {
-        self.error.map(String::from)
+        Ok(next.to_vec())
     }
 }

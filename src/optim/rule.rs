@@ -98,9 +98,11 @@ pub trait Rule: DynClone + Send + Sync {
     }
 
     /// Takes the answer to its question, and moves the parameters `x`.
-    /// Every rule implements either this or [`Rule::tell_and_evaluate`].
+    ///
+    /// # Panics
+    /// If it is not implemented. Only a rule that [evaluates](Rule::evaluates) may leave it out, since that is never told so.
     fn tell(&mut self, _x: &mut [f64], _answer: &Answer, _turn: &Turn) -> Status {
-        Status::Stalled
+        unimplemented!("a rule needs `tell`, or else `evaluates` and `tell_and_evaluate`")
     }
 
     /// Whether it takes its answers by [`Rule::tell_and_evaluate`], so that its cost is known only afterwards.

@@ -31,9 +31,6 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The multiplier 1.
-    pub const CONSTANT: Self = Self { curve: Curve::Constant, after: 1, factor: 1.0, warmup: 0 };
-
     /// Reads `{ kind, after, factor, warmup }`.
     pub fn read(form: &mut Form) -> Result<Self> {
         let curve = form

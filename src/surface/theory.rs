@@ -78,7 +78,7 @@ impl LinearRule {
     }
 
     /// The step size at which the rate reaches 1, where the larger curvature is `curvature`.
-    pub fn longest_stable_step(self, momentum: f64, curvature: f64) -> f64 {
+    fn longest_stable_step(self, momentum: f64, curvature: f64) -> f64 {
         let look_ahead = if self == Self::Nesterov { 1.0 + 2.0 * momentum } else { 1.0 };
         2.0 * (1.0 + momentum) / (look_ahead * curvature)
     }

@@ -1,8 +1,8 @@
 //! The rule that a student writes in JavaScript.
 
 use super::convert::{member, message_of, object};
-use crate::optim::vector::difference;
-use crate::optim::{Answer, Evaluator, Family, Kind, Needs, Rule, Status, Term, Turn};
+use crate::optim::external::{StepInputs, Stepper, kind};
+use crate::optim::{Answer, Kind};
 use crate::random::{Purpose, generator};
 use crate::settings::Form;
 use crate::{Error, Result};
@@ -11,25 +11,7 @@ use rand::RngExt;
 use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 
-pub const KIND: Kind = Kind {
-    key: "custom",
-    label: "My rule",
-    help: "An update rule that you write in JavaScript.",
-    family: Family::Normalized,
-    needs: Needs::GRADIENT,
-    new: |size| {
-        let (state, change) = (JsValue::UNDEFINED, vec![0.0; size.dimension]);
-        Box::new(Custom {
-            code: Arc::default(),
-            step: None,
-            state,
-            t: 0,
-            seed: size.seed,
-            change,
-            error: None,
-        })
-    },
-};
+pub const KIND: Kind = kind::<Custom>("custom", "An update rule that you write in JavaScript.");
 
 pub const LONGEST_CODE: usize = 100_000;
 const FIRST_CODE: &str = "\
@@ -62,18 +44,14 @@ extern "C" {
 }
 
 /// The state is never changed in place, since each step works on a copy. So clones may share it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Custom {
     code: Arc<str>,
     step: Option<Function>,
     state: JsValue,
-    t: u64,
-    seed: u64,
-    change: Vec<f64>,
-    error: Option<String>,
 }
 
-impl Rule for Custom {
+impl Stepper for Custom {
     fn configure(&mut self, form: &mut Form) -> Result<()> {
         let code =
             form.field("code", "Code", "JavaScript that defines step().").text(LONGEST_CODE, FIRST_CODE)?;
@@ -84,20 +62,10 @@ impl Rule for Custom {
         Ok(())
     }
 
-    fn evaluates(&self) -> bool {
-        true
-    }
-
-    fn tell_and_evaluate(
-        &mut self,
-        x: &mut [f64],
-        answer: &Answer,
-        turn: &Turn,
-        evaluator: &mut dyn Evaluator,
-    ) -> Status {
-        let Some(step) = &self.step else { return Status::Diverged };
-        self.t += 1;
-        let mut random = generator(self.seed, Purpose::Rule, self.t);
+    fn step(&mut self, inputs: StepInputs) -> std::result::Result<Vec<f64>, String> {
+        let StepInputs { x, answer, turn, t, seed, evaluator } = inputs;
+        let step = self.step.as_ref().ok_or("it has no code")?;
+        let mut random = generator(seed, Purpose::Rule, t);
         let result_of = |answer: &Answer| {
             let gradient = Float64Array::from(answer.gradient.as_slice());
             object([
@@ -107,31 +75,11 @@ impl Rule for Custom {
         };
         let mut evaluate =
             |point: Vec<f64>| evaluator.evaluate(&point, evaluator.batch()).map_or(JsValue::NULL, result_of);
-        let (here, t) = (result_of(answer), self.t as f64);
-        match run_rule(step, x, &here, &self.state, t, turn.step_size, &mut || random.random(), &mut evaluate)
-        {
-            Ok(result) => {
-                let next = Float64Array::new(&member(&result, "x")).to_vec();
-                (self.change, self.state) = (difference(&next, x), member(&result, "state"));
-                x.copy_from_slice(&next);
-                Status::Running
-            }
-            Err(thrown) => {
-                self.error = Some(message_of(&thrown));
-                Status::Diverged
-            }
-        }
-    }
-
-    fn formula(&self) -> &'static [&'static str] {
-        &["{x'} = {x} + {Δ'}"]
-    }
-
-    fn terms(&self) -> Vec<Term> {
-        vec![Term::new("Δ", "the move that your code made", &self.change)]
-    }
-
-    fn error(&self) -> Option<String> {
-        self.error.clone()
+        let (here, t) = (result_of(answer), t as f64);
+        let result =
+            run_rule(step, x, &here, &self.state, t, turn.step_size, &mut || random.random(), &mut evaluate)
+                .map_err(|thrown| message_of(&thrown))?;
+        self.state = member(&result, "state");
+        Ok(Float64Array::new(&member(&result, "x")).to_vec())
     }
 }

@@ -83,11 +83,6 @@ impl RaceHandle {
         Ok(self.0.seek(Clock::Cost, whole_cost(cost)?)?)
     }
 
-    #[wasm_bindgen(js_name = nextCost)]
-    pub fn next_cost(&mut self) -> Js<Option<f64>> {
-        Ok(self.0.next_cost()?.map(|cost| cost as f64))
-    }
-
     #[wasm_bindgen(js_name = timeAfter)]
     pub fn time_after(&mut self, time: f64, count: u32) -> Js<f64> {
         Ok(self.0.time_after(time as u64, count.into())? as f64)
