@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { createRace, init } from "../../dist/index.js";
 import { writeFile } from "../../www/formats/file.js";
 import { markFile } from "../../www/labs/check/checking.js";
-import { addFiles, pileOf, setAssignment } from "../../www/labs/check/pile.js";
+import { addFiles, submissionsOf, setAssignment } from "../../www/labs/check/submissions.js";
 import { applySetUp, raceDraft, removeRacer, setDraft } from "../../www/ui/state/document.js";
 import { editLesson, lessonOfDraft } from "../../www/ui/state/lesson-draft.js";
 import { Marker } from "../../www/ui/state/marker.js";
@@ -148,8 +148,8 @@ test("nor the goal of an assignment, whose solution follows its racer too", asyn
 test("a lesson file among the hand-ins never replaces the assignment unasked", async () => {
   const [set, forged, work] = ["week5.md", "mine.md", "a.json"].map((name) => new File([name], name));
   const names = (document) => [
-    pileOf(document).assignment?.name,
-    pileOf(document).handIns.map(({ name }) => name),
+    submissionsOf(document).assignment?.name,
+    submissionsOf(document).handIns.map(({ name }) => name),
   ];
   const later = await addFiles([forged, work])(await addFiles([set])({ kept: {} }));
   assert.deepEqual(names(later), ["week5.md", ["mine.md", "a.json"]]);

@@ -8,7 +8,7 @@ import { WorkerEnded, coreCount, startThread } from "./threads.js";
 /** @import { Config } from "./types.js" */
 
 /** @typedef {number | TuningJob} Job The number of a realization, or a job of tuning. */
-/** @typedef {{ run(job: Job): Promise<TrialResult[]>, stop(): void }} Lane Runs one job at a time. */
+/** @typedef {{ run(job: Job): Promise<TrialResult[]>, stop(): void }} JobRunner Runs one job at a time. */
 
 /** More than this many are used only when asked for, since each holds its own images. */
 const USUAL_MOST = 8;
@@ -16,8 +16,8 @@ const USUAL_MOST = 8;
 const MOST_BYTES = 2 ** 31;
 
 export class Pool {
-  /** @type {Lane[]} */
-  #lanes = [];
+  /** @type {JobRunner[]} */
+  #runners = [];
   #isStopped = false;
 
   /**
@@ -34,9 +34,9 @@ export class Pool {
       await Promise.all(Array.from({ length: count }, () => this.#addWorker(config, plan)));
     } catch (error) {
       if (!(error instanceof WorkerEnded || error instanceof DOMException)) throw error;
-      for (const lane of this.#lanes.splice(0)) lane.stop();
+      for (const runner of this.#runners.splice(0)) runner.stop();
     }
-    if (this.#lanes.length === 0 && !this.#isStopped) this.#lanes.push(ownThread(config, plan));
+    if (this.#runners.length === 0 && !this.#isStopped) this.#runners.push(ownThread(config, plan));
   }
 
   /**
@@ -46,33 +46,33 @@ export class Pool {
    */
   async run(jobs, onResult) {
     const queue = jobs.entries();
-    const drain = async (/** @type {Lane} */ lane) => {
+    const drain = async (/** @type {JobRunner} */ runner) => {
       for (const [index, job] of queue) {
-        const trial = await lane.run(job);
+        const trial = await runner.run(job);
         if (this.#isStopped) return;
         onResult(index, trial);
       }
     };
-    // Each lane is kept two jobs deep, so that it does not wait for this thread between them.
-    await Promise.all([...this.#lanes, ...this.#lanes].map(drain)).catch((error) => {
+    // Each runner is kept two jobs deep, so that it does not wait for this thread between them.
+    await Promise.all([...this.#runners, ...this.#runners].map(drain)).catch((error) => {
       if (!this.#isStopped) throw error;
     });
   }
 
   stop() {
     this.#isStopped = true;
-    for (const lane of this.#lanes.splice(0)) lane.stop();
+    for (const runner of this.#runners.splice(0)) runner.stop();
   }
 
   /**
-   * Adds a lane with a worker. If that dies it is replaced, once, and its jobs are run again.
+   * Adds a runner with a worker. If that dies it is replaced, once, and its jobs are run again.
    * @param {Config} config
    * @param {TrialPlan} plan
    */
   async #addWorker(config, plan) {
     const first = startWorker(config, plan);
     let worker = first;
-    /** @type {Lane["run"]} */
+    /** @type {JobRunner["run"]} */
     const run = async (job) => {
       const tried = worker;
       try {
@@ -84,7 +84,7 @@ export class Pool {
         return run(job);
       }
     };
-    this.#lanes.push({ run, stop: () => worker.stop() });
+    this.#runners.push({ run, stop: () => worker.stop() });
     await first.started;
   }
 }
@@ -92,7 +92,7 @@ export class Pool {
 /**
  * @param {Config} config
  * @param {TrialPlan} plan
- * @returns {Lane & { started: Promise<unknown> }}
+ * @returns {JobRunner & { started: Promise<unknown> }}
  */
 function startWorker(config, plan) {
   /** @type {import("./threads.js").Thread<typeof import("./trials.js").trials>} */
@@ -104,7 +104,7 @@ function startWorker(config, plan) {
 /**
  * @param {Config} config
  * @param {TrialPlan} plan
- * @returns {Lane}
+ * @returns {JobRunner}
  */
 function ownThread(config, plan) {
   const runner = new (bindings().TrialRunner)(config, plan);

@@ -2,16 +2,12 @@
 
 /** @typedef {import("#config").Config} Config */
 /** @typedef {import("#wasm").About} About */
-/** @typedef {import("#wasm").Allowed} Allowed */
-/** @typedef {import("#wasm").Diagnosis} Diagnosis */
 /** @typedef {import("#wasm").Entry} Entry */
 /** @typedef {import("#wasm").FullConfig} FullConfig */
 /** @typedef {import("#wasm").RacerSummary} RacerSummary */
 /** @typedef {import("#wasm").Refusal} Refusal */
 /** @typedef {import("#wasm").Run} Run */
 /** @typedef {import("#wasm").Score} Score */
-/** @typedef {import("#wasm").Spread} Spread */
-/** @typedef {import("#wasm").Status} Status */
 /** @typedef {import("#wasm").StepReport} StepReport */
 /** @typedef {import("#wasm").Term} Term */
 /** @typedef {import("#wasm").Tuned} Tuned */

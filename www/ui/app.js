@@ -337,7 +337,7 @@ export class App {
    */
   async #prepare(next, { time, isOpening, followsDefaults, choices }) {
     const now = this.store.document;
-    next = this.part(Predictions).upheld(next);
+    next = this.part(Predictions).withPrediction(next);
     const { experiment } = next;
     const { player } = this;
     const { config, length } = experiment;

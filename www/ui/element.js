@@ -305,9 +305,9 @@ export class DescentLabElement extends HTMLElement {
     const isDark = chosen === "dark" || (chosen !== "light" && matchMedia(DARK).matches);
     const app = this.#app;
     const theme = themeOf(isDark, app.choices.isPresenting);
-    const setting = { theme, isStandalone: this.#recovery instanceof Address, hasPainted: this.#hasPainted };
+    const context = { theme, isStandalone: this.#recovery instanceof Address, hasPainted: this.#hasPainted };
     const hasContent = app.store.document || app.store.refusal || app.consent;
-    this.#rendered = render(hasContent ? page(app, setting) : placeholder(setting), this.#root);
+    this.#rendered = render(hasContent ? page(app, context) : placeholder(context), this.#root);
     this.#restoreFocus();
     this.#recovery?.changed();
     if (this.#hasPainted || !app.player.frame) return;

@@ -9,13 +9,14 @@
  * @property {(race: Race) => boolean} [isOffered] Whether the workbench has a tab for it. It does by default.
  * @property {Record<string, unknown>} [view] Options that it needs of the engine's view, while it shows.
  * @property {boolean} [isStill] Whether it stays the same while the race plays.
+ * @property {boolean} [showsResult] Whether it would give a prediction away, as every still one does.
  * @property {boolean} [isTall] Whether it needs a lesson's whole height, so that the controls go under the picture.
  */
 
 /**
  * @typedef {object} Lab
  * @property {string} key The `kind` of its problem, or the name of its page in the address.
- * @property {string} name
+ * @property {string} [name] That of its page, if it has one.
  * @property {string} [style] Its CSS.
  * @property {(race: Race) => unknown} [stage] Draws its picture of a race, to fill a box that the shell sizes.
  * @property {(app: App, theme: import("./draw/palette.js").Theme) => unknown} [page] Stands in place of the race.
@@ -34,7 +35,7 @@
  * @property {(problem: any) => boolean} [hasOwnImages] Whether a problem holds pixels that no link may carry.
  * @property {(app: App) => boolean} [hasUnsavedWork] Whether its page holds something that the user made, and no file does.
  * @property {(app: App, files: File[]) => unknown} [receive] Takes files that are dropped or pasted on it.
- * @property {boolean} [receivesStrays] Whether it also takes the files that the open lab does not.
+ * @property {boolean} [receivesOtherFiles] Whether it also takes the files that the open lab does not.
  * @property {boolean} [receivesExperiments] Whether it also takes saved experiments and lessons, which otherwise open.
  */
 

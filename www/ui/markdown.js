@@ -20,8 +20,6 @@ import {
 /** @import { Lesson } from "../formats/lesson.js" */
 /** @import { Scope } from "./maths.js" */
 
-export { typeset };
-
 const FOLD = /^<(details( open)?|\/details|\/?summary)>$/;
 const EMBEDDED = /^data:image\/(png|jpeg|gif|webp|avif|svg\+xml)[;,]/i;
 const SAFE_SCHEME = /^(https?|mailto|ircs?|xmpp)$/i;
@@ -217,7 +215,7 @@ function lessonScope(lesson) {
  * @param {string} text
  * @param {Lesson} [lesson] The text may use its macros, and refer to its equations.
  */
-export function nodesOf(text, lesson) {
+function nodesOf(text, lesson) {
   const inert = parse(text);
   setFigures(inert);
   const nodes = document.importNode(inert, true);

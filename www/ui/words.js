@@ -123,3 +123,6 @@ export function readNumber(text) {
   const value = Number(isGrouped ? digits.replaceAll(",", "") : digits.replace(",", "."));
   return Number.isFinite(value) ? (percent ? Number((value / 100).toPrecision(15)) : value) : undefined;
 }
+
+/** The items of a list that is typed with commas. @param {string} text */
+export const readList = (text) => text.split(",").flatMap((item) => item.trim() || []);

@@ -11,5 +11,5 @@ export const alignLab = {
   page,
   style,
   receive: (app, files) => app.part(Aligner).take(files),
-  receivesStrays: true,
+  receivesOtherFiles: true,
 };

@@ -1,10 +1,10 @@
 // Marking the same places in both images, and the motion that fits them.
 
 import { html, nothing } from "lit";
-import { styleMap } from "lit/directives/style-map.js";
+
 import { Job } from "../../ui/state/job.js";
 import { numberBox } from "../../ui/views/field.js";
-import { alert, choices, pictureCanvas } from "../../ui/views/parts.js";
+import { alert, choices, iconButton, pictureCanvas } from "../../ui/views/parts.js";
 import { set, stateOf } from "./state.js";
 import { Viewport } from "./viewport.js";
 
@@ -52,16 +52,14 @@ function pane({ app, state: { pair, landmarks } }, side, { width, height }, pict
   };
   const points = landmarks.map((landmark) => landmark.slice(2 * side, 2 * side + 2));
   const marks = [...points, ...(pending?.side === side ? [pending.point] : [])].map(([x, y], index) => {
-    const place = { left: `${(100 * (x + 0.5)) / width}%`, top: `${(100 * (y + 0.5)) / height}%` };
-    return html`<span class="landmark" style=${styleMap(place)}><b>${index + 1}</b></span>`;
+    const place = `left: ${(100 * (x + 0.5)) / width}%; top: ${(100 * (y + 0.5)) / height}%`;
+    return html`<span class="landmark" .style=${place}><b>${index + 1}</b></span>`;
   });
-  const size = { width: `${100 * Number(marking.zoom)}%`, aspectRatio: `${width} / ${height}` };
+  const size = `width: ${100 * Number(marking.zoom)}%; aspect-ratio: ${width} / ${height}`;
   return html`<figure>
     <figcaption>The ${ROLES[side]} image</figcaption>
     <div class="pane" tabindex="0" role="group" aria-label="Landmarks on the ${ROLES[side]} image">
-      <div style=${styleMap(size)} @click=${click}>
-        ${pictureCanvas(picture, `The ${ROLES[side]} image`)}${marks}
-      </div>
+      <div .style=${size} @click=${click}>${pictureCanvas(picture, `The ${ROLES[side]} image`)}${marks}</div>
     </div>
   </figure>`;
 }
@@ -87,13 +85,7 @@ function table({ app, state: { landmarks } }, errors) {
       ${landmark.map((value, column) => html`<td>${numberBox(`${COLUMNS[column]} of landmark ${index + 1}`, value, change(index, column))}</td>`)}
       <td>${errors[index]?.toFixed(1) ?? "–"}</td>
       <td>
-        <button
-          class="quiet"
-          aria-label="Remove landmark ${index + 1}"
-          @click=${() => app.edit(edit((all) => all.toSpliced(index, 1)))}
-        >
-          ×
-        </button>
+        ${iconButton("close", `Remove landmark ${index + 1}`, () => app.edit(edit((all) => all.toSpliced(index, 1))))}
       </td>
     </tr>`;
   return html`<table class="landmarks" aria-label="Landmarks">

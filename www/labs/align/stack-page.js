@@ -7,7 +7,15 @@ import { stemOf } from "../../formats/names.js";
 import { chart } from "../../ui/draw/chart.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { numberBox } from "../../ui/views/field.js";
-import { choices, filePicker, iconButton, pictureCanvas, select } from "../../ui/views/parts.js";
+import {
+  choices,
+  filePicker,
+  iconButton,
+  inline,
+  lineField,
+  pictureCanvas,
+  select,
+} from "../../ui/views/parts.js";
 import { Movie } from "./movie.js";
 import { carryOver, modelList, saved, status } from "./parts.js";
 import { set, setStack } from "./state.js";
@@ -49,7 +57,7 @@ function verdict(aligner, files, motions) {
   const aligned = { files, frames, axes: aligner.state.axes };
   const saveMean = () =>
     aligner.save("Averaging", (service, report) => service.stack("meanImage", aligned, report));
-  const saveStack = (/** @type {File} */ other = /** @type {any} */ (undefined)) =>
+  const saveStack = (/** @type {File | undefined} */ other = undefined) =>
     aligner.save("Saving at full size", (service, report) =>
       service.stack("alignedStack", aligned, report, other),
     );
@@ -110,26 +118,16 @@ function settings(aligner, count, channels) {
         `The reference frame is ${reference}, but must be a whole number from 0${count ? ` to ${count - 1}` : ""}.`,
       );
     });
-  const setAxes = (/** @type {Event} */ { target }) =>
-    app.edit(set({ axes: /** @type {HTMLInputElement} */ (target).value.trim(), reference: 0, channel: 0 }));
+  const setAxes = (/** @type {string} */ axes) =>
+    app.edit(set({ axes: axes.trim(), reference: 0, channel: 0 }));
   const all = Array.from({ length: channels }, (_, at) => [at, `Find it on channel ${at}`]);
   return html`<details>
     <summary>Guide the search</summary>
     <div class="row">
       ${modelList(aligner)}
       ${channels > 1 ? select("Channel", all, state.channel, (channel) => app.edit(set({ channel: Number(channel) }))) : nothing}
-      <label class="inline"
-        >Reference frame ${numberBox("Reference frame", state.reference, setReference)}</label
-      >
-      <label class="inline"
-        >Order of the pages
-        <input
-          placeholder="As the file says"
-          size="14"
-          spellcheck="false"
-          .value=${state.axes}
-          @change=${setAxes}
-      /></label>
+      ${inline("Reference frame", numberBox("Reference frame", state.reference, setReference))}
+      ${lineField("Order of the pages", state.axes, setAxes, "As the file says")}
     </div>
     <small
       >Name time, slices and channels, slowest first: “T, Z=12, C=2”. With slices, the reference is a

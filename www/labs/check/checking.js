@@ -1,4 +1,4 @@
-// Marks a pile of hand-ins, one after another.
+// Marks hand-ins, one after another.
 
 import { group } from "d3-array";
 import { canBeMarked, codeOfAssignment, isPersonal, plainId } from "../../formats/assignment.js";
@@ -35,7 +35,7 @@ import { studentOf } from "./gradebook.js";
 /** @typedef {{ lesson: Lesson, score?: import("../../api/types.js").Score, marks: Mark[], cancelled: boolean }} Marks */
 
 /** While it works, the table is drawn again after this many milliseconds. */
-const REPORT_GAP = 200;
+const REPORT_GAP = 1000;
 
 /** @type {(lesson: Lesson) => string} */
 const outlineOf = ({ assignment }) =>

@@ -18,7 +18,7 @@ import {
   possiblePoints,
   totalOf,
 } from "./gradebook.js";
-import { pileOf } from "./pile.js";
+import { submissionsOf } from "./submissions.js";
 
 /** @import { App } from "../../ui/app.js" */
 /** @import { Mark, Marks } from "./checking.js" */
@@ -36,7 +36,7 @@ class Sheet {
 
 /** Whether the instructor has given points that are in no file. @param {App} app */
 export function hasUnsavedPoints(app) {
-  const { given } = pileOf(app.document);
+  const { given } = submissionsOf(app.document);
   return Object.values(given).some((points) => points !== undefined) && given !== app.part(Sheet).saved;
 }
 
@@ -57,7 +57,7 @@ function homeworkColumns(score) {
 
 /** @type {(app: App, marks: Marks) => Columns} */
 function assignmentColumns(app, { lesson }) {
-  const [{ given }, parts] = [pileOf(app.document), lesson.assignment?.parts ?? []];
+  const [{ given }, parts] = [submissionsOf(app.document), lesson.assignment?.parts ?? []];
   const nameOf = (/** @type {Mark} */ { student, name }) =>
     [name, student && `(${student.name})`].filter(Boolean).join(" ");
   const heads = [
@@ -92,9 +92,9 @@ function assignmentColumns(app, { lesson }) {
         const points = text.trim() ? (readNumber(text) ?? NaN) : undefined;
         if (points !== undefined && !(points >= 0 && points <= most))
           throw new Error(`Part ${index + 1} has from 0 to ${most} points.`);
-        return keep("check", { given: { ...pileOf(document).given, [givenKey(mark, index)]: points } })(
-          document,
-        );
+        return keep("check", {
+          given: { ...submissionsOf(document).given, [givenKey(mark, index)]: points },
+        })(document);
       });
     const value = String(pointsByPart(lesson, mark, given)[index] ?? "");
     const why = html`<details>
@@ -127,7 +127,7 @@ function assignmentColumns(app, { lesson }) {
 /** @type {(app: App, marks: Marks) => Promise<unknown>} */
 async function saveFeedback(app, { lesson, marks }) {
   await app.store.settled;
-  const files = feedbackFiles(lesson, marks, pileOf(app.document).given);
+  const files = feedbackFiles(lesson, marks, submissionsOf(app.document).given);
   /** @type {Bridge<import("./worker.js").Service>} */
   const bridge = new Bridge("check");
   const zipped = bridge.call((service) =>
@@ -152,13 +152,13 @@ export function marksView(app, result) {
   /** Points that were just typed must be in the file. @type {(name: string, rows: () => import("../../formats/csv.js").Table) => () => unknown} */
   const saver = (name, rows) => async () => {
     await app.store.settled;
-    app.part(Sheet).saved = pileOf(app.document).given;
+    app.part(Sheet).saved = submissionsOf(app.document).given;
     return app.exporter.save(name, csvFile(rows()));
   };
   const save = saver("marks.csv", () => [columns().heads, ...marks.map(columns().cells)]);
   const forPlatform = (/** @type {"Canvas" | "Moodle"} */ platform) =>
     html`<button
-      @click=${saver(`${platform.toLowerCase()}-grades.csv`, () => gradebook(platform, lesson, marks, pileOf(app.document).given))}
+      @click=${saver(`${platform.toLowerCase()}-grades.csv`, () => gradebook(platform, lesson, marks, submissionsOf(app.document).given))}
     >
       Save for ${platform}
     </button>`;
@@ -166,7 +166,7 @@ export function marksView(app, result) {
   const counts = [...new Set(marks.map((mark) => mark.result))].map(
     (one) => `${marks.filter((mark) => mark.result === one).length} ${one}`,
   );
-  const { given } = pileOf(app.document);
+  const { given } = submissionsOf(app.document);
   const blank = oneEach(lesson, marks, given).filter(
     (mark) => mark.student && totalOf(lesson, mark, given) === undefined,
   ).length;

@@ -9,7 +9,7 @@ import { alert, filePicker } from "../../ui/views/parts.js";
 import { undoButtons } from "../../ui/views/transport.js";
 import { check } from "./checking.js";
 import { marksView } from "./marks.js";
-import { addFiles, pileOf, setAssignment } from "./pile.js";
+import { addFiles, submissionsOf, setAssignment } from "./submissions.js";
 
 /** @import { App } from "../../ui/app.js" */
 /** @import { Marks } from "./checking.js" */
@@ -25,7 +25,7 @@ export const receive = (app, files) => app.edit(addFiles(files));
 
 /** @param {App} app */
 export function page(app) {
-  const { assignment, handIns } = pileOf(app.document);
+  const { assignment, handIns } = submissionsOf(app.document);
   const job = app.job(Checking);
   const inputs = [assignment, handIns];
   const work = assignment && handIns.length > 0 && check(app, assignment, handIns);

@@ -7,21 +7,21 @@ import { keep } from "../../ui/state/document.js";
 import { studentOf } from "./gradebook.js";
 
 /** @import { Action, Document } from "../../ui/state/document.js" */
-/** @typedef {{ assignment?: File, handIns: File[], given: import("./gradebook.js").Given }} Pile */
+/** @typedef {{ assignment?: File, handIns: File[], given: import("./gradebook.js").Given }} Submissions */
 
 const MOST_HAND_INS = 5000;
 /** @type {File[]} */
 const NONE = [];
 
-/** @type {(document: Document) => Pile} */
-export const pileOf = (document) => ({ handIns: NONE, given: {}, ...document.kept.check });
+/** @type {(document: Document) => Submissions} */
+export const submissionsOf = (document) => ({ handIns: NONE, given: {}, ...document.kept.check });
 
 /** Students' files often share a name, so only a file that is the same in all else is taken for a repeat. */
 const identityOf = (/** @type {File} */ { name, size, lastModified }) => `${size} ${lastModified} ${name}`;
 
 /** @type {(file: File) => Action} */
 export const setAssignment = (file) => (document) => {
-  const { handIns } = pileOf(document);
+  const { handIns } = submissionsOf(document);
   const rest = handIns.includes(file) ? handIns.filter((other) => other !== file) : handIns;
   return keep("check", { assignment: file, handIns: rest })(document);
 };
@@ -57,7 +57,7 @@ async function unpacked(file) {
  * @type {(files: File[]) => Action}
  */
 export const addFiles = (given) => async (document) => {
-  const { assignment, handIns } = pileOf(document);
+  const { assignment, handIns } = submissionsOf(document);
   const files = [];
   for (const file of given) files.push(await unpacked(file));
   const known = new Set([...handIns, ...(assignment ? [assignment] : [])].map(identityOf));

@@ -1,8 +1,8 @@
 // Training a conditional random field to label the pixels of noisy images.
 
 import { html, nothing } from "lit";
-import { lines, scoreChart, timeChart } from "../../ui/views/curves.js";
-import { checkbox, pictureCanvas } from "../../ui/views/parts.js";
+import { batchChart, closeUpBox, scoreChart } from "../../ui/views/curves.js";
+import { pictureCanvas } from "../../ui/views/parts.js";
 import { ownData } from "./own-data.js";
 import { crfStage } from "./stage.js";
 import { receive } from "./training-data.js";
@@ -24,22 +24,14 @@ function batch({ frame: { view, step } }) {
 }
 
 /** The main score above the size of the growing batch. @param {import("../../ui/app.js").Race} race */
-function growth(race) {
-  const { app, frame, setup } = race;
-  const aside = checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
-  /** @type {() => Pick<import("../../ui/draw/chart.js").ChartSpec, "series" | "yRange">} */
-  const sizes = () => ({
-    series: lines(race, (racer) => frame.traces[racer].batchSize),
-    yRange: [0, setup.about.items],
-  });
-  return html`${scoreChart(race, setup.primaryScore, { aside })}
-  ${timeChart(race, "Images in the growing batch", sizes, { className: "short" })}`;
-}
+const growth = (race) => [
+  scoreChart(race, race.setup.primaryScore, { aside: closeUpBox(race) }),
+  batchChart(race, "Images in the growing batch"),
+];
 
 /** @type {import("../../ui/lab.js").Lab} */
 export const crfLab = {
   key: "crf",
-  name: "CRF",
   style,
   stage: crfStage,
   view: { image: 0, layer: "marginals", decoder: "marginals" },

@@ -6,14 +6,14 @@ import { stemOf } from "../../formats/names.js";
 import { keep } from "../../ui/state/document.js";
 import { Job } from "../../ui/state/job.js";
 import { exported } from "../../ui/views/exported.js";
-import { alert, filePicker, pictureCanvas, select } from "../../ui/views/parts.js";
+import { alert, filePicker, pictureCanvas, racerSelect } from "../../ui/views/parts.js";
 import { painter } from "./painter.js";
 import { chip } from "./tiles.js";
 import { addFiles, ask } from "./training-data.js";
 
 /** @import { Race } from "../../ui/app.js" */
 
-/** @extends {Job<Awaited<ReturnType<typeof import("./files.js").labelFile>>>} */
+/** @extends {Job<Awaited<ReturnType<typeof import("./worker.js").labelFile>>>} */
 class Labelling extends Job {}
 
 /** @type {(race: Race) => { palette?: number[][], labels: Uint8Array[], channels?: number } | undefined} */
@@ -86,14 +86,14 @@ function labelled(race, file) {
 
 /** @param {Race} race */
 function labeller(race) {
-  const { app, labels, racer } = race;
+  const { app } = race;
   const file = app.document.kept.crf?.toLabel;
-  const racers = labels.map((label, index) => [index, label]);
+
   return html`<h3>Then label a new image</h3>
     <div class="row">
       ${filePicker("Pick a new image", ([toLabel]) => app.edit(keep("crf", { toLabel })))}
       <small>with the weights of</small>
-      ${select("Racer that labels", racers, racer, (index) => app.choose({ racer: Number(index) }))}
+      ${racerSelect(race, "Racer that labels")}
     </div>
     ${file ? labelled(race, file) : nothing}`;
 }

@@ -1,4 +1,4 @@
-// The user's own images and masks, as the data of a CRF.
+// In the race's worker: the user's own images and masks, as the data of a CRF.
 
 import { MOST_DATA_PIXELS } from "#limits";
 import { readImage } from "../../api/images/read.js";
@@ -53,10 +53,11 @@ function pairUp(images, masks) {
 }
 
 /**
+ * @param {unknown} _race
  * @param {File[]} images
  * @param {File[]} masks
  */
-export async function readTrainingData(images, masks) {
+export async function readTrainingData(_race, images, masks) {
   const read = [];
   let pixels = 0;
   for (const [imageFile, maskFile] of pairUp(images, masks)) {
@@ -86,9 +87,10 @@ export async function readTrainingData(images, masks) {
 /**
  * Tells masks from images: by their names if those differ, and otherwise by whether they have only a few values.
  * A file that is no image is left out, with the reason.
+ * @param {unknown} _race
  * @param {File[]} files
  */
-export async function sortFiles(files) {
+export async function sortFiles(_race, files) {
   if (files.length > 2 * MOST_FILES)
     throw new Error(`${files.length} files are over the limit of ${2 * MOST_FILES}.`);
   const readable = /** @type {{ file: File, hasFewValues: boolean }[]} */ ([]);

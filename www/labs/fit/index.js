@@ -1,14 +1,14 @@
 // Fitting a line, a logistic regression or a small network to points, or to the user's own table.
 
 import { predictor, shownWeights, unscaledWeights } from "./model.js";
-import { openTable, ownData } from "./own-data.js";
+import { ownData } from "./own-data.js";
 import { stage } from "./stage.js";
 import style from "./style.css";
+import { openTable } from "./table-actions.js";
 
 /** @type {import("../../ui/lab.js").Lab} */
 export const fitLab = {
   key: "fit",
-  name: "Fit",
   style,
   stage,
   controls: [

@@ -5,9 +5,8 @@ import { circles, line, overArea, stamps, startRing } from "../../ui/draw/marks.
 import { lookOf } from "../../ui/draw/palette.js";
 import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
 import { plot } from "../../ui/draw/plot.js";
-import { drawerButton, select } from "../../ui/views/parts.js";
+import { drawerButton, inline, racerSelect, select, legend } from "../../ui/views/parts.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
-import { key } from "../../ui/views/racers.js";
 import { number, precise } from "../../ui/words.js";
 import { equation } from "./model.js";
 import { canAddPoints, pointAdder, pointButtons } from "./points.js";
@@ -153,7 +152,7 @@ function lossFigure(race, { ranges, labels, units, contours: map }) {
 
 /** @param {Race} race */
 export function stage(race) {
-  const { app, setup, view, theme, labels, racer, isLesson } = race;
+  const { app, setup, view, theme, labels, isLesson } = race;
   const { layout, features, classes, training, heldOut, leftOut, surface, isSparse } =
     /** @type {FitScene} */ (setup.scene);
   const axisPicker = (
@@ -161,14 +160,12 @@ export function stage(race) {
     /** @type {string} */ option,
     /** @type {number} */ usual,
   ) =>
-    html`<label class="inline"
-      >${label}
-      ${select(label, [...features.entries()], Math.min(view[option] ?? usual, features.length - 1), (index) => app.choose({ view: { [option]: Number(index) } }))}</label
-    >`;
-  const racerPicker = html`<label class="inline"
-    >Show
-    ${select("Racer shown", [...labels.entries()], racer, (index) => app.choose({ racer: Number(index) }))}</label
-  >`;
+    inline(
+      label,
+      select(label, [...features.entries()], Math.min(view[option] ?? usual, features.length - 1), (index) =>
+        app.choose({ view: { [option]: Number(index) } }),
+      ),
+    );
 
   const classKey = classes.map((name, index) => {
     const { shape, colour } = lookOf(theme, index);
@@ -183,7 +180,7 @@ export function stage(race) {
     leftOut > 0 && `${number(leftOut)} left out for a missing cell`,
   ];
   return html`<div class="row fit-tools">
-      ${isLesson && labels.length > 1 ? racerPicker : nothing}
+      ${isLesson && labels.length > 1 ? inline("Show", racerSelect(race, "Racer shown")) : nothing}
       ${layout === "regions" && features.length > 2 ? [axisPicker("Across", "across", 0), axisPicker("Up", "up", 1)] : nothing}
       ${canAddPoints(race) ? pointButtons(race) : nothing}
       ${app.shows("data") ? html`<span class="row end">${drawerButton(app, "predict", "Predict a row")}${drawerButton(app, "data", "Your own data")}</span>` : nothing}
@@ -195,5 +192,5 @@ export function stage(race) {
       <small>${counts.filter(Boolean).join(", ")}.</small
       >${classes.length > 0 ? html`<small>Classes:</small>${classKey}` : nothing}${equation(race)}
     </div>
-    ${layout === "curve" || surface ? key(race) : nothing}`;
+    ${layout === "curve" || surface ? legend(race) : nothing}`;
 }

@@ -1,9 +1,9 @@
 // What was understood of a table, with a control to correct each part.
 
 import { html, nothing } from "lit";
-import { bound } from "../../ui/views/control.js";
-import { select } from "../../ui/views/parts.js";
-import { listed, number } from "../../ui/words.js";
+
+import { lineField, select } from "../../ui/views/parts.js";
+import { listed, number, readList } from "../../ui/words.js";
 
 /** @import { Doubt, SkipReason, Understood } from "#wasm" */
 /** @import { TableOptions } from "../../api/table.js" */
@@ -52,19 +52,9 @@ export function questions(doubts, correct) {
   return doubts.map(ask);
 }
 
-/**
- * A box for a list whose items are separated by commas.
- * @param {string} label
- * @param {(string | number)[]} items
- * @param {(items: string[]) => unknown} commit
- */
-function listField(label, items, commit) {
-  const split = (/** @type {string} */ text) => text.split(",").flatMap((item) => item.trim() || []);
-  const binding = bound({ value: items.join(", "), commit: (text) => commit(split(text)) });
-  return html`<label class="field"
-    ><span>${label}</span><input class="text" placeholder="None" spellcheck="false" ${binding}
-  /></label>`;
-}
+/** @type {(label: string, items: (string | number)[], commit: (items: string[]) => unknown) => unknown} */
+const listField = (label, items, commit) =>
+  lineField(label, items.join(", "), (text) => commit(readList(text)), "None");
 
 /**
  * @param {Understood | undefined} understood It is undefined if the table could not be read.

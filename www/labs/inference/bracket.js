@@ -19,7 +19,7 @@ class Bracket extends Job {}
 /** @param {Race} race */
 export function bracket(race) {
   const { app, config, player, labels, theme, setup } = race;
-  if (app.awaitsPrediction) return html`<p class="empty">The estimates show once you have predicted.</p>`;
+
   const at = (/** @type {number} */ coupling) => ({ ...config, problem: { ...config.problem, coupling } });
   const sweeps = Math.min(player.length, MOST_SWEEPS);
   const { result = [] } = app.job(Bracket).ensure([JSON.stringify(at(0)), sweeps], async (signal, report) => {

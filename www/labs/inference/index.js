@@ -45,7 +45,6 @@ function marginals(race) {
 /** @type {Lab} */
 const inferenceLab = {
   key: "inference",
-  name: "Inference",
   style,
   stage(race) {
     const { diagram: numbers } = sceneOf(race);
@@ -55,7 +54,12 @@ const inferenceLab = {
   controls: ["coupling", "evidence", "noise"],
   panels: {
     ...NO_PARAMETERS,
-    bracket: { name: "By coupling", render: bracket, isOffered: (race) => Boolean(sceneOf(race).exact) },
+    bracket: {
+      name: "By coupling",
+      render: bracket,
+      showsResult: true,
+      isOffered: (race) => Boolean(sceneOf(race).exact),
+    },
     byHand: { name: "By hand", render: byHand, isOffered: (race) => Boolean(sceneOf(race).diagram) },
   },
 };
@@ -88,7 +92,6 @@ function labellings(race) {
 /** @type {Lab} */
 const decodingLab = {
   key: "decoding",
-  name: "Decoding",
   stage: labellings,
   view: { errors: false },
   controls: ["coupling", "evidence", "noise"],

@@ -45,7 +45,6 @@ const matrixField = ({ app }, entry) => {
 /** @type {import("../../ui/lab.js").Lab} */
 export const quadraticLab = {
   key: "quadratic",
-  name: "Quadratics",
   stage,
   fields: { matrix: matrixField, eigenvalues: listField, linear: listField },
   controls: ["dimension", "condition", "spacing", "set"],

@@ -5,7 +5,7 @@ import { circles, line, note, stamps, startRing } from "../../ui/draw/marks.js";
 import { lookOf } from "../../ui/draw/palette.js";
 import { plot } from "../../ui/draw/plot.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
-import { key } from "../../ui/views/racers.js";
+import { legend } from "../../ui/views/parts.js";
 
 /** @import { QuadraticScene, QuadraticView } from "#wasm" */
 /** @import { Area, Axis, Point } from "../../ui/draw/plot.js" */
@@ -76,5 +76,5 @@ export function stage(race) {
       <figcaption>The error along each eigenvector, from ${measuredFrom}. Rings mark the start.</figcaption>
       ${plot("Each racer's error against the eigenvalue", [frame, theme, canMove, racer], () => ({ theme, x, y, draw, interact }))}
     </figure>
-    ${key(race)}`;
+    ${legend(race)}`;
 }

@@ -18,7 +18,6 @@ const hasOverlay = ({ frame }) =>
 /** @type {import("../../ui/lab.js").Lab} */
 export const registrationLab = {
   key: "registration",
-  name: "Registration",
   style,
   stage: (race) => (isSpline(race) ? grids(race) : hasOverlay(race) ? frames(race) : panes(race)),
   view: { overlay: "blend" },

@@ -5,8 +5,7 @@ import { drawLine, drawMarker, drawPicture, drawing } from "../../ui/draw/canvas
 import { stepArrows } from "../../ui/draw/paths.js";
 import { THEMES, lookOf } from "../../ui/draw/palette.js";
 import { overlay } from "../../ui/draw/plot.js";
-import { choices } from "../../ui/views/parts.js";
-import { key } from "../../ui/views/racers.js";
+import { choices, legend } from "../../ui/views/parts.js";
 import { scored } from "../../ui/words.js";
 import { startMover, startOf } from "./start.js";
 
@@ -141,6 +140,6 @@ export function frames(race) {
       </figure>
     </div>
     <div class="row">
-      ${key(race)}${isLesson ? nothing : choices("Overlay", OVERLAYS, race.view.overlay, (overlay) => app.choose({ view: { overlay } }), "choices end")}
+      ${legend(race)}${isLesson ? nothing : choices("Overlay", OVERLAYS, race.view.overlay, (overlay) => app.choose({ view: { overlay } }), "choices end")}
     </div>`;
 }

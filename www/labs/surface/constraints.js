@@ -3,10 +3,10 @@
 import { html, nothing } from "lit";
 import { parseControl } from "../../formats/lesson.js";
 import { arrow, line, overArea } from "../../ui/draw/marks.js";
-import { bound } from "../../ui/views/control.js";
+
 import { field, numberEntry } from "../../ui/views/field.js";
 import { linesField } from "../../ui/views/lines-field.js";
-import { iconButton } from "../../ui/views/parts.js";
+import { iconButton, lineField } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
 
 /** @import { Optimality, SurfaceMap } from "#wasm" */
@@ -50,16 +50,8 @@ export function parametersField({ app, isLesson }, { value, help }) {
   };
   const add = (/** @type {string} */ name) =>
     name.trim() && app.set({ parameters: { [name.trim()]: 1, ...all } });
-  const adder = html`<label class="field" title=${help}
-    ><span>New parameter</span
-    ><input
-      class="text"
-      aria-label="New parameter"
-      placeholder="A name, such as a"
-      autocapitalize="off"
-      ${bound({ value: "", commit: add })}
-  /></label>`;
-  return html`${Object.entries(all).map(slider)}${isLesson ? nothing : adder}`;
+
+  return html`${Object.entries(all).map(slider)}${isLesson ? nothing : lineField("New parameter", "", add, "A name, such as a")}`;
 }
 
 /** @type {(race: Race, entry: Entry) => unknown} */

@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { typeset } from "../../ui/markdown.js";
+import { typeset } from "../../ui/maths.js";
 import { keep, setExperiment } from "../../ui/state/document.js";
 import { bound } from "../../ui/views/control.js";
 import { field } from "../../ui/views/field.js";

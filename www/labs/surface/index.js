@@ -9,7 +9,6 @@ import style from "./style.css";
 /** @type {import("../../ui/lab.js").Lab} */
 export const surfaceLab = {
   key: "surface",
-  name: "Surfaces",
   style,
   stage,
   fields: {
@@ -21,5 +20,5 @@ export const surfaceLab = {
   controls: ["shape", "formula", "parameters", "constraints", "set", "condition", "angle", "gradientNoise"],
   // A lesson that invites a formula is about the methods, whatever is typed.
   subject: (_, isOffered) => (isOffered("formula") ? [] : ["shape", "formula"]),
-  panels: { theory: { name: "Theory", render: convergence, view: { convergence: true } } },
+  panels: { theory: { name: "Theory", render: convergence, view: { convergence: true }, showsResult: true } },
 };

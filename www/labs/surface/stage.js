@@ -6,7 +6,7 @@ import { lookOf } from "../../ui/draw/palette.js";
 import { contours, paths, stepArrows } from "../../ui/draw/paths.js";
 import { plot } from "../../ui/draw/plot.js";
 import { pointPicker } from "../../ui/views/point-picker.js";
-import { key } from "../../ui/views/racers.js";
+import { legend } from "../../ui/views/parts.js";
 import { number } from "../../ui/words.js";
 import { balance, region, summary } from "./constraints.js";
 import { stabilityMap } from "./stability.js";
@@ -115,7 +115,7 @@ function map(race) {
     ({ params }, racer) => `${labels[racer]} is at ${params.map(number).join(", ")}`,
   );
   const [x, y] = map.ranges.map((range, axis) => ({ range, label: setup.about.params[axis] ?? "f(x)" }));
-  const legend = [
+  const caption = [
     isCurve ? "" : "Stronger blue is lower. ",
     scene.minima.length > 0 ? "× is the bottom. " : "No lowest point was found. ",
     "Each dot is one step.",
@@ -123,7 +123,7 @@ function map(race) {
   const description = `${isCurve ? "A curve" : "A contour map"}. ${places.join("; ")}`;
   return html`<figure class="chart surface">
     <figcaption>
-      <span>${legend.join("")}</span>
+      <span>${caption.join("")}</span>
       ${isLesson && !app.controls.includes("formula") ? nothing : windowButtons(race, map.ranges)}
     </figcaption>
     ${plot(description, [frame, theme, canMove, view.isPanning], () => ({ theme, x, y, isMap: !isCurve, backdrop: contours(map.contours, theme), draw, interact }))}
@@ -136,5 +136,5 @@ export function stage(race) {
   return html`<div class="side-by-side">
       ${race.view.stability ? stabilityMap(race) : nothing}${map(race)}
     </div>
-    ${key(race)}`;
+    ${legend(race)}`;
 }

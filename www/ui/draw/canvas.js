@@ -1,64 +1,26 @@
 // Drawing on a canvas that is sharp at any size and pixel density.
 
-import { noChange } from "lit";
-import { AsyncDirective, directive } from "lit/async-directive.js";
+import { measured } from "./measured.js";
 
 /** @import { Picture } from "#wasm" */
 /** @import { Point } from "./plot.js" */
 /** @typedef {(context: CanvasRenderingContext2D, width: number, height: number) => void} Draw In CSS pixels. */
-/** @typedef {(width: number, height: number) => void} OnResize */
 
-class Drawing extends AsyncDirective {
-  /** @type {HTMLCanvasElement | undefined} */
-  #canvas;
-  /** @type {Draw | undefined} */
-  #draw;
-  /** @type {OnResize | undefined} */
-  #onResize;
-  /** A canvas takes memory and time from when it is first touched, so a blank one is left alone. */
-  #isBlank = true;
-  /** @type {unknown[]} */
-  #inputs = [];
-  #size = { width: 0, height: 0 };
-  #observer = new ResizeObserver(([{ contentRect }]) => {
-    this.#size = contentRect;
-    if (contentRect.width > 0) this.#onResize?.(contentRect.width, contentRect.height);
-    this.#paint();
-  });
+/** @type {WeakSet<HTMLCanvasElement>} A canvas takes memory and time once it is touched, so a blank one is left alone. */
+const touched = new WeakSet();
 
-  /** @type {(inputs: unknown[], draw: Draw | undefined, onResize?: OnResize) => typeof noChange} */
-  render = () => noChange;
-
-  /**
-   * @param {any} part
-   * @param {[unknown[], Draw | undefined, OnResize?]} values
-   */
-  update(part, [inputs, draw, onResize]) {
-    const hasChanged =
-      inputs.length !== this.#inputs.length || inputs.some((input, index) => input !== this.#inputs[index]);
-    this.#inputs = inputs;
-    this.#draw = draw;
-    this.#onResize = onResize;
-    if (!this.#canvas && this.isConnected) this.#observer.observe(part.element);
-    this.#canvas = part.element;
-    if (hasChanged) this.#paint();
-    return noChange;
-  }
-
-  disconnected() {
-    this.#observer.disconnect();
-  }
-
-  reconnected() {
-    if (this.#canvas) this.#observer.observe(this.#canvas);
-  }
-
-  #paint() {
-    if (this.#isBlank && !this.#draw) return;
-    const canvas = this.#canvas;
-    const { width, height } = this.#size;
-    const context = canvas?.getContext("2d");
-    if (!canvas || !context || width === 0 || height === 0) return;
+/**
+ * On a canvas whose size CSS sets: draws again when it is resized, or one of the inputs changes.
+ * @param {unknown[]} inputs
+ * @param {Draw | undefined} draw
+ * @param {(width: number, height: number) => void} [onResize]
+ */
+export const drawing = (inputs, draw, onResize) =>
+  measured(inputs, (/** @type {HTMLCanvasElement} */ canvas, { width, height }, isResized) => {
+    if (isResized) onResize?.(width, height);
+    const context = (draw || touched.has(canvas)) && height > 0 && canvas.getContext("2d");
+    if (!context) return;
+    touched.add(canvas);
     const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down)
       Object.assign(canvas, { width: across, height: down });
@@ -66,14 +28,9 @@ class Drawing extends AsyncDirective {
     context.save();
     context.scale(canvas.width / width, canvas.height / height);
     context.lineJoin = "round";
-    this.#draw?.(context, width, height);
+    draw?.(context, width, height);
     context.restore();
-    this.#isBlank = !this.#draw;
-  }
-}
-
-/** On a canvas whose size CSS sets: draws again when it is resized, or one of the inputs changes. */
-export const drawing = directive(Drawing);
+  });
 
 /**
  * The picture that each canvas last drew, on a hidden canvas that is used again for the next.

@@ -43,11 +43,11 @@ export const overArea = ({ width, height }) => [width, 0, 0, -height, 0, height]
  * The shapes and the notes among some marks, each in their order.
  * @param {Marks} marks
  */
-export function sorted(
+export function flattened(
   marks,
   found = { shapes: /** @type {Shape[]} */ ([]), notes: /** @type {Note[]} */ ([]) },
 ) {
-  if (Array.isArray(marks)) for (const mark of marks) sorted(mark, found);
+  if (Array.isArray(marks)) for (const mark of marks) flattened(mark, found);
   else if (marks && "words" in marks) found.notes.push(marks);
   else if (marks) found.shapes.push(marks);
   return found;

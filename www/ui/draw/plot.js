@@ -1,20 +1,20 @@
 // A plot: two axes, and whatever its owner draws between them. Its shapes are on canvas, and its words in SVG.
 
 import { ticks } from "d3-array";
-import { html, noChange, nothing, render, svg } from "lit";
-import { AsyncDirective, directive } from "lit/async-directive.js";
-import { Directive } from "lit/directive.js";
+import { html, nothing, render, svg } from "lit";
+
 import { number } from "../words.js";
 import { logTicks, scaleOf } from "./axes.js";
 import { drawing } from "./canvas.js";
-import { sorted } from "./marks.js";
+import { flattened } from "./marks.js";
+import { measured } from "./measured.js";
 import { painting } from "./paint.js";
 
 /** @import { Scale } from "./axes.js" */
 /** @import { Marks, Note } from "./marks.js" */
+/** @import { Size } from "./measured.js" */
 /** @import { Theme } from "./palette.js" */
 /** @typedef {[number, number]} Point */
-/** @typedef {{ width: number, height: number }} Size */
 
 /**
  * @typedef {object} Axis
@@ -147,13 +147,13 @@ function drawPlot(spec, description, size) {
   /** @type {(text: string, x: number, y: number, anchor?: string) => unknown} */
   const label = (text, x, y, anchor = "middle") =>
     svg`<text x=${x} y=${y} text-anchor=${anchor}>${text}</text>`;
-  const overlay = { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` };
+  const box = `left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`;
   /** @type {[Point, Point]} */
   const [origin, clip] = [
     [left, top],
     [width, height],
   ];
-  const [inside, over] = [spec.draw(area), spec.over?.(area)].map((marks) => sorted(marks));
+  const [inside, over] = [spec.draw(area), spec.over?.(area)].map((marks) => flattened(marks));
   const notes = [
     ...inside.notes.flatMap((note) => keptInside(note, area, theme)),
     ...over.notes.flatMap((note) =>
@@ -175,7 +175,7 @@ function drawPlot(spec, description, size) {
   ];
   /** @type {import("./canvas.js").Draw} */
   const paintBackdrop = (...canvas) => {
-    const { shapes } = sorted(spec.backdrop?.draw(area));
+    const { shapes } = flattened(spec.backdrop?.draw(area));
     painting([
       { shapes: [{ path: grid, stroke: theme.line }], origin },
       { shapes, origin, clip },
@@ -198,65 +198,14 @@ function drawPlot(spec, description, size) {
         ${notesView(notes, theme)}
       </g>
     </svg>
-    ${spec.interact ? html`<div class="area" ${styled(overlay)}>${spec.interact(area)}</div>` : nothing}`;
+    ${spec.interact ? html`<div class="area" .style=${box}>${spec.interact(area)}</div>` : nothing}`;
 }
 
-/** Sets an element's style by its properties, which a content security policy allows where it forbids the attribute. */
-class Styled extends Directive {
-  /** @type {(style: Record<string, string>) => typeof noChange} */
-  render = () => noChange;
-
-  /** @type {(part: any, values: [Record<string, string>]) => typeof noChange} */
-  update = (part, [style]) => (Object.assign(part.element.style, style), noChange);
-}
-
-export const styled = directive(Styled);
-
-/** Draws a template in a box whose size CSS sets, and again when the box is resized or an input changes. */
-class Sized extends AsyncDirective {
-  /** @type {HTMLElement | undefined} */
-  #box;
-  /** @type {unknown[]} */
-  #inputs = [];
-  /** @type {(size: Size) => unknown} */
-  #template = () => nothing;
-  #size = { width: 0, height: 0 };
-  #observer = new ResizeObserver(([{ contentRect }]) => {
-    this.#size = { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) };
-    this.#draw();
-  });
-
-  /** @type {(inputs: unknown[], template: (size: Size) => unknown) => typeof noChange} */
-  render = () => noChange;
-
-  /**
-   * @param {any} part
-   * @param {[unknown[], (size: Size) => unknown]} values
-   */
-  update(part, [inputs, template]) {
-    if (!this.#box && this.isConnected) this.#observer.observe(part.element);
-    const hasChanged = inputs.some((input, index) => input !== this.#inputs[index]);
-    this.#box = part.element;
-    this.#inputs = inputs;
-    this.#template = template;
-    if (hasChanged) this.#draw();
-    return noChange;
-  }
-
-  disconnected() {
-    this.#observer.disconnect();
-  }
-
-  reconnected() {
-    if (this.#box) this.#observer.observe(this.#box);
-  }
-
-  #draw() {
-    if (this.#box && this.#size.width > 0) render(this.#template(this.#size), this.#box);
-  }
-}
-
-const sized = directive(Sized);
+/** Fills a box with a template of its size. @type {(inputs: unknown[], template: (size: Size) => unknown) => unknown} */
+const sized = (inputs, template) =>
+  measured(inputs, (box, { width, height }) =>
+    render(template({ width: Math.floor(width), height: Math.floor(height) }), box),
+  );
 
 /**
  * A plot that fills its box. It is described and drawn again when it is resized, or one of the inputs changes.
@@ -278,7 +227,7 @@ export function plot(description, inputs, describe) {
  */
 export function overlay(theme, inputs, draw) {
   const template = (/** @type {Size} */ { width, height }) => {
-    const { shapes, notes } = sorted(draw(width, height));
+    const { shapes, notes } = flattened(draw(width, height));
     return html`<canvas
         aria-hidden="true"
         ${drawing([shapes], painting([{ shapes, origin: [0, 0] }]))}

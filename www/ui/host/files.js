@@ -18,7 +18,7 @@ async function receive(app, files) {
   if (isExperiment) return (app.shows("share") || isCoursework(app.lesson)) && openFiles(app, files);
   const open = page ?? (app.shows("data") ? app.lab : undefined);
   if (open?.receive) return open.receive(app, files);
-  const other = app.course.labs.find((lab) => lab.receivesStrays);
+  const other = app.course.labs.find((lab) => lab.receivesOtherFiles);
   if (other && app.shows("menu") && (await app.openPage(other.key))) other.receive?.(app, files);
 }
 

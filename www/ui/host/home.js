@@ -25,7 +25,7 @@ export function releaseFolder(isStandalone) {
 }
 
 /**
- * @typedef {object} Setting Where the app stands.
+ * @typedef {object} Context Where the app stands.
  * @property {import("../draw/palette.js").Theme} theme
  * @property {boolean} isStandalone
  * @property {boolean} hasPainted Whether the browser has shown a race yet.

@@ -33,7 +33,7 @@ export class Predictions {
   }
 
   /** A document, with the prediction that was made for its lesson if it has lost that. @param {Document} document */
-  upheld(document) {
+  withPrediction(document) {
     const { lesson: named, response } = document.experiment;
     const lesson = this.#course.find(named);
     if (!lesson?.prediction) return document;

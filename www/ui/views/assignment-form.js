@@ -3,8 +3,8 @@
 import { html, nothing } from "lit";
 import { dump, load } from "js-yaml";
 import { LONGEST_CODE, checkAssignment } from "../../formats/assignment.js";
-import { bound } from "./control.js";
-import { iconButton, select, textField } from "./parts.js";
+
+import { iconButton, lineField, select, textField } from "./parts.js";
 
 /** @import { Assignment, Part } from "../../formats/assignment.js" */
 /** @import { Race } from "../app.js" */
@@ -97,11 +97,7 @@ export function assignmentForm({ score }, assignment, change, goal) {
     /** @type {string} */ label,
     /** @type {unknown} */ value,
     /** @type {(read: () => any) => unknown} */ set,
-  ) =>
-    html`<label class="field"
-      ><span>${label}</span
-      ><input class="text" ${bound({ value: asYaml(value), commit: (text) => set(() => fromYaml(text)) })}
-    /></label>`;
+  ) => lineField(label, asYaml(value), (text) => set(() => fromYaml(text)));
   const partForm = (/** @type {Part} */ part, /** @type {number} */ index) => {
     const set = (/** @type {string} */ key, /** @type {() => unknown} */ read, how = {}) =>
       checked(

@@ -77,7 +77,7 @@ class Preview {
 /**
  * @param {Race} race
  * @param {Experiment} experiment
- * @param {import("../host/home.js").Setting} setting
+ * @param {import("../host/home.js").Context} context
  */
 function outputs(race, experiment, { isStandalone }) {
   const { app } = race;
@@ -185,9 +185,9 @@ function outputs(race, experiment, { isStandalone }) {
 
 /**
  * @param {Race} race
- * @param {import("../host/home.js").Setting} setting
+ * @param {import("../host/home.js").Context} context
  */
-export function builder(race, setting) {
+export function builder(race, context) {
   const { app, theme } = race;
   const experiment = experimentOfDraft(app);
   const { panels = [], layout } = experiment;
@@ -210,7 +210,7 @@ export function builder(race, setting) {
       ${tickList("Students see", offered, panels, setPanels)}
     </div>
     <div class="stack">
-      ${outputs(race, experiment, setting)}
+      ${outputs(race, experiment, context)}
       <div class="preview" role="group" aria-label="Preview">
         ${guard([app.document, theme], () => app.part(Preview).show(experiment, theme.isDark))}
       </div>

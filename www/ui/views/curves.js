@@ -115,22 +115,32 @@ export function scoreChart(race, index, more) {
 }
 
 /** @param {Race} race */
+export const closeUpBox = ({ app }) =>
+  checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
+
+/** The size of each batch that grows. @type {(race: Race, title: string) => unknown} */
+export const batchChart = (race, title) =>
+  timeChart(
+    race,
+    title,
+    () => ({
+      series: lines(race, (racer) => race.frame.traces[racer].batchSize),
+      yRange: [0, race.setup.about.items],
+    }),
+    { className: "short" },
+  );
+
+/** @param {Race} race */
 export function curves(race) {
-  const { app, setup, frame, isLesson } = race;
-  const { scores, goal, items } = setup.about;
-  const closeUp =
-    isLesson && goal !== null
-      ? nothing
-      : checkbox("Close-up", app.choices.isCloseUp, (isCloseUp) => app.choose({ isCloseUp }));
+  const { setup, frame, isLesson } = race;
+  const { scores, goal } = setup.about;
+  const closeUp = isLesson && goal !== null ? nothing : closeUpBox(race);
   const hasFrankWolfe = race.config.optimizers.some(({ kind }) => kind === "frankWolfe");
   const charts = [...scores.keys()]
     .filter((index) => scores[index].role !== "heldOut")
     .filter((index) => scores[index].key !== "gap" || (hasFrankWolfe && !isLesson))
     .map((index, place) => scoreChart(race, index, { aside: place === 0 ? closeUp : nothing }));
   const grows = frame.traces.some((trace) => trace.batchSize.length > 0);
-  const batches = () => ({
-    series: lines(race, (racer) => frame.traces[racer].batchSize),
-    yRange: /** @type {[number, number]} */ ([0, items]),
-  });
-  return html`${charts}${grows ? timeChart(race, "Size of the growing batch", batches, { className: "short" }) : nothing}`;
+
+  return html`${charts}${grows ? batchChart(race, "Size of the growing batch") : nothing}`;
 }

@@ -1,9 +1,9 @@
 // A curve of the reader's choice: any typed expression, on linear or logarithmic axes, beside typed rates.
 
 import { html, nothing } from "lit";
-import { bound } from "./control.js";
+
 import { lines, timeChart } from "./curves.js";
-import { alert, checkbox, select } from "./parts.js";
+import { alert, checkbox, inline, select, textBox } from "./parts.js";
 
 /** @import { Plot } from "#wasm" */
 /** @import { Race } from "../app.js" */
@@ -87,16 +87,7 @@ export function customPlot(race) {
   const choose = (/** @type {string} */ key) => (/** @type {unknown} */ value) =>
     app.choose({ view: { [key]: value } });
   const box = (/** @type {string} */ label, /** @type {string} */ key, /** @type {string} */ placeholder) =>
-    html`<label class="inline"
-      >${label}
-      <input
-        class="text"
-        aria-label=${label}
-        placeholder=${placeholder}
-        spellcheck="false"
-        autocapitalize="off"
-        ${bound({ value: String(view[key]), commit: choose(key) })}
-    /></label>`;
+    inline(label, textBox(label, String(view[key]), choose(key), placeholder));
   const controls = html`<div class="row">
     ${select("What is plotted", name ? usual : [[view.plot, "Your own"], ...usual], view.plot, choose("plot"))}
     ${checkbox("Log across", view.logX, choose("logX"))}${checkbox("Log up", view.logY, choose("logY"))}

@@ -10,9 +10,9 @@ import { shareDrawer } from "./share.js";
 import { teachDrawer } from "./teach.js";
 
 /** @import { App, Race } from "../app.js" */
-/** @import { Setting } from "../host/home.js" */
+/** @import { Context } from "../host/home.js" */
 
-/** @type {Record<string, { title: string, render: (race: Race, setting: Setting) => unknown, isOnEveryPage?: boolean }>} */
+/** @type {Record<string, { title: string, render: (race: Race, context: Context) => unknown, isOnEveryPage?: boolean }>} */
 const DRAWERS = {
   map: { title: "The course", render: courseMap, isOnEveryPage: true },
   teach: { title: "Teach with it", render: teachDrawer, isOnEveryPage: true },
@@ -26,9 +26,9 @@ const focus = (element) =>
 
 /**
  * @param {Race} race
- * @param {Setting} setting
+ * @param {Context} context
  */
-export function drawer(race, setting) {
+export function drawer(race, context) {
   const { app } = race;
   const name = app.choices.drawer;
   const { title, render } = DRAWERS[name] ?? app.lab?.drawers?.[name] ?? {};
@@ -55,7 +55,7 @@ export function drawer(race, setting) {
         <h2>${title}</h2>
         <span class="end">${iconButton("close", "Close", close)}</span>
       </div>
-      ${render(race, setting)}
+      ${render(race, context)}
     </div>`,
   );
 }
@@ -77,7 +77,7 @@ export function consent({ consent, store }) {
   >
     <h2>There is code in this</h2>
     <p>It has not run. Code can use your network and your processor, so run it only if you trust it.</p>
-    ${consent.code.map(shown)}
+    <div class="stack code" tabindex="0" role="group" aria-label="The code">${consent.code.map(shown)}</div>
     <div class="row">
       <button class="primary" @click=${() => consent.answer(true)}>Run this code</button>
       <button @click=${() => consent.answer(false)}>Go on without it</button>

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { number, readNumber } from "../words.js";
 import { bound } from "./control.js";
-import { checkbox, select } from "./parts.js";
+import { checkbox, select, textBox } from "./parts.js";
 
 /** @typedef {Omit<import("../../api/types.js").Entry, "value" | "default"> & { value: any, default: any }} Entry */
 /** @typedef {(value: any, how?: { gesture?: object }) => unknown} Commit */
@@ -120,12 +120,7 @@ function control(entry, commit, name, isBrief) {
       return select(name, value === null ? [["", "Your own"], ...all] : all, value ?? "", commit);
     }
     default:
-      return html`<input
-        class="text"
-        aria-label=${name}
-        spellcheck="false"
-        ${bound({ value: value ?? "", commit })}
-      />`;
+      return textBox(name, value ?? "", commit);
   }
 }
 

@@ -61,7 +61,7 @@ function pages(app) {
  * The playground in its own window begins with the four things that it is for. In another page it begins with its
  * lessons, since that page has chosen what it is for.
  * @param {App} app
- * @param {import("../host/home.js").Setting} setting
+ * @param {import("../host/home.js").Context} context
  */
 export function header(app, { isStandalone }) {
   const [hasMenu, hasShare] = [app.shows("menu"), app.shows("share")];

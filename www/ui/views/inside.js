@@ -5,7 +5,7 @@ import { arrow } from "../draw/marks.js";
 import { plot } from "../draw/plot.js";
 import { formula } from "../markdown.js";
 import { number } from "../words.js";
-import { select, table } from "./parts.js";
+import { inline, racerSelect, select, table } from "./parts.js";
 
 /** @import { StepReport, Term } from "../../api/types.js" */
 /** @import { Race } from "../app.js" */
@@ -120,11 +120,13 @@ export function inside(race) {
   const { step } = frame;
   const parameter = Math.min(app.choices.parameter, names.length - 1);
   const pickers = html`<div class="row">
-    ${select("Racer", [...labels.entries()], racer, (racer) => app.choose({ racer: Number(racer) }))}
-    <label class="inline"
-      >for
-      ${select("Formula for", [...names.entries()], parameter, (index) => app.choose({ parameter: Number(index) }))}</label
-    >
+    ${racerSelect(race, "Racer")}
+    ${inline(
+      "for",
+      select("Formula for", [...names.entries()], parameter, (index) =>
+        app.choose({ parameter: Number(index) }),
+      ),
+    )}
     <small
       >${step ? `${labels[racer]} has made t = ${number(step.iteration - 1)} steps. This is its next.` : ""}</small
     >

@@ -5,8 +5,7 @@ import { contours, paths } from "../draw/paths.js";
 import { plot } from "../draw/plot.js";
 import { Job } from "../state/job.js";
 import { number } from "../words.js";
-import { key } from "./racers.js";
-import { alert, choices, select } from "./parts.js";
+import { alert, choices, inline, select, legend } from "./parts.js";
 
 /** @import { Race } from "../app.js" */
 
@@ -34,7 +33,7 @@ class Landscape extends Job {}
  * @param {number[]} axes
  * @returns {import("../state/job.js").Work<Drawn>}
  */
-const survey =
+const sampleMap =
   ({ app: { runner, choices }, setup, frame, racer, labels }, axes) =>
   async (signal) => {
     const { isOneSample } = choices;
@@ -65,7 +64,7 @@ function landscapeFigure(race, axes) {
   const job = app.job(Landscape);
   const inputs = [setup, ...axes, app.choices.isOneSample, racer, player.isPlaying || player.time];
   const isSettled = player.isPlaying || frame.time === player.time;
-  const { error, isRunning } = isSettled ? job.ensure(inputs, survey(race, axes)) : job.stateFor(inputs);
+  const { error, isRunning } = isSettled ? job.ensure(inputs, sampleMap(race, axes)) : job.stateFor(inputs);
   const drawn = job.newest?.setup === setup && !error ? job.newest : undefined;
   const figure = (/** @type {Drawn} */ { map, window, caption }) => {
     const [x, y] = window.axes.map((axis, side) => ({
@@ -99,14 +98,15 @@ export function landscape(race) {
     const pick = (/** @type {number} */ index) =>
       app.choose({ axes: axes.includes(index) ? axes.toReversed() : axes.with(side, index) });
     const all = shownParams.map((index) => [index, about.params[index]]);
-    return html`<label class="inline"
-      >${label} ${select(label, all, axes[side], (index) => pick(Number(index)))}</label
-    >`;
+    return inline(
+      label,
+      select(label, all, axes[side], (index) => pick(Number(index))),
+    );
   };
   const choose = (/** @type {string} */ key) => app.choose({ isOneSample: key === "one" });
   return html`<div class="row">
       ${picker("Across", 0)}${picker("Up", 1)}
       ${choices("Objective", OBJECTIVES, app.choices.isOneSample ? "one" : "full", choose, "choices end")}
     </div>
-    ${landscapeFigure(race, axes)}${key(race)}`;
+    ${landscapeFigure(race, axes)}${legend(race)}`;
 }

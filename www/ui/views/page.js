@@ -17,10 +17,10 @@ import { namedControls, settings } from "./settings.js";
 import { transport } from "./transport.js";
 
 /** @import { App, Race } from "../app.js" */
-/** @import { Setting } from "../host/home.js" */
+/** @import { Context } from "../host/home.js" */
 
 /**
- * @param {Setting} setting
+ * @param {Context} context
  * @param {unknown} content
  * @param {(event: CustomEvent<string>) => unknown} [onRaceLink]
  */
@@ -39,10 +39,10 @@ function root({ theme, isStandalone }, content, onRaceLink) {
 
 /**
  * What stands until the element is seen. It has about the app's height, so that those below stay out of view.
- * @param {Setting} setting
+ * @param {Context} context
  */
-export function placeholder(setting) {
-  return root(setting, html`<p class="empty placeholder">Descent Lab</p>`);
+export function placeholder(context) {
+  return root(context, html`<p class="empty placeholder">Descent Lab</p>`);
 }
 
 /**
@@ -78,15 +78,6 @@ function stage(race) {
 }
 
 /**
- * A panel, unless it would give a prediction's answer away.
- * @type {typeof panel}
- */
-const unspoiled = (race, shown) =>
-  race.app.awaitsPrediction && (shown[1].isStill || shown[0] === "theory")
-    ? html`<p class="empty">This shows once you have predicted.</p>`
-    : panel(race, shown);
-
-/**
  * A lesson shows what it is about, and nothing else. All but its explanation fits on one screen, and the race moves
  * aside to stay in view while that is read.
  * @param {Race} race
@@ -110,7 +101,7 @@ function lesson(race, explained) {
       <div class="running">
         <div class="scene ${shown?.[1].isTall ? "tall-panel" : ""}">
           ${stage(race)}
-          ${shown ? html`<div class="card panel">${hasTabs ? tabs(race, shown[0]) : nothing}${unspoiled(race, shown)}</div>` : nothing}
+          ${shown ? html`<div class="card panel">${hasTabs ? tabs(race, shown[0]) : nothing}${panel(race, shown)}</div>` : nothing}
           ${controls ? html`<div class="card controls" role="group" aria-label="Settings">${controls}</div>` : nothing}
         </div>
         ${transport(race, isBelow ? readOn(app) : nothing)}
@@ -127,7 +118,7 @@ function workbench(race) {
     <div class="workbench">
       ${transport(race)}
       <div class="arena">
-        ${stage(race)}${shown ? html`<div class="card panel">${tabs(race, shown[0])}${unspoiled(race, shown)}</div>` : nothing}
+        ${stage(race)}${shown ? html`<div class="card panel">${tabs(race, shown[0])}${panel(race, shown)}</div>` : nothing}
       </div>
       <div class="lower">${race.app.shows("racers") ? racers(race) : nothing}${settings(race)}</div>
     </div>
@@ -136,17 +127,17 @@ function workbench(race) {
 
 /**
  * @param {App} app
- * @param {Setting} setting
+ * @param {Context} context
  */
-export function page(app, setting) {
-  const race = app.race(setting.theme);
-  if (!race) return root(setting, html`${consent(app)}${refusal(app)}`);
+export function page(app, context) {
+  const race = app.race(context.theme);
+  if (!race) return root(context, html`${consent(app)}${refusal(app)}`);
   const own = app.course.lab(app.document.page)?.page;
   // The explanation stands below the race, and its maths is slow to set, so the first picture does not wait for it.
-  const isExplained = setting.hasPainted && !app.choices.isPresenting;
+  const isExplained = context.hasPainted && !app.choices.isPresenting;
   const explained = isExplained ? explanation(race) : nothing;
   const content = own
-    ? own(app, setting.theme)
+    ? own(app, context.theme)
     : [race.isLesson ? lesson(race, explained) : [workbench(race), explained], outcome(race)];
   /** @param {CustomEvent<string>} event */
   const onRaceLink = async ({ detail, currentTarget }) => {
@@ -157,8 +148,8 @@ export function page(app, setting) {
         ?.scrollIntoView({ block: "nearest" });
   };
   return root(
-    setting,
-    html`${header(app, setting)}${drawer(race, setting)}${consent(app)}${content}${refusal(app)}`,
+    context,
+    html`${header(app, context)}${drawer(race, context)}${consent(app)}${content}${refusal(app)}`,
     onRaceLink,
   );
 }

@@ -76,4 +76,7 @@ export function tabs(race, chosen) {
 }
 
 /** @type {(race: Race, shown: [string, Panel]) => unknown} */
-export const panel = (race, [key, { render }]) => keyed(key, html`<div class="tab">${render(race)}</div>`);
+export const panel = (race, [key, { render, isStill, showsResult }]) =>
+  (isStill || showsResult) && race.app.awaitsPrediction
+    ? html`<p class="empty">This shows once you have predicted.</p>`
+    : keyed(key, html`<div class="tab">${render(race)}</div>`);

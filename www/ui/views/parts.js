@@ -3,6 +3,7 @@
 import { group as groupBy } from "d3-array";
 import { html, nothing } from "lit";
 import { drawPicture, drawing } from "../draw/canvas.js";
+import { lookOf } from "../draw/palette.js";
 import { bound } from "./control.js";
 
 const ICONS = {
@@ -69,6 +70,13 @@ export function swatch({ colour, dash, shape }) {
   </svg>`;
 }
 
+/** The key to the racers' looks, for a picture that does not name them. @param {import("../app.js").Race} race */
+export function legend({ labels, theme }) {
+  return html`<div class="legend">
+    ${labels.map((label, racer) => html`<span>${swatch(lookOf(theme, racer))}${label}</span>`)}
+  </div>`;
+}
+
 /**
  * A row of buttons, of which one is pressed.
  * @param {string} name
@@ -86,7 +94,7 @@ export function choices(name, options, chosen, onChoose, className = "choices") 
  * The options of a list.
  * @param {(string | number)[][]} all The key and the words of each.
  */
-export function options(all) {
+function options(all) {
   return all.map(([key, label]) => html`<option value=${key}>${label}</option>`);
 }
 
@@ -97,17 +105,40 @@ export function options(all) {
  * @param {string | number} chosen
  * @param {(key: string) => unknown} commit
  */
-export function select(name, all, chosen, commit, className = "") {
+export function select(name, all, chosen, commit) {
   const group = (/** @type {[string, (string | number)[][]]} */ [label, members]) =>
     label ? html`<optgroup label=${label}>${options(members)}</optgroup>` : options(members);
-  return html`<select
-    class=${className}
-    aria-label=${name}
-    ${bound({ value: String(chosen), commit: (key) => commit(key) })}
-  >
+  return html`<select aria-label=${name} ${bound({ value: String(chosen), commit: (key) => commit(key) })}>
     ${Array.isArray(all) ? options(all) : Object.entries(all.grouped).map(group)}
   </select>`;
 }
+
+/** The list that chooses the racer which the pictures show. @type {(race: import("../app.js").Race, name: string) => unknown} */
+export const racerSelect = ({ app, labels, racer }, name) =>
+  select(name, [...labels.entries()], racer, (index) => app.choose({ racer: Number(index) }));
+
+/** A control with a word before it. @type {(word: string, control: unknown) => unknown} */
+export const inline = (word, control) => html`<label class="inline">${word} ${control}</label>`;
+
+/**
+ * A box for a name, a formula or a list, which commits when it is entered or left.
+ * @param {string} name
+ * @param {string} value
+ * @param {(text: string) => unknown} commit
+ */
+export const textBox = (name, value, commit, placeholder = "") =>
+  html`<input
+    class="text"
+    aria-label=${name}
+    placeholder=${placeholder}
+    spellcheck="false"
+    autocapitalize="off"
+    ${bound({ value, commit: (text) => commit(text) })}
+  />`;
+
+/** The same under its name. @type {typeof textBox} */
+export const lineField = (label, ...rest) =>
+  html`<label class="field"><span>${label}</span>${textBox(label, ...rest)}</label>`;
 
 /**
  * @param {string} label

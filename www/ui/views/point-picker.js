@@ -1,7 +1,7 @@
 // A point of a plot that is moved by dragging, or by the arrow keys.
 
 import { html } from "lit";
-import { styled } from "../draw/plot.js";
+
 import { dragging, nudging } from "../draw/pointer.js";
 import { number } from "../words.js";
 
@@ -19,7 +19,7 @@ const FINGER = 56;
  * @param {string} side
  */
 export const grip = ([left, top], side) =>
-  html`<div class="grip" ${styled({ left, top, width: side, height: side })}></div>`;
+  html`<div class="grip" .style="left: ${left}; top: ${top}; width: ${side}; height: ${side}"></div>`;
 
 /**
  * What lies over a plot's area and takes the pointer. The point never leaves the plot.

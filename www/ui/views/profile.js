@@ -5,7 +5,7 @@ import { chart } from "../draw/chart.js";
 import { lookOf } from "../draw/palette.js";
 import { Job } from "../state/job.js";
 import { number } from "../words.js";
-import { alert, select } from "./parts.js";
+import { alert, inline, select } from "./parts.js";
 
 /** @typedef {import("#wasm").Profile & { setup: unknown, xLabel: string, title: string }} Drawn */
 
@@ -49,9 +49,10 @@ export function profile({ app, setup, frame, player, view, racer, labels, theme 
   const choose = (/** @type {Record<string, number>} */ view) => app.choose({ view });
   const all = [...shownParams.map((index) => [index, about.params[index]]), [-1, "a random direction"]];
   return html`<div class="row">
-      <label class="inline"
-        >Along ${select("Along", all, parameter, (along) => choose({ along: Number(along) }))}</label
-      >
+      ${inline(
+        "Along",
+        select("Along", all, parameter, (along) => choose({ along: Number(along) })),
+      )}
       ${parameter < 0 ? html`<button @click=${() => choose({ direction: direction + 1 })}>Another</button>` : nothing}
       <button class="end" @click=${() => choose({ zoom: zoom / 2 })}>Closer</button>
       <button @click=${() => choose({ zoom: zoom * 2 })}>Wider</button>

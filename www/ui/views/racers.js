@@ -16,16 +16,6 @@ import { grouped, iconButton, select, swatch } from "./parts.js";
 /** @import { Race } from "../app.js" */
 
 /**
- * The key to the racers' looks, for a picture that does not name them.
- * @param {Race} race
- */
-export function key({ labels, theme }) {
-  const entry = (/** @type {string} */ label, /** @type {number} */ racer) =>
-    html`<span>${swatch(lookOf(theme, racer))}${label}</span>`;
-  return html`<div class="legend">${labels.map(entry)}</div>`;
-}
-
-/**
  * A few words on how a racer is doing.
  * @param {Race} race
  * @param {number} racer
@@ -63,10 +53,10 @@ function diagnosis({ app, config, frame, score, isLesson, labels }, racer) {
   // A lesson says only why a racer has stopped, and not even that for a line search that can do no better.
   const { error, reason } = frame.runs[racer];
   if (!found || isBeside || (isLesson && (!error || reason === "stuck"))) return nothing;
-  const cure = app.shows("edit") && !isLesson ? found.remedy : null;
+  const settings = app.shows("edit") && !isLesson ? found.remedy : null;
   return html`<p class="note trouble">
     ${owner} ${trouble(found, frame.runs[racer], score)}
-    ${cure ? html`<button @click=${() => app.set(cure, { racers: [racer] })}>${remedy(cure)}</button>` : nothing}
+    ${settings ? html`<button @click=${() => app.set(settings, { racers: [racer] })}>${remedy(settings)}</button>` : nothing}
   </p>`;
 }
 
@@ -118,7 +108,7 @@ async function pytorch({ app }, racer) {
  * @param {Race} race
  * @param {number} racer
  */
-function settings(race, racer) {
+function sheetOf(race, racer) {
   const { app, player, setup, config, labels } = race;
   const sheet = player.racerSheets[racer];
   const { kind } = config.optimizers[racer];
@@ -177,7 +167,7 @@ function row(race, racer) {
       <small class="standing">${standing(race, racer)}</small>
       ${canEdit ? actions() : nothing}
     </div>
-    ${notes(race, racer)}${diagnosis(race, racer)}${isOpen && canEdit ? settings(race, racer) : nothing}
+    ${notes(race, racer)}${diagnosis(race, racer)}${isOpen && canEdit ? sheetOf(race, racer) : nothing}
   </li>`;
 }
 

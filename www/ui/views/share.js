@@ -33,7 +33,7 @@ function leftOut({ document, navigation, course }) {
 
 /**
  * @param {import("../app.js").Race} race
- * @param {import("../host/home.js").Setting} setting
+ * @param {import("../host/home.js").Context} context
  */
 export function shareDrawer(race, { isStandalone }) {
   const { app } = race;

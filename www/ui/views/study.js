@@ -124,9 +124,7 @@ export function study(race) {
   const { realizations } = options;
   // A lesson about a study runs it by itself, and a quick study that is on show follows each edit.
   const { newestStudy } = studies;
-  const isWanted = isLesson
-    ? !app.awaitsPrediction
-    : newestStudy && !setup.about.costlyScore && !studies.wasCancelled;
+  const isWanted = isLesson || (newestStudy && !setup.about.costlyScore && !studies.wasCancelled);
   if (isWanted) studies.runStudy(options, "ensure");
   const state = studies.study;
   const result = state.result?.done ? state.result : undefined;

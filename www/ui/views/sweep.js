@@ -10,7 +10,7 @@ import { setExperiment } from "../state/document.js";
 import { Sweep, sweepWork, sweepable, withValues } from "../state/sweep.js";
 import { number } from "../words.js";
 import { launcher } from "./launcher.js";
-import { alert, select } from "./parts.js";
+import { alert, inline, select } from "./parts.js";
 import { pointPicker } from "./point-picker.js";
 
 /** @import { Race } from "../app.js" */
@@ -99,8 +99,7 @@ export function sweep(race) {
   const all = sweepable(race);
   const find = (/** @type {string} */ key) => all.find(({ id }) => id === key);
   const across = find(view.sweep) ?? all.at(0);
-  if (!across || app.awaitsPrediction)
-    return html`<p class="empty">${across ? "" : "There is no setting to sweep."}</p>`;
+  if (!across) return html`<p class="empty">There is no setting to sweep.</p>`;
   const up = find(view.sweepUp);
   const settings = up && up !== across ? [across, up] : [across];
 
@@ -133,13 +132,19 @@ export function sweep(race) {
   const actions = { start: () => job.start(inputs, sweepWork(race, settings)), cancel: () => job.cancel() };
   const total = result?.values.reduce((count, { length }) => count * length, 1) ?? 0;
   return html`<div class="row">
-      <label class="inline"
-        >Across ${select("Sweep across", names, across.id, (sweep) => app.choose({ view: { sweep } }))}</label
-      >
-      <label class="inline"
-        >Up
-        ${select("Sweep up", [["", "the score"], ...names.filter(([id]) => id !== across.id)], settings[1]?.id ?? "", (sweepUp) => app.choose({ view: { sweepUp } }))}</label
-      >
+      ${inline(
+        "Across",
+        select("Sweep across", names, across.id, (sweep) => app.choose({ view: { sweep } })),
+      )}
+      ${inline(
+        "Up",
+        select(
+          "Sweep up",
+          [["", "the score"], ...names.filter(([id]) => id !== across.id)],
+          settings[1]?.id ?? "",
+          (sweepUp) => app.choose({ view: { sweepUp } }),
+        ),
+      )}
       ${isCheap ? nothing : launcher("Run the sweep", { isRunning: state.isRunning }, actions, [result?.scores.length ?? 0, total])}
     </div>
     ${alert(state.error)}${result ? (settings.length > 1 ? heatMap : curve)(race, settings, result, open) : html`<p class="empty"></p>`}`;

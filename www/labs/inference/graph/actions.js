@@ -15,7 +15,15 @@ const FIRST_RACERS = {
   learn: [{ kind: "sgd" }, { kind: "adam" }, { kind: "lbfgs" }],
 };
 /** The methods that some graphs refuse, for their width, their lack of arrows or their tables. */
-const CHOOSY = ["elimination", "junctionTree", "exact", "exactSamples", "forward", "rejection", "swap"];
+const MAY_BE_REFUSED = [
+  "elimination",
+  "junctionTree",
+  "exact",
+  "exactSamples",
+  "forward",
+  "rejection",
+  "swap",
+];
 
 /** @type {(problem: Settings) => Task} */
 export const taskOf = ({ kind, task = "infer" }) => (kind === "learning" ? "learn" : task);
@@ -92,7 +100,7 @@ export const clearEvidence = (app) => set(app, () => ({ evidence: undefined }), 
 export async function openGraph(app, graph) {
   const settings = () => ({ graph, evidence: undefined, samples: undefined });
   const refit = (/** @type {Config} */ config) => {
-    const rest = withoutRacers(config, ({ kind }) => CHOOSY.includes(kind));
+    const rest = withoutRacers(config, ({ kind }) => MAY_BE_REFUSED.includes(kind));
     return rest.optimizers.length > 0 ? rest : { ...rest, optimizers: FIRST_RACERS[taskOf(config.problem)] };
   };
   const isOpen =

@@ -3,7 +3,7 @@
 import { max } from "d3-array";
 import { html, nothing } from "lit";
 import { lookOf } from "../../../ui/draw/palette.js";
-import { select, swatch } from "../../../ui/views/parts.js";
+import { racerSelect, swatch } from "../../../ui/views/parts.js";
 import { number } from "../../../ui/words.js";
 import { clearEvidence, toggleEvidence } from "./actions.js";
 import { diagram } from "./diagram.js";
@@ -20,7 +20,7 @@ const MOST_ROWS = 4;
 export const sceneOf = (/** @type {Race} */ { setup }) => /** @type {GraphScene} */ (setup.scene);
 
 /** The chosen racer's answer. @type {(race: Race) => GraphAnswer | undefined} */
-export const answerOf = ({ frame, racer }) => /** @type {GraphView} */ (frame.view).answers[racer];
+const answerOf = ({ frame, racer }) => /** @type {GraphView} */ (frame.view).answers[racer];
 
 /** @param {number} probability */
 export function percent(probability) {
@@ -77,13 +77,12 @@ function legend(race) {
     typeof answer?.effectiveSamples === "number"
       ? `, worth ${Math.round(answer.effectiveSamples)} samples`
       : "";
-  const racers = labels.map((label, index) => [index, label]);
+
   return html`<div class="row">
       ${exact ? html`<small><i class="exact-key"></i> Exact ${total(exact)}</small>` : nothing}
       <small>
         ${swatch(lookOf(theme, racer))}
-        ${labels.length > 1 ? select("The method that shows", racers, racer, (index) => app.choose({ racer: Number(index) })) : labels[0]}
-        ${total(answer)}${worth}
+        ${labels.length > 1 ? racerSelect(race, "The method that shows") : labels[0]} ${total(answer)}${worth}
       </small>
       ${
         evidence.some((state) => state !== null) && app.canSet("evidence")

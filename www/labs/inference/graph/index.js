@@ -11,7 +11,7 @@ import { tables } from "./tables.js";
 
 const TABLES = { name: "Tables", render: tables, isTall: true };
 
-/** @type {Omit<Lab, "key" | "name">} */
+/** @type {Omit<Lab, "key">} */
 const SHARED = {
   view: { node: 0 },
   subject: () => ["graph"],
@@ -22,13 +22,12 @@ const SHARED = {
 export const graphLab = {
   ...SHARED,
   key: "graph",
-  name: "Graph",
   style,
   stage: beliefs,
   controls: [],
   panels: {
     tables: TABLES,
-    steps: { name: "Steps", render: steps, isOffered: (race) => exactRacer(race) >= 0 },
+    steps: { name: "Steps", render: steps, showsResult: true, isOffered: (race) => exactRacer(race) >= 0 },
   },
 };
 
@@ -36,7 +35,6 @@ export const graphLab = {
 export const learningLab = {
   ...SHARED,
   key: "learning",
-  name: "Learning a graph",
   stage: learned,
   controls: ["sampleCount", "tied", "pseudoCount"],
   panels: { tables: TABLES },

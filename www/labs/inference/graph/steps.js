@@ -132,7 +132,7 @@ export function steps(race) {
   const { drawing } = /** @type {GraphScene} */ (race.setup.scene);
   const { cliques } = /** @type {GraphView} */ (race.frame.view).answers[racer] ?? {};
   if (!drawing || !cliques) return nothing;
-  if (race.app.awaitsPrediction) return html`<p class="empty">The steps show once you have predicted.</p>`;
+
   const { all, cells, progress, latest, message } = cliques;
   const isTree = race.config.optimizers[racer].kind === "junctionTree";
   const width = all.reduce((widest, { nodes }) => Math.max(widest, nodes.length - 1), 0);

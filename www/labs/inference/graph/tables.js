@@ -3,7 +3,8 @@
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { bound } from "../../../ui/views/control.js";
-import { iconButton, select, table } from "../../../ui/views/parts.js";
+import { iconButton, lineField, select, table } from "../../../ui/views/parts.js";
+import { readList, readNumber } from "../../../ui/words.js";
 import { editGraph } from "./actions.js";
 import { stateButtons } from "./beliefs.js";
 import { selectedNode } from "./diagram.js";
@@ -23,9 +24,8 @@ export const factorsOf = ({ factors, isDirected }, node) =>
 
 /** Reads 0.25, 0,25, 25% or 1/4. @param {string} text */
 function entryIn(text) {
-  const [, above, below = "1", percent] =
-    /^([^/%]+)(?:\/([^%]+))?(%)?$/.exec(text.trim().replaceAll(",", ".")) ?? [];
-  return Number(above) / Number(below) / (percent ? 100 : 1);
+  const [above, below = 1, ...more] = text.split("/").map((part) => readNumber(part) ?? NaN);
+  return more.length > 0 ? NaN : above / below;
 }
 
 /**
@@ -102,19 +102,7 @@ function factorTable({ app }, drawing, factor) {
 function nodeFields({ app }, drawing, node) {
   const { name, states } = drawing.nodes[node];
   const edit = (/** @type {Edit} */ change) => editGraph(app, change);
-  const field = (
-    /** @type {string} */ label,
-    /** @type {string} */ value,
-    /** @type {(text: string) => unknown} */ commit,
-  ) =>
-    html`<label class="field"
-      ><span>${label}</span><input class="text" maxlength="2000" ${bound({ value, commit })}
-    /></label>`;
-  const listed = (/** @type {string} */ text) =>
-    text
-      .split(",")
-      .map((state) => state.trim())
-      .filter(Boolean);
+
   const add = async () =>
     (await edit({ kind: "addNode", at: null })) && app.choose({ view: { node: drawing.nodes.length } });
   return html`<div class="row">
@@ -128,8 +116,8 @@ function nodeFields({ app }, drawing, node) {
         Remove ${name}
       </button>
     </div>
-    ${field("Name", name, (text) => edit({ kind: "rename", node, name: text.trim() }))}
-    ${field("States, with commas", states.join(", "), (text) => edit({ kind: "setStates", node, states: listed(text) }))}`;
+    ${lineField("Name", name, (text) => edit({ kind: "rename", node, name: text.trim() }))}
+    ${lineField("States, with commas", states.join(", "), (text) => edit({ kind: "setStates", node, states: readList(text) }))}`;
 }
 
 /** @param {Race} race */
