@@ -1,5 +1,6 @@
 """Races, studies and tuning. Each call returns when it is done, and needs no browser."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cached_property, wraps
@@ -34,6 +35,22 @@ def checked_config(config: Config) -> dict[str, Any]:
         if isinstance(racer, dict) and callable(racer.get("step")):
             racer["step"] = taking_all(racer["step"])
     return given
+
+
+def repeatable_racer(settings: Any) -> Any:
+    """A racer's settings, with any rule of the user's given a copy of its state, which it may change in place."""
+    if not isinstance(settings, dict) or not callable(settings.get("step")):
+        return settings
+    rule = taking_all(settings["step"])
+    return settings | {"step": lambda state, **inputs: rule(state=copy.deepcopy(state), **inputs)}
+
+
+def repeatable(config: dict[str, Any]) -> dict[str, Any]:
+    """A checked config whose steps can be made twice. The engine does that to rewind, to inspect, and to learn a cost."""
+    racers = config.get("optimizers")
+    return (
+        config | {"optimizers": list(map(repeatable_racer, racers))} if isinstance(racers, list) else config
+    )
 
 
 class Result:
@@ -186,7 +203,7 @@ def study(
     given = checked_config(config)
     with supervised("Studying", workers, progress) as how:
         full, summary = _engine.study(
-            given, options(realizations=realizations, length=length, goal=goal), how
+            repeatable(given), options(realizations=realizations, length=length, goal=goal), how
         )
     found = Study(as_records(summary), config=with_given(full, given), times=np.array(summary["times"]))
     for racer in found.racers:
@@ -215,7 +232,7 @@ def tune(
         realizations=realizations, length=length, goal=goal, rank_by=rank_by, held_out_seeds=held_out_seeds
     )
     with supervised("Tuning", workers, progress) as how:
-        full, racers = _engine.tune(given, chosen, how)
+        full, racers = _engine.tune(repeatable(given), chosen, how)
     tuned = with_given(full, given)
     for settings, racer in zip(tuned["optimizers"], racers, strict=True):
         if racer["outcome"] == "found":

@@ -1,15 +1,14 @@
 """A race that the caller steps, rewinds and changes."""
 
-import copy
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _engine
 from .arrays import plain, with_given
-from .races import Config, checked_config, taking_all
+from .races import Config, checked_config, repeatable, repeatable_racer
 from .record import Record, as_records
 
 
@@ -19,25 +18,12 @@ def _whole(name: str, value: int) -> int:
     return int(value)
 
 
-def _on_copies(rule: Callable[..., Any]) -> Callable[..., Any]:
-    """The rule, given a copy of its state. It may change that in place, and the race must be able to go back."""
-    return lambda state, **inputs: rule(state=copy.deepcopy(state), **inputs)
-
-
-def _rewindable(settings: Any) -> Any:
-    """A racer's settings, with any rule of the user's made safe to rewind and to inspect."""
-    has_rule = isinstance(settings, dict) and callable(settings.get("step"))
-    return {**settings, "step": _on_copies(taking_all(settings["step"]))} if has_rule else settings
-
-
 class Race:
     """A race, as `create_race` makes it. Its numbers are the same however its steps are grouped."""
 
     def __init__(self, config: Config) -> None:
         self._given = checked_config(config)
-        racers = self._given.get("optimizers")
-        wrapped = {"optimizers": [_rewindable(racer) for racer in racers]} if isinstance(racers, list) else {}
-        self._race = _engine.Race(self._given | wrapped)
+        self._race = _engine.Race(repeatable(self._given))
 
     @property
     def config(self) -> dict[str, Any]:
@@ -69,7 +55,7 @@ class Race:
         """Changes a racer's settings from an iteration on: `{"racer": 0, "iteration": 50, "set": {…}}`."""
         given = plain(change)
         has_set = isinstance(given, dict) and "set" in given
-        self._race.change(given | {"set": _rewindable(given["set"])} if has_set else given)
+        self._race.change(given | {"set": repeatable_racer(given["set"])} if has_set else given)
 
     def measure(self) -> list[Record]:
         """Each racer's scores now."""

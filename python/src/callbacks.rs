@@ -82,7 +82,7 @@ pub const CUSTOM: Kind = kind::<Custom>("custom", "An update rule that you write
 /// A line search that never ends is stopped after this many evaluations.
 const MOST_CALLS: usize = 10_000;
 
-/// Clones share the state. A race that can be rewound copies it for each step, in `stepping.py`.
+/// Clones share the state. Where a step may be made twice, `repeatable` in `races.py` copies it.
 #[derive(Clone, Default)]
 struct Custom {
     step: Option<Function>,

@@ -14,7 +14,7 @@ use pyo3::types::PyDict;
 use rand::RngExt;
 use std::sync::Arc;
 
-/// Clones share the state. A race that can be rewound copies it for each step, in `stepping.py`.
+/// Clones share the state. Where a step may be made twice, `repeatable` in `races.py` copies it.
 #[derive(Clone)]
 struct OwnMethod {
     step: Function,

@@ -269,3 +269,17 @@ def test_a_rule_that_changes_its_state_in_place_is_rewound_and_inspected_without
     race.step(3000)
     race.seek(1500)
     assert race.runs[0].params.tolist() == straight[1500].tolist()
+
+
+def test_a_study_on_the_clock_of_cost_gives_such_a_rule_the_path_of_a_run():
+    def ahead(x, step_size, state, evaluate):
+        velocity = np.zeros_like(x) if state is None else state
+        velocity *= 0.9
+        evaluate(x)
+        velocity -= step_size * evaluate(x + velocity)[1]
+        return x + velocity, velocity
+
+    racer = {"kind": "custom", "step": ahead, "step_size": 0.01}
+    config = {"seed": 1, "clock": "cost", "problem": BOWL, "optimizers": [racer]}
+    studied = dl.study(config, realizations=1, length=100).racers[0].curve.median[-1]
+    assert studied == dl.run(config, length=100).runs[0].scores.value
