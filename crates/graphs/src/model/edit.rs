@@ -205,7 +205,8 @@ impl Draft {
         let size = self.nodes[child].states.len();
         let (row, place) = (&mut table[cell - cell % size..][..size], cell % size);
         // Whoever fills a row from left to right keeps what they have typed.
-        let left = tidy(1.0 - row[..=place].iter().sum::<f64>());
+        let left = 1.0 - row[..=place].iter().sum::<f64>();
+        let left = if left.abs() < ROUNDING { 0.0 } else { left };
         let (first, share) =
             if place + 1 < size && left >= 0.0 { (place + 1, left) } else { (0, 1.0 - value) };
         let others: Vec<_> = (first..size).filter(|&other| other != place).collect();
@@ -216,7 +217,10 @@ impl Draft {
     }
 }
 
-/// Drops the error of rounding from an entry, so that 1 − 0.9 is 0.1. One that is only such an error becomes 0.
+/// What is left of a row of probabilities is only an error of rounding if it is under this.
+const ROUNDING: f64 = 4.0 * f64::EPSILON;
+
+/// Drops the error of rounding from an entry, so that 1 − 0.9 is 0.1.
 fn tidy(entry: f64) -> f64 {
-    if entry.abs() < 4.0 * f64::EPSILON { 0.0 } else { format!("{entry:.11e}").parse().unwrap_or(entry) }
+    format!("{entry:.11e}").parse().unwrap_or(entry)
 }

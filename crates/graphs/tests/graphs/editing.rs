@@ -73,3 +73,12 @@ fn the_layout_gives_each_node_its_own_place() {
     places.dedup();
     assert_eq!(places.len(), 16);
 }
+
+#[test]
+fn a_tiny_entry_outlasts_the_removal_of_a_parent() {
+    let rare = |cell| Edit::SetEntry { factor: 1, cell, value: 1e-20 };
+    let edits = [Edit::AddNode { at: None }, Edit::Join { from: 0, to: 1 }, rare(0), rare(2)];
+    let graph =
+        edited(Example::NewDirected, edits.into_iter().chain([Edit::RemoveNode { node: 0 }])).unwrap();
+    assert_eq!(graph.factors()[0].table, [1e-20, 1.0], "the mean of two equal rows is that row");
+}
