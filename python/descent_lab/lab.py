@@ -143,19 +143,21 @@ class Lab(anywidget.AnyWidget):
         """Gives the page a race. It cannot call a Python rule, so each is run here, and sent as a recording."""
         self._given = sent = plain(config)
         racers = self._given.get("optimizers") if isinstance(self._given, dict) else None
-        is_rule = [isinstance(racer, dict) and callable(racer.get("step")) for racer in racers or ()]
-        self._rules = [racer for racer, is_one in zip(racers or (), is_rule, strict=True) if is_one]
+        self._rules = {
+            at: racer["step"]
+            for at, racer in enumerate(racers or ())
+            if isinstance(racer, dict) and callable(racer.get("step"))
+        }
         if racers and self._rules:
             length = place.get("length") or self.attributes.get("length")
             result = result or run(self._given, length and int(length))
             self._given = {**self._given, "seed": result.config["seed"]}
             self._recorded = _settings_of(result.config), result.length
-            self._rules = [
-                racer for racer, is_one in zip(result.config["optimizers"], is_rule, strict=True) if is_one
-            ]
             replayed = [
-                {**_without(racer, "step"), "kind": "recorded", "recording": text} if is_one else racer
-                for racer, is_one, text in zip(racers, is_rule, result._recording.replays(), strict=True)
+                {**_without(racer, "step"), "kind": "recorded", "recording": text}
+                if at in self._rules
+                else racer
+                for at, (racer, text) in enumerate(zip(racers, result._recording.replays(), strict=True))
             ]
             sent = {**self._given, "optimizers": replayed}
         elif isinstance(sent, dict) and "seed" not in sent:
@@ -168,13 +170,12 @@ class Lab(anywidget.AnyWidget):
     def _shown_config(self) -> dict[str, Any]:
         """The config that the page last sent, with the Python rules in place of their recordings."""
         config: dict[str, Any] = from_page(self.state["config"], self.given_config)
-        by_label = {rule["label"]: rule["step"] for rule in self._rules}
 
         def original(racer: dict[str, Any]) -> dict[str, Any]:
-            if racer["kind"] != "recorded" or not self._rules:
+            # For a recording, the page sends the index of the racer that it was given in.
+            if racer.get("recording") not in self._rules:
                 return racer
-            step = by_label.get(racer["label"], self._rules[0]["step"])
-            return {**_without(racer, "recording"), "kind": "custom", "step": step}
+            return {**_without(racer, "recording"), "kind": "custom", "step": self._rules[racer["recording"]]}
 
         return {**config, "optimizers": [original(racer) for racer in config["optimizers"]]}
 

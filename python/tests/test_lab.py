@@ -64,7 +64,11 @@ def test_a_python_rule_is_run_again_when_the_reader_changes_the_race():
 
     def report(start):
         problem = {**result.config["problem"], "start": start}
-        config = {**result.config, "problem": problem, "optimizers": [{**shown, "kind": "recorded"}]}
+        config = {
+            **result.config,
+            "problem": problem,
+            "optimizers": [{**shown, "kind": "recorded", "recording": 0}],
+        }
         lab.state = {"done": lab.commands[-1]["number"], "config": config, "length": 2, "wanted": 2}
 
     before = lab.given_config
@@ -73,6 +77,20 @@ def test_a_python_rule_is_run_again_when_the_reader_changes_the_race():
     report([8, 0])
     assert lab.given_config["optimizers"][0]["recording"] != before["optimizers"][0]["recording"]
     assert lab.runs[0]["params"] == [2, 0]
+
+
+def test_each_racer_keeps_its_own_python_rule_whatever_it_is_called():
+    def racer(share):
+        return {"kind": "custom", "step": lambda x, gradient: (x - share * gradient, None)}
+
+    result = dl.run({**CONFIG, "optimizers": [racer(0.5), racer(0.25)]}, length=1)
+    lab = result.show()
+    shown = {key: value for key, value in result.config["optimizers"][0].items() if key != "step"}
+    racers = [{**shown, "kind": "recorded", "recording": at} for at in (0, 1, 1)]
+    racers[2]["label"] = "A copy"
+    config = {**result.config, "optimizers": racers}
+    lab.state = {"done": lab.commands[-1]["number"], "config": config, "length": 1, "wanted": 1}
+    assert [run["params"] for run in lab.runs] == [[2, 1], [3, 1.5], [3, 1.5]]
 
 
 def test_the_example_notebook_runs_with_no_browser(tmp_path):

@@ -60,9 +60,12 @@ test("a Python rule is replayed, and says so once the race is another", async (t
     window.show();
   }, recording);
   const { runs, config } = await stateAfter(page, 1);
-  assert.deepEqual([runs[0].params, runs[0].cost, config.optimizers[0].recording], [[1, 0.5], 4, undefined]);
+  assert.deepEqual([runs[0].params, runs[0].cost, config.optimizers[0].recording], [[1, 0.5], 4, 0]);
   const lab = await labIn(page);
   assert.equal(await lab.field("Rule of a new racer").locator("[value=recorded]").count(), 0);
+  await lab.press("Duplicate My rule");
+  await page.waitForFunction(() => window.values.state.config.optimizers[1]?.recording === 0);
+  await lab.press("Remove My rule 2");
   await lab.type("Step size of My rule", 0.3);
   await lab.text("the race has changed since Python ran it");
 });

@@ -67,10 +67,20 @@ function forPython({ problem, optimizers, ...rest }, given) {
     if (given?.problem?.[key] && includes(value, given.problem[key])) return [key, { asGiven: true }];
     return [key, numbersIn(value) > MOST_NUMBERS ? null : pack(value)];
   };
+  /** Which of the given racers a recorded one replays, since it may have been renamed, copied or moved up. */
+  const origin = (/** @type {any} */ { recording }, /** @type {number} */ at) =>
+    recording === undefined
+      ? undefined
+      : [at, ...(given?.optimizers?.keys() ?? [])].find(
+          (one) => given?.optimizers?.[one]?.recording === recording,
+        );
   return {
     ...rest,
     problem: Object.fromEntries(Object.entries(problem).map(lighter)),
-    optimizers: optimizers.map((/** @type {object} */ racer) => ({ ...racer, recording: undefined })),
+    optimizers: optimizers.map((/** @type {object} */ racer, /** @type {number} */ at) => ({
+      ...racer,
+      recording: origin(racer, at),
+    })),
   };
 }
 
