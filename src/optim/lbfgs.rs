@@ -1,6 +1,6 @@
 //! L-BFGS with a strong Wolfe line search (Liu and Nocedal 1989).
 
-use super::curvature::Curvature;
+use super::curvature::CurvaturePairs;
 use super::stopping::{SINGLE_PRECISION, Stopping};
 use super::vector::{add_scaled, difference, dot, is_finite};
 use super::wolfe::{Probe, Search, Verdict};
@@ -27,7 +27,7 @@ const GOOD_GAIN: f64 = 0.01;
 
 #[derive(Clone, Default)]
 pub struct Lbfgs {
-    pub curvature: Curvature,
+    pub curvature: CurvaturePairs,
     pub stopping: Stopping,
     tolerance: f64,
     /// Where the current search began; `None` before the first answer.
@@ -198,7 +198,7 @@ pub fn minimize(
     budget: u64,
     mut evaluate: impl FnMut(&[f64], &mut [f64]) -> Option<f64>,
 ) -> Status {
-    let mut rule = Lbfgs { curvature: Curvature::with_memory(10), tolerance, ..Lbfgs::default() };
+    let mut rule = Lbfgs { curvature: CurvaturePairs::with_memory(10), tolerance, ..Lbfgs::default() };
     let mut answer = Answer { gradient: x.to_vec(), ..Answer::default() };
     for iteration in 0..budget {
         let (turn, mut point) = (Turn { iteration, step_size: 1.0, batch_size: 1 }, x.to_vec());

@@ -107,23 +107,25 @@ impl Race {
         let (shorter, longer) =
             (with_step((step / STEP_CHANGE).min(usual)), with_step((step * STEP_CHANGE).max(usual)));
         // No step helps a racer that searches for its own, or that never had a gradient.
-        let curable = !searched && state.descent().is_ok_and(|descent| descent.has_had_answer);
+        let has_remedy = !searched && state.descent().is_ok_and(|descent| descent.has_had_answer);
         let found = |trouble, level, remedy: Value| {
-            Some(Diagnosis { trouble, first, level, remedy: curable.then_some(remedy) })
+            Some(Diagnosis { trouble, first, level, remedy: has_remedy.then_some(remedy) })
         };
-        let incurable = |trouble, level| Some(Diagnosis { trouble, first, level, remedy: None });
+        let without_remedy = |trouble, level| Some(Diagnosis { trouble, first, level, remedy: None });
         let is_short = |score: f64| about.goal.is_some_and(|goal| score >= goal);
         // The curve may not have been scored as far as the point at which the racer stopped.
         let is_scored = trace.iteration.last() == Some(&(state.iteration as f64));
         match state.stop.as_ref().map(|stop| stop.reason) {
-            Some(StopReason::CodeFailed) => return incurable(Trouble::CodeFailed, last),
+            Some(StopReason::CodeFailed) => return without_remedy(Trouble::CodeFailed, last),
             Some(StopReason::Undefined) => return found(Trouble::Undefined, last, shorter),
             Some(StopReason::Stuck) if about.goal.is_some_and(|goal| last < goal) => return None,
-            Some(_) => return incurable(Trouble::NotAMinimum, last),
+            Some(_) => return without_remedy(Trouble::NotAMinimum, last),
             None => {}
         }
         match state.status {
-            Status::Converged if is_scored && is_short(last) => return incurable(Trouble::Settled, last),
+            Status::Converged if is_scored && is_short(last) => {
+                return without_remedy(Trouble::Settled, last);
+            }
             Status::Stalled if about.goal.is_some_and(|goal| last < goal) => return None,
             Status::Diverged => return found(Trouble::Diverged, last, shorter),
             Status::Lost => return found(Trouble::Lost, last, shorter),
@@ -148,7 +150,7 @@ impl Race {
             found(Trouble::Wandering, level, shorter)
         } else if whole_gain < -VISIBLE * first.abs() && step <= STEP_CHANGE * usual {
             // The objective itself leads away from the truth, so no step helps.
-            incurable(Trouble::Astray, level)
+            without_remedy(Trouble::Astray, level)
         } else if is_jittery && stepping.is_some_and(|steps| steps.schedule.at(state.iteration) >= 1.0) {
             let after = (about.length / 20).max(1) as f64;
             let schedule = Value::object([("kind", "inverse".into()), ("after", after.into())]);
@@ -163,7 +165,7 @@ impl Race {
             // A step that is far too short leaves a racer at rest anywhere.
             match !has_progressed && step < usual / STEP_CHANGE {
                 true => found(Trouble::Crawling, level, longer),
-                false => incurable(Trouble::Settled, level),
+                false => without_remedy(Trouble::Settled, level),
             }
         } else {
             None

@@ -50,7 +50,7 @@ impl Race {
         if state.status != Status::Running || state.descent().is_err() {
             return Ok(None);
         }
-        let (mut descent, state) = state.rehearsal(&self.config.racers[racer])?;
+        let (mut descent, state) = state.copy_of_descent(&self.config.racers[racer])?;
         let batch = descent.ask(&state).batch;
         Ok(Some(NextBatch { point: descent.point, batch }))
     }
@@ -80,7 +80,7 @@ impl Race {
         if state.status != Status::Running || state.descent().is_err() {
             return Ok(None);
         }
-        let (mut descent, mut state) = state.rehearsal(&self.config.racers[racer])?;
+        let (mut descent, mut state) = state.copy_of_descent(&self.config.racers[racer])?;
         let question = descent.ask(&state);
         let (x, point, formula, mut before) =
             (state.x.clone(), descent.point.clone(), descent.rule.formula(), descent.rule.terms());

@@ -56,7 +56,8 @@ impl Race {
         if !(2..=MOST_ROWS).contains(&size) {
             return Err(Error::invalid("size", size, format!("from 2 to {MOST_ROWS}")));
         }
-        let (mut descent, mut state) = self.racer(racer)?.state.rehearsal(&self.config.racers[racer])?;
+        let (mut descent, mut state) =
+            self.racer(racer)?.state.copy_of_descent(&self.config.racers[racer])?;
         let batch = if one_sample { descent.ask(&state).batch } else { Batch::All };
         let mut value_at = |column: usize| {
             for ((axis, [low, high]), place) in window.axes.into_iter().zip(window.ranges).zip([column, row])

@@ -149,7 +149,7 @@ fn record(
     loop {
         let has_room = RecordedStep::fits(path.steps.len() + 1, state.x.len());
         let (spent, before) =
-            (state.cost, (is_own && has_room).then(|| state.rehearsal(racer_config)).transpose()?);
+            (state.cost, (is_own && has_room).then(|| state.copy_of_descent(racer_config)).transpose()?);
         if !state.step_within(racer_config, config.clock, length)? {
             break;
         }

@@ -65,7 +65,7 @@ impl RacerState {
     }
 
     /// A copy of those, with the changes that are due, and of where it stands. Fails if it is a method.
-    pub fn rehearsal(&self, racer_config: &RacerConfig) -> Result<(Descent, Standing)> {
+    pub fn copy_of_descent(&self, racer_config: &RacerConfig) -> Result<(Descent, Standing)> {
         let mut copy = self.clone();
         copy.make_changes(racer_config)?;
         if let Solver::Descent(descent) = copy.solver {

@@ -7,10 +7,10 @@ mod contours;
 mod overview;
 mod problem;
 mod region;
-mod rehearsal;
 mod shape;
 mod steps;
 mod theory;
+mod trial_runs;
 mod view;
 mod window;
 

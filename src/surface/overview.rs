@@ -2,7 +2,7 @@
 
 use super::Shape;
 use super::bottom::{Bottom, FURTHEST, USUAL_REACH};
-use super::rehearsal::strays;
+use super::trial_runs::count_leaving;
 use crate::formula::Formula;
 
 /// How far above the lowest point the goal lies, unless the whole descent is less than 1.
@@ -86,7 +86,7 @@ impl Overview {
         let (mut start, mut fewest) = (starts[0], usize::MAX);
         for corner in corners.filter(is_on_a_slope) {
             // With no minimum every way leads out, so any start will do.
-            let count = if minima.is_empty() { 0 } else { strays(formula, &minima, window, corner) };
+            let count = if minima.is_empty() { 0 } else { count_leaving(formula, &minima, window, corner) };
             if count < fewest {
                 (start, fewest) = (corner, count);
             }

@@ -1,13 +1,13 @@
 //! Automatic alignment.
 
 use super::convert::{Js, member, object, to_value, typed};
-use super::raster::{JsRaster, to_image};
+use super::raster::{JsRaster, merged, to_image};
 use crate::align::{self, Alignment, AlignmentReport, Bend, ModelChoice, Options, Transform};
 use crate::imaging::{Interpolation, Raster};
 use crate::registration::Matrix;
 use crate::settings::{Choice, Form, Value};
 use crate::{Error, Result};
-use js_sys::{Function, Object};
+use js_sys::Function;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -64,10 +64,7 @@ fn call(
     let mask = read_mask(&member(options, "mask"), size)?;
     // The mask is read where it lies, and is not to be copied with the other options.
     let given = match mask {
-        Some(_) => {
-            let others = Object::assign(&Object::new(), options.unchecked_ref());
-            to_value(&Object::assign(&others, object([("mask", JsValue::NULL)]).unchecked_ref()))?
-        }
+        Some(_) => to_value(&merged(&[options, &object([("mask", JsValue::NULL)])]))?,
         None => to_value(options)?,
     };
     let mut form = Form::new("options", &given)?;

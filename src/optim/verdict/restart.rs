@@ -3,6 +3,7 @@
 
 use super::{CLOSE, Examination, SAME_POINT};
 use crate::optim::EvaluatedPoint;
+use crate::optim::curvature::{Secant, two_loop_recursion};
 use crate::optim::vector::{add_scaled, difference, dot};
 use crate::optim::wolfe::{ROUNDING, SUFFICIENT_DECREASE};
 
@@ -15,31 +16,6 @@ const BRIEF_BUDGET: u32 = 20;
 const MOST_TRIALS: u32 = 50;
 /// A descent has come back once its steps are this share of the distance at which it began.
 const RETURNED: f64 = 1e-4;
-
-/// BFGS's estimate of the inverse Hessian, held as its first diagonal and every pair of a step and a change of the
-/// gradient since.
-struct InverseHessian {
-    diagonal: Vec<f64>,
-    pairs: Vec<(Vec<f64>, Vec<f64>)>,
-}
-
-impl InverseHessian {
-    fn downhill(&self, gradient: &[f64]) -> Vec<f64> {
-        let mut direction: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-        let mut alphas = Vec::with_capacity(self.pairs.len());
-        for (s, y) in self.pairs.iter().rev() {
-            let alpha = dot(s, &direction) / dot(s, y);
-            add_scaled(&mut direction, -alpha, y);
-            alphas.push(alpha);
-        }
-        direction.iter_mut().zip(&self.diagonal).for_each(|(part, entry)| *part *= entry);
-        for ((s, y), alpha) in self.pairs.iter().zip(alphas.into_iter().rev()) {
-            let beta = dot(y, &direction) / dot(s, y);
-            add_scaled(&mut direction, alpha - beta, s);
-        }
-        direction
-    }
-}
 
 impl Examination<'_> {
     /// The end of a full descent from beside the examined point, if that is lower.
@@ -82,15 +58,15 @@ impl Examination<'_> {
         mut budget: u32,
         far: f64,
     ) -> Vec<EvaluatedPoint> {
-        let mut inverse =
-            InverseHessian { diagonal: units.iter().map(|unit| unit * unit).collect(), pairs: Vec::new() };
-        let first_length = self.length(&inverse.downhill(&from.gradient));
-        inverse.diagonal.iter_mut().for_each(|entry| *entry *= SAME_POINT / first_length);
-        let (mut path, mut short_steps) = (Vec::new(), 0);
-        while let Some(next) = self.search(&from, &inverse.downhill(&from.gradient), &mut budget) {
+        let first_length = self.length(&two_loop_recursion(&[], |i| units[i] * units[i], &from.gradient));
+        let diagonal = |i: usize| units[i] * units[i] * (SAME_POINT / first_length);
+        let (mut path, mut pairs, mut short_steps) = (Vec::new(), Vec::new(), 0);
+        while let Some(next) =
+            self.search(&from, &two_loop_recursion(&pairs, diagonal, &from.gradient), &mut budget)
+        {
             let step = difference(&next.x, &from.x);
             short_steps = if self.length(&step) < RETURNED * SAME_POINT { short_steps + 1 } else { 0 };
-            inverse.pairs.push((step, difference(&next.gradient, &from.gradient)));
+            pairs.push(Secant::new(step, difference(&next.gradient, &from.gradient)));
             path.push(next.clone());
             from = next;
             let is_away = self.length(&difference(&from.x, &self.here.x)) > far;

@@ -17,13 +17,13 @@ const RULES: [(&str, u64); 7] = [
     ("newton", 20),
 ];
 
-struct Rehearsal<'a> {
+struct TrialRunner<'a> {
     formula: &'a Formula,
     window: [[f64; 2]; 2],
     answer: Answer,
 }
 
-impl Evaluator for Rehearsal<'_> {
+impl Evaluator for TrialRunner<'_> {
     fn batch(&self) -> Batch {
         Batch::All
     }
@@ -40,12 +40,12 @@ impl Evaluator for Rehearsal<'_> {
     }
 }
 
-impl Rehearsal<'_> {
+impl TrialRunner<'_> {
     fn is_in_view(&self, point: [f64; 2]) -> bool {
         point.iter().zip(self.window).all(|(x, [low, high])| (low..=high).contains(x))
     }
 
-    /// Where a rule ends, unless it strays on the way. A line search may leap off the map, if it comes back.
+    /// Where a rule ends, unless it leaves the window on the way. A line search may leap off the map, if it comes back.
     fn run(&mut self, kind: &Kind, iterations: u64, steps: &Steps, mut x: [f64; 2]) -> Option<[f64; 2]> {
         let mut rule = (kind.new)(ProblemSize { dimension: 2, items: 0, seed: 0, weight_decay: 0.0 });
         rule.configure(&mut Form::new("", &Value::object([])).ok()?).ok()?;
@@ -72,14 +72,19 @@ impl Rehearsal<'_> {
 
 /// How many of the usual rules leave the window from `start`, or head for somewhere outside it.
 /// Some valleys lead out of it for ever, as on Beale's function.
-pub fn strays(formula: &Formula, minima: &[[f64; 2]], window: [[f64; 2]; 2], start: [f64; 2]) -> usize {
+pub fn count_leaving(
+    formula: &Formula,
+    minima: &[[f64; 2]],
+    window: [[f64; 2]; 2],
+    start: [f64; 2],
+) -> usize {
     let steps = Steps::of_formula(formula, minima, window, start);
-    let mut rehearsal = Rehearsal { formula, window, answer: Answer::blank(2) };
-    let strays = |kind: &&Kind| {
+    let mut runner = TrialRunner { formula, window, answer: Answer::blank(2) };
+    let leaves = |kind: &&Kind| {
         RULES.iter().find(|rule| rule.0 == kind.key).is_some_and(|&(_, iterations)| {
-            let end = rehearsal.run(kind, iterations, &steps, start);
-            !end.is_some_and(|end| rehearsal.is_in_view(End::of(formula, end).point))
+            let end = runner.run(kind, iterations, &steps, start);
+            !end.is_some_and(|end| runner.is_in_view(End::of(formula, end).point))
         })
     };
-    KINDS.iter().filter(strays).count()
+    KINDS.iter().filter(leaves).count()
 }
