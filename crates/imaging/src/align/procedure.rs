@@ -9,15 +9,15 @@ use super::prepare::{Prepared, PreparedPair};
 use super::progress::Progress;
 use super::result::{Alignment, Reason};
 use super::search::search_pair;
-use super::thresholds::{FAR_RESIDUAL, MOST_RIVALS, SAME_MOTION, VISIBLE_RESIDUAL};
+use super::thresholds::{FOLD_GAIN, MOST_RIVALS, SAME_MOTION, VISIBLE_RESIDUAL};
 use super::verify::{Extent, Verdict, overall_residual};
 use crate::geometry::{Bend, Ellipse, Matrix, Model, Transform};
 use crate::raster::Raster;
 
 /// Finds the motion that takes `fixed` to `moving`: a matrix, and a bend as well where no matrix will do.
 ///
-/// This is [`register`], and then a deformable second pass if its answer is [`Alignment::bendable`]. The first
-/// answer stands unless the second is aligned. A model in the `options` is kept, so then there is no second pass.
+/// This is [`register`], and then a bend if its answer is [`Alignment::bendable`] or too faint to prove. The matrix
+/// stands unless the bend is aligned and fits better. A model in the `options` is kept, so then no bend is tried.
 pub fn align(
     fixed: &dyn Raster,
     moving: &dyn Raster,
@@ -26,22 +26,19 @@ pub fn align(
     progress: &mut dyn FnMut(f64),
 ) -> Alignment {
     with_prepared(fixed, moving, mask, progress, |pair, mut progress| {
-        let straight = register_pair(pair, options, progress.part(0.0..0.6));
-        if !straight.bendable {
-            return straight;
+        if options.deformable || options.model.is_some() {
+            return register_pair(pair, options, progress);
         }
-        let start = straight.best.as_ref().map(|best| best.matrix);
-        let bent =
-            register_pair(pair, &Options { model: None, deformable: true, start }, progress.part(0.6..1.0));
-        // A bend that could not be proved is zero, and is no better an answer than the matrix.
-        let is_bent = |bend: &Bend| bend.shifts.iter().any(|&shift| shift != [0.0; 2]);
-        if bent.transform().and_then(|found| found.bend.as_ref()).is_some_and(is_bent)
-            && (straight.reason.is_some() || bent.residual < straight.residual)
-        {
-            bent
-        } else {
-            straight
-        }
+        let scene = search(pair, options, progress.part(0.0..0.7));
+        let straight = without_bend(pair, &scene, options);
+        // No matrix lays much of a bent scene in place, so even the best one may look like chance.
+        let is_worth_trying = straight.bendable || scene.verdict.chance() > 1.0;
+        let bent = is_worth_trying.then(|| with_bend(pair, &scene, progress.part(0.7..1.0))).flatten();
+        let gain = if has_visible_residual(pair, &scene.verdict) { 1.0 } else { FOLD_GAIN };
+        let fits_better = |bent: &Alignment| bent.residual.map(|left| gain * left) < straight.residual;
+        let is_better =
+            |bent: &Alignment| bent.reason.is_none() && (straight.reason.is_some() || fits_better(bent));
+        bent.filter(is_better).unwrap_or(straight)
     })
 }
 
@@ -95,38 +92,53 @@ fn with_prepared(
 }
 
 fn register_pair(pair: &PreparedPair, options: &Options, mut progress: Progress) -> Alignment {
+    if !options.deformable {
+        return without_bend(pair, &search(pair, options, progress), options);
+    }
+    let scene = search(pair, options, progress.part(0.0..0.5));
+    with_bend(pair, &scene, progress.part(0.5..1.0))
+        .unwrap_or_else(|| conclude(&scene.images(pair), &scene.verdict, Some(no_bend(pair))))
+}
+
+/// The verdict on the best matrix that the `options` allow.
+fn search(pair: &PreparedPair, options: &Options, mut progress: Progress) -> Scene {
     progress.report(0.0);
-    let searched = if options.deformable { 0.5 } else { 1.0 };
-    let Scene { mut verdict, filtered } =
-        find_in_canonical_order(pair, options, progress.part(0.0..searched));
+    let mut scene = find_in_canonical_order(pair, options, progress);
+    let verdict = &mut scene.verdict;
     verdict.put_distant_rivals_first(pair);
-    if options.start.is_none() && filtered.is_none() {
-        offer_nearest_rival(pair, options, &mut verdict);
+    if options.start.is_none() && scene.filtered.is_none() {
+        offer_nearest_rival(pair, options, verdict);
     }
     // A similarity has no mirror, unless the start gives it one.
     let forbids_mirror = options.start.is_none() && options.model.is_some_and(|model| model < Model::Affine);
     if forbids_mirror && verdict.best.is_some_and(|best| best.matrix.is_mirrored()) {
         verdict.refuse(Reason::Model);
     }
+    scene
+}
 
-    if options.deformable {
-        // A bend must not hide a choice between rivals, unless they are the parts of one bent scene.
-        let may_bend = verdict.rivals.is_empty() || has_visible_residual(pair, &verdict);
-        let scene = filtered.as_ref().map_or(*pair, Filtered::pair);
-        let bent = may_bend.then(|| deform(&scene, &verdict, progress.part(searched..1.0))).flatten();
-        let (verdict, bend) = bent.unwrap_or_else(|| (verdict, no_bend(pair)));
-        return conclude(&scene, &verdict, Some(bend));
-    }
+/// The scene's matrix as the answer.
+fn without_bend(pair: &PreparedPair, scene: &Scene, options: &Options) -> Alignment {
+    let Scene { verdict, filtered, is_faint } = scene;
+    let found = conclude(&scene.images(pair), verdict, None);
     // Filtering adds to the residual, so after it only a refusal calls for a bend.
-    let needs_bend = has_visible_residual(pair, &verdict)
+    let needs_bend = has_visible_residual(pair, verdict)
         && (filtered.is_none() || verdict.reason() == Some(Reason::Model));
-    let found = conclude(&filtered.as_ref().map_or(*pair, Filtered::pair), &verdict, None);
     let overlap = verdict.best.and_then(|best| pair.overlap(&best.matrix));
     let has_far_parts = filtered.is_none()
         && verdict.may_be_one_scene(pair)
-        && overlap.is_some_and(|overlap| found.residual > Some(FAR_RESIDUAL * pair.tolerance(&overlap)));
-    let bendable = (needs_bend || has_far_parts) && verdict.is_far_beyond_chance() && options.model.is_none();
-    Alignment { bendable, ..found }
+        && overlap.is_some_and(|overlap| found.residual > Some(pair.tolerance(&overlap)));
+    let may_bend = verdict.reason() != Some(Reason::Unrelated) && !is_faint && options.model.is_none();
+    Alignment { bendable: may_bend && (needs_bend || has_far_parts), ..found }
+}
+
+/// The scene's matrix and a bend as the answer, unless no bend can be proved.
+fn with_bend(pair: &PreparedPair, scene: &Scene, progress: Progress) -> Option<Alignment> {
+    let (verdict, images) = (&scene.verdict, scene.images(pair));
+    // A bend must not hide a choice between rivals, unless they are the parts of one bent scene.
+    let may_bend = !scene.is_faint && (verdict.rivals.is_empty() || has_visible_residual(pair, verdict));
+    let (verdict, bend) = may_bend.then(|| deform(&images, verdict, progress))??;
+    Some(conclude(&images, &verdict, Some(bend)))
 }
 
 /// Two images are always searched in the same order, so swapping them cannot change the verdict.
@@ -136,8 +148,8 @@ fn find_in_canonical_order(pair: &PreparedPair, options: &Options, progress: Pro
     }
     let options = Options { start: options.start.and_then(|start| start.inverse()), ..*options };
     let swapped = PreparedPair::of([pair.moving, pair.fixed]);
-    let Scene { verdict, filtered } = find_scene(&swapped, &options, progress);
-    Scene { verdict: verdict.inverted(&swapped), filtered: filtered.map(Filtered::swapped) }
+    let Scene { verdict, filtered, is_faint } = find_scene(&swapped, &options, progress);
+    Scene { verdict: verdict.inverted(&swapped), filtered: filtered.map(Filtered::swapped), is_faint }
 }
 
 /// The verdict on the best matrix for the scene, as opposed to any fixed pattern.
@@ -157,7 +169,7 @@ fn find_scene(pair: &PreparedPair, options: &Options, mut progress: Progress) ->
     });
 
     // Either way, a scene may be too faint for the search.
-    find_faint_scene(pair, &scene.verdict, options).map_or(scene, Scene::unfiltered)
+    find_faint_scene(pair, &scene, options).map_or(scene, Scene::faint)
 }
 
 /// Of the many motions that a repeating pattern allows, the least is the likeliest to be meant. So it is among the rivals.

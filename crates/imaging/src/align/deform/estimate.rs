@@ -2,12 +2,13 @@
 
 use crate::align::prepare::{Overlap, PreparedPair};
 use crate::align::progress::Progress;
-use crate::align::refine::{CostVolume, Support, TIGHT_SIGMA, Tiles, mean_residual};
+use crate::align::refine::{CostVolume, SEARCH_RADIUS, TIGHT_SIGMA, Tiles, mean_residual};
 use crate::align::result::Reason;
-use crate::align::thresholds::{CONCLUSIVE_EVIDENCE, SLIGHT_DISAGREEMENT};
-use crate::align::verify::{Answer, Verdict, measure_residual};
+use crate::align::thresholds::{DECISIVE_MARGIN, FAR_RESIDUAL, SIGNIFICANT_EVIDENCE};
+use crate::align::verify::{Answer, Verdict, measure_residual, overall_residual, risk_of_imprecision};
 use crate::fitting::{Constraint, solve_bend};
 use crate::geometry::{Bend, Matrix, Model, Transform, restrict_to};
+use std::f64::consts::SQRT_2;
 
 /// A round of block matching: the side of the overlap in pixels, and the cells of the grid along that side.
 type Round = (f64, f64);
@@ -20,33 +21,67 @@ const FINE_ROUND: Round = (256.0, 14.0);
 /// The best bend to go with the matrix of a `straight` verdict, and the verdict on both together.
 ///
 /// A bend finds some agreement in anything. So this is `None` unless the matrix alone is far beyond chance, or the
-/// bend makes most of the detail agree.
+/// bend is beyond chance at a fine level, where it has many blocks for each of its own parameters.
 pub fn deform(pair: &PreparedPair, straight: &Verdict, mut progress: Progress) -> Option<(Verdict, Bend)> {
-    let best = straight.best?;
+    // Images that match beyond chance, and are still called unrelated, share only an overlay.
+    let is_overlay = straight.chance() <= 1.0 && straight.reason() == Some(Reason::Unrelated);
+    let best = straight.best.filter(|_| !is_overlay)?;
     let overlap = pair.overlap(&best.matrix)?;
     let mut transform = fit_coarsely(pair, &overlap, best.matrix, progress.part(0.0..0.4));
     follow_blocks(pair, &overlap, FINE_ROUND, &mut transform);
     progress.report(0.6);
+    let evidence_of = |transform: &Transform| {
+        (!straight.is_far_beyond_chance()).then(|| corner_evidence(pair, &overlap, transform))
+    };
+    // Tiles are slow, and never double the evidence.
+    if evidence_of(&transform).is_some_and(|evidence| 2.0 * evidence < SIGNIFICANT_EVIDENCE) {
+        return None;
+    }
     let level = pair.level_of(&overlap, FINE_ROUND.0);
     let by_tiles = follow_tiles(pair, &overlap, level, &mut transform);
+    let evidence = evidence_of(&transform);
+    let chance = evidence.map_or(straight.chance(), |evidence| SIGNIFICANT_EVIDENCE / evidence.max(0.0));
     progress.report(0.9);
 
     let (matrix, volume) = (transform.matrix, CostVolume::new(pair, &transform, &overlap, level));
     let residual = measure_residual(pair, &transform, &volume, &matrix, by_tiles);
-    let chance = risk_of_chance_when_bent(&volume.support(&matrix));
+    let tolerance = pair.tolerance(&pair.overlap(&matrix)?);
     let mut verdict = Verdict::new(Answer { matrix, residual, level, ..best }, straight.chance().min(chance));
-    verdict.test(residual / pair.tolerance(&pair.overlap(&matrix)?), Reason::Model);
+    verdict.test(residual / tolerance, Reason::Model);
     // A bend cannot make an imprecise matrix precise.
     if straight.reason() == Some(Reason::Ambiguous) && straight.rivals.is_empty() {
         verdict.test(straight.risk(), Reason::Ambiguous);
     }
-    (straight.is_far_beyond_chance() || chance < 1.0).then_some((verdict, transform.bend?))
+    // A matrix that looked like chance was put to no other test, and may be right in only a part of the image.
+    if let Some(evidence) = evidence.filter(|_| straight.chance() > 1.0) {
+        let overall = overall_residual(pair, &transform, level, residual);
+        verdict.test(overall / (FAR_RESIDUAL * tolerance), Reason::Model);
+        verdict.test(risk_of_imprecision(&volume, Model::Similarity, tolerance), Reason::Ambiguous);
+        let beside = evidence_beside(pair, &overlap, &transform.matrix, volume.step);
+        verdict.test(DECISIVE_MARGIN * beside / evidence, Reason::Unrelated);
+    }
+    (chance <= 1.0).then_some((verdict, transform.bend?))
 }
 
-/// A bend has hundreds of parameters, so it needs both conclusive evidence and the agreement of most of the detail.
-fn risk_of_chance_when_bent(support: &Support) -> f64 {
-    let by_agreement = (1.0 - support.agreement) / (2.0 * SLIGHT_DISAGREEMENT);
-    by_agreement.max(CONCLUSIVE_EVIDENCE / support.corner_evidence.max(0.0))
+/// The corner evidence for `transform` at the level of the fine round, or at the next coarser one if that has more.
+fn corner_evidence(pair: &PreparedPair, overlap: &Overlap, transform: &Transform) -> f64 {
+    let at = |side: f64| {
+        let volume = CostVolume::new(pair, transform, overlap, pair.level_of(overlap, side));
+        volume.support(&transform.matrix).corner_evidence
+    };
+    at(FINE_ROUND.0).max(at(FINE_ROUND.0 / SQRT_2))
+}
+
+/// The corner evidence that a bend finds once `matrix` is shifted out of the reach of blocks with pixels of this `step`.
+///
+/// Unrelated images may share a fine lattice, such as a halftone screen, and a bend locks onto that anywhere.
+fn evidence_beside(pair: &PreparedPair, overlap: &Overlap, matrix: &Matrix, step: f64) -> f64 {
+    /// So many search radii away, the true match is out of reach even where it bends towards the shift.
+    const RADII: f64 = 5.0;
+    let shift = Matrix::translation([RADII * SEARCH_RADIUS as f64 * step; 2]);
+    let mut transform = Transform::from(shift.then(matrix));
+    follow_blocks(pair, overlap, FINE_ROUND, &mut transform);
+    corner_evidence(pair, overlap, &transform)
 }
 
 /// Runs the coarse rounds from `matrix`, and from the similarity nearest to it, and keeps the better.
@@ -147,4 +182,41 @@ fn follow_tiles(pair: &PreparedPair, overlap: &Overlap, mut level: usize, transf
 
 fn displacement(transform: &Transform, point: [f64; 2]) -> [f64; 2] {
     transform.bend.as_ref().map_or([0.0; 2], |bend| bend.at(point))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::align::prepare::Prepared;
+    use crate::geometry::{Point, distance};
+    use crate::raster::Image;
+
+    fn waves(seed: f64, [x, y]: Point) -> f64 {
+        let wave = |k: f64| (0.015 * k * (x * (seed * k).cos() + y * (seed * k).sin()) + k * k).sin();
+        (5..60).map(f64::from).map(wave).sum()
+    }
+
+    /// The outcome for two drawn images whose best matrix was no motion, with half the evidence that it needed.
+    fn bend_between(fixed: impl Fn(Point) -> f64, moving: impl Fn(Point) -> f64) -> Option<Bend> {
+        let draw = |shade: &dyn Fn(Point) -> f64| {
+            Prepared::new(&Image::from_fn(256, 256, |x, y| shade([x as f64, y as f64]) as f32), None).unwrap()
+        };
+        let answer =
+            Answer { matrix: Matrix::IDENTITY, model: Model::Projective, residual: f64::NAN, level: 2 };
+        let (fixed, moving) = (draw(&fixed), draw(&moving));
+        let found =
+            deform(&PreparedPair::of([&fixed, &moving]), &Verdict::new(answer, 2.0), Progress::silent());
+        found.filter(|(verdict, _)| verdict.reason().is_none()).map(|(_, bend)| bend)
+    }
+
+    #[test]
+    fn a_bend_proves_one_scene_but_not_two_even_if_they_share_a_screen() {
+        let shift = |[x, y]: Point| [4.0 * (y / 30.0).sin(), 4.0 * (x / 35.0).cos()];
+        let bent = |point: Point| waves(1.0, [0, 1].map(|axis| point[axis] + shift(point)[axis]));
+        let bend = bend_between(bent, |point| waves(1.0, point)).unwrap();
+        assert!(distance(bend.at([100.0, 140.0]), shift([100.0, 140.0])) < 0.5);
+        assert!(bend_between(bent, |point| waves(2.3, point)).is_none());
+        let screen = |[x, y]: Point| 12.0 * (0.8 * x).sin() * (0.8 * y).sin();
+        assert!(bend_between(|at| bent(at) + screen(at), |at| waves(2.3, at) + screen(at)).is_none());
+    }
 }

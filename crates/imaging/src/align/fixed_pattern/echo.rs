@@ -7,7 +7,8 @@
 //! The scene's second copy is its *echo*, as in cepstral analysis. Scores are z-scores: standard deviations of chance.
 
 use super::detect::may_have_pattern;
-use super::layers::SUBJECT_SPREAD;
+use super::layers::{SUBJECT_SPREAD, Scene};
+use super::sharpness::is_only_pattern_still;
 use crate::align::options::Options;
 use crate::align::prepare::{Prepared, PreparedPair};
 use crate::align::result::Reason;
@@ -50,34 +51,40 @@ struct FrameDifference {
     difference: Image,
 }
 
-/// A better verdict than `verdict`, if a faint layer moves all over the picture, and not by the verdict's motion.
+/// A better verdict than the `scene` has, if a faint layer moves all over the picture, and not by the verdict's motion.
 ///
-/// Two answers are checked: no motion, and a weak match between frames that have a pattern.
-pub fn find_faint_scene(pair: &PreparedPair, verdict: &Verdict, options: &Options) -> Option<Verdict> {
+/// Two answers are checked: no motion, and a weak match between frames that have a pattern. Either is ambiguous if the
+/// scene cannot be measured.
+pub fn find_faint_scene(pair: &PreparedPair, scene: &Scene, options: &Options) -> Option<Verdict> {
+    let verdict = &scene.verdict;
     let is_checked = verdict.reason().is_none() && pair.is_one_size();
     let answer = verdict.best.filter(|_| is_checked)?.matrix;
     let still = match pair.is_still(&answer) {
         // A start at no motion chooses the still layer.
         true => options.start.is_none_or(|start| !pair.is_still(&start)).then_some(answer),
-        false => (!verdict.is_far_beyond_chance() && may_have_pattern(pair)).then_some(Matrix::IDENTITY),
+        false => (!verdict.is_conclusive() && may_have_pattern(pair)).then_some(Matrix::IDENTITY),
     }?;
-    let (echo, difference, level) = strongest_echo(pair, &still)?;
+    let doubt = |matrix: Matrix, rivals: Vec<Matrix>| {
+        let mut doubtful = verdict.clone();
+        doubtful.refuse(Reason::Ambiguous);
+        doubtful.best = verdict.best.map(|best| Answer { matrix, model: Model::Rigid, ..best });
+        doubtful.rivals = rivals;
+        doubtful
+    };
+    let Some((echo, difference, level)) = strongest_echo(pair, &still) else {
+        let frames = [pair.fixed, pair.moving].map(|image| &image.pyramid.levels[0].image);
+        // A motion that shows through the pattern with no filtering is no faint scene's.
+        let needs_echo = pair.is_still(&answer) || scene.is_faint;
+        return (needs_echo && is_only_pattern_still(frames)).then(|| doubt(answer, Vec::new()));
+    };
     let rough = Matrix(level.to_level()).then(&echo.matrix).then(&Matrix(level.to_original()));
-    // The echo is rough, so it only overrules an answer that has missed half of its motion.
-    let from_echo = |other: &Matrix| pair.fixed.content.mean_distance(&rough, other);
-    if !pair.is_still(&answer)
-        && from_echo(&answer) < pair.tolerance(&pair.overlap(&answer)?).max(from_echo(&still) / 2.0)
-    {
+    // The echo is good to about a pixel of its level.
+    let from_echo = pair.fixed.content.mean_distance(&rough, &answer);
+    if !pair.is_still(&answer) && from_echo < pair.tolerance(&pair.overlap(&answer)?) + level.step {
         return None;
     }
     let exact = (echo.score > MEASURABLE_Z).then(|| difference.measure(level, pair, &rough, options.model));
-    exact.flatten().or_else(|| {
-        let mut doubtful = verdict.clone();
-        doubtful.refuse(Reason::Ambiguous);
-        doubtful.best = verdict.best.map(|best| Answer { matrix: rough, model: Model::Rigid, ..best });
-        doubtful.rivals = vec![still];
-        Some(doubtful)
-    })
+    exact.flatten().or_else(|| Some(doubt(rough, vec![still])))
 }
 
 /// Whether a layer plainly moves between two frames of one size that mostly match at no motion.

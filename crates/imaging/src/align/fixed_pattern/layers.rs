@@ -36,11 +36,22 @@ pub struct Scene {
     pub verdict: Verdict,
     /// The images without their fixed pattern, if the verdict rests on those.
     pub filtered: Option<Filtered>,
+    /// Whether the scene is too faint behind its pattern for a bend, which would follow the pattern or the noise.
+    pub is_faint: bool,
 }
 
 impl Scene {
     pub fn unfiltered(verdict: Verdict) -> Self {
-        Self { verdict, filtered: None }
+        Self { verdict, filtered: None, is_faint: false }
+    }
+
+    pub fn faint(verdict: Verdict) -> Self {
+        Self { is_faint: true, ..Self::unfiltered(verdict) }
+    }
+
+    /// The images that the verdict rests on: the filtered ones, or else the `originals`.
+    pub fn images<'a>(&'a self, originals: &PreparedPair<'a>) -> PreparedPair<'a> {
+        self.filtered.as_ref().map_or(*originals, Filtered::pair)
     }
 }
 
@@ -93,7 +104,7 @@ pub fn separate_layers(pair: &PreparedPair, options: &Options, progress: Progres
             moving.rivals.push(still_matrix);
         }
     }
-    Some(Scene { verdict: moving, filtered: Some(filtered) })
+    Some(Scene { is_faint: !moving.is_conclusive(), verdict: moving, filtered: Some(filtered) })
 }
 
 /// The verdict on the motion near none, if it is beyond chance.

@@ -7,6 +7,7 @@ mod detect;
 mod echo;
 mod layers;
 mod repair;
+mod sharpness;
 mod suppress;
 
 pub use detect::{may_have_pattern, share_detail};

@@ -4,7 +4,7 @@
 
 use crate::align::prepare::PreparedPair;
 use crate::align::result::Reason;
-use crate::align::thresholds::DECISIVE_MARGIN;
+use crate::align::thresholds::{CONCLUSIVE_EVIDENCE, DECISIVE_MARGIN, SIGNIFICANT_EVIDENCE};
 use crate::geometry::{Matrix, Model, mean_distance};
 
 /// The outcome for one motion.
@@ -102,6 +102,11 @@ impl Verdict {
     /// Whether the images are surely related.
     pub fn is_far_beyond_chance(&self) -> bool {
         self.chance < 1.0 / DECISIVE_MARGIN
+    }
+
+    /// Whether the evidence is so great that it needs no check by another method.
+    pub fn is_conclusive(&self) -> bool {
+        self.chance < SIGNIFICANT_EVIDENCE / CONCLUSIVE_EVIDENCE
     }
 
     /// Whether the images are surely related as found, so that no more searching would change the verdict.
