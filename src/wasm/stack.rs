@@ -8,7 +8,7 @@ use super::raster::{from_image, merged, plain, read, to_image};
 use super::warp::{to_motion, to_motion_or_none, with_places};
 use crate::Error;
 use crate::align::{self, ModelChoice};
-use crate::settings::Form;
+use crate::settings::{Choice, Form};
 use crate::stack::MOST_FRAMES;
 use crate::table::read_points;
 use descent_lab_files::{self as files, Contents, FramePlan, FrameReport, Frames, Stack, StackOptions};
@@ -76,11 +76,22 @@ pub fn register_stack(list: &Array, options: &JsValue) -> Js<Array> {
     let reports = reports.map_err(|error| failure.unwrap_or_else(|| thrown(error)))?;
     let results = reports.iter().map(result_of).collect::<Js<Vec<_>>>()?;
     let sources = frames.sources(|frame| reports[frame].plan.motion.slice_shift);
-    let of_page = |(frame, source): (usize, Option<usize>)| {
-        let source = object([("source", source.map_or(JsValue::NULL, JsValue::from))]);
-        JsValue::from(merged(&[&results[frame], &source]))
+    let of_page = |(page, frame): (usize, usize)| {
+        let channel = frames.all[frame].pages.iter().position(|&own| own == page).unwrap_or(0);
+        let source = sources[page].map_or(JsValue::NULL, JsValue::from);
+        JsValue::from(merged(&[&results[frame], &object([("source", source), ("channel", channel.into())])]))
     };
-    Ok(frames.frame_of_each_page().into_iter().zip(sources).map(of_page).collect())
+    Ok(frames.frame_of_each_page().into_iter().enumerate().map(of_page).collect())
+}
+
+/// The name of the interpolation that suits all these frames of one channel, under their `results`.
+#[wasm_bindgen(js_name = commonInterpolation, unchecked_return_type = "\"auto\" | \"nearest\" | \"cubic\"")]
+pub fn common_interpolation(frames: &Array, results: &Array) -> String {
+    let read = |index: usize| {
+        let [frame, result] = [frames, results].map(|list| list.get(index as u32));
+        to_image("frames", &frame).ok().zip(to_motion_or_none(&result).ok())
+    };
+    files::common_interpolation(frames.length() as usize, read).key().into()
 }
 
 /// A stack in its files. The reports that it gives and takes are `FrameReport`s of `www/labs/align/stack-service.js`.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { init, readImages, registerStack, warp, writeImage } from "../../dist/index.js";
+import { init, readImages, registerStack, warp, warpStack, writeImage } from "../../dist/index.js";
 import { correlation, draw, errorOf, landscape, movieOf, normals } from "../support/pictures.js";
 
 await init();
@@ -162,4 +162,23 @@ test("names what is wrong with its input, and takes the smallest stacks", () => 
     for (const options of [{}, { model: "deformable" }, { axes: "T, Z=2" }, { axes: "Z" }])
       assert.equal(registerStack([...tiny, frame], options).length, 4);
   }
+});
+
+test("warpStack resamples every frame of a mask as a mask, even one that alone looks like a picture", () => {
+  const size = { width: 64, height: 48 };
+  const mask = (side) => ({
+    ...size,
+    data: Uint8Array.from(draw(size, (x, y) => (10 * (((x / side) | 0) + 7 * ((y / side) | 0))) % 250).data),
+  });
+  const frames = [mask(16), mask(1), mask(16), mask(16)];
+  const results = frames.map(() => ({
+    ...size,
+    matrix: [
+      [1, 0, 0.4],
+      [0, 1, 0.4],
+      [0, 0, 1],
+    ],
+  }));
+  assert.ok(warp(frames[1], results[1]).data.some((value) => value % 10 > 0));
+  assert.ok(!warpStack(frames, results)[1].data.some((value) => value % 10 > 0));
 });

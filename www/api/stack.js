@@ -19,7 +19,7 @@ import { warp } from "./warp.js";
 /**
  * In a hyperstack, `shiftZ` is how many slices further on a time shows what the reference shows. `source` is the index of
  * the image that belongs in this one's place once that is corrected, or null if that slice has left the volume.
- * @typedef {Alignment & { shiftZ: number, source: number | null }} FrameAlignment
+ * @typedef {Alignment & { shiftZ: number, source: number | null, channel: number }} FrameAlignment
  */
 
 /**
@@ -43,7 +43,7 @@ export function registerStack(frames, options = {}) {
 
 /**
  * Resamples each frame through its result, and corrects any drift in depth. A frame with no match stays where it is,
- * and a slice that has left the volume has no data.
+ * and a slice that has left the volume has no data. All frames of a channel are resampled alike, as a mask or as a picture.
  * @param {ImageInput[]} frames
  * @param {FrameAlignment[]} results From `registerStack`, on these frames or on others in the same order.
  * @param {import("./warp.js").WarpOptions} [options]
@@ -53,9 +53,19 @@ export function warpStack(frames, results, options = {}) {
     throw new Error("frames must be a list of images, with one for each of the results");
   // prettier-ignore
   const shift = (/** @type {number} */ x) => [[1, 0, x], [0, 1, 0], [0, 0, 1]];
+  const typed = Array.from(frames, (frame, index) => withTypedData(`frames[${index}]`, frame));
+  /** @type {Map<number, import("./warp.js").WarpOptions["interpolation"]>} */
+  const interpolations = new Map();
+  for (const channel of new Set(results.map((result) => result.channel))) {
+    const isOwn = (/** @type {unknown} */ _, /** @type {number} */ index) =>
+      results[index].channel === channel;
+    interpolations.set(channel, bindings().commonInterpolation(typed.filter(isOwn), results.filter(isOwn)));
+  }
   return results.map((result, index) => {
-    const frame = frames[result.source ?? index];
+    const frame = typed[result.source ?? index];
     const matrix = result.source === null ? shift(2 * frame.width) : (result.matrix ?? shift(0));
-    return warp(frame, { ...result, matrix }, options);
+    const given = options.interpolation ?? "auto";
+    const interpolation = given === "auto" ? interpolations.get(result.channel) : given;
+    return warp(frame, { ...result, matrix }, { ...options, interpolation });
   });
 }

@@ -50,7 +50,8 @@ pub use series::{Axes, CHANNEL, Contents, SLICE, Series, TIME};
 pub use shape::Shape;
 pub use sink::Sink;
 pub use stack::{
-    Frame, FramePlan, FrameReport, Frames, Stack, StackOptions, find_motions, motion_table, warp_pages,
+    Frame, FramePlan, FrameReport, Frames, Stack, StackOptions, common_interpolation, find_motions,
+    motion_table, warp_pages,
 };
 pub use tiff::Scan;
 pub use transform::{ImageName, Notes, TransformFormat, write_transform};

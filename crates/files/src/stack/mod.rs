@@ -9,7 +9,7 @@ mod save;
 
 pub use frames::{Frame, Frames};
 pub use motions::{FrameReport, StackOptions, find_motions, motion_table};
-pub use resample::warp_pages;
+pub use resample::{common_interpolation, warp_pages};
 pub use save::FramePlan;
 
 use crate::{Colours, Contents, Error, Image, ImageFile, Input, Result, Shape};

@@ -43,21 +43,30 @@ pub(super) fn interpolations(
 ) -> Vec<Option<Interpolation>> {
     let count = motions.len().min(frames.all.len());
     let channels = frames.all.iter().map(|frame| frame.pages.len()).max().unwrap_or(0);
-    let mut vote = |channel: usize| {
-        let mut votes = Vec::new();
-        for frame in [0, count / 2, count - 1] {
-            let page = frames.all[frame].pages.get(channel).and_then(|&page| read(page).ok());
-            let is_blank = |page: &Image| {
-                page.samples.ranges(page.layout.channels).iter().all(|[least, most]| least >= most)
-            };
-            let Some(page) = page.filter(|page| !is_blank(page)) else { continue };
-            let suited = motions[frame].interpolation_for(&page);
-            if votes.contains(&suited) {
-                return Some(suited);
-            }
-            votes.push(suited);
-        }
-        None
+    let mut of_channel = |channel: usize| {
+        common_interpolation(count, |frame| {
+            Some((read(*frames.all[frame].pages.get(channel)?).ok()?, motions[frame].clone()))
+        })
     };
-    (0..channels).map(|channel| chosen.or_else(|| (count > 1).then(|| vote(channel)).flatten())).collect()
+    (0..channels).map(|channel| chosen.or_else(|| of_channel(channel))).collect()
+}
+
+/// The interpolation that suits at least two of the first, the middle and the last of `count` frames of one channel, so that all
+/// can be resampled alike. `read` gives a frame with its motion. Blank frames have no say.
+pub fn common_interpolation(
+    count: usize,
+    read: impl FnMut(usize) -> Option<(Image, Motion)>,
+) -> Option<Interpolation> {
+    let is_blank =
+        |page: &Image| page.samples.ranges(page.layout.channels).iter().all(|[least, most]| least >= most);
+    let asked = (count > 1).then(|| [0, count / 2, count - 1])?;
+    let mut votes = Vec::new();
+    for (page, motion) in asked.into_iter().filter_map(read).filter(|(page, _)| !is_blank(page)) {
+        let suited = motion.interpolation_for(&page);
+        if votes.contains(&suited) {
+            return Some(suited);
+        }
+        votes.push(suited);
+    }
+    None
 }
