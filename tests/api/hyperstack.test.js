@@ -15,7 +15,7 @@ import {
 } from "../../dist/index.js";
 import { root } from "../../scripts/lib/shell.js";
 import { runPython } from "../support/peers.js";
-import { apply, draw, errorOf, landscape, pairOf, similarity } from "../support/pictures.js";
+import { apply, draw, errorOf, landscape, pairOf, randoms, similarity } from "../support/pictures.js";
 import { newProject } from "../support/project.js";
 import { DEPTH, DRIFTS, SIZE, volumePages } from "../support/volumes.js";
 
@@ -43,6 +43,41 @@ test("each time has one motion, and its drift in depth is found and corrected", 
     if (slice < 0 || slice >= DEPTH) assert.ok(data.every(Number.isNaN));
     else assert.ok(Math.abs(data[middle] - pages[page % (2 * DEPTH)].data[middle]) < 20, `page ${page}`);
   }
+});
+
+test("volumes of a few waves, whose means match in many places, are placed rightly or refused", () => {
+  const [depth, drifts] = [
+    10,
+    [
+      [0, 0, 0],
+      [3.1, -2.2, 2],
+      [-4.3, 1.4, 1],
+      [1.7, 4.2, -2],
+    ],
+  ];
+  let placed = 0;
+  for (let seed = 1; seed <= 12; seed++) {
+    const random = randoms(seed);
+    const waves = Array.from({ length: 8 }, () =>
+      [0.8, 0.8, 2.4, 12].map((range) => range * (random() - 0.5)),
+    );
+    const shade = (x, y, z) =>
+      waves.reduce((sum, [a, b, c, d]) => sum + 15 * Math.sin(a * x + b * y + c * z + d), 128);
+    const pages = drifts.flatMap(([right, down, deeper]) =>
+      Array.from({ length: depth }, (_, z) => draw(SIZE, (x, y) => shade(x - right, y - down, z - deeper))),
+    );
+    const results = registerStack(pages, { axes: `T, Z=${depth}` });
+    for (const [time, [x, y, z]] of drifts.entries()) {
+      const { motion, shiftZ } = results[time * depth];
+      if (!motion || time === 0) continue;
+      placed++;
+      assert.ok(
+        Math.hypot(motion.shiftX - x, motion.shiftY - y) < 0.5 && shiftZ === z,
+        `seed ${seed}, time ${time}`,
+      );
+    }
+  }
+  assert.ok(placed > 0);
 });
 
 test("a volume of slanted fibres that never moves is not sheared", () => {

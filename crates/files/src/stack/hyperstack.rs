@@ -2,15 +2,20 @@
 //!
 //! The motion within the plane is found on the mean of each volume's slices. The drift in depth is found next, from the
 //! slices themselves. If there is any, the motions are found again, on only those slices that the volumes share.
+//!
+//! The means of different slices of a pattern can match in the wrong place. The slices themselves show that, and a time
+//! that still lies wrongly at the end is ambiguous.
 
 use crate::{Image, Result};
 use descent_lab_imaging::Raster;
-use descent_lab_imaging::align::Alignment;
-use descent_lab_imaging::stack::{DepthTracker, Motions, Projection, SliceDetail, StackAligner, Volume};
+use descent_lab_imaging::align::{Alignment, Reason};
+use descent_lab_imaging::stack::{
+    Depth, DepthTracker, Motions, Projection, SliceDetail, StackAligner, Volume,
+};
 use std::ops::Range;
 
 /// The files are read up to this many times.
-const PASSES: usize = 3;
+const PASSES: usize = 4;
 
 /// The volumes of one series. Only one slice is held at full size at a time.
 pub struct Hyperstack<'a> {
@@ -30,7 +35,9 @@ impl Hyperstack<'_> {
     pub fn align(mut self) -> Result<Vec<(Alignment, isize)>> {
         let depth = self.volumes[0].len() as isize;
         let mut found = self.align_projections(0, |_| 0..depth)?;
-        let shifts = self.follow_depth(&found)?;
+        let mut depths = self.follow_depth(1, &found)?;
+        let shifts = Vec::from_iter(depths.iter().map(|depth| depth.shift));
+        let was_placed = Vec::from_iter(found.iter().map(|found| found.transform().is_some()));
         let [least, most] = [isize::min, isize::max].map(|pick| shifts.iter().copied().fold(0, pick));
         if least < most {
             // After a long drift few slices are common to all, and then each time keeps what it shares with the reference.
@@ -42,8 +49,16 @@ impl Hyperstack<'_> {
                     .unwrap_or(0..depth)
             };
             found = self.align_projections(2, shared)?;
+            let is_new = |time: usize| !was_placed[time] && found[time].transform().is_some();
+            if (0..found.len()).any(|time| depths[time].is_misplaced || is_new(time)) {
+                depths = self.follow_depth(3, &found)?;
+            }
         }
-        Ok(found.into_iter().zip(shifts).collect())
+        let outcome = |(found, depth): (Alignment, Depth)| match depth.is_misplaced {
+            true => (Alignment { reason: Some(Reason::Ambiguous), ..Alignment::BLANK }, 0),
+            false => (found, depth.shift),
+        };
+        Ok(found.into_iter().zip(depths).map(outcome).collect())
     }
 
     fn report(&mut self, pass: usize, times_done: usize) -> Result<()> {
@@ -76,10 +91,10 @@ impl Hyperstack<'_> {
     }
 
     /// The drift in depth of each time, once the motions that were `found` are undone.
-    fn follow_depth(&mut self, found: &[Alignment]) -> Result<Vec<isize>> {
-        let (mut shifts, mut size, mut done) = (vec![0; found.len()], None, 0);
+    fn follow_depth(&mut self, pass: usize, found: &[Alignment]) -> Result<Vec<Depth>> {
+        let (mut depths, mut size, mut done) = (vec![Depth::default(); found.len()], None, 0);
         let aligned = (0..found.len()).filter(|&time| found[time].transform().is_some());
-        let Some(fixed) = aligned.min_by_key(|time| time.abs_diff(self.reference)) else { return Ok(shifts) };
+        let Some(fixed) = aligned.min_by_key(|time| time.abs_diff(self.reference)) else { return Ok(depths) };
         let mut volume_of = |this: &mut Self, time: usize| -> Option<Volume> {
             let matrix = found[time].transform()?.matrix;
             let slice = |&frame: &usize| {
@@ -92,11 +107,11 @@ impl Hyperstack<'_> {
         for side in [Vec::from_iter(fixed + 1..found.len()), Vec::from_iter((0..fixed).rev())] {
             let mut tracker = start.clone();
             for time in side {
-                shifts[time] = volume_of(self, time).map_or(0, |volume| tracker.follow(volume));
+                depths[time] = volume_of(self, time).map(|volume| tracker.follow(volume)).unwrap_or_default();
                 done += 1;
-                self.report(1, done)?;
+                self.report(pass, done)?;
             }
         }
-        Ok(shifts)
+        Ok(depths)
     }
 }

@@ -157,6 +157,17 @@ impl Fft {
         self.backward(ComplexGrid { cells: products.collect(), ..*a })
     }
 
+    /// The sum of [`Self::correlate`] over some pairs of spectra.
+    pub fn correlate_all<'a>(&self, pairs: impl Iterator<Item = [&'a ComplexGrid; 2]>) -> ComplexGrid {
+        let (mut total, scale) = (self.zeros().transposed(), 1.0 / (self.size[0] * self.size[1]) as f32);
+        for [a, b] in pairs {
+            for (sum, (a, b)) in total.cells.iter_mut().zip(a.cells.iter().zip(&b.cells)) {
+                *sum = sum.sum_and_difference(a.times(b.re * scale, b.im * -scale)).0;
+            }
+        }
+        self.backward(total)
+    }
+
     /// The inverse of [`Self::forward`], times the count of cells.
     fn backward(&self, mut spectrum: ComplexGrid) -> ComplexGrid {
         self.columns::<false>(&mut spectrum);

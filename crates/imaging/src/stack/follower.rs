@@ -4,13 +4,14 @@
 //! the template as it was at the start, and frames are re-anchored to that for as long as they resemble it.
 
 use super::frame::Frame;
-use super::lucas_kanade::{Growth, measure};
+use super::lucas_kanade::{Growth, gains_throughout, measure};
 use super::options::Motions;
 use super::refine::refine_in_change;
 use super::template::Template;
 use super::tracker::{Match, Tracker};
 use crate::align::{CLOSE_RIVAL, Reason, holds_throughout};
 use crate::geometry::{Matrix, Rect};
+use crate::raster::Image;
 use crate::resampling::resample_cubic;
 
 /// While frames cannot be re-anchored, only one in this many is tried, since a try costs as much as tracking.
@@ -99,25 +100,47 @@ impl Follower {
         const STANDARD_ERRORS: f64 = 3.0;
         /// A frame that correlates this well shows the same structures, so however they err, they err little.
         const SAME_SCENE: f64 = 0.9;
+        /// A move of under this many pixels changes each part too little for the parts to be compared.
+        const SLIGHT: f64 = 1.0;
         let (template, are_slices) = (self.template.image(), self.tracker.motions.are_slices);
         let has_changed = self.template.has_changed || are_slices || !frame.is_noisy();
-        let is_same_scene = tracked.correlation > SAME_SCENE && !(are_slices && self.template.has_changed);
+        let moved = Rect::of_image(template.size()).mean_distance(&tracked.matrix, last);
+        let is_slight = moved < SLIGHT && !(are_slices && self.template.has_changed);
+        let is_same_scene = tracked.correlation > SAME_SCENE && (is_slight || !are_slices);
         let Some(aligned) = tracked.aligned.as_ref().filter(|_| has_changed && !is_same_scene) else {
             return Ok(tracked);
         };
         let unmoved = resample_cubic(&frame.fine, template.size(), last);
-        let moved = Rect::of_image(template.size()).mean_distance(&tracked.matrix, last);
-        let mut is_proved = moved > STANDARD_ERRORS * tracked.own_error();
-        // An outline that leans or shrinks through a volume fits a shift too, so a slice must show one in its detail.
-        if is_proved && are_slices && self.template.has_changed {
-            let correlation = |image| measure(template, image).map_or(0.0, |measured| measured.correlation);
-            if correlation(&unmoved) > CLOSE_RIVAL * correlation(aligned) {
-                is_proved = holds_throughout(template, &frame.fine, &tracked.matrix);
-            } else if !tracked.passes_as_pair(template, &frame.fine) {
-                return Err(Reason::Ambiguous);
-            }
-        }
+        let is_proved = moved > STANDARD_ERRORS * tracked.own_error()
+            && (is_slight || self.is_true_move(&tracked, frame, [&unmoved, aligned])?);
         Ok(if is_proved { tracked } else { Match { matrix: *last, aligned: Some(unmoved), ..tracked } })
+    }
+
+    /// Whether `frame` has moved, given how it lies on the template if it has not, and if it has as `tracked`.
+    ///
+    /// An outline that leans or shrinks, as it does through a volume, fits a shift too.
+    fn is_true_move(
+        &self,
+        tracked: &Match,
+        frame: &Frame,
+        [unmoved, moved]: [&Image; 2],
+    ) -> Result<bool, Reason> {
+        /// A frame that correlates under this share as well where it lies does not match there at all.
+        const NO_MATCH: f64 = 0.25;
+        let template = self.template.image();
+        let correlation = |image| measure(template, image).map_or(0.0, |measured| measured.correlation);
+        let share = correlation(unmoved) / correlation(moved);
+        let are_slices = self.tracker.motions.are_slices && self.template.has_changed;
+        match gains_throughout(template, unmoved, moved) {
+            // A slight gain may be that of fibres that all lean one way, and their fine detail does not hold.
+            true if are_slices && share > CLOSE_RIVAL => {
+                Ok(holds_throughout(template, &frame.fine, &tracked.matrix))
+            }
+            true => Ok(true),
+            false if share > NO_MATCH => Ok(false),
+            false if are_slices && !tracked.passes_as_pair(template, &frame.fine) => Err(Reason::Ambiguous),
+            false => Ok(true),
+        }
     }
 
     /// Re-anchors a frame if the template may have drifted, and it is this frame's turn.

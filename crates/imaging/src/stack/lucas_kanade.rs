@@ -220,6 +220,26 @@ pub fn measure(template: &Image, frame: &Image) -> Option<Measurement> {
     Some(Measurement { constraints, slope_gain, correlation: tf / (tt * ff).sqrt() })
 }
 
+/// Whether a frame matches `template` better `after` a move than `before` it, in every part and not just in total.
+///
+/// A frame that lay wrongly gains everywhere. An outline that shrinks to one side gains there, and loses on the other.
+pub fn gains_throughout(template: &Image, before: &Image, after: &Image) -> bool {
+    /// The frame is cut into this many parts along each side.
+    const PARTS: usize = 3;
+    /// Chance lets some parts lose, by up to this share of what the others gain.
+    const CHANCE_LOSS: f64 = 0.2;
+    let mut gains = [[0.0; PARTS]; PARTS];
+    for (frame, sign) in [(before, -1.0), (after, 1.0)] {
+        for tile in tiles_of(template, frame) {
+            let [x, y] =
+                [0, 1].map(|k| (PARTS * tile.centre[k] as usize / template.size()[k]).min(PARTS - 1));
+            gains[y][x] += sign * tile.tf / (tile.tt + tile.ff + 1e-3);
+        }
+    }
+    let total = |sign: f64| gains.as_flattened().iter().map(|gain| (sign * gain).max(0.0)).sum::<f64>();
+    total(-1.0) < CHANCE_LOSS * total(1.0)
+}
+
 /// The step that brings `frame` nearer to `template`, on whose pixels it lies. It is of `model`, or by `growth`
 /// of a more general one that the tiles prove. `None` if the images share too little detail.
 pub fn lucas_kanade_step(template: &Image, frame: &Image, model: Model, growth: Growth) -> Option<Update> {

@@ -31,4 +31,4 @@ mod volume;
 
 pub use aligner::{MOST_FRAMES, Outcome, Prepared, Preparer, StackAligner};
 pub use options::Motions;
-pub use volume::{DepthTracker, Projection, SliceDetail, Volume};
+pub use volume::{Depth, DepthTracker, Projection, SliceDetail, Volume};

@@ -84,6 +84,23 @@ fn an_outline_that_grows_is_not_a_zoom_and_a_zoom_is() {
 }
 
 #[test]
+fn an_outline_that_shrinks_to_one_side_is_not_a_shift() {
+    // As at the top of a head, the front of the rim moves back while its rear stays.
+    let slice = |index: u64| {
+        let (radius, turn) = (70.0 - 0.25 * (index * index) as f64, index as f64 / 3.0);
+        draw(|point @ [x, y]| {
+            let depth = radius - (x - 99.5).hypot(y - (150.0 - radius));
+            let inside = turn.cos() * hills(5)(point) + turn.sin() * hills(6)(point);
+            let rim = (6.0 + (150.0 - y) / 20.0) * (-depth * depth / 30.0).exp();
+            rim + (2.0 + 0.5 * inside) / (1.0 + (-depth).exp())
+        })
+    };
+    let found = align_with(&film(11, 0.05, slice), 0, Motions { are_slices: true, ..AUTO });
+    let errors = Vec::from_iter(found.iter().filter(|one| one.reason.is_none()).map(still_error));
+    assert!(errors.len() > 7 && errors.iter().all(|&error| error < 2.0), "{errors:.1?}");
+}
+
+#[test]
 fn sections_whose_parts_wander_stay_in_place_unless_they_were_shifted() {
     let section = |index: u64| {
         let (shift, depth) = (if index >= 8 { 9.0 } else { 0.0 }, index as f64);
