@@ -83,6 +83,14 @@ impl GridCrf {
             let slopes = scores.likelihood(free, image.labels(), method.budget);
             return evaluation(Some(slopes.log_z), features.gradient(&slopes), slopes.converged);
         }
+        if method.loss == Loss::Likelihood && self.has_ising_kernel(method.inference) && is_complete(image) {
+            let features = self.extractor.of(image);
+            let scores = features.scores(weights);
+            if let Some(free) = self.ising_kernel(&scores, method.inference, method.budget, number) {
+                let slopes = scores.less_labelling(free, image.labels());
+                return evaluation(Some(slopes.log_z), features.gradient(&slopes), slopes.converged);
+            }
+        }
         let example = self.example_of(image);
         let potentials = self.model.potentials(weights, &example)?;
         let slope = method.slope(&potentials, image.labels(), chain, &mut self.generator(number))?;
@@ -193,20 +201,26 @@ impl GridScores {
             free.log_z -= given.log_z;
             free.converged &= given.converged;
         } else {
-            for (pixel, &label) in labels.iter().enumerate() {
-                let at = pixel * self.label_count + usize::from(label);
-                free.node[at] -= 1.0;
-                let mut score = self.node[at];
-                for (edge, next) in [pixel + 1, pixel + self.width].into_iter().enumerate() {
-                    let agree = f64::from(labels.get(next) == Some(&label));
-                    free.agreement[pixel][edge] -= agree;
-                    score += agree * self.couplings[pixel][edge];
-                }
-                free.log_z -= score;
-            }
+            free = self.less_labelling(free, labels);
         }
         // Where the labels are all but certain, rounding can leave the difference just under zero.
         GridBeliefs { log_z: free.log_z.max(0.0), ..free }
+    }
+
+    /// Takes the score of a whole labelling off log Z, and its derivatives off those of log Z.
+    fn less_labelling(&self, mut free: GridBeliefs, labels: &[u8]) -> GridBeliefs {
+        for (pixel, &label) in labels.iter().enumerate() {
+            let at = pixel * self.label_count + usize::from(label);
+            free.node[at] -= 1.0;
+            let mut score = self.node[at];
+            for (edge, next) in [pixel + 1, pixel + self.width].into_iter().enumerate() {
+                let agree = f64::from(labels.get(next) == Some(&label));
+                free.agreement[pixel][edge] -= agree;
+                score += agree * self.couplings[pixel][edge];
+            }
+            free.log_z -= score;
+        }
+        free
     }
 }
 

@@ -27,7 +27,7 @@ use features::Extractor;
 use image::Scale;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use tuned::{Job, Readout, Weights};
+use tuned::{Ising, Job, Readout, Weights};
 
 /// The largest magnitude of a weight.
 pub(super) const LARGEST_WEIGHT: f64 = 1e9;
@@ -54,7 +54,7 @@ pub struct Marginals {
     pub converged: bool,
 }
 
-/// A model with its data. Belief propagation runs in the SIMD kernels; all else in the general [`Model`].
+/// A model with its data. The usual inference runs in the SIMD kernels, and all else in the general [`Model`].
 pub struct GridCrf {
     /// Standardized; the training set, then the held-out images.
     images: Vec<LabelledImage>,
@@ -221,6 +221,12 @@ impl GridCrf {
         if inference == Inference::Gibbs {
             check_draws("maxSweeps", budget.max_sweeps, image.pixel_count())?;
         }
+        if self.has_ising_kernel(inference)
+            && let Some(found) =
+                self.ising_kernel(&self.extractor.of(image).scores(weights), inference, budget, 0)
+        {
+            return Ok(Marginals { log_z: found.log_z, values: found.node, converged: found.converged });
+        }
         let example = self.example_of(image);
         let beliefs =
             inference.run(&self.model.potentials(weights, &example)?, budget, &mut self.generator(0))?;
@@ -239,6 +245,24 @@ impl GridCrf {
             self.extractor.weights_per_label() == 2 && self.features().edge != EdgeFeatures::Gaussian;
         is_demo
             .then(|| tuned::run(Job { weights: self.demo_weights(weights), image, budget, keep_marginals }))?
+    }
+
+    fn has_ising_kernel(&self, inference: Inference) -> bool {
+        self.label_count() == 2 && matches!(inference, Inference::MeanField | Inference::Gibbs)
+    }
+
+    /// Runs mean field or Gibbs sampling in its SIMD kernel, if that has the range. Sampling uses the draw `number`.
+    fn ising_kernel(
+        &self,
+        scores: &GridScores,
+        inference: Inference,
+        budget: Budget,
+        number: u64,
+    ) -> Option<GridBeliefs> {
+        Ising::new(scores, budget).map(|field| match inference {
+            Inference::Gibbs => field.gibbs(budget.max_sweeps, &mut self.generator(number)),
+            _ => field.mean_field(budget),
+        })
     }
 
     fn demo_weights<'w>(&self, weights: &'w [f64]) -> Weights<'w> {

@@ -6,7 +6,12 @@ use crate::random::Generator;
 use rand::RngExt;
 
 /// The chains agree when no marginal differs by more than this between them.
-const AGREEMENT: f64 = 0.1;
+pub const AGREEMENT: f64 = 0.1;
+
+/// How many of a chain's first sweeps are not counted, since they still depend on its start.
+pub fn burn_in(sweeps: usize) -> usize {
+    sweeps / 4
+}
 
 /// Draws each label anew, once.
 pub fn sweep(potentials: &Potentials, labels: &mut [u8], generator: &mut Generator) {
@@ -45,7 +50,7 @@ pub fn marginals(potentials: &Potentials, sweeps: usize, generator: &mut Generat
     (mean, agree)
 }
 
-/// Counts labels over a chain, after a burn-in of a quarter of its sweeps.
+/// Counts labels over a chain, after its burn-in.
 fn frequencies(
     potentials: &Potentials,
     mut labels: Vec<u8>,
@@ -53,8 +58,8 @@ fn frequencies(
     generator: &mut Generator,
 ) -> Table {
     let mut counts = Table::zeros(potentials.graph, potentials.label_count());
-    let kept = (sweeps - sweeps / 4).max(1);
-    (0..sweeps / 4).for_each(|_| sweep(potentials, &mut labels, generator));
+    let kept = (sweeps - burn_in(sweeps)).max(1);
+    (0..burn_in(sweeps)).for_each(|_| sweep(potentials, &mut labels, generator));
     for _ in 0..kept {
         sweep(potentials, &mut labels, generator);
         counts.add_at(potentials.graph, &labels, 1.0);

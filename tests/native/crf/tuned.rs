@@ -105,3 +105,40 @@ fn it_says_when_it_ran_out_of_sweeps() {
         assert_eq!(crf.evaluate(&weights, &method, 0.0).unwrap().unconverged, 2);
     }
 }
+
+/// A tolerance that single precision cannot meet sends the same job to the plain twin. Gibbs sampling draws the same
+/// numbers in both, and ignores the tolerance.
+#[test]
+fn mean_field_and_gibbs_sampling_match_their_plain_twins() {
+    let mut random = seeded(7);
+    for size in SIZES {
+        for features in [EdgeFeatures::Intensities, EdgeFeatures::Contrast, EdgeFeatures::Gaussian] {
+            let crf = random_crf(&mut random, size, 2, features);
+            let weights = normals(&mut random, crf.weight_names().len(), 0.4);
+            for (inference, max_sweeps) in
+                [(Inference::MeanField, 999), (Inference::Gibbs, 1), (Inference::Gibbs, 9)]
+            {
+                let what = format!("{size:?}, {features:?}, {inference:?}");
+                let [tuned, plain] = [1e-5, 1e-10].map(|tolerance| {
+                    let budget = Budget { tolerance, max_sweeps };
+                    let method = Method { inference, ..Method::new(Loss::Likelihood, budget) };
+                    let marginals = crf.infer(&weights, &Subject::Index(0), inference, budget).unwrap();
+                    (marginals, crf.evaluate(&weights, &method, 0.0).unwrap())
+                });
+                assert_eq!(
+                    (tuned.0.converged, tuned.1.unconverged),
+                    (plain.0.converged, plain.1.unconverged),
+                    "{what}"
+                );
+                assert_close(&tuned.0.values, &plain.0.values, 1e-4, &what);
+                assert_close(
+                    &[tuned.0.log_z, tuned.1.value.unwrap()],
+                    &[plain.0.log_z, plain.1.value.unwrap()],
+                    1e-4,
+                    &what,
+                );
+                assert_close(&tuned.1.gradient, &plain.1.gradient, 1e-3, &what);
+            }
+        }
+    }
+}

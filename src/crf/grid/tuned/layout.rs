@@ -41,6 +41,15 @@ impl CellLayout {
         (0..height).map(move |y| (y * width..(y + 1) * width, width + y / 4 * (width + 3) + y % 4, y % 4))
     }
 
+    /// The `value` of each pixel, which is asked for in row-major order. Padding is 0.
+    pub fn packed<L: Lanes>(self, mut value: impl FnMut(usize) -> f64) -> Vec<L> {
+        let mut cells = vec![[0.0; 4]; self.len()];
+        for (row, first, lane) in self.rows() {
+            cells[first..].iter_mut().zip(row).for_each(|(cell, pixel)| cell[lane] = value(pixel));
+        }
+        cells.into_iter().map(L::of).collect()
+    }
+
     /// The cells, diagonal by diagonal. Those of one diagonal do not wait on each other's results.
     pub fn order(self) -> Vec<u32> {
         let (bands, length) = (self.height.div_ceil(4), self.width + 3);

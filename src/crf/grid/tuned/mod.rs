@@ -1,9 +1,11 @@
-//! Belief propagation on image grids, with SIMD: loopy for the demo's model, and [`tree_reweighted`] for any.
+//! Inference on image grids, with SIMD: loopy belief propagation for the demo's model, [`tree_reweighted`] for any,
+//! and mean field and Gibbs sampling for two labels.
 //! `inference::messages` is the plain twin of the loopy kernel.
 //!
 //! A message is held as odds against the last label, so a sweep needs no exp and no log. The kernel
 //! is written once, and runs in the cheapest arithmetic that has the range and precision for the job.
 
+mod ising;
 mod job;
 mod kernel;
 mod lanes;
@@ -12,6 +14,7 @@ mod readout;
 pub mod tree_reweighted;
 mod weights;
 
+pub use ising::Ising;
 pub use job::{Job, Readout};
 pub use weights::Weights;
 
