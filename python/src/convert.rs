@@ -39,8 +39,9 @@ fn read(name: &str, given: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
         Value::Text(text.to_cow()?.into_owned())
     } else if let Ok(array) = given.cast::<PyArrayDyn<f64>>() {
         let array = array.try_readonly()?;
-        let list =
-            |numbers: numpy::ndarray::ArrayViewD<f64>| Value::Numbers(numbers.iter().copied().collect());
+        let list = |numbers: numpy::ndarray::ArrayViewD<f64>| {
+            Value::Numbers(numbers.as_slice().map_or_else(|| numbers.iter().copied().collect(), Arc::from))
+        };
         match array.ndim() {
             0 | 1 => list(array.as_array()),
             _ => Value::List(array.as_array().outer_iter().map(list).collect()),

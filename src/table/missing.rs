@@ -62,11 +62,13 @@ pub fn find(
         Vec::from_iter(fields.iter().map(|&field| Census { has_code: is_coded(field), ..Census::default() }));
     for &row in rows {
         for (census, &field) in columns.iter_mut().zip(fields) {
-            let (text, is_number) =
-                (records.field(row, field), records.number(numbers, row, field).is_some());
-            if given.map_or(!is_number && is_mark(text), |marks| {
-                text.is_empty() || marks.iter().any(|mark| mark == text)
-            }) {
+            let is_number = records.number(numbers, row, field).is_some();
+            if is_number && given.is_none() {
+                census.numbers += 1;
+                continue;
+            }
+            let text = records.field(row, field);
+            if given.map_or(is_mark(text), |marks| text.is_empty() || marks.iter().any(|mark| mark == text)) {
                 match census.marks.iter_mut().find(|(mark, _)| *mark == text) {
                     Some((_, count)) => *count += 1,
                     None => census.marks.push((text, 1)),

@@ -162,12 +162,14 @@ impl Table {
 
     /// What a cell stands for. Panics if there is no such row or column.
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
-        let (text, missing) = (self.written(row, column), &self.missing[column]);
-        if text.is_empty() || missing.iter().any(|mark| mark == text) {
-            return Cell::Missing;
-        }
         let number = self.records.number(&self.numbers, self.rows[row], self.fields[column]);
-        number.map_or(Cell::Text(text), Cell::Number)
+        let (text, missing) = (|| self.written(row, column), &self.missing[column]);
+        match number {
+            _ if missing.iter().any(|mark| mark == text()) => Cell::Missing,
+            Some(number) => Cell::Number(number),
+            None if text().is_empty() => Cell::Missing,
+            None => Cell::Text(text()),
+        }
     }
 
     /// A cell as it was written, such as `007` or `12%`.

@@ -14,9 +14,16 @@ const DECISIVE_LEAD: usize = 100;
 /// The finite number that a cell holds under a decimal mark. It may have marks between thousands, a currency sign,
 /// a percent sign, and an accountant's brackets or trailing minus.
 pub fn parse(text: &str, decimal: char) -> Option<f64> {
-    let is_plain = |byte: u8| byte.is_ascii_digit() || byte == b'-' || (byte == b'.' && decimal == '.');
-    let plain = text.bytes().all(is_plain).then(|| text.parse().ok()).flatten();
-    plain.or_else(|| parse_formatted(text, decimal)).filter(|number: &f64| number.is_finite())
+    parse_plain(text, decimal).or_else(|| parse_formatted(text, decimal)).filter(|number| number.is_finite())
+}
+
+/// The quick way, for digits with at most a sign, a decimal mark and an exponent.
+fn parse_plain(text: &str, decimal: char) -> Option<f64> {
+    match decimal {
+        '.' => text.parse().ok(),
+        _ if text.contains('.') => None,
+        _ => text.replace(decimal, ".").parse().ok(),
+    }
 }
 
 /// Whether a cell is a number under either decimal mark.

@@ -90,7 +90,8 @@ impl Records {
         let mut builder = csv::ReaderBuilder::new();
         let mut reader =
             builder.delimiter(separator as u8).has_headers(false).flexible(true).from_reader(text.as_bytes());
-        let mut all = Self { separator, records: Vec::new(), text: String::new(), starts: vec![0] };
+        let mut all =
+            Self { separator, records: Vec::new(), text: String::with_capacity(text.len()), starts: vec![0] };
         let (mut record, mut follows_gap) = (csv::StringRecord::new(), false);
         while all.records.len() < most {
             let from = reader.position().clone();
@@ -111,13 +112,28 @@ impl Records {
                 // Empty cells past the limit of columns are not kept.
                 let width = filled_span(&record).max(record.len().min(MOST_FEATURES + 1));
                 check_size(all.records.len().saturating_sub(SPARE_ROWS).max(1), width)?;
-                record.iter().take(MOST_FEATURES + 1).for_each(|field| all.push(field));
+                all.push_fields(&record);
                 let (fields, begins_with_quote) = (first..all.starts.len() - 1, written.starts_with('"'));
                 all.records.push(Record { line, fields, follows_gap, begins_with_quote });
             }
             follows_gap = is_empty;
         }
         Ok((all, None))
+    }
+
+    fn push_fields(&mut self, record: &csv::StringRecord) {
+        let (text, count) = (record.as_slice(), record.len().min(MOST_FEATURES + 1));
+        // Most rows of numbers have no space to trim and no accent to compose, and so are copied whole.
+        if count == record.len()
+            && text.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii_graphic())
+        {
+            let ends =
+                (0..count).filter_map(|field| record.range(field)).map(|range| self.text.len() + range.end);
+            self.starts.extend(ends.map(|end| end as u32));
+            self.text.push_str(text);
+        } else {
+            record.iter().take(count).for_each(|field| self.push(field));
+        }
     }
 
     fn push(&mut self, field: &str) {

@@ -104,6 +104,23 @@ impl Bend {
         })
     }
 
+    /// A function that writes the displacement along one `axis` at these `columns` of any row. All rows share the work of
+    /// interpolating across, so this is the quickest way to bend a whole image.
+    pub fn at_columns(&self, axis: usize, columns: &[f64]) -> impl Fn(f64, &mut [f32]) {
+        let spans = Vec::from_iter(columns.iter().map(|&x| self.span(0, x)));
+        let mut lines = Vec::with_capacity(self.rows * spans.len());
+        for row in self.shifts.chunks_exact(self.columns) {
+            lines.extend(spans.iter().map(|&(left, across)| mix(across, |k| row[left + k])[axis] as f32));
+        }
+        move |y, shifts| {
+            let ((top, down), width) = (self.span(1, y), spans.len());
+            shifts.fill(0.0);
+            for (line, weight) in lines[top * width..].chunks_exact(width).zip(down) {
+                shifts.iter_mut().zip(line).for_each(|(shift, value)| *shift += weight as f32 * value);
+            }
+        }
+    }
+
     /// The displacement along the row at `y`, as a function of x. It is four times as quick as [`Bend::at`].
     pub fn along_row(&self, y: f64) -> impl Fn(f64) -> [f64; 2] {
         let (top, down) = self.span(1, y);

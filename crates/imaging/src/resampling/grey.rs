@@ -32,19 +32,17 @@ pub fn resample_linear(
     }
     let rows = outer.0.map(|row| row.map(|entry| f32x4::splat(entry as f32)));
     let columns: Vec<f64> = (0..width.next_multiple_of(4)).map(|x| left + step * x as f64).collect();
-    let mut xs: Vec<f32> = columns.iter().map(|&x| x as f32).collect();
-    let (mut ys, mut line) = (xs.clone(), xs.clone());
+    let xs: Vec<f32> = columns.iter().map(|&x| x as f32).collect();
+    let [mut across, mut down, mut line] = [0; 3].map(|_| vec![0.0; xs.len()]);
+    let shifts = bend.map(|bend| [0, 1].map(|axis| bend.at_columns(axis, &columns)));
     for (row, pixels) in result.data_mut().chunks_exact_mut(width).enumerate() {
         let y = inner.apply([0.0, row as f64])[1];
-        ys.fill(y as f32);
-        if let Some(shift) = bend.map(|bend| bend.along_row(y)) {
-            for (k, &x) in columns.iter().enumerate() {
-                let [dx, dy] = shift(x);
-                (xs[k], ys[k]) = ((x + dx) as f32, (y + dy) as f32);
-            }
+        if let Some([shift_across, shift_down]) = &shifts {
+            shift_across(y, &mut across);
+            shift_down(y, &mut down);
         }
         for (k, lanes) in line.chunks_exact_mut(4).enumerate() {
-            let (x, y) = (four(&xs, 4 * k), four(&ys, 4 * k));
+            let (x, y) = (four(&xs, 4 * k) + four(&across, 4 * k), four(&down, 4 * k) + y as f32);
             let term = |row: usize| rows[row][0] * x + rows[row][1] * y + rows[row][2];
             // A point behind the horizon is divided by zero, and so lands outside.
             let scale = f32x4::ONE / term(2).fast_max(f32x4::ZERO);
