@@ -6,9 +6,10 @@
 // segmentation/masks; and photographs with strokes and true labels in segmentation/strokes.
 
 import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createRace, init, readImage, segment } from "../dist/index.js";
-import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+import { timePeer } from "./python.js";
+import { beside, median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -85,13 +86,29 @@ function onTiles(folder) {
   });
 }
 
+const meanOverlap = (runs) => (runs.reduce((sum, run) => sum + run.overlap, 0) / runs.length).toFixed(3);
+
+/** GrabCut's time and overlap on each photograph, in five rounds. It takes unpainted pixels for likely background. */
+function byGrabCut(folder, names) {
+  const code = `def cut(path):
+    image = cv2.imread(path.replace("-strokes.png", ".png"))
+    strokes, truth = [cv2.imread(path.replace("-strokes.png", end), 0) for end in ("-strokes.png", "-truth.png")]
+    mask, began = np.where(strokes == 255, cv2.GC_PR_BGD, strokes).astype(np.uint8), time.process_time()
+    found = cv2.grabCut(image, mask, None, None, None, 5, cv2.GC_INIT_WITH_MASK)[0][truth != 255] % 2 == 1
+    wanted = truth[truth != 255] == 1
+    return {"ms": 1000 * (time.process_time() - began), "overlap": (found & wanted).sum() / (found | wanted).sum()}
+def work():
+    return [cut(path) for path in ${JSON.stringify(names.map((name) => resolve(folder, name)))}]`;
+  return timePeer(code, {}, 1).result;
+}
+
 /**
  * The mean intersection over union of the object, outside the pixels that the truth leaves open.
  * @returns {Promise<Row>}
  */
 async function onPhotographs(folder) {
-  const runs = [];
-  for (const name of readdirSync(folder).filter((name) => name.endsWith("-strokes.png"))) {
+  const [runs, names] = [[], readdirSync(folder).filter((name) => name.endsWith("-strokes.png"))];
+  for (const name of names) {
     const read = (ending, color) =>
       readImage(readFileSync(join(folder, name.replace("-strokes", ending))), { color });
     const [image, strokes, truth] = [await read("", true), await read("-strokes"), await read("-truth")];
@@ -100,9 +117,10 @@ async function onPhotographs(folder) {
       truth.data.filter((label, at) => label !== 255 && holds(label, result.labels[at])).length;
     runs.push({ ms, overlap: count((a, b) => a && b) / count((a, b) => a || b) });
   }
-  const overlap = runs.reduce((sum, run) => sum + run.overlap, 0) / runs.length;
-  const check = `mean overlap ${overlap.toFixed(3)} on ${runs.length} photographs`;
-  return { work: "segment, a photograph of about 400 × 300", ms: median(runs), check };
+  const check = `mean overlap ${meanOverlap(runs)} on ${runs.length} photographs`;
+  const theirs = byGrabCut(folder, names);
+  const row = { work: "segment, a photograph of about 400 × 300", ms: median(runs), check };
+  return beside(row, `OpenCV's GrabCut, natively (${meanOverlap(theirs)})`, median(theirs));
 }
 
 /**
@@ -129,7 +147,7 @@ const THRESHOLD_ERROR = 0.158;
 /** Over a third of the target has the middle label, which thresholds get wrong on both sides. */
 const TARGET_THRESHOLD_ERROR = 0.21;
 
-/** The runs that have no peer: a name, the problem's settings and the racer's. */
+/** The runs that are compared with the first: a name, the problem's settings and the racer's. */
 const ALONE = [
   ["the built-in X", {}, {}],
   ["ten times the images", { imageCount: 1000 }, {}],
@@ -154,12 +172,15 @@ export async function benchCrf(folder) {
   await init();
   repeat(3, () => train({}));
   const rows = folder ? await besideUgm(folder) : [];
+  let loopyMs;
   for (const [name, problem, racer] of ALONE) {
     const runs = repeat(ROUNDS, () => train(problem, racer));
     const check = `${percent(runs[0].pixelError)} of pixels wrong`;
     const bound = problem.data === "target" ? TARGET_THRESHOLD_ERROR : THRESHOLD_ERROR;
     if (!(runs[0].pixelError < bound)) throw new Error(`With ${name}, SGD got ${check}`);
-    rows.push({ work: `300 SGD steps, ${name}`, ms: median(runs), check });
+    const row = { work: `300 SGD steps, ${name}`, ms: median(runs), check };
+    loopyMs ??= row.ms;
+    rows.push(beside(row, "loopy BP on the built-in X", loopyMs));
     if (Object.keys(racer).length > 0) continue;
     rows.push({ work: `One score, ${name}`, ms: median(runs.map((run) => run.scoring)), check });
   }

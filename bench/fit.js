@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { createRace, init, readTable } from "../dist/index.js";
-import { cpuClock, median, repeat, runAlone, timed } from "./timing.js";
+import { timePeer } from "./python.js";
+import { beside, cpuClock, median, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -41,9 +42,13 @@ async function table(rows) {
     return [...cells, cells.reduce((sum, cell) => sum + cell)].map((cell) => cell / 100).join();
   };
   const text = Array.from({ length: rows }, row).join("\n");
-  const elapsed = cpuClock();
-  const { rows: cells } = await readTable(text);
-  const readMs = elapsed();
+  const [bytes, reads] = [Buffer.from(text), []];
+  let cells = [];
+  while (reads.length < 3) {
+    const elapsed = cpuClock();
+    cells = (await readTable(bytes)).rows;
+    reads.push({ ms: elapsed() });
+  }
   const data = { features: cells.map((row) => row.slice(0, -1)), targets: cells.map((row) => row[COLUMNS]) };
   const { ms } = timed(() => {
     const race = createRace({ seed: 1, problem: { kind: "fit", data }, optimizers: [{ kind: "lbfgs" }] });
@@ -52,9 +57,20 @@ async function table(rows) {
     race.free();
   });
   const size = `${rows} rows of ${COLUMNS} features`;
+  const [reading, fitting] = [
+    `def work():\n    pandas.read_csv("table.csv", header=None)`,
+    `from sklearn.linear_model import LinearRegression
+cells = pandas.read_csv("table.csv", header=None).to_numpy()
+def work():
+    LinearRegression().fit(cells[:, :-1], cells[:, -1])`,
+  ].map((code) => timePeer(`import pandas\n${code}`, { "table.csv": bytes }).ms);
   return [
-    { work: `Reading ${size}`, ms: readMs, check: "by the fit" },
-    { work: `Least squares on ${size}, 20 passes of L-BFGS`, ms, check: "no error left" },
+    beside({ work: `Reading ${size}`, ms: median(reads), check: "by the fit" }, "pandas", reading),
+    beside(
+      { work: `Least squares on ${size}, 20 passes of L-BFGS`, ms, check: "no error left" },
+      "scikit-learn",
+      fitting,
+    ),
   ];
 }
 

@@ -1,8 +1,6 @@
-// Times `warp`, `registerStack` beside pystackreg and dense flow, and the command on a long movie.
+// Times `warp` beside OpenCV's, `registerStack` beside pystackreg and dense flow, and the command on a long movie.
 //
-//   node bench/images.js [FOLDER]
-//
-// FOLDER holds reference/plain-crf.mjs, the yardstick. pystackreg is installed if it is missing.
+//   node bench/images.js
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -10,17 +8,17 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { init, mapPoints, registerStack, warp, writeImage } from "../dist/index.js";
-import { runPython } from "../tests/support/peers.js";
 import { root } from "../scripts/lib/shell.js";
 import { apply, draw, errorOf, landscape, movieOf, normals, similarity } from "../tests/support/pictures.js";
-import { median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+import { timePeer } from "./python.js";
+import { beside, median, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
 const FRAME = { width: 512, height: 512 };
 
-/** @returns {Promise<Row>} */
-async function warping(folder) {
+/** @returns {Row} */
+function warping() {
   const [size, wave] = [
     { width: 4000, height: 3000 },
     (x, y) => 128 + 60 * Math.sin(x / 7) + 60 * Math.sin(y / 5),
@@ -32,46 +30,40 @@ async function warping(folder) {
     return { ms };
   });
   const row = { work: "warp of 12 megapixels, cubic", ms: median(runs), check: "within 0.05 of the formula" };
-  if (!folder) return row;
-  const { plain } = await plainYardstick(folder);
-  const besideMs = median(repeat(3, () => timed(() => plain.sgd())));
-  return { ...row, beside: "the plain CRF", besideMs, ratio: besideMs / row.ms };
+  const theirs =
+    timePeer(`source, matrix = np.random.rand(3000, 4000).astype(np.float32), np.array(${JSON.stringify(matrix)})
+def work():
+    cv2.warpAffine(source, matrix[:2], (4000, 3000), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)`);
+  return beside(row, "OpenCV, natively", theirs.ms);
 }
 
 /** pystackreg gets the true model, and is given the better of its two references. @returns {Promise<Row[]>} */
-async function besidePystackreg(work, { frames, matrices }, model, scratch) {
+async function besidePystackreg(work, { frames, matrices }, model) {
   const medianError = (found) =>
     found.map((matrix, at) => errorOf(matrix, matrices[at], FRAME)).sort((a, b) => a - b)[found.length >> 1];
   const runs = repeat(3, () => timed(() => registerStack(frames)));
   const error = medianError(runs[0].result.map(({ matrix }) => matrix));
-  writeFileSync(join(scratch, "movie.tif"), (await writeImage(frames)).bytes);
+  const files = { "movie.tif": (await writeImage(frames)).bytes };
   const theirs = ["first", "previous"].map((reference) =>
-    runPython(
-      `import json, time, tifffile
-from pystackreg import StackReg
-stack, began = tifffile.imread("movie.tif"), time.process_time()
-found = StackReg(StackReg.${model}).register_stack(stack, reference="${reference}")
-print(json.dumps({"ms": 1000 * (time.process_time() - began), "found": found.tolist()}))`,
-      scratch,
+    timePeer(
+      `from pystackreg import StackReg
+stack = tifffile.imread("movie.tif")
+def work():
+    return StackReg(StackReg.${model}).register_stack(stack, reference="${reference}").tolist()`,
+      files,
+      1,
     ),
   );
   const [best] = theirs
-    .map(({ ms, found }) => ({ ms, error: medianError(found) }))
+    .map(({ ms, result }) => ({ ms, error: medianError(result) }))
     .sort((a, b) => a.error - b.error);
   assert.ok(error < 0.2, `the median error is ${error} px`);
-  const [ms, check] = [median(runs), `median ${error.toPrecision(2)} px`];
-  return {
-    work,
-    ms,
-    check,
-    beside: `pystackreg (${best.error.toPrecision(2)} px)`,
-    besideMs: best.ms,
-    ratio: best.ms / ms,
-  };
+  const row = { work, ms: median(runs), check: `median ${error.toPrecision(2)} px` };
+  return beside(row, `pystackreg (${best.error.toPrecision(2)} px)`, best.ms);
 }
 
 /** A noisy movie that bends by 2 px, beside OpenCV's dense flow from its first frame. @returns {Promise<Row>} */
-async function besideDenseFlow(scratch) {
+async function besideDenseFlow() {
   const [scene, noise, size] = [landscape(1), normals(5), { width: 256, height: 256 }];
   const source = (at, x, y) =>
     at === 0 ? [x, y] : [x + 2 * Math.sin(y / 30 + 2 * at), y + 2 * Math.sin(x / 35 + 5 * at)];
@@ -87,25 +79,17 @@ async function besideDenseFlow(scratch) {
   const runs = repeat(3, () => timed(() => registerStack(frames, { model: "deformable" })));
   const error = medianError(runs[0].result.map((result) => mapPoints(result, points)));
   assert.ok(error < 0.2, `the median error is ${error} px`);
-  writeFileSync(join(scratch, "bending.tif"), (await writeImage(frames)).bytes);
-  const theirs = runPython(
-    `import cv2, json, time, tifffile
-cv2.setNumThreads(1)
-stack, began = tifffile.imread("bending.tif").clip(0, 255).astype("uint8"), time.process_time()
-method = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-flows = [method.calc(stack[0], frame, None) for frame in stack]
-ms = 1000 * (time.process_time() - began)
-print(json.dumps({"ms": ms, "places": [[(flow[y, x] + (x, y)).tolist() for x, y in ${JSON.stringify(points)}] for flow in flows]}))`,
-    scratch,
+  const theirs = timePeer(
+    `stack = tifffile.imread("bending.tif").clip(0, 255).astype("uint8")
+def work():
+    method = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    flows = [method.calc(stack[0], frame, None) for frame in stack]
+    return [[(flow[y, x] + (x, y)).tolist() for x, y in ${JSON.stringify(points)}] for flow in flows]`,
+    { "bending.tif": (await writeImage(frames)).bytes },
   );
-  return {
-    work: "registerStack, 50 frames of 256 × 256 that bend",
-    ms: median(runs),
-    check: `median ${error.toPrecision(2)} px`,
-    beside: `OpenCV's DIS flow (${medianError(theirs.places).toPrecision(2)} px)`,
-    besideMs: theirs.ms,
-    ratio: theirs.ms / median(runs),
-  };
+  const work = "registerStack, 50 frames of 256 × 256 that bend";
+  const row = { work, ms: median(runs), check: `median ${error.toPrecision(2)} px` };
+  return beside(row, `OpenCV's DIS flow (${medianError(theirs.result).toPrecision(2)} px)`, theirs.ms);
 }
 
 /** The command, on a movie that plays `frames` forwards and backwards. @returns {Promise<Row>} */
@@ -147,23 +131,22 @@ async function command(frames, count, scratch) {
 }
 
 /** @returns {Promise<Row[]>} */
-export async function benchImages(folder) {
+export async function benchImages() {
   await init();
   const scratch = mkdtempSync(join(tmpdir(), "descent-lab-"));
   try {
     const movie = (options) => movieOf(landscape(1), FRAME, { count: 50, drift: 1.5, ...options });
     const drifting = movie({ noise: 20 });
     return [
-      await warping(folder),
-      await besidePystackreg("registerStack, 50 frames that drift", drifting, "TRANSLATION", scratch),
-      await besidePystackreg("The same, four times as noisy", movie({ noise: 80 }), "TRANSLATION", scratch),
+      warping(),
+      await besidePystackreg("registerStack, 50 frames that drift", drifting, "TRANSLATION"),
+      await besidePystackreg("The same, four times as noisy", movie({ noise: 80 }), "TRANSLATION"),
       await besidePystackreg(
         "The same, turning",
         movie({ noise: 20, more: (at) => ({ degrees: at / 20 }) }),
         "RIGID_BODY",
-        scratch,
       ),
-      await besideDenseFlow(scratch),
+      await besideDenseFlow(),
       await command(drifting.frames, 100, scratch),
       await command(drifting.frames, 1000, scratch),
     ];

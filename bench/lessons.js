@@ -3,10 +3,8 @@
 //   node bench/lessons.js
 
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
-import { ensureBrowsers, find } from "../scripts/lib/browsers.js";
-import { LEAN } from "../tests/support/browser.js";
 import { PLAYGROUND, labIn } from "../tests/support/lab.js";
+import { inChromium } from "./chromium.js";
 import { median, runAlone } from "./timing.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -97,14 +95,12 @@ async function checking(browser) {
 }
 
 /** @returns {Promise<Row[]>} */
-export async function benchLessons() {
-  ensureBrowsers();
-  const browser = await chromium.launch({ executablePath: find("chromium"), args: LEAN });
-  try {
-    return [await redraw(browser, "valley"), await redraw(browser, "grab"), await checking(browser)];
-  } finally {
-    await browser.close();
-  }
+export function benchLessons() {
+  return inChromium(async (browser) => [
+    await redraw(browser, "valley"),
+    await redraw(browser, "grab"),
+    await checking(browser),
+  ]);
 }
 
 await runAlone(import.meta.url, benchLessons);

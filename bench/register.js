@@ -12,7 +12,7 @@
 // With --alone the peers are left out. With --each every pair is printed.
 
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { align, init, readImage } from "../dist/index.js";
@@ -21,7 +21,8 @@ import { HARD_KINDS, hardPair } from "../tests/support/hard-pairs.js";
 import { draw, errorOf, landscape, pairOf, similarity } from "../tests/support/pictures.js";
 import { missesOf, quantile } from "../tests/support/scoring.js";
 import { elastix, openCv } from "./register-peers.js";
-import { cpuClock, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+import { SIFT, timePeer } from "./python.js";
+import { beside, cpuClock, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -101,11 +102,29 @@ function rowsOf(set, attempts, { each, yardstickMs }) {
   ];
 }
 
+/** SIFT's attempts at the `entries` of a folder, whose images are those of our `own` attempts. */
+function bySift(folder, entries, own) {
+  const paths = entries.map(({ fixed, moving }) => [fixed, moving].map((name) => resolve(folder, name)));
+  const { result } = timePeer(
+    `${SIFT}
+def attempt(paths):
+    images, began = [cv2.imread(path, cv2.IMREAD_GRAYSCALE) for path in paths], time.process_time()
+    matrix = match(*images)
+    return [None if matrix is None else matrix.tolist(), 1000 * (time.process_time() - began)]
+def work():
+    with open("paths.json") as paths:
+        return [attempt(pair) for pair in json.load(paths)]`,
+    { "paths.json": JSON.stringify(paths) },
+    1,
+  );
+  return result.map(([matrix, ms], k) => score(own[k].pair, matrix, ms));
+}
+
 /** @returns {Promise<Row[]>} */
 async function onFolder(folder, options) {
   const read = (name) => readFileSync(join(folder, name));
   const entries = JSON.parse(read("cases.json"));
-  // The peers are set up for similarities, which only the pairs with a matrix are.
+  // The peers in WebAssembly are set up for similarities, which only the pairs with a matrix are.
   const withPeers = !options.alone && entries.some(({ matrix }) => matrix);
   if (withPeers) ensurePackages(fileURLToPath(new URL(".", import.meta.url)));
   const peers = withPeers ? { "@itk-wasm/elastix": await elastix(), "OpenCV.js, ORB": await openCv() } : {};
@@ -124,12 +143,11 @@ async function onFolder(folder, options) {
 
   const [own, ...others] = attempts;
   const rows = rowsOf(basename(folder), own, options);
-  const besidePeers = Object.keys(peers).map((name, k) => ({
-    ...rows[0],
-    beside: `${name} (${summary(others[k])})`,
-    besideMs: medianMs(related(others[k])),
-    ratio: medianMs(related(others[k])) / rows[0].ms,
-  }));
+  const named = Object.keys(peers).map((name, k) => [name, others[k]]);
+  if (!options.alone) named.push(["OpenCV's SIFT, natively", bySift(folder, entries, own)]);
+  const besidePeers = named.map(([name, theirs]) =>
+    beside(rows[0], `${name} (${summary(theirs)})`, medianMs(related(theirs))),
+  );
   const kindOf = ({ pair }) => pair.group ?? pair.kind;
   const byKind = [...new Set(related(own).map(kindOf))].map((kind) => {
     const members = own.filter((attempt) => kindOf(attempt) === kind);

@@ -37,6 +37,15 @@ export function timed(work) {
 /** @param {{ ms: number }[]} runs */
 export const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[runs.length >> 1];
 
+/**
+ * A row with the time of a `peer` that did the same work.
+ * @param {Row} row
+ * @param {string} peer
+ * @param {number} ms
+ * @returns {Row}
+ */
+export const beside = (row, peer, ms) => ({ ...row, beside: peer, besideMs: ms, ratio: ms / row.ms });
+
 /** @type {<T>(count: number, work: () => T) => T[]} */
 export const repeat = (count, work) => Array.from({ length: count }, work);
 

@@ -19,6 +19,7 @@ const LONGEST_FIRST = [
   "align",
   "own-code",
   "hosts",
+  "manual",
   "race",
   "share",
   "builder",
