@@ -16,7 +16,7 @@ export function page(app, theme) {
         <h2>Align my images</h2>
         <p>Two pictures of one thing, or the frames of a movie. They never leave your browser.</p>
       </div>
-      <div class="row">${undoButtons(app)}</div>
+      ${undoButtons(app)}
     </div>
     <div class="align">${cards.map((card) => html`<div class="card stack">${card}</div>`)}</div>`;
 }

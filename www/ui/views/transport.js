@@ -13,8 +13,10 @@ import { icon, iconButton, select } from "./parts.js";
  */
 export function undoButtons({ store }) {
   if (!store.canUndo && !store.canRedo) return nothing;
-  return html`${iconButton("undo", "Undo", () => store.undo(), { isDisabled: !store.canUndo })}
-  ${iconButton("redo", "Redo", () => store.redo(), { isDisabled: !store.canRedo })}`;
+  return html`<span class="undo"
+    >${iconButton("undo", "Undo", () => store.undo(), { isDisabled: !store.canUndo })}
+    ${iconButton("redo", "Redo", () => store.redo(), { isDisabled: !store.canRedo })}</span
+  >`;
 }
 
 /**
