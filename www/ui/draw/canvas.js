@@ -14,6 +14,7 @@ const touched = new WeakSet();
  * @param {unknown[]} inputs
  * @param {Draw | undefined} draw
  * @param {(width: number, height: number) => void} [onResize]
+ * @returns {unknown}
  */
 export const drawing = (inputs, draw, onResize) =>
   measured(inputs, (/** @type {HTMLCanvasElement} */ canvas, { width, height }, isResized) => {
