@@ -65,10 +65,11 @@ async function alignAndSave(browser, files, verdict, button) {
   const watching = (async () => {
     for (; !isDone; await sleep(50)) mb = Math.max(mb, await rendererMegabytes(browser));
   })();
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), lab.press("Pick the fixed image")]);
   const tasks = await longestTask(browser, page, async () => {
     const began = performance.now();
-    await chooser.setFiles(Object.keys(files).map((name) => join(folder, name)));
+    await lab
+      .field("Pick the fixed image")
+      .setInputFiles(Object.keys(files).map((name) => join(folder, name)));
     await lab.element.getByText(verdict).first().waitFor(PATIENCE);
     alignedMs = performance.now() - began;
     await Promise.all([page.waitForEvent("download", PATIENCE), lab.press(button)]);
