@@ -3,7 +3,7 @@
 use super::{Preview, zoom};
 use crate::align::Transform;
 use crate::imaging::paint::{self, Picture};
-use crate::imaging::{Image, Layout, Raster, shrink_grey};
+use crate::imaging::{Image, Layout, Raster, resample_linear, shrink_grey};
 use crate::registration::Matrix;
 
 /// The longest side of a frame on the screen.
@@ -35,28 +35,28 @@ impl MovieView {
         Self { screen: Layout { width, height, channels: 1 }, step, totals: [totals.clone(), totals] }
     }
 
-    /// Draws a frame, whose colours may be `bytes`. One with no `transform` stays as it is. With `counts`, an
-    /// aligned frame is also added to the means.
-    pub fn draw(
-        &mut self,
-        frame: impl Raster,
-        bytes: bool,
-        transform: Option<&Transform>,
-        counts: bool,
-    ) -> BeforeAndAfter {
+    /// Draws a frame, whose colours may be `bytes`. One with no `transform` stays as it is.
+    pub fn draw(&self, frame: impl Raster, bytes: bool, transform: Option<&Transform>) -> BeforeAndAfter {
         let (preview, unmoved) = (Preview::new(frame, LONGEST, bytes), Matrix::IDENTITY.into());
-        let seen = [&unmoved, transform.unwrap_or(&unmoved)]
-            .map(|moved| preview.seen(&zoom(self.step), moved, self.screen));
-        for (totals, pixels) in self.totals.iter_mut().zip(&seen).filter(|_| counts && transform.is_some()) {
-            let grey = shrink_grey(pixels, 1.0);
-            for ([sum, count], value) in
-                totals.iter_mut().zip(grey.data()).filter(|(_, value)| value.is_finite())
-            {
-                (*sum, *count) = (*sum + value, *count + 1.0);
+        let [before, after] = [&unmoved, transform.unwrap_or(&unmoved)]
+            .map(|moved| preview.picture(&preview.seen(&zoom(self.step), moved, self.screen)));
+        BeforeAndAfter { before, after }
+    }
+
+    /// Adds an aligned frame to the means.
+    pub fn add(&mut self, frame: &dyn Raster, Transform { matrix, bend }: &Transform) {
+        let (before, size) = (shrink_grey(frame, self.step), [self.screen.width, self.screen.height]);
+        let outer = matrix.then(&zoom(self.step.recip()));
+        let after = resample_linear(&before, size, &zoom(self.step), bend.as_ref(), &outer);
+        for (totals, image) in self.totals.iter_mut().zip([before, after]) {
+            let rows = totals.chunks_exact_mut(size[0]).zip(image.data().chunks_exact(image.width()));
+            for (totals, row) in rows {
+                for ([sum, count], &value) in totals.iter_mut().zip(row) {
+                    (*sum, *count) =
+                        if value.is_finite() { (*sum + value, *count + 1.0) } else { (*sum, *count) };
+                }
             }
         }
-        let [before, after] = seen.map(|pixels| preview.picture(&pixels));
-        BeforeAndAfter { before, after }
     }
 
     /// The means of the aligned frames so far, both in the same range of greys.

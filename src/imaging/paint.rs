@@ -124,7 +124,8 @@ pub fn colour(layout: Layout, samples: &[f32], range: [f32; 2]) -> Picture {
         let pixel = &samples[at * layout.channels..][..layout.channels];
         match pixel[0].is_nan() || pixel.get(layout.colours()) == Some(&0.0) {
             true => CLEAR,
-            false => opaque([0, 1, 2].map(|channel| level(pixel[channel % layout.colours()], range))),
+            false if layout.colours() == 1 => opaque([level(pixel[0], range); 3]),
+            false => opaque([0, 1, 2].map(|channel| level(pixel[channel], range))),
         }
     })
 }

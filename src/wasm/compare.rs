@@ -136,11 +136,17 @@ impl MovieHandle {
         Self(MovieView::new(Layout { width, height, channels: 1 }))
     }
 
-    /// Draws a frame under its matrix, which is null if it has none. With `counts`, it is added to the means.
-    pub fn draw(&mut self, frame: &JsValue, matrix: &JsValue, counts: bool) -> Js<Ts<BeforeAndAfter>> {
+    /// Draws a frame under its matrix, which is null if it has none.
+    pub fn draw(&self, frame: &JsValue, matrix: &JsValue) -> Js<Ts<BeforeAndAfter>> {
         let transform = (!matrix.is_null()).then(|| to_transform("matrix", matrix)).transpose()?;
         let (frame, bytes) = read(frame)?;
-        typed(&self.0.draw(frame, bytes, transform.as_ref(), counts))
+        typed(&self.0.draw(frame, bytes, transform.as_ref()))
+    }
+
+    /// Adds an aligned frame to the means.
+    pub fn add(&mut self, frame: &JsValue, matrix: &JsValue) -> Js<()> {
+        self.0.add(&read(frame)?.0, &to_transform("matrix", matrix)?);
+        Ok(())
     }
 
     /// The means so far.

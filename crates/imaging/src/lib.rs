@@ -17,6 +17,6 @@ pub use descent_lab_settings::{Error, Result};
 pub use filters::{blur, fft};
 pub use raster::{Grey, Image, LONGEST_SIDE, Layout, MOST_PIXELS, Raster, RasterBuffer, is_label_map};
 pub use resampling::{
-    Canvas, Interpolation, Level, Mapping, Outside, Pyramid, Reading, Sloped, Warp, bilinear, shifted,
-    shrink, shrink_grey, spline,
+    Canvas, Interpolation, Level, Mapping, Outside, Pyramid, Reading, Sloped, Warp, bilinear,
+    resample_linear, shifted, shrink, shrink_grey, spline,
 };

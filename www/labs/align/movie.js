@@ -24,7 +24,11 @@ class FrameDrawing extends Job {}
 
 const FRAMES_A_SECOND = 12;
 /** The second worker takes this many frames at a time, and so is soon free to draw the one that is wanted. */
-const BATCH = 6;
+const BATCH = 24;
+/** It takes fewer large ones, so that a batch has about this many pixels. */
+const BATCH_PIXELS = 6e6;
+/** It waits this long for a batch to fill, since each one redraws the means and the plot. */
+const BATCH_WAIT_MS = 80;
 
 export class Movie {
   /** The frame that is wanted on the screen. */
@@ -55,7 +59,11 @@ export class Movie {
       /** @type {FrameReport[]} */
       const waiting = [];
       const drawSome = async () => {
-        const batch = waiting.splice(0, BATCH);
+        const { width = 1, height = 1 } = waiting[0]?.result ?? {};
+        const size = Math.min(BATCH, Math.ceil(BATCH_PIXELS / (width * height)));
+        if (waiting.length > 0 && waiting.length < size)
+          await new Promise((go) => setTimeout(go, BATCH_WAIT_MS));
+        const batch = waiting.splice(0, size);
         if (batch.length === 0 || signal.aborted) return;
         const means = await helper.call((service) => service.stack("addFrames", batch));
         const frames = soFar.frames.slice();

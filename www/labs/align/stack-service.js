@@ -6,6 +6,7 @@ import { bindings } from "../../api/init.js";
 import { alignedFile, isTable, movedPoints, openStack, withStack } from "./files.js";
 
 /** @import { BeforeAndAfter, MovieHandle, StackHandle } from "#wasm" */
+/** @import { Image } from "../../api/images/image.js" */
 
 /**
  * @typedef {object} FrameReport
@@ -30,6 +31,8 @@ import { alignedFile, isTable, movedPoints, openStack, withStack } from "./files
 
 /** Drawn frames are kept up to this many bytes. The rest are drawn again each time that they are shown. */
 const MOST_KEPT_BYTES = 2 ** 28;
+/** A frame of more pixels than this would be too slow to read again during play, so it is drawn as soon as it is read. */
+const SLOW_TO_READ = 1e6;
 
 export class StackService {
   /** @type {{ stack: StackHandle, channel: number, movies: MovieHandle[] } | undefined} There is a movie for each series. */
@@ -64,14 +67,19 @@ export class StackService {
    * @param {FrameReport[]} reports
    */
   async addFrames(reports) {
-    for (const report of reports) this.#draw(report, true);
+    for (const report of reports.filter(({ error }) => this.#open && !error)) {
+      const [page, { result }] = [this.#read(report.pages), report];
+      if (result.matrix) this.#movieOf(report).add(page, result);
+      if (page.width * page.height > SLOW_TO_READ) this.#draw(report, page);
+    }
     const changed = [...new Set(reports.map(({ series }) => series))];
     return Object.fromEntries(changed.map((series) => [series, this.#open?.movies[series]?.means()]));
   }
 
   /** @param {FrameReport} report */
   async frame(report) {
-    return this.#drawn.get(report.frame) ?? this.#draw(report, false);
+    if (!this.#open || report.error) return undefined;
+    return this.#drawn.get(report.frame) ?? this.#draw(report, this.#read(report.pages));
   }
 
   /**
@@ -111,20 +119,31 @@ export class StackService {
     this.#drawn.clear();
   }
 
+  get #opened() {
+    if (!this.#open) throw new Error("No stack is open.");
+    return this.#open;
+  }
+
+  /** The page of the channel that is shown. @param {number[]} pages */
+  #read(pages) {
+    return /** @type {Image} */ (this.#opened.stack.read(pages[this.#opened.channel]));
+  }
+
+  /** @param {FrameReport} report */
+  #movieOf({ series, result }) {
+    return (this.#opened.movies[series] ??= new (bindings().MovieHandle)(result.width, result.height));
+  }
+
   /**
    * @param {FrameReport} report
-   * @param {boolean} counts
+   * @param {Image} page Its own.
    */
-  #draw({ frame, series, pages, source, result, error }, counts) {
-    const open = this.#open;
-    if (!open || error) return undefined;
-    const movie = (open.movies[series] ??= new (bindings().MovieHandle)(result.width, result.height));
-    const draw = (/** @type {number} */ page, /** @type {boolean} */ counts) =>
-      movie.draw(open.stack.read(page), result.matrix && result, counts);
-    const own = pages[open.channel];
-    const pictures = draw(own, counts);
+  #draw(report, page) {
+    const { frame, pages, source, result } = report;
+    const draw = (/** @type {object} */ image) => this.#movieOf(report).draw(image, result.matrix && result);
+    const pictures = draw(page);
     if (source === null) pictures.after.data.fill(0);
-    else if (source !== own) pictures.after = draw(source, false).after;
+    else if (!pages.includes(source)) pictures.after = draw(this.#opened.stack.read(source)).after;
     if (2 * pictures.before.data.length * this.#drawn.size < MOST_KEPT_BYTES)
       this.#drawn.set(frame, pictures);
     return pictures;
