@@ -16,6 +16,14 @@ BY_NAME_KEYS = {"evidence", "samples", "parameters"}
 UNLABELLED = 255
 # No config nests this deep, so anything deeper refers to itself.
 DEEPEST = 8
+# The largest array that any setting takes is an image of 4096 × 4096 with four channels.
+MOST_NUMBERS = 2**26
+
+
+def _check_count(name: str, count: int) -> None:
+    """The engine would refuse so many numbers too, but only once they had been copied."""
+    if count > MOST_NUMBERS:
+        raise ValueError(f"{name} has {count} numbers, and the limit is {MOST_NUMBERS}")
 
 
 def numbers(name: str, array: Any, masked: float = np.nan) -> NDArray[np.float64]:
@@ -23,6 +31,7 @@ def numbers(name: str, array: Any, masked: float = np.nan) -> NDArray[np.float64
     array = np.asanyarray(array)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} holds {array.dtype}, but must hold real numbers")
+    _check_count(name, array.size)
     return np.asarray(np.ma.filled(array.astype(np.float64, copy=False), masked))
 
 
@@ -38,6 +47,7 @@ def _size(name: str, array: Any) -> dict[str, int]:
 def _crf_data(data: Mapping[str, Any]) -> dict[str, Any]:
     """Images that come as arrays carry their own sizes, which the engine wants as lists."""
     sizes = [_size("observed", image) for image in data["observed"]]
+    _check_count("observed", sum(np.size(image) for image in data["observed"]))
     masks = [np.shape(mask) for mask in data.get("labels", [])]
     if masks != [(size["height"], size["width"]) for size in sizes]:
         raise ValueError("labels must have one (height, width) array for each observed image, of its size")

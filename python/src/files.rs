@@ -6,10 +6,10 @@ use crate::motion::GivenMotion;
 use crate::supervise::Supervision;
 use descent_lab::files::{self, Colours, Format, HEAP, ImageFile, Input, TransformFormat};
 use descent_lab::settings::Form;
-use descent_lab::{Value, table};
+use descent_lab::table::{self, Cell};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyFloat, PyList, PyString};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -85,14 +85,15 @@ pub fn write_transform<'py>(motion: GivenMotion, notes: &Any, options: &Any<'py>
 pub fn read_table<'py>(
     bytes: &[u8],
     options: &Any<'py>,
-) -> PyResult<(Vec<String>, Vec<Vec<Any<'py>>>, Any<'py>)> {
+) -> PyResult<(Vec<String>, Vec<Bound<'py, PyList>>, Any<'py>)> {
     let (py, options) = (options.py(), to_value("options", options)?);
     let table = py.detach(|| table::read(bytes, &table::Options::read(&options)?)).map_err(refusal)?;
-    let row = |row| {
-        (0..table.columns().len())
-            .map(|column| to_python(py, &Value::from(table.cell(row, column))))
-            .collect()
+    let cell = |row, column| match table.cell(row, column) {
+        Cell::Number(number) => PyFloat::new(py, number).into_any(),
+        Cell::Text(text) => PyString::new(py, text).into_any(),
+        Cell::Missing => py.None().into_bound(py),
     };
+    let row = |row| PyList::new(py, (0..table.columns().len()).map(|column| cell(row, column)));
     let rows = (0..table.row_count()).map(row).collect::<PyResult<_>>()?;
     Ok((table.columns().into(), rows, to_python(py, table.understood())?))
 }

@@ -283,3 +283,12 @@ def test_a_study_on_the_clock_of_cost_gives_such_a_rule_the_path_of_a_run():
     config = {"seed": 1, "clock": "cost", "problem": BOWL, "optimizers": [racer]}
     studied = dl.study(config, realizations=1, length=100).racers[0].curve.median[-1]
     assert studied == dl.run(config, length=100).runs[0].scores.value
+
+
+def test_an_array_far_past_a_limit_is_refused_before_it_is_copied():
+    # These views take no memory, and their copies would take 800 GB.
+    table = {"features": np.broadcast_to(1, (10**8, 1000)), "targets": [0]}
+    images = np.broadcast_to(1, (1000, 10**4, 10**4))
+    for kind, data in [("fit", table), ("crf", {"observed": images, "labels": images})]:
+        with pytest.raises(ValueError, match="100000000000 numbers, and the limit"):
+            dl.run({"problem": {"kind": kind, "data": data}, "optimizers": [{"kind": "sgd"}]}, length=1)
