@@ -1,6 +1,7 @@
 // How time and memory grow when one size of a job is ten times the usual.
 
 import assert from "node:assert/strict";
+import { draw, landscape } from "../tests/support/pictures.js";
 import { cpuClock, median } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
@@ -34,10 +35,34 @@ function race({ createRace }, problem, iterations) {
   return [first, last];
 }
 
+/** Aligns a movie whose frames sway by a pixel, and returns the last one's error before and after. */
+function movie({ registerStack }, count, options) {
+  const [scene, size] = [landscape(1), { width: 96, height: 96 }];
+  const both = [0, 1].map((shift) => draw(size, (x, y) => scene(x - shift, y)));
+  const frames = Array.from({ length: count }, (_, at) => both[at % 2]);
+  return [1, Math.abs(registerStack(frames, options).at(-1).motion.shiftX - 1)];
+}
+
+/** Infers the end of a long chain, and returns how far it is from the stationary distribution before and after. */
+function chain({ createGraph }, count) {
+  const nodes = Array.from({ length: count }, (_, at) => ({ name: `x${at}`, states: ["a", "b"] }));
+  const factors = nodes
+    .slice(1)
+    .map(({ name }, at) => ({ nodes: [`x${at}`, name], table: [0.9, 0.1, 0.3, 0.7] }));
+  const { marginals } = createGraph({ nodes, factors }).infer();
+  return [0.25, Math.abs(marginals[`x${count - 1}`][0] - 0.75)];
+}
+
 /** @typedef {(api: any, times: number) => number[] | Promise<number[]>} Job */
 
 /** @type {[string, Job][]} */
 const JOBS = [
+  ["a movie, 10 × the frames", (api, times) => movie(api, 200 * times, {})],
+  [
+    "a movie that may bend, 10 × the frames",
+    (api, times) => movie(api, 100 * times, { model: "deformable" }),
+  ],
+  ["a graph, 10 × the nodes", (api, times) => chain(api, 2000 * times)],
   [
     "a registration, 10 × the pixels",
     (api, times) => {

@@ -15,7 +15,12 @@ for (const name of ["crf", "race", "fit", "register", "images", "page", "page-im
   run(process.execPath, [`bench/${name}.js`, ...folder]);
 }
 Object.assign(process.env, installWheel().env);
-for (const [name, ...given] of [["native"], ["lasso"], ...folder.map((path) => ["graphs", path])]) {
+for (const [name, ...given] of [
+  ["module"],
+  ["native"],
+  ["lasso"],
+  ...folder.map((path) => ["graphs", path]),
+]) {
   say(`Benchmark: ${name}, from Python`);
   run(benchPython(), [`bench/${name}.py`, ...given]);
 }
