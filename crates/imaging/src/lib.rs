@@ -14,7 +14,7 @@ pub mod stack;
 mod statistics;
 
 pub use descent_lab_settings::{Error, Result};
-pub use filters::{blur, fft};
+pub use filters::{blur, fft, smooth_extended};
 pub use raster::{Grey, Image, LONGEST_SIDE, Layout, MOST_PIXELS, Raster, RasterBuffer, is_label_map};
 pub use resampling::{
     Canvas, Interpolation, Level, Mapping, Outside, Pyramid, Reading, Sloped, Warp, bilinear,

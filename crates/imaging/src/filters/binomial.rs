@@ -1,4 +1,4 @@
-//! Blurs with a few fixed taps. They are much quicker than the Gaussian, but spread NaN and darken the image's sides.
+//! Blurs with a few fixed taps. They are much quicker than the Gaussian, but spread NaN.
 
 use crate::raster::{Image, or_zero};
 
@@ -8,10 +8,17 @@ use crate::raster::{Image, or_zero};
 pub fn smooth(mut plane: Vec<f32>, width: usize, dilations: &[usize]) -> Vec<f32> {
     let mut other = vec![0.0; plane.len()];
     for &dilation in dilations {
-        convolve(&plane, width, [0.25], 0.5, dilation, &mut other);
+        convolve(&plane, width, [0.25], 0.5, dilation, Outside::Zero, &mut other);
         std::mem::swap(&mut plane, &mut other);
     }
     plane
+}
+
+/// Blurs by the five binomial taps, whose standard deviation is one pixel. The edge pixels repeat outside.
+pub fn smooth_extended(plane: &[f32], width: usize) -> Vec<f32> {
+    let mut blurred = vec![0.0; plane.len()];
+    convolve(plane, width, [1.0 / 16.0, 4.0 / 16.0], 6.0 / 16.0, 1, Outside::Nearest, &mut blurred);
+    blurred
 }
 
 /// Blurs by the seven binomial taps, whose standard deviation is 1.2 pixels. The three outermost pixels are left as
@@ -19,7 +26,15 @@ pub fn smooth(mut plane: Vec<f32>, width: usize, dilations: &[usize]) -> Vec<f32
 pub fn smooth_interior(image: &Image) -> Image {
     const REACH: usize = 3;
     let ([width, height], mut blurred) = (image.size(), vec![0.0; image.data().len()]);
-    convolve(image.data(), width, [1.0 / 64.0, 6.0 / 64.0, 15.0 / 64.0], 20.0 / 64.0, 1, &mut blurred);
+    convolve(
+        image.data(),
+        width,
+        [1.0 / 64.0, 6.0 / 64.0, 15.0 / 64.0],
+        20.0 / 64.0,
+        1,
+        Outside::Zero,
+        &mut blurred,
+    );
     for (y, (row, source)) in
         blurred.chunks_exact_mut(width).zip(image.data().chunks_exact(width)).enumerate()
     {
@@ -30,6 +45,13 @@ pub fn smooth_interior(image: &Image) -> Image {
     image.with_data(blurred)
 }
 
+/// What lies beyond a plane's edge.
+#[derive(Clone, Copy, PartialEq)]
+enum Outside {
+    Zero,
+    Nearest,
+}
+
 /// Convolves columns and then rows with a symmetric kernel. `side` has the taps before the `middle` one.
 fn convolve<const REACH: usize>(
     plane: &[f32],
@@ -37,6 +59,7 @@ fn convolve<const REACH: usize>(
     side: [f32; REACH],
     middle: f32,
     dilation: usize,
+    outside: Outside,
     result: &mut [f32],
 ) {
     let mix = |sums: &mut [f32], pairs: [[&[f32]; 2]; REACH], centre: &[f32]| {
@@ -49,9 +72,25 @@ fn convolve<const REACH: usize>(
     let (height, margin) = (plane.len() / width, REACH * dilation);
     let offsets: [usize; REACH] = std::array::from_fn(|tap| margin - tap * dilation);
     let (zeros, mut line) = (vec![0.0; width], vec![0.0; width + 2 * margin]);
-    let row = |y: usize| if y < height { &plane[y * width..][..width] } else { &zeros[..] };
-    for (y, sums) in result.chunks_exact_mut(width).enumerate() {
-        mix(&mut line[margin..][..width], offsets.map(|by| [row(y.wrapping_sub(by)), row(y + by)]), row(y));
+    let row = |y: isize| {
+        let nearest = y.clamp(0, height as isize - 1);
+        if y == nearest || outside == Outside::Nearest {
+            &plane[nearest as usize * width..][..width]
+        } else {
+            &zeros[..]
+        }
+    };
+    for (y, sums) in (0..).zip(result.chunks_exact_mut(width)) {
+        mix(
+            &mut line[margin..][..width],
+            offsets.map(|by| [row(y - by as isize), row(y + by as isize)]),
+            row(y),
+        );
+        if outside == Outside::Nearest {
+            let (first, last) = (line[margin], line[margin + width - 1]);
+            line[..margin].fill(first);
+            line[margin + width..].fill(last);
+        }
         mix(sums, offsets.map(|by| [&line[margin - by..], &line[margin + by..]]), &line[margin..]);
     }
 }
@@ -101,6 +140,13 @@ mod tests {
             taps[i] * taps[j] * pixel((x + i).wrapping_sub(first), (y + j).wrapping_sub(first))
         };
         (0..taps.len() * taps.len()).map(|k| term(k % taps.len(), k / taps.len())).sum()
+    }
+
+    #[test]
+    fn the_five_taps_add_a_variance_of_one_along_each_axis() {
+        let bowl = Image::from_fn(21, 17, |x, y| (x as f32 - 9.0).powi(2) + 3.0 * (y as f32 - 8.0).powi(2));
+        assert_eq!(smooth_extended(bowl.data(), 21)[8 * 21 + 9], 4.0);
+        assert_eq!(smooth_extended(&[7.0; 6], 1), [7.0; 6]);
     }
 
     #[test]
