@@ -87,6 +87,20 @@ test("flat, thin and partly missing images get finite answers", () => {
   }
 });
 
+test("in a race, a short line is not learned from, even where it touches a long one", () => {
+  const { image } = scene(150, 100, DISCS.slice(0, 1));
+  const long = [
+    { label: 0, points: [100, 30, 900, 30] },
+    { label: 1, points: [130, 300, 270, 300] },
+  ];
+  const weights = (strokes) => {
+    const race = raceOn({ kind: "strokes", image, strokes }, "lbfgs");
+    race.step(5);
+    return race.runs[0].params;
+  };
+  assert.deepEqual(weights([...long, { label: 1, points: [270, 300, 315, 300] }]), weights(long));
+});
+
 test("bad strokes get an error that says what is wrong", () => {
   const { image, strokes } = scene(30, 20, DISCS);
   const mapped = (change) => () => segment(image, { ...strokes, data: strokes.data.map(change) });

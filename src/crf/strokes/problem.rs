@@ -1,6 +1,6 @@
 //! Learning from strokes, as a problem to race on.
 
-use super::corrections::stroke_model;
+use super::corrections::line_model;
 use super::model::{Priors, StrokeModel};
 use super::paint::{self, Lines, Stroke};
 use super::palette::CLUSTERS;
@@ -80,8 +80,7 @@ impl StrokesProblem {
             .field("l2", "L2 penalty λ", "Adds λ times the sum of the squared weights to the loss.")
             .log_slider(1e-6, 1e-2)
             .number(0.0..=1e3, usual.l2)?;
-        let lines = Lines { strokes: &strokes, width: image.layout.width, height: image.layout.height };
-        let model = stroke_model(&image, &lines, Priors { coupling, nearness, l2 })?;
+        let model = line_model(&image, &strokes, Priors { coupling, nearness, l2 })?;
         Ok(Self { sampler: ItemSampler::new(seed, model.example_count()), image, strokes, model })
     }
 

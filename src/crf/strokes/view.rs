@@ -9,20 +9,10 @@ use crate::lab::{Edit, Lab};
 use crate::race::ProblemKind;
 use crate::settings::{Choice, Form, Value};
 use crate::{Race, Result};
+use descent_lab_labelling::COLOURS;
 use serde::Serialize;
 use std::sync::Arc;
 
-/// A colour for each label that stands out on a photograph (Okabe and Ito's, with white for their black).
-const PAINTS: [[u8; 3]; MOST_LABELS] = [
-    [0, 114, 178],
-    [240, 228, 66],
-    [0, 158, 115],
-    [204, 121, 167],
-    [86, 180, 233],
-    [213, 94, 0],
-    [255, 255, 255],
-    [230, 159, 0],
-];
 /// The label that a cut-out leaves out.
 const BACKGROUND: u8 = 0;
 /// How strongly a label's colour tints the photograph.
@@ -75,7 +65,7 @@ impl StrokesProblem {
             let (best, even) = (usize::from(best_label(shares)), 1.0 / shares.len() as f64);
             let sureness = (shares[best] - even) / (1.0 - even);
             let shade = |paint: u8| (128.0 + sureness * (f64::from(paint) - 128.0)) as u8;
-            let [red, green, blue] = PAINTS[usize::from(model.labels[best])].map(shade);
+            let [red, green, blue] = COLOURS[usize::from(model.labels[best])].map(shade);
             [red, green, blue, 255]
         };
         Picture {
@@ -108,7 +98,7 @@ impl StrokesProblem {
             let beside = (at % width > 0 && differs(at - 1)) || ((at + 1) % width > 0 && differs(at + 1));
             let is_outline = beside || differs(at.wrapping_sub(width)) || differs(at + width);
             let tint = if is_outline { 1.0 } else { TINT };
-            for (channel, paint) in pixel.iter_mut().zip(PAINTS[usize::from(label)]) {
+            for (channel, paint) in pixel.iter_mut().zip(COLOURS[usize::from(label)]) {
                 *channel = ((1.0 - tint) * f32::from(*channel) + tint * f32::from(paint)) as u8;
             }
         }
@@ -130,7 +120,7 @@ impl Lab for StrokesProblem {
             photograph: self.photograph(),
             strokes: self.strokes.clone(),
             labels: self.model.labels.clone(),
-            colours: PAINTS.to_vec(),
+            colours: COLOURS[..MOST_LABELS].to_vec(),
         })
     }
 
