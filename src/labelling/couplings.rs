@@ -1,94 +1,106 @@
-//! Learns the field's weights, by L-BFGS on the likelihood of the examples after one sweep of mean field.
+//! Learns the field's weights, by L-BFGS on the likelihood of the examples after one update of mean field.
 //!
 //! That needs no label on an example's neighbours, so strokes teach it as whole masks do.
 
 use super::examples::Example;
 use crate::optim::minimize;
-use descent_lab_labelling::{Features, Field, LANES, Network, likeness, softmax};
+use crate::optim::vector::dot;
+use crate::random::{Generator, normal};
+use descent_lab_labelling::{Features, Field, Messages, Network, probabilities};
 
-/// An example and its four neighbours.
-const PIXELS: usize = 5;
-/// The penalty on the squared distance of the weights from [`START`]. It decides where the examples do not, as when
-/// no stroke comes near a boundary.
-const PENALTY: f64 = 1e-3;
-/// The logarithms of the field's three weights, which keep them positive: about 1, 0.2 and 0.4.
-const START: [f64; 3] = [0.0, -1.5, -1.0];
-const TOLERANCE: f64 = 1e-4;
+/// The count of the weights that all labels share: the own weight, and then the couplings.
+const SHARED: usize = 1 + Field::RANGES;
+/// The own weight and the couplings are drawn towards these. That decides where the examples do not, as when no stroke
+/// comes near a boundary.
+const USUAL_OWN_WEIGHT: f64 = 0.5;
+const USUAL_COUPLING: f64 = 0.8;
+/// The penalties on the squared logarithm of a weight's ratio to its usual value, and on the square of a bias.
+const WEIGHT_PENALTY: f64 = 0.02;
+const BIAS_PENALTY: f64 = 1e-3;
+/// The standard deviation of the noise on an example's own scores. The network has learned the examples, so without
+/// the noise it would seem more reliable than it is on other pixels, and the couplings would seem needless.
+const SCORE_NOISE: f64 = 1.0;
+const TOLERANCE: f64 = 1e-3;
 const MOST_PASSES: u64 = 20;
 
-/// Some examples, each with its neighbours.
-#[derive(Default)]
+/// Some examples, each with the messages from around it.
 pub struct Neighbourhoods {
+    usual_difference: f32,
+    random: Generator,
     outputs: Vec<usize>,
-    /// The features of each pixel.
-    features: Vec<f32>,
-    /// Each neighbour's squared difference in colour from its example.
-    differences: Vec<f32>,
+    /// For each example and each label, the numbers that the shared weights multiply.
+    terms: Vec<[f64; SHARED]>,
 }
 
 impl Neighbourhoods {
-    /// At the edge of an image, the example stands in for the neighbour that it lacks.
-    pub fn add(&mut self, features: &Features, Example { place: [x, y], output }: Example) {
-        let (right, below) = ((x + 1).min(features.width - 1), (y + 1).min(features.height - 1));
-        self.outputs.push(output);
-        self.features.extend(features.at(x, y, 0));
-        for [column, row] in [[x.saturating_sub(1), y], [right, y], [x, y.saturating_sub(1)], [x, below]] {
-            self.features.extend(features.at(column, row, 0));
-            self.differences.push(features.difference(y * features.width + x, row * features.width + column));
-        }
+    /// With none.
+    pub fn new(usual_difference: f32, random: Generator) -> Self {
+        Self { usual_difference, random, outputs: Vec::new(), terms: Vec::new() }
     }
 
-    /// The field that suits a network's scores.
-    pub fn fit(&self, network: &Network) -> Field {
-        /// Keeps a flat image from dividing by zero.
-        const LEAST_DIFFERENCE: f32 = 1e-6;
-        let usual_difference =
-            (self.differences.iter().sum::<f32>() / self.differences.len() as f32).max(LEAST_DIFFERENCE);
-        let (terms, mut logarithms) = (self.terms(network, usual_difference), START);
-        minimize(&mut logarithms, TOLERANCE, MOST_PASSES, |logarithms, gradient| {
-            Some(self.loss(&terms, logarithms, gradient))
-        });
-        let [own_weight, coupling, like_coupling] = logarithms.map(|logarithm| logarithm.exp() as f32);
-        Field { own_weight, coupling, like_coupling, usual_difference }
-    }
-
-    /// For each example and each label, the three numbers that the field's weights multiply.
-    fn terms(&self, network: &Network, usual_difference: f32) -> Vec<[f64; 3]> {
-        let stride = (PIXELS * self.outputs.len()).next_multiple_of(LANES);
-        let shares = &mut network.outputs(&self.features)[..];
-        let scores: Vec<f32> = bytemuck::cast_slice(shares).to_vec();
-        softmax(shares, stride / LANES);
-        let (shares, mut terms): (&[f32], _) = (bytemuck::cast_slice(shares), Vec::new());
-        for (example, differences) in self.differences.chunks_exact(PIXELS - 1).enumerate() {
-            for at in (PIXELS * example..scores.len()).step_by(stride) {
-                let around = &shares[at + 1..at + PIXELS];
-                let alike = around
-                    .iter()
-                    .zip(differences)
-                    .map(|(share, &one)| share * likeness(one, usual_difference));
-                terms.push([scores[at], around.iter().sum(), alike.sum()].map(f64::from));
+    /// Adds examples of one window. The messages are found at half the resolution, for a quarter of the cost.
+    pub fn add(&mut self, network: &Network, features: &Features, examples: &[Example]) {
+        let (shares, first) =
+            (probabilities(network.scores(features, 0..features.height, 1)), self.terms.len());
+        let (labels, width, colours) = (shares.len(), features.width.div_ceil(2), features.halved_colours());
+        let inputs = examples.iter().flat_map(|example| features.at(example.place[0], example.place[1], 0));
+        let scores = network.outputs(&Vec::from_iter(inputs));
+        for (at, example) in examples.iter().enumerate() {
+            self.outputs.push(example.output);
+            for row in &scores {
+                self.terms.push([f64::from(row[at]) + SCORE_NOISE * normal(&mut self.random); SHARED]);
             }
         }
-        terms
+        let mut messages = Messages::new(shares, colours.iter().map(Vec::as_slice).collect(), width);
+        for range in 1..SHARED {
+            let means = messages.widen(self.usual_difference);
+            for (terms, Example { place: [x, y], .. }) in self.terms[first..].chunks_mut(labels).zip(examples)
+            {
+                for (terms, means) in terms.iter_mut().zip(means) {
+                    terms[range] = means[y / 2 * width + x / 2].into();
+                }
+            }
+        }
     }
 
-    fn loss(&self, terms: &[[f64; 3]], logarithms: &[f64], gradient: &mut [f64]) -> f64 {
-        let weights: [f64; 3] = std::array::from_fn(|at| logarithms[at].exp());
-        let (count, mut loss, mut shares) = (self.outputs.len() as f64, 0.0, Vec::new());
-        for at in 0..START.len() {
-            loss += PENALTY * (logarithms[at] - START[at]).powi(2);
-            gradient[at] = 2.0 * PENALTY * (logarithms[at] - START[at]);
+    /// The field that suits them, if each label has its share of the weight.
+    pub fn fit(&self, shares: &[f64]) -> Field {
+        let count = |output: usize| self.outputs.iter().filter(|&&own| own == output).count().max(1) as f64;
+        let weights = Vec::from_iter(shares.iter().enumerate().map(|(output, share)| share / count(output)));
+        let mut parameters = vec![0.0; SHARED + shares.len()];
+        minimize(&mut parameters, TOLERANCE, MOST_PASSES, |parameters, gradient| {
+            Some(self.loss(&weights, parameters, gradient))
+        });
+        let [own_weight, couplings @ ..] = shared_weights(&parameters).map(|weight| weight as f32);
+        let biases = parameters[SHARED..].iter().map(|&bias| bias as f32).collect();
+        Field { own_weight, biases, couplings, usual_difference: self.usual_difference }
+    }
+
+    /// `weights` has the weight of one example of each label.
+    fn loss(&self, weights: &[f64], parameters: &[f64], gradient: &mut [f64]) -> f64 {
+        let (shared, biases, mut loss) = (shared_weights(parameters), &parameters[SHARED..], 0.0);
+        for (at, (slope, parameter)) in gradient.iter_mut().zip(parameters).enumerate() {
+            let penalty = if at < SHARED { WEIGHT_PENALTY } else { BIAS_PENALTY };
+            loss += penalty * parameter * parameter;
+            *slope = 2.0 * penalty * parameter;
         }
-        for (terms, &output) in terms.chunks_exact(terms.len() / self.outputs.len()).zip(&self.outputs) {
+        let mut shares = Vec::new();
+        for (terms, &output) in self.terms.chunks_exact(biases.len()).zip(&self.outputs) {
             shares.clear();
-            shares.extend(terms.iter().map(|terms| crate::optim::vector::dot(terms, &weights)));
-            let own_score = shares[output];
-            loss += (crate::crf::softmax_with_log_sum(&mut shares) - own_score) / count;
+            shares.extend(terms.iter().zip(biases).map(|(terms, bias)| dot(terms, &shared) + bias));
+            let (own_score, weight) = (shares[output], weights[output]);
+            loss += weight * (crate::crf::softmax_with_log_sum(&mut shares) - own_score);
             shares[output] -= 1.0;
-            for (terms, surplus) in terms.iter().zip(&shares) {
-                (0..START.len()).for_each(|at| gradient[at] += surplus * terms[at] * weights[at] / count);
+            for (label, (terms, surplus)) in terms.iter().zip(&shares).enumerate() {
+                gradient[SHARED + label] += weight * surplus;
+                (0..SHARED).for_each(|at| gradient[at] += weight * surplus * terms[at] * shared[at]);
             }
         }
         loss
     }
+}
+
+/// The first parameters are the logarithms of the weights' ratios to their usual values, which keeps them positive.
+fn shared_weights(parameters: &[f64]) -> [f64; SHARED] {
+    std::array::from_fn(|at| parameters[at].exp() * if at == 0 { USUAL_OWN_WEIGHT } else { USUAL_COUPLING })
 }

@@ -1,6 +1,7 @@
 //! Trains one network on the features of the examples, by AdamW on the cross-entropy.
 
 use super::examples::{Examples, shares};
+use super::table::{Moments, Table};
 use crate::Result;
 use crate::fit::network::{self as plain, Activation};
 use crate::optim::{Answer, KINDS, ProblemSize, Rule, Turn};
@@ -19,43 +20,28 @@ const WEIGHT_DECAY: [f64; 2] = [0.1, 0.5];
 /// The chance that an example from a stroke takes its coarser features from another. The pixels of one stroke share
 /// their surroundings, so a network would else learn a few surroundings by heart, and miss the boundaries.
 const SWAP_CHANCE: f64 = 0.55;
+/// The chance that an example is shown as if it lay deep inside a wide region. So a label that was only seen in
+/// small objects is still known by its colour when it fills an image.
+const WIDENING_CHANCE: f64 = 0.02;
+/// The share of each example's target that is spread over all the labels (label smoothing). It keeps the scores
+/// moderate, so that the couplings can overrule a pixel that is confidently wrong.
+const SMOOTHING: f32 = 0.04;
 /// The standard deviation of the logarithm of the root of a random gain.
-const GAIN_JITTER: f32 = 0.1;
-/// Those of a random offset to a channel, and of the noise on every feature, as shares of the feature's own.
+const GAIN_JITTER: f32 = 0.15;
+/// That of a random offset to a channel, as a share of the feature's own.
 const OFFSET_JITTER: f32 = 0.2;
-const NOISE: f32 = 0.25;
+/// The same for the noise on every feature, for whole masks and for strokes.
+const NOISE: [f64; 2] = [0.15, 0.25];
+/// The further noise on a feature that is constant in the examples.
+const LACK_NOISE: f32 = 2.0;
 /// More labels than this lie closer together, so they get less jitter and noise, and more steps.
 pub const FEW_LABELS: f32 = 3.0;
 /// The count of normal numbers that are drawn once, and then read from random places, in [`Lanes`].
 const NOISE_LENGTH: usize = 1024;
 
-/// The features of the examples.
-pub struct Table {
-    /// Each feature's scale, and how it responds to exposure.
-    pub kinds: Vec<(usize, Response)>,
-    /// For each label, the features of its examples, one example after another. Last are those with no label.
-    pub rows: Vec<Vec<f32>>,
-}
-
-impl Table {
-    /// The mean of each feature, and its standard deviation, with each label weighted by its share.
-    fn moments(&self, shares: &[f64]) -> Vec<[f32; 2]> {
-        /// A feature that varies less is constant but for rounding, which must not be magnified.
-        const LEAST_DEVIATION: f64 = 0.02;
-        let mut sums = vec![[0.0; 2]; self.kinds.len()];
-        for (rows, share) in self.rows.iter().zip(shares) {
-            let weight = share / (rows.len() / sums.len()) as f64;
-            for row in rows.chunks_exact(sums.len()) {
-                for (sums, value) in sums.iter_mut().zip(row.iter().map(|&value| f64::from(value))) {
-                    *sums = [sums[0] + weight * value, sums[1] + weight * value * value];
-                }
-            }
-        }
-        let moments = |[mean, square]: [f64; 2]| {
-            [mean as f32, (square - mean * mean).sqrt().max(LEAST_DEVIATION) as f32]
-        };
-        sums.into_iter().map(moments).collect()
-    }
+/// A number between that for whole masks and that for strokes, by the share of the pixels that have no label.
+pub fn by_sparsity([for_masks, for_strokes]: [f64; 2], sparsity: f64) -> f64 {
+    for_masks + sparsity * (for_strokes - for_masks)
 }
 
 /// A network in training.
@@ -63,7 +49,7 @@ pub struct Descent {
     table: Table,
     sparsity: f64,
     shares: Vec<f64>,
-    moments: Vec<[f32; 2]>,
+    moments: Vec<Moments>,
     /// It takes standardized features.
     network: Network,
     parameters: Vec<f64>,
@@ -81,7 +67,7 @@ impl Descent {
     pub fn new(table: Table, examples: &Examples, hidden: &[usize], steps: u64, seed: u64) -> Result<Self> {
         let mut random = generator(seed, Purpose::Batch, steps);
         let (counts, sparsity) = (&examples.counts, examples.sparsity());
-        let weight_decay = WEIGHT_DECAY[0] + sparsity * (WEIGHT_DECAY[1] - WEIGHT_DECAY[0]);
+        let weight_decay = by_sparsity(WEIGHT_DECAY, sparsity);
         let sizes = [&[table.kinds.len()], hidden, &[counts.len()]].concat();
         let parameters = plain::Network::new(&sizes, Activation::Relu).random_start(START_SCALE, &mut random);
         let network = Network { sizes, parameters: parameters.iter().map(|&value| value as f32).collect() };
@@ -118,15 +104,17 @@ impl Descent {
         let blocks = self.pass.blocks;
         let scores = self.network.forward(&mut self.pass);
         softmax(scores, blocks);
-        let slopes = Vec::from_iter(scores.iter().map(|&share| share / BATCH_SIZE as f32));
+        let shares: &[f32] = bytemuck::cast_slice(scores);
+        let own_shares =
+            outputs.iter().enumerate().map(|(pixel, output)| shares[output * BATCH_SIZE + pixel]);
+        let loss = -own_shares.map(|share| f64::from(share).ln()).sum::<f64>();
+        let spread = SMOOTHING / self.shares.len() as f32;
+        let slopes = Vec::from_iter(scores.iter().map(|&share| (share - spread) / BATCH_SIZE as f32));
         let last = self.pass.slopes.len() - 1;
         self.pass.slopes[last] = slopes;
-        let (slopes, mut loss): (&mut [f32], _) =
-            (bytemuck::cast_slice_mut(&mut self.pass.slopes[last]), 0.0);
+        let slopes: &mut [f32] = bytemuck::cast_slice_mut(&mut self.pass.slopes[last]);
         for (pixel, output) in outputs.into_iter().enumerate() {
-            let slope = &mut slopes[output * BATCH_SIZE + pixel];
-            loss -= f64::from(*slope * BATCH_SIZE as f32).ln();
-            *slope -= 1.0 / BATCH_SIZE as f32;
+            slopes[output * BATCH_SIZE + pixel] -= (1.0 - SMOOTHING) / BATCH_SIZE as f32;
         }
         self.network.backward(&mut self.pass, &mut self.answer.gradient);
         let step_size = FIRST_STEP_SIZE * (1.0 - self.taken as f64 / self.steps as f64);
@@ -145,7 +133,8 @@ impl Descent {
     fn draw_batch(&mut self) -> [usize; BATCH_SIZE] {
         let (count, inputs) =
             (self.moments.len(), bytemuck::cast_slice_mut::<_, f32>(&mut self.pass.values[0]));
-        let Self { table: Table { rows, kinds }, shares, random, sparsity, .. } = self;
+        let Self { table, shares, random, sparsity, .. } = self;
+        let Table { rows, kinds } = &*table;
         let draw = |output: usize, random: &mut Generator| {
             &rows[output][random.random_range(0..(rows[output].len() / count) as u32) as usize * count..]
                 [..count]
@@ -157,12 +146,16 @@ impl Descent {
                 left < 0.0
             });
             let output = reached.unwrap_or(0);
-            let (own, other) =
-                (draw(output, random), draw(random.random_range(0..shares.len() as u32) as usize, random));
-            let is_swapped = random.random::<f64>() < SWAP_CHANCE * *sparsity;
+            // The pixels with no label have the most varied surroundings, so they lend half.
+            let is_bare = random.random::<bool>() && !rows[shares.len()].is_empty();
+            let lender =
+                if is_bare { shares.len() } else { random.random_range(0..shares.len() as u32) as usize };
+            let (own, other) = (draw(output, random), draw(lender, random));
+            let widened = (random.random::<f64>() < WIDENING_CHANCE).then(|| table.widened(own));
+            let own = widened.as_deref().unwrap_or(own);
+            let is_swapped = widened.is_none() && random.random::<f64>() < SWAP_CHANCE * *sparsity;
             let own_scales = if is_swapped { random.random_range(1..SCALES as u32) as usize } else { SCALES };
-            for (feature, (inputs, &(scale, _))) in
-                inputs.chunks_exact_mut(BATCH_SIZE).zip(&*kinds).enumerate()
+            for (feature, (inputs, &(scale, _))) in inputs.chunks_exact_mut(BATCH_SIZE).zip(kinds).enumerate()
             {
                 inputs[pixel] = if scale < own_scales { own[feature] } else { other[feature] };
             }
@@ -176,11 +169,13 @@ impl Descent {
         let mut draw =
             || &self.noise[self.random.random_range(0..(NOISE_LENGTH - BLOCKS) as u32) as usize..][..BLOCKS];
         let strength = (FEW_LABELS / self.shares.len() as f32).min(1.0);
-        let [gain, offset, noise] = [GAIN_JITTER, OFFSET_JITTER, NOISE].map(|usual| strength * usual);
+        let [gain, offset, noise] = [GAIN_JITTER, OFFSET_JITTER, by_sparsity(NOISE, self.sparsity) as f32]
+            .map(|usual| strength * usual);
         let roots = Vec::from_iter(draw().iter().map(|&normal| (normal * gain).exp()));
         let (mut offsets, mut offset_channel) = (draw(), 0);
         let features = self.pass.values[0].chunks_exact_mut(BLOCKS).zip(&self.table.kinds).zip(&self.moments);
-        for ((values, &(_, response)), &[mean, deviation]) in features {
+        for ((values, &(_, response)), &Moments { mean, deviation, lack }) in features {
+            let noise = noise + LACK_NOISE * lack * lack;
             if let Response::Value(channel) = response
                 && channel != offset_channel
             {
@@ -204,7 +199,7 @@ impl Descent {
         let (weights, biases) = network.layer(0);
         let (weights, biases) = network.parameters[..biases.end].split_at_mut(weights.end);
         for (row, bias) in weights.chunks_exact_mut(self.moments.len()).zip(biases) {
-            for (weight, [mean, deviation]) in row.iter_mut().zip(&self.moments) {
+            for (weight, Moments { mean, deviation, .. }) in row.iter_mut().zip(&self.moments) {
                 *weight /= deviation;
                 *bias -= *weight * mean;
             }

@@ -3,7 +3,7 @@
 use crate::imaging::Raster;
 use crate::random::{Purpose, generator};
 use crate::{Error, Result};
-use descent_lab_labelling::{MOST_LABELS, Tile, UNLABELLED, band_count, tiles};
+use descent_lab_labelling::{LabelledPixel, MOST_LABELS, Tile, UNLABELLED, band_count, tiles};
 use rand::RngExt;
 
 /// Of more labelled pixels, a sample of about this many is kept.
@@ -51,6 +51,18 @@ impl Examples {
         self.unlabelled / (self.unlabelled + self.counts.iter().sum::<f64>())
     }
 
+    /// The examples that have a label, each with its place in its whole image.
+    pub fn labelled(&self) -> impl Iterator<Item = LabelledPixel> {
+        let all = self.sources.iter().flat_map(|Source { image, tile, examples }| {
+            examples.iter().map(move |&Example { place, output }| LabelledPixel {
+                image: *image,
+                place: [0, 1].map(|axis| tile.window[axis].start + place[axis]),
+                output,
+            })
+        });
+        all.filter(|pixel| pixel.output < self.labels.len())
+    }
+
     /// Fails unless each image has labels of its own size, all have the same bands, and two labels are present.
     pub fn choose(images: &[&dyn Raster], masks: &[&dyn Raster], seed: u64) -> Result<Self> {
         check(images, masks)?;
@@ -80,7 +92,7 @@ impl Examples {
         let (mut random, mut sources) = (generator(seed, Purpose::Shuffle, 0), Vec::new());
         for (image, mask) in masks.iter().enumerate() {
             let layout = mask.layout();
-            for tile in tiles(layout.width, layout.height) {
+            for tile in tiles(layout.width, layout.height, true) {
                 let ([columns, rows], mut examples) = (&tile.core, Vec::new());
                 let mut row = vec![0.0; columns.len()];
                 for y in rows.clone() {

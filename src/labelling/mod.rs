@@ -25,6 +25,7 @@ mod descent;
 mod examples;
 mod painting;
 mod priors;
+mod table;
 #[cfg(test)]
 mod tests;
 mod training;

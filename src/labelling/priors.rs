@@ -3,23 +3,20 @@
 
 use super::descent::Descent;
 use super::examples::Examples;
-use descent_lab_labelling::{Network, softmax};
+use descent_lab_labelling::{Network, probabilities};
 
 /// The rounds of expectation-maximization.
 const ROUNDS: usize = 5;
 /// The share of the correction that is made. All of it would give the fewest wrong pixels, but a rare label overlaps
 /// its truth best when it keeps some favour.
-const STRENGTH: f64 = 0.5;
+const STRENGTH: f64 = 0.6;
 
 /// What to add to each label's score, since training showed it more or less often than it occurs
 /// (Saerens, Latinne and Decaestecker 2002).
 pub fn prior_scores(network: &Network, descent: &Descent, examples: &Examples) -> Vec<f64> {
     let (shown, table) = (descent.shares(), descent.table());
-    let unlabelled = &table.rows[shown.len()];
-    let (pixels, mut outputs) = (unlabelled.len() / table.kinds.len(), network.outputs(unlabelled));
-    let blocks = outputs.len() / shown.len();
-    softmax(&mut outputs, blocks);
-    let rows: Vec<&[f32]> = outputs.chunks_exact(blocks).map(bytemuck::cast_slice).collect();
+    let rows = probabilities(network.outputs(&table.rows[shown.len()]));
+    let pixels = rows[0].len();
     let ratios = |counts: &[f64]| {
         let total: f64 = counts.iter().sum();
         Vec::from_iter(counts.iter().zip(shown).map(|(count, shown)| count / total / shown))

@@ -1,9 +1,8 @@
-//! The fast network and field against the plain ones, and tiles against one pass over the whole image.
+//! The fast network against the plain one, and tiles against one pass over the whole image.
 
 use super::*;
-use crate::crf::{Budget, Graph, Inference, Potentials};
 use crate::fit::network::{self as plain, Activation};
-use crate::imaging::{Layout, RasterBuffer};
+use crate::imaging::{Layout, Raster, RasterBuffer};
 use crate::random::{Purpose, generator, normal};
 
 fn numbers(seed: u64, count: usize) -> Vec<f32> {
@@ -42,50 +41,60 @@ fn the_network_and_its_gradient_are_those_of_the_plain_one() {
 }
 
 #[test]
-fn the_field_comes_to_rest_where_the_general_mean_field_does() -> Result<()> {
-    let (width, height, k) = (LANES, 5, 3);
-    let field = Field { own_weight: 0.8, coupling: 0.1, like_coupling: 0.3, usual_difference: 0.02 };
-    let (features, scores) =
-        (Features::new(vec![numbers(1, width * height)], width), numbers(2, width * height * k));
-    let place = |at: usize| (at / k / width * k + at % k) * width + at / k % width;
-    let graph = Graph::grid(width, height);
-    let table = |[i, j]: [usize; 2]| {
-        let gain = field.coupling
-            + field.like_coupling * likeness(features.difference(i, j), field.usual_difference);
-        (0..k * k).map(move |pair| if pair / k == pair % k { f64::from(gain) } else { 0.0 })
+fn tiles_give_exactly_what_one_pass_gives() -> Result<()> {
+    let (noise, is_bright) = (numbers(1, 2500 * 21), |at: usize| at % 90 < 30);
+    let small = grey(200, 21, |x, y| f32::from(is_bright(x)) + noise[y * 200 + x]);
+    // Strokes train one network, and a whole mask two, which see further.
+    let train = |rows: usize| {
+        train_segmenter(
+            &[&small],
+            &[&grey(200, 21, |x, y| if y < rows { is_bright(x).into() } else { 255.0 })],
+            1,
+        )
     };
-    let node = (0..scores.len()).map(|at| f64::from(field.own_weight * scores[place(at)])).collect();
-    let potentials = Potentials::new(&graph, k, node, graph.edges().flat_map(table).collect())?;
-    let expected =
-        Inference::MeanField.run(&potentials, Budget::PRECISE, &mut generator(1, Purpose::Chain, 0))?;
-    let lanes = Vec::from_iter(scores.as_chunks::<LANES>().0.iter().map(|&row| Lanes::from(row)));
-    let found: Vec<f32> = bytemuck::cast_slice(&field.marginals(&lanes, &features, 0..height, 60)).to_vec();
-    assert!(
-        expected
-            .marginals
-            .node
-            .iter()
-            .enumerate()
-            .all(|(at, share)| (share - f64::from(found[place(at)])).abs() < 1e-4)
-    );
+    let models = [train(1)?, train(21)?];
+    assert!(models[0].context.is_none() && models[1].context.is_some());
+    for (model, [width, height]) in models.iter().flat_map(|one| [(one, [2500, 21]), (one, [21, 2500])]) {
+        let image = grey(width, height, |x, y| f32::from(is_bright(x + y)) + noise[y * width + x]);
+        let (whole, mut expected) =
+            (Tile { core: [0..width, 0..height], window: [0..width, 0..height] }, Vec::new());
+        model.predict_tiles(&image, &[whole], None, &mut |run| expected.extend_from_slice(run.marginals))?;
+        assert!(model.tiles(&image).len() == 3 && model.predict(&image, true)?.marginals == expected);
+    }
     Ok(())
 }
 
 #[test]
-fn tiles_give_exactly_what_one_pass_gives() -> Result<()> {
-    let (noise, is_bright) = (numbers(1, 2500 * 21), |at: usize| at % 90 < 30);
-    let small = grey(200, 21, |x, y| f32::from(is_bright(x)) + noise[y * 200 + x]);
-    let model = train_segmenter(
-        &[&small],
-        &[&grey(200, 21, |x, y| if y == 9 { is_bright(x).into() } else { 255.0 })],
-        1,
-    )?;
-    for [width, height] in [[2500, 21], [21, 2500]] {
-        let image = grey(width, height, |x, y| f32::from(is_bright(x + y)) + noise[y * width + x]);
-        let (whole, mut expected) =
-            (Tile { core: [0..width, 0..height], window: [0..width, 0..height] }, Vec::new());
-        model.predict_tiles(&image, &[whole], &mut |run| expected.extend_from_slice(run.marginals))?;
-        assert!(tiles(width, height).len() == 3 && model.predict(&image, true)?.marginals == expected);
+fn the_couplings_mend_a_third_of_what_noise_spoils() -> Result<()> {
+    const SIDE: usize = 128;
+    let scene = |seed: u64| {
+        let noise = numbers(seed, SIDE * SIDE);
+        grey(SIDE, SIDE, |x, y| 0.5 * f32::from(x >= SIDE / 2) + noise[y * SIDE + x])
+    };
+    let strokes = grey(SIDE, SIDE, |x, y| if y % 32 == 9 { (x >= SIDE / 2).into() } else { 255.0 });
+    let model = train_segmenter(&[&scene(1)], &[&strokes], 1)?;
+    let wrong = |model: &Segmenter| {
+        let labels = model.predict(&scene(2), false)?.labels.into_iter().enumerate();
+        Ok::<_, Error>(labels.filter(|&(at, label)| label != u8::from(at % SIDE >= SIDE / 2)).count())
+    };
+    let (coupled, alone) = (wrong(&model)?, wrong(&Segmenter { field: None, ..model })?);
+    assert!(3 * coupled < 2 * alone, "{coupled} pixels are wrong with the couplings, and {alone} without");
+    Ok(())
+}
+
+#[test]
+fn a_cache_from_other_strokes_and_images_changes_no_model() -> Result<()> {
+    let scene = |seed: u64| {
+        let noise = numbers(seed, 40 * 40);
+        grey(40, 40, |x, y| 3.0 * f32::from(x >= 20) + noise[y * 40 + x])
+    };
+    let cache = std::sync::Arc::<FeatureCache>::default();
+    // The first training has a second network, which adds to the features that it was given.
+    for (image, rows) in [(scene(1), 40), (scene(1), 2), (scene(2), 2)] {
+        let strokes = grey(40, 40, |x, y| if y < rows { (x >= 20).into() } else { 255.0 });
+        let mut training = Training::with_cache(vec![&image as &dyn Raster], &[&strokes], 1, cache.clone())?;
+        while training.advance()?.is_some() {}
+        assert!(training.model() == train_segmenter(&[&image], &[&strokes], 1)?);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::imaging::paint::Picture;
 use crate::imaging::{Layout, Raster};
-use descent_lab_labelling::{COLOURS, Segmenter, Tile, UNLABELLED};
+use descent_lab_labelling::{COLOURS, FeatureCache, Segmenter, Tile, UNLABELLED};
 
 /// The range of a band is found from about this many rows and as many columns.
 const SAMPLED_SIDE: usize = 200;
@@ -11,6 +11,8 @@ const SAMPLED_SIDE: usize = 200;
 const CLIPPED_SHARE: f64 = 0.002;
 /// The colour in which doubt is shown. No label has it.
 const DOUBT_COLOUR: [u8; 3] = [255, 40, 40];
+/// The opacity of a label's colour inside its outline, of 255.
+const TINT: u8 = 85;
 const CLEAR: [u8; 4] = [0; 4];
 
 /// A part of an image, of which every `step`-th column and row is shown.
@@ -50,6 +52,20 @@ impl Viewed {
     pub fn labels(self, layout: Layout, labels: &[u8]) -> Picture {
         let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, u8::MAX];
         self.picture(layout, |at| COLOURS.get(usize::from(labels[at])).map_or(CLEAR, opaque))
+    }
+
+    /// The same as a tint. Where two labels meet, the higher has an outline, which shows on any colour.
+    pub fn outlined_labels(self, layout: Layout, labels: &[u8]) -> Picture {
+        let (mut picture, shown) = (self.labels(layout, labels), self.picture(layout, |at| [labels[at]; 4]));
+        for (at, pixel) in picture.pixels.iter_mut().enumerate() {
+            let (x, own) = (at % self.width, shown.pixels[at]);
+            let beside = [at - usize::from(x > 0), at + usize::from(x + 1 < self.width)];
+            let neighbours = beside.into_iter().chain([at.wrapping_sub(self.width), at + self.width]);
+            if neighbours.filter_map(|other| shown.pixels.get(other)).all(|&other| other >= own) {
+                pixel[3] = pixel[3].min(TINT);
+            }
+        }
+        picture
     }
 
     /// The image in colour. Bytes of red, green and blue are shown as they are, if `is_photograph`. Otherwise each
@@ -124,8 +140,14 @@ impl Overlay {
     }
 
     /// Labels some tiles of the image. Fails if it has other bands than the model.
-    pub fn fill(&mut self, model: &Segmenter, image: &dyn Raster, tiles: &[Tile]) -> Result<()> {
-        model.predict_tiles(image, tiles, &mut |run| {
+    pub fn fill(
+        &mut self,
+        model: &Segmenter,
+        image: &dyn Raster,
+        tiles: &[Tile],
+        cache: Option<&FeatureCache>,
+    ) -> Result<()> {
+        model.predict_tiles(image, tiles, cache, &mut |run| {
             self.labels[run.start..][..run.labels.len()].copy_from_slice(run.labels);
             for (doubt, shares) in
                 self.doubts[run.start..].iter_mut().zip(run.marginals.chunks(model.label_count()))

@@ -6,12 +6,13 @@ use super::labelling::{SegmenterHandle, TrainingHandle};
 use super::raster::to_image;
 use crate::imaging::Raster;
 use crate::labelling::{
-    Areas, BrushStroke, COLOURS, LabelledFile, Overlay, Painting, Plane, Planes, Tile, Training, Viewed,
-    area_table, band_count, mask_image, tiles,
+    Areas, BrushStroke, COLOURS, FeatureCache, LabelledFile, Overlay, Painting, Plane, Planes, Tile,
+    Training, Viewed, area_table, band_count, mask_image,
 };
 use crate::{Error, Result};
 use descent_lab_files::{SampleType, write_image};
 use std::io::{Cursor, Write};
+use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -20,6 +21,18 @@ use zip::write::SimpleFileOptions;
 #[wasm_bindgen(js_name = labelColours)]
 pub fn label_colours() -> Vec<u8> {
     COLOURS.concat()
+}
+
+/// The features that training and labelling share from one stroke to the next.
+#[wasm_bindgen]
+pub struct CacheHandle(Arc<FeatureCache>);
+
+#[wasm_bindgen]
+impl CacheHandle {
+    /// An empty one.
+    pub fn create() -> Self {
+        Self(Arc::default())
+    }
 }
 
 /// The images in one file.
@@ -115,8 +128,8 @@ impl SheetHandle {
 
     /// Begins to label afresh, from the tile nearest to a point outwards. The old labels show meanwhile.
     #[wasm_bindgen(js_name = startLabelling)]
-    pub fn start_labelling(&mut self, x: usize, y: usize) {
-        self.waiting = tiles(self.plane.layout().width, self.plane.layout().height);
+    pub fn start_labelling(&mut self, model: &SegmenterHandle, x: usize, y: usize) {
+        self.waiting = model.0.tiles(&self.plane);
         let away = |span: &std::ops::Range<usize>, at: usize| {
             span.start.saturating_sub(at) + at.saturating_sub(span.end)
         };
@@ -125,9 +138,9 @@ impl SheetHandle {
 
     /// Labels one tile, and gives how many are left.
     #[wasm_bindgen(js_name = labelTile)]
-    pub fn label_tile(&mut self, model: &SegmenterHandle) -> Js<usize> {
+    pub fn label_tile(&mut self, model: &SegmenterHandle, cache: &CacheHandle) -> Js<usize> {
         let overlay = self.overlay.get_or_insert_with(|| Overlay::blank(self.plane.layout()));
-        overlay.fill(&model.0, &self.plane, self.waiting.pop().as_slice())?;
+        overlay.fill(&model.0, &self.plane, self.waiting.pop().as_slice(), Some(&cache.0))?;
         Ok(self.waiting.len())
     }
 
@@ -139,8 +152,8 @@ impl SheetHandle {
 
     /// How unsure a model is of it, from 0 to 1.
     pub fn doubt(&self, model: &SegmenterHandle) -> Js<f64> {
-        let (layout, mut overlay) = (self.plane.layout(), Overlay::blank(self.plane.layout()));
-        overlay.fill(&model.0, &self.plane, &tiles(layout.width, layout.height))?;
+        let mut overlay = Overlay::blank(self.plane.layout());
+        overlay.fill(&model.0, &self.plane, &model.0.tiles(&self.plane), None)?;
         Ok(overlay.doubt())
     }
 
@@ -157,7 +170,7 @@ impl SheetHandle {
         let picture = match (layer, &self.overlay) {
             ("image", _) => viewed.image(&self.plane, is_photograph),
             ("paint", _) => viewed.labels(layout, &self.painting.labels),
-            ("labels", Some(overlay)) => viewed.labels(layout, &overlay.labels),
+            ("labels", Some(overlay)) => viewed.outlined_labels(layout, &overlay.labels),
             ("doubt", Some(overlay)) => overlay.doubt_picture(viewed),
             _ => return Ok(JsValue::UNDEFINED),
         };
@@ -216,10 +229,10 @@ impl PaintedHandle {
     }
 
     /// Begins to train, and frees this handle.
-    pub fn train(self, seed: u32) -> Js<TrainingHandle> {
+    pub fn train(self, seed: u32, cache: &CacheHandle) -> Js<TrainingHandle> {
         let images = self.0.iter().map(|(plane, _)| Box::new(plane.clone()) as _).collect();
         let labels = Vec::from_iter(self.0.iter().map(|(_, painting)| painting as _));
-        Ok(TrainingHandle(Training::new(images, &labels, seed.into())?))
+        Ok(TrainingHandle(Training::with_cache(images, &labels, seed.into(), cache.0.clone())?))
     }
 }
 

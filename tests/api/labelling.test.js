@@ -58,7 +58,7 @@ for (const [name, least, shape, labelsAt, shade] of [
   });
 }
 
-test("exposure and depth do not matter, and an empty image stays 99% background", () => {
+test("exposure and depth do not matter", () => {
   const { labels, marginals } = model.predict(second.image);
   assert.ok(worstOverlap(labels, second.truth) > 0.9);
   labels.forEach((label, at) => assert.ok(marginals[2 * at + label] >= 0.5));
@@ -69,8 +69,33 @@ test("exposure and depth do not matter, and an empty image stays 99% background"
     const data = second.image.data.map((value) => gain * value + offset);
     assert.ok(worstOverlap(model.predict({ ...second.image, data }).labels, labels) > 0.99);
   }
-  const empty = model.predict(labelled({}, () => 0, plain).image).labels;
-  assert.ok(empty.filter(Boolean).length < 0.01 * empty.length);
+});
+
+test("an empty image is all background, at any exposure", () => {
+  for (const [gain, offset] of [
+    [1, 0],
+    [1, 25],
+    [1, -40],
+    [0.3, 0],
+    [200, 0],
+  ]) {
+    const { image } = labelled({ width: 200, height: 200 }, () => 0, plain);
+    const { labels } = model.predict({ ...image, data: image.data.map((value) => gain * value + offset) });
+    assert.equal(labels.filter(Boolean).length, 0, `gain ${gain}, offset ${offset}`);
+  }
+  assert.ok(!model.predict(labelled({ noise: 0 }, () => 0, plain).image).labels.includes(1));
+});
+
+test("labels are found whatever their share of an image", () => {
+  for (const [name, labelAt] of [
+    ["one disc", (x, y) => Number(Math.hypot(x - 120, y - 70) < 9)],
+    ["all but a gap", (x) => Number(Math.abs(x - 100) > 8)],
+    ["all", () => 1],
+  ]) {
+    const { image, truth } = labelled({ width: 200, height: 200 }, labelAt, plain);
+    const overlap = worstOverlap(model.predict(image).labels, truth);
+    assert.ok(overlap > 0.85, `${name}: ${overlap}`);
+  }
 });
 
 test("a pixel with no data has no label, and the smallest image has one", () => {
@@ -104,7 +129,7 @@ test("bad input is refused with its cause", () => {
   const strokes = strokesOf(first);
   for (const [call, message] of [
     [() => loadSegmenter(text.slice(0, 900)), /damaged/],
-    [() => loadSegmenter(text.replace(/"coupling":[\d.]+/, '"coupling":9')), /damaged: its numbers/],
+    [() => loadSegmenter(text.replace(/"ownWeight":[\d.]+/, '"ownWeight":9')), /damaged: its numbers/],
     [() => loadSegmenter(text.replace(/"sizes":\[\d+/, '"sizes":[4000000000')), /do not fit together/],
     [() => loadSegmenter(text.replace('"version":1', '"version":2')), /version 2, but/],
     [() => loadSegmenter("alert(1)"), /not a saved labelling model/],

@@ -1,5 +1,7 @@
 //! Turns an image of any exposure, depth and count of bands into a few channels of a known range.
 
+use crate::exposure::{Exposure, medians};
+use crate::shades::{Shades, histogram};
 use crate::{Error, Result};
 use descent_lab_imaging::Raster;
 use serde::{Deserialize, Serialize};
@@ -11,15 +13,12 @@ pub const MOST_CHANNELS: usize = 12;
 const SAMPLED_PIXELS: usize = 1 << 16;
 /// Covariances are taken from as many pixels as cost this many multiplications, or from the above if they are fewer.
 const COVARIANCE_COST: usize = 1 << 27;
-/// An image with less than this share of the usual contrast is taken to be nearly empty, and not to be dim.
-/// Stretching it further would turn its noise into objects.
-const LEAST_CONTRAST: f32 = 0.5;
-/// Under the first share of the usual contrast an image counts as wholly empty, and over the second as not at all.
-const EMPTY_CONTRAST: [f32; 2] = [0.2, 0.3];
-/// A band whose deviation is further than this factor from that of the shared gain has an exposure of its own.
-const MOST_IMBALANCE: f32 = 1.5;
-/// A value is cut off at so many standard deviations, so that a hot pixel does not swamp its surroundings.
-const FURTHEST: f32 = 30.0;
+/// A histogram is taken from about this many of them.
+const HISTOGRAM_PIXELS: usize = 4000;
+/// Another guess at an image's exposure is taken only if it has under this share of the misfit,
+const CLEARLY_LESS: f32 = 0.5;
+/// after this much is added to both, which is about what the chance of sampling gives.
+const CHANCE_MISFIT: f32 = 0.02;
 /// The rounds of the power method. The components need only be roughly principal.
 const POWER_ROUNDS: usize = 30;
 
@@ -60,85 +59,89 @@ fn sample_rows(image: &dyn Raster, pixels: usize, mut visit: impl FnMut(&mut [f3
     }
 }
 
-/// The mean and the standard deviation of each band of one image.
-#[derive(Clone, Debug)]
-pub struct Exposure(Vec<[f32; 2]>);
+/// The bands of evenly spread pixels that have data.
+fn sample(image: &dyn Raster) -> Vec<f32> {
+    let (bands, mut pixels) = (band_count(image), Vec::new());
+    sample_rows(image, SAMPLED_PIXELS.min(SAMPLED_PIXELS * MOST_CHANNELS / bands), |row| {
+        pixels.extend(row.iter().filter(|value| !value.is_nan()));
+    });
+    pixels
+}
 
-impl Exposure {
-    fn measure(image: &dyn Raster) -> Self {
-        let (bands, mut count) = (band_count(image), 0.0);
-        // The sums are taken about the first pixel, so that a large offset costs no precision.
-        let (mut sums, mut origin) = (vec![[0.0_f64; 2]; bands], None);
-        sample_rows(image, SAMPLED_PIXELS, |row| {
-            for pixel in row.chunks_exact(bands).filter(|pixel| !pixel[0].is_nan()) {
-                count += 1.0;
-                for ((sums, &value), &origin) in
-                    sums.iter_mut().zip(pixel).zip(origin.get_or_insert_with(|| pixel.to_vec()).iter())
-                {
-                    let offset = f64::from(value) - f64::from(origin);
-                    *sums = [sums[0] + offset, sums[1] + offset * offset];
-                }
-            }
-        });
-        let moments = |(sums, origin): (&[f64; 2], f32)| {
-            let [mean, square] = sums.map(|sum| sum / f64::max(count, 1.0));
-            [(f64::from(origin) + mean) as f32, (square - mean * mean).max(0.0).sqrt() as f32]
-        };
-        Self(sums.iter().zip(origin.unwrap_or(vec![0.0; bands])).map(moments).collect())
-    }
+/// Enough of some pixels for a histogram.
+fn thinned(pixels: &[f32], bands: usize) -> Vec<f32> {
+    // An odd stride does not fall into step with the rows of most images.
+    pixels
+        .chunks_exact(bands)
+        .step_by((pixels.len() / bands / HISTOGRAM_PIXELS) | 1)
+        .flatten()
+        .copied()
+        .collect()
+}
 
-    fn standardize(&self, pixels: &mut [f32]) {
-        for pixel in pixels.chunks_exact_mut(self.0.len()) {
-            for (value, [mean, deviation]) in pixel.iter_mut().zip(&self.0) {
-                *value = ((*value - mean) / deviation).clamp(-FURTHEST, FURTHEST);
-            }
-        }
-    }
+/// A pixel whose label is known.
+#[derive(Clone, Copy, Debug)]
+pub struct LabelledPixel {
+    /// The place of its image in the list.
+    pub image: usize,
+    /// Its column and its row.
+    pub place: [usize; 2],
+    /// The place of its label among those that are present.
+    pub output: usize,
 }
 
 /// What a model knows of the bands of its images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bands {
-    /// The usual standard deviation of each band.
-    pub(crate) deviations: Vec<f32>,
-    /// The same, as a share of the band's root mean square.
-    pub(crate) contrasts: Vec<f32>,
+    /// That of a usual training image.
+    pub(crate) exposure: Exposure,
     /// For each channel, the weight of each standardized band.
     pub(crate) components: Vec<Vec<f32>>,
+    pub(crate) shades: Shades,
+    /// The standardized bands of the commonest label.
+    pub(crate) background: Vec<f32>,
 }
 
 impl Bands {
-    /// Learns from images that have one count of bands. There must be at least one.
-    pub fn of(images: &[&dyn Raster]) -> Self {
-        let (count, exposures) =
-            (band_count(images[0]), Vec::from_iter(images.iter().map(|&image| Exposure::measure(image))));
-        let medians = |of: fn([f32; 2]) -> f32| {
-            let median = |band: usize| {
-                let mut values = Vec::from_iter(exposures.iter().map(|exposure| of(exposure.0[band])));
-                values.sort_by(f32::total_cmp);
-                values[values.len() / 2]
-            };
-            (0..count).map(median).collect()
+    /// Learns from images that have one count of bands, and from pixels of so many labels, which may be none.
+    /// There must be an image.
+    pub fn of(images: &[&dyn Raster], labels: usize, pixels: impl Iterator<Item = LabelledPixel>) -> Self {
+        let count = band_count(images[0]);
+        let own = Vec::from_iter(images.iter().map(|&image| Exposure::measure(&sample(image), count)));
+        let usual = Exposure::usual(&own);
+        let exposures = Vec::from_iter(own.iter().map(|own| own.balanced(&usual)));
+        let components = match count {
+            1 => vec![vec![1.0]],
+            _ => principal_components(&covariances(images, &exposures), count),
         };
-        let mut bands = Self {
-            deviations: medians(|[_, deviation]| deviation),
-            contrasts: medians(|[mean, deviation]| {
-                deviation / root_mean_square(mean, deviation).max(f32::MIN_POSITIVE)
-            }),
-            components: vec![vec![1.0]],
-        };
-        if count > 1 {
-            bands.components = principal_components(&bands.covariances(images, exposures), count);
+        let (mut by_label, mut pixel) = (vec![Vec::new(); labels], Vec::new());
+        let is_faint = Vec::from_iter(own.iter().map(|own| own.is_faint(&usual)));
+        for LabelledPixel { image, place: [x, y], output } in pixels.filter(|pixel| !is_faint[pixel.image]) {
+            read_bands(images[image], y, &(x..x + 1), &mut pixel);
+            exposures[image].standardize(&mut pixel);
+            by_label[output].extend(pixel.iter().filter(|value| !value.is_nan()));
         }
+        let typical = own.iter().position(|own| *own == usual).unwrap_or(0);
+        let whole = usual.standardized(&thinned(&sample(images[typical]), count));
+        let mut bands =
+            Self { exposure: usual, components, shades: Shades::default(), background: Vec::new() };
+        bands.shades = Shades(by_label.iter().map(|pixels| bands.histogram(pixels)).collect());
+        let shares = bands.shades.shares(&bands.histogram(&whole));
+        let commonest = by_label.iter().zip(shares).max_by(|one, other| one.1.total_cmp(&other.1));
+        bands.background = medians(commonest.map_or(&whole, |(pixels, _)| pixels), count);
         bands
     }
 
     /// How many bands an image must have.
     pub fn count(&self) -> usize {
-        self.deviations.len()
+        self.exposure.0.len()
     }
 
-    /// Measures an image. Fails if it has another count of bands.
+    /// Finds the exposure of an image. Fails if it has another count of bands.
+    ///
+    /// The image's own mean and deviation serve as long as the labels have their usual shares of it. If it is empty, or
+    /// is filled by what was rare, they give shades that no label has. Then it has the usual exposure, or else its
+    /// median is the background.
     pub fn exposure(&self, image: &dyn Raster) -> Result<Exposure> {
         let in_words = |count| if count == 1 { "1 band".into() } else { format!("{count} bands") };
         if band_count(image) != self.count() {
@@ -147,55 +150,22 @@ impl Bands {
                 "the image has {given}, but the model was trained on images with {wanted}"
             )));
         }
-        Ok(self.limited(Exposure::measure(image)))
+        let pixels = sample(image);
+        let own = Exposure::measure(&pixels, self.count()).balanced(&self.exposure);
+        let pixels = thinned(&pixels, self.count());
+        let moved = self.exposure.moved(&medians(&pixels, self.count()), &self.background);
+        let judged = |guess: Exposure| {
+            (CHANCE_MISFIT + self.shades.misfit(&self.histogram(&guess.standardized(&pixels))), guess)
+        };
+        let others = [self.exposure.clone()].into_iter().chain(moved).map(judged);
+        Ok(others.fold(judged(own), |best, next| if next.0 < CLEARLY_LESS * best.0 { next } else { best }).1)
     }
 
-    /// Exposure scales all bands alike, while what is in view changes one band's deviation against another's.
-    /// So the bands share one gain, as far as their own deviations allow.
-    fn limited(&self, mut exposure: Exposure) -> Exposure {
-        let usual_total = self.deviations.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        let gain = exposure.0.iter().map(|[_, deviation]| deviation).sum::<f32>() / usual_total;
-        for (([mean, deviation], usual), contrast) in
-            exposure.0.iter_mut().zip(&self.deviations).zip(&self.contrasts)
-        {
-            let least = LEAST_CONTRAST * usual.min(contrast * root_mean_square(*mean, *deviation));
-            let shared = (gain * usual).min(*deviation * MOST_IMBALANCE).max(*deviation / MOST_IMBALANCE);
-            *deviation = shared.max(least).max(f32::MIN_POSITIVE);
-            // The mean of an empty image is that of one label, so it moves towards the mean that training had.
-            let [all, none] = EMPTY_CONTRAST.map(|share| share / LEAST_CONTRAST * least);
-            if shared < none {
-                let emptiness = ((none - shared) / (none - all)).min(1.0);
-                let usual_mean =
-                    (usual / contrast * (1.0 - contrast * contrast).abs().sqrt()).copysign(*mean);
-                *deviation += emptiness * (least / LEAST_CONTRAST - *deviation);
-                *mean += emptiness * (usual_mean - *mean).max(-*deviation).min(*deviation);
-            }
-        }
-        exposure
-    }
-
-    /// The covariances of the standardized bands between each pixel and the next. Noise is not shared by neighbours,
-    /// so unlike in the usual covariance, a band of pure noise counts for nothing.
-    fn covariances(&self, images: &[&dyn Raster], exposures: Vec<Exposure>) -> Vec<f32> {
-        let count = self.count();
-        let (mut sums, mut pairs) = (vec![0.0; count * count], 0_usize);
-        let pixels = (COVARIANCE_COST / (count * count)).min(SAMPLED_PIXELS).div_ceil(images.len());
-        for (&image, exposure) in images.iter().zip(exposures) {
-            let exposure = self.limited(exposure);
-            sample_rows(image, pixels, |row| {
-                exposure.standardize(row);
-                let neighbours = row.chunks_exact(count).zip(row.chunks_exact(count).skip(1));
-                for (one, next) in neighbours.filter(|(one, next)| !(one[0] + next[0]).is_nan()) {
-                    pairs += 1;
-                    for (sums, value) in sums.chunks_exact_mut(count).zip(one) {
-                        sums.iter_mut().zip(next).for_each(|(sum, other)| *sum += value * other);
-                    }
-                }
-            });
-        }
-        let symmetric =
-            |at: usize| (sums[at] + sums[at % count * count + at / count]) / (2 * pairs.max(1)) as f32;
-        (0..count * count).map(symmetric).collect()
+    fn histogram(&self, standardized: &[f32]) -> Vec<f32> {
+        let channel = |weights: &Vec<f32>| {
+            standardized.chunks_exact(self.count()).map(|pixel| dot(pixel, weights)).collect()
+        };
+        histogram(&Vec::from_iter(self.components.iter().map(channel)))
     }
 
     /// The channels of a window, and whether each of its pixels has data. Those that have none take the mean.
@@ -221,8 +191,27 @@ impl Bands {
     }
 }
 
-fn root_mean_square(mean: f32, deviation: f32) -> f32 {
-    (f64::from(mean) * f64::from(mean) + f64::from(deviation) * f64::from(deviation)).sqrt() as f32
+/// The covariances of the standardized bands between each pixel and the next. Noise is not shared by neighbours,
+/// so unlike in the usual covariance, a band of pure noise counts for nothing.
+fn covariances(images: &[&dyn Raster], exposures: &[Exposure]) -> Vec<f32> {
+    let count = band_count(images[0]);
+    let (mut sums, mut pairs) = (vec![0.0; count * count], 0_usize);
+    let pixels = (COVARIANCE_COST / (count * count)).min(SAMPLED_PIXELS).div_ceil(images.len());
+    for (&image, exposure) in images.iter().zip(exposures) {
+        sample_rows(image, pixels, |row| {
+            exposure.standardize(row);
+            let neighbours = row.chunks_exact(count).zip(row.chunks_exact(count).skip(1));
+            for (one, next) in neighbours.filter(|(one, next)| !(one[0] + next[0]).is_nan()) {
+                pairs += 1;
+                for (sums, value) in sums.chunks_exact_mut(count).zip(one) {
+                    sums.iter_mut().zip(next).for_each(|(sum, other)| *sum += value * other);
+                }
+            }
+        });
+    }
+    let symmetric =
+        |at: usize| (sums[at] + sums[at % count * count + at / count]) / (2 * pairs.max(1)) as f32;
+    (0..count * count).map(symmetric).collect()
 }
 
 fn dot(one: &[f32], other: &[f32]) -> f32 {

@@ -1,12 +1,16 @@
 //! Describes each pixel by filters at five scales. Each scale is held at half the resolution of the one before, as
 //! in a Gaussian pyramid (Burt and Adelson 1983), and is interpolated as it is read.
 
-use crate::filters::{compress, decimate, derivatives, lines, smooth};
+use crate::filters::{compress, decimate, derivatives, extremes, lines};
+use descent_lab_imaging::smooth_extended;
+use std::sync::Arc;
 
 /// The blurs of the scales have standard deviations of about 1, 2, 5, 9 and 18 pixels.
 pub const SCALES: usize = 5;
 /// So many channels, or labels, are described by their derivatives too. The others have only their blurred values.
 const DETAILED_CHANNELS: usize = 4;
+/// The derivatives at so many of the finest scales are also averaged over wider surroundings.
+const POOLED_SCALES: usize = 3;
 /// Local contrast compares a pixel with its surroundings at this scale.
 const CONTRAST_SCALE: usize = 3;
 /// Added to the local standard deviation, as a share of the image's, so that a flat region has no contrast.
@@ -81,13 +85,14 @@ impl Plane {
     }
 }
 
-/// The features of each pixel of one window.
+/// The features of each pixel of one window. A clone shares their numbers.
+#[derive(Clone)]
 pub struct Features {
     /// The count of columns.
     pub width: usize,
     /// The count of rows.
     pub height: usize,
-    planes: Vec<Plane>,
+    planes: Vec<Arc<Plane>>,
     /// Which planes are the channels at the finest blur.
     colours: Vec<usize>,
 }
@@ -103,8 +108,12 @@ impl Features {
             features.add_pyramid(&channel, 0, Response::Value(index), index < DETAILED_CHANNELS);
             if index == 0 {
                 features.add_texture(&channel, first);
+                features.add_pooled_derivatives(first);
+                features.add_extremes(first, |one, other| if one > other { one } else { other });
+                features.add_extremes(first, |one, other| if one < other { one } else { other });
+                features.add_lines(1, &decimate(&features.planes[first].values, width), Response::Root);
                 derivatives(&channel, width).into_iter().for_each(|one| features.add(0, one, Response::Root));
-                lines(&channel, width).into_iter().for_each(|one| features.add(0, one, Response::Root));
+                features.add_lines(0, &channel, Response::Root);
             }
             if index < DETAILED_CHANNELS {
                 features.add(0, channel, Response::Value(index));
@@ -118,8 +127,12 @@ impl Features {
     pub fn add_context(&mut self, probabilities: &[Vec<f32>]) {
         // Of two labels, one says all.
         let told = &probabilities[usize::from(probabilities.len() == 2)..];
+        let is_detailed = told.len() <= DETAILED_CHANNELS;
         for plane in told {
-            self.add_pyramid(plane, 1, Response::Invariant, told.len() <= DETAILED_CHANNELS);
+            self.add_pyramid(plane, 1, Response::Invariant, is_detailed);
+            if is_detailed {
+                self.add_lines(1, plane, Response::Invariant);
+            }
         }
     }
 
@@ -128,7 +141,7 @@ impl Features {
     }
 
     fn add(&mut self, scale: usize, values: Vec<f32>, response: Response) {
-        self.planes.push(Plane { scale, width: self.width_at(scale), values, response });
+        self.planes.push(Arc::new(Plane { scale, width: self.width_at(scale), values, response }));
     }
 
     /// Adds a plane's blurred values at each scale from its own on, and then their derivatives.
@@ -139,18 +152,45 @@ impl Features {
         }
         let of_slopes = if response == Response::Invariant { response } else { Response::Root };
         for index in (first..self.planes.len()).filter(|_| is_detailed) {
-            let Plane { scale, width, ref values, .. } = self.planes[index];
+            let Plane { scale, width, ref values, .. } = *self.planes[index];
             derivatives(values, width).into_iter().for_each(|one| self.add(scale, one, of_slopes));
         }
     }
 
     fn pyramid(&self, plane: &[f32], own_scale: usize) -> Vec<Vec<f32>> {
-        let mut levels = vec![smooth(plane, self.width_at(own_scale))];
+        let mut levels = vec![smooth_extended(plane, self.width_at(own_scale))];
         for scale in own_scale + 1..SCALES {
             let halved = decimate(&levels[levels.len() - 1], self.width_at(scale - 1));
-            levels.push(smooth(&halved, self.width_at(scale)));
+            levels.push(smooth_extended(&halved, self.width_at(scale)));
         }
         levels
+    }
+
+    fn add_lines(&mut self, scale: usize, plane: &[f32], response: Response) {
+        lines(plane, self.width_at(scale)).into_iter().for_each(|one| self.add(scale, one, response));
+    }
+
+    /// Adds the means of a channel's fine derivatives, two scales up and at the coarsest. They tell textures apart by
+    /// how many edges, ridges and spots each has. The channel's pyramid is in the planes from `first` on.
+    fn add_pooled_derivatives(&mut self, first: usize) {
+        for index in (first + SCALES..).take(3 * POOLED_SCALES) {
+            let Plane { scale: own, ref values, .. } = *self.planes[index];
+            for (scale, mean) in (own..).zip(self.pyramid(values, own)) {
+                if scale == own + 2 || scale == SCALES - 1 {
+                    self.add(scale, mean, Response::Root);
+                }
+            }
+        }
+    }
+
+    /// Adds the brightest or the darkest value around each pixel, at each scale but the finest. Unlike a mean, it gives
+    /// the shade of a material whatever pores or specks that has.
+    fn add_extremes(&mut self, first: usize, pick: impl Fn(f32, f32) -> f32 + Copy) {
+        let mut plane = extremes(&self.planes[first].values, self.width, pick);
+        for scale in 1..SCALES {
+            plane = extremes(&decimate(&plane, self.width_at(scale - 1)), self.width_at(scale), pick);
+            self.add(scale, smooth_extended(&plane, self.width_at(scale)), Response::Value(0));
+        }
     }
 
     /// Adds how much a channel varies around each pixel. Its pyramid is in the planes from `first` on.
@@ -187,7 +227,7 @@ impl Features {
     }
 
     /// How many numbers it holds.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         self.planes.iter().map(|plane| plane.values.len()).sum()
     }
 
@@ -196,9 +236,15 @@ impl Features {
         self.planes[first..].iter().map(move |plane| plane.at(x, y))
     }
 
-    /// The squared difference in colour between two pixels, each given as `row * width + column`.
-    pub fn difference(&self, one: usize, other: usize) -> f32 {
-        self.colours().map(|plane| (plane[one] - plane[other]) * (plane[one] - plane[other])).sum()
+    /// The squared difference in colour between a pixel and the one that is two columns before it.
+    pub fn difference(&self, x: usize, y: usize) -> f32 {
+        let [one, other] = [x, x.saturating_sub(2)].map(|column| y * self.width + column);
+        self.colours().map(|plane| (plane[one] - plane[other]).powi(2)).sum()
+    }
+
+    /// The colours of every second column and row.
+    pub fn halved_colours(&self) -> Vec<Vec<f32>> {
+        self.colours().map(|plane| decimate(plane, self.width)).collect()
     }
 
     pub(crate) fn colours(&self) -> impl Iterator<Item = &[f32]> {

@@ -28,23 +28,16 @@ impl Padded {
     }
 }
 
-/// Blurs by the binomial taps 1, 4, 6, 4, 1 along each axis, whose standard deviation is one pixel.
-pub fn smooth(plane: &[f32], width: usize) -> Vec<f32> {
-    fn mix(sums: &mut [f32], lines: [&[f32]; 5]) {
-        let [a, b, c, d, e] = lines.map(|line| &line[..sums.len()]);
-        for x in 0..sums.len() {
-            sums[x] = 0.0625 * (a[x] + e[x]) + 0.25 * (b[x] + d[x]) + 0.375 * c[x];
+/// The value among each pixel and its eight neighbours that `pick` prefers, such as the greatest.
+pub fn extremes(plane: &[f32], width: usize, pick: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+    let (padded, mut result) = (Padded::new(plane, width, 1), plane.to_vec());
+    for (y, row) in result.chunks_exact_mut(width).enumerate() {
+        for down in -1..=1 {
+            let [left, middle, right] = [-1, 0, 1].map(|across| padded.row(y, [across, down]));
+            for (((best, &left), &middle), &right) in row.iter_mut().zip(left).zip(middle).zip(right) {
+                *best = pick(pick(*best, left), pick(middle, right));
+            }
         }
-    }
-    let (last, mut line) = (plane.len() / width - 1, vec![0.0; width + 4]);
-    let mut result = vec![0.0; plane.len()];
-    for (y, sums) in result.chunks_exact_mut(width).enumerate() {
-        let rows = std::array::from_fn(|tap| &plane[(y + tap).saturating_sub(2).min(last) * width..]);
-        mix(&mut line[2..][..width], rows);
-        let ends = (line[2], line[width + 1]);
-        line[..2].fill(ends.0);
-        line[width + 2..].fill(ends.1);
-        mix(sums, std::array::from_fn(|tap| &line[tap..]));
     }
     result
 }
@@ -135,16 +128,16 @@ mod tests {
     const MIDDLE: usize = 10 * 21 + 10;
 
     #[test]
-    fn smoothing_adds_a_variance_of_one_along_each_axis() {
-        assert_eq!(smooth(&plane(|x, y| x * x + 3.0 * y * y), 21)[MIDDLE], 4.0);
-        assert_eq!(smooth(&[7.0; 6], 1), [7.0; 6]);
-    }
-
-    #[test]
     fn a_quadratic_has_the_derivatives_that_calculus_gives() {
         // The gradient is (3, 4). The Hessian has the rows (0, 6) and (6, 5), so its eigenvalues are 9 and −4.
         let found = derivatives(&plane(|x, y| 3.0 * x + 4.0 * y + 6.0 * x * y + 2.5 * y * y), 21);
         assert_eq!(found.map(|plane| plane[MIDDLE]), [5_f32.sqrt(), 3.0, -2.0]);
+    }
+
+    #[test]
+    fn a_slope_has_its_extremes_at_two_corners() {
+        let slope = plane(|x, y| x - 2.0 * y);
+        assert_eq!([f32::max, f32::min].map(|pick| extremes(&slope, 21, pick)[MIDDLE]), [3.0, -3.0]);
     }
 
     #[test]

@@ -1,10 +1,12 @@
 //! Labels every pixel of an image with a trained conditional random field.
 //!
 //! [`Bands`] takes the exposure out of an image, [`Features`] describes each pixel at several scales, a [`Network`]
-//! turns those features into a score for each label, and a [`Field`] couples neighbours. A [`Segmenter`] holds all
+//! turns those features into a score for each label, and a [`Field`] couples like pixels. A [`Segmenter`] holds all
 //! four, and works through a large image one [`Tile`] at a time. The crate `descent-lab` trains it.
 
 mod bands;
+mod cache;
+mod exposure;
 mod features;
 mod field;
 mod filters;
@@ -13,14 +15,17 @@ mod network;
 mod planes;
 mod saved;
 mod segmenter;
+mod shades;
 mod tiles;
 
-pub use bands::{Bands, Exposure, band_count};
+pub use bands::{Bands, LabelledPixel, band_count};
+pub use cache::FeatureCache;
 pub use descent_lab_imaging::{Error, Result};
+pub use exposure::Exposure;
 pub use features::{Features, Response, SCALES};
-pub use field::{Field, likeness};
+pub use field::{Field, Messages};
 pub use masks::{Areas, COLOURS, LabelledFile, area_table, mask_image};
-pub use network::{LANES, Lanes, Network, Pass, softmax};
+pub use network::{LANES, Lanes, Network, Pass, probabilities, softmax};
 pub use planes::{Plane, Planes};
 pub use segmenter::{Prediction, Run, Segmenter};
 pub use tiles::{Tile, tiles};

@@ -63,14 +63,16 @@ impl Network {
         &mut pass.values[last]
     }
 
-    /// The outputs for some pixels, whose features follow one another. There is a row of [`Lanes`] for each output.
-    pub fn outputs(&self, features: &[f32]) -> Vec<Lanes> {
-        let mut pass = self.new_pass((features.len() / self.sizes[0]).max(1));
+    /// The outputs for some pixels, whose features follow one another. There is a row for each output.
+    pub fn outputs(&self, features: &[f32]) -> Vec<Vec<f32>> {
+        let pixels = features.len() / self.sizes[0];
+        let mut pass = self.new_pass(pixels.max(1));
         let (stride, inputs) = (pass.blocks * LANES, bytemuck::cast_slice_mut::<_, f32>(&mut pass.values[0]));
         for (pixel, features) in features.chunks_exact(self.sizes[0]).enumerate() {
             inputs.chunks_exact_mut(stride).zip(features).for_each(|(row, &value)| row[pixel] = value);
         }
-        self.forward(&mut pass).to_vec()
+        let outputs: &[f32] = bytemuck::cast_slice(self.forward(&mut pass));
+        outputs.chunks_exact(stride).map(|row| row[..pixels].to_vec()).collect()
     }
 
     /// Adds a number to each output.
@@ -101,34 +103,41 @@ impl Network {
         }
     }
 
-    /// Shows `visit` the outputs for every 2^`scale`-th pixel of each of some rows, with the count of blocks.
-    pub(crate) fn scan(
-        &self,
-        features: &Features,
-        rows: Range<usize>,
-        scale: usize,
-        mut visit: impl FnMut(&mut [Lanes], usize),
-    ) {
-        let (mut pass, mut room) = (self.new_pass(features.width.div_ceil(1 << scale)), Default::default());
-        let blocks = pass.blocks;
-        for y in rows.step_by(1 << scale) {
+    /// A plane for each output, with every 2^`scale`-th column and row of some rows.
+    pub fn scores(&self, features: &Features, rows: Range<usize>, scale: usize) -> Vec<Vec<f32>> {
+        let (width, rows) = (features.width.div_ceil(1 << scale), rows.step_by(1 << scale));
+        let (mut pass, mut room) = (self.new_pass(width), Default::default());
+        let (blocks, outputs) = (pass.blocks, self.sizes[self.sizes.len() - 1]);
+        let mut planes = Vec::from_iter((0..outputs).map(|_| Vec::with_capacity(width * rows.len())));
+        for y in rows {
             features.read_rows(y, scale, bytemuck::cast_slice_mut(&mut pass.values[0]), &mut room);
-            visit(self.forward(&mut pass), blocks);
+            for (plane, row) in planes.iter_mut().zip(self.forward(&mut pass).chunks_exact(blocks)) {
+                plane.extend_from_slice(&bytemuck::cast_slice::<_, f32>(row)[..width]);
+            }
         }
+        planes
     }
 
     /// Adds to `features` what this network makes of the surroundings of each pixel.
     pub fn add_context_to(&self, features: &mut Features) {
-        let (width, mut planes) =
-            (features.width.div_ceil(2), vec![Vec::new(); self.sizes[self.sizes.len() - 1]]);
-        self.scan(features, 0..features.height, 1, |scores, blocks| {
-            softmax(scores, blocks);
-            for (plane, row) in planes.iter_mut().zip(scores.chunks_exact(blocks)) {
-                plane.extend_from_slice(&bytemuck::cast_slice::<_, f32>(row)[..width]);
-            }
-        });
-        features.add_context(&planes);
+        features.add_context(&probabilities(self.scores(features, 0..features.height, 1)));
     }
+}
+
+/// Turns a plane of scores for each label into one of probabilities.
+pub fn probabilities(mut planes: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+    /// So many [`Lanes`] of each plane are worked on at once.
+    const BLOCKS: usize = 64;
+    const RUN: usize = BLOCKS * LANES;
+    let (mut lanes, length) = (vec![Lanes::ZERO; BLOCKS * planes.len()], planes[0].len());
+    for run in (0..length).step_by(RUN).map(|start| start..length.min(start + RUN)) {
+        let rows = bytemuck::cast_slice_mut::<_, f32>(&mut lanes).chunks_exact_mut(RUN);
+        rows.zip(&planes).for_each(|(row, plane)| row[..run.len()].copy_from_slice(&plane[run.clone()]));
+        softmax(&mut lanes, BLOCKS);
+        let rows = bytemuck::cast_slice::<_, f32>(&lanes).chunks_exact(RUN);
+        rows.zip(&mut planes).for_each(|(row, plane)| plane[run.clone()].copy_from_slice(&row[..run.len()]));
+    }
+    planes
 }
 
 /// Turns scores into probabilities. There is a row of `blocks` for each label.

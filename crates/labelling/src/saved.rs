@@ -1,7 +1,8 @@
 //! The file of a model: JSON with its numbers, a version and a checksum. `docs/labelling.md` describes it.
 
 use crate::bands::MOST_CHANNELS;
-use crate::{Error, Features, Field, MOST_LABELS, Network, Result, Segmenter};
+use crate::shades::Shades;
+use crate::{Bands, Error, Features, Field, MOST_LABELS, Network, Result, Segmenter};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "descent-lab-segmenter";
@@ -48,8 +49,12 @@ impl Segmenter {
         // Some editors put a byte order mark before the text.
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let is_named = || bytes.windows(FORMAT.len()).any(|window| window == FORMAT.as_bytes());
-        let heading: Heading = serde_json::from_slice(bytes)
-            .map_err(|cause| if is_named() { damaged(cause) } else { foreign() })?;
+        let heading: Heading =
+            serde_json::from_slice(bytes).map_err(|cause| match (is_named(), cause.is_eof()) {
+                (true, true) => damaged("its file is cut short"),
+                (true, false) => damaged(cause),
+                (false, _) => foreign(),
+            })?;
         if heading.format != FORMAT {
             return Err(foreign());
         }
@@ -69,17 +74,17 @@ impl Segmenter {
         Ok(model)
     }
 
+    /// All but the networks' sizes, in the order of the file.
     fn numbers(&self) -> impl Iterator<Item = f32> {
-        let Field { own_weight, coupling, like_coupling, usual_difference } = self.field;
-        let bands = [&self.bands.deviations, &self.bands.contrasts].into_iter().chain(&self.bands.components);
+        let Bands { exposure, components, shades, background } = &self.bands;
+        let bands = components.iter().chain(&shades.0).chain([background]);
         let networks = self.context.iter().chain([&self.network]).map(|network| &network.parameters);
-        let labels = self.labels.iter().map(|&label| f32::from(label));
-        labels.chain(bands.chain(networks).flatten().copied()).chain([
-            own_weight,
-            coupling,
-            like_coupling,
-            usual_difference,
-        ])
+        let field =
+            self.field.iter().flat_map(|Field { own_weight, biases, couplings, usual_difference }| {
+                [own_weight].into_iter().chain(biases).chain(couplings).chain([usual_difference])
+            });
+        let numbers = exposure.0.iter().flatten().chain(bands.chain(networks).flatten()).chain(field);
+        self.labels.iter().map(|&label| f32::from(label)).chain(numbers.copied())
     }
 
     /// It leaves out the names and the layout of the text, which a user may edit. JavaScript writes −0 as 0, so
@@ -94,12 +99,13 @@ impl Segmenter {
             labels.len() >= 2 && labels.is_sorted_by(|a, b| a < b) && self.label_count() <= MOST_LABELS;
         let has_bands = bands.count() > 0
             && bands.components.len() == bands.count().min(MOST_CHANNELS)
-            && bands.components.iter().chain([&bands.contrasts]).all(|list| list.len() == bands.count());
-        if !(has_labels
-            && has_bands
-            && self.numbers().all(f32::is_finite)
-            && self.field.usual_difference > 0.0)
-        {
+            && bands.components.iter().chain([&bands.background]).all(|list| list.len() == bands.count())
+            && bands.exposure.0.iter().all(|&[_, deviation]| deviation > 0.0)
+            && bands.shades.0.len() == labels.len()
+            && bands.shades.0.iter().all(|list| list.len() == Shades::length(bands.count()));
+        let has_field =
+            self.field.iter().all(|field| field.usual_difference > 0.0 && field.biases.len() == labels.len());
+        if !(has_labels && has_bands && self.numbers().all(f32::is_finite) && has_field) {
             return false;
         }
         let fits = |Network { sizes, parameters }: &Network, features: &Features| {

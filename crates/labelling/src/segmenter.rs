@@ -1,6 +1,9 @@
 //! A trained model, and the labelling of an image with it.
 
-use crate::{Bands, Error, Features, Field, LANES, Network, Result, Tile, UNLABELLED, tiles};
+use crate::{
+    Bands, Error, FeatureCache, Features, Field, Messages, Network, Result, Tile, UNLABELLED, probabilities,
+    tiles,
+};
 use descent_lab_imaging::Raster;
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +23,8 @@ pub struct Segmenter {
     pub context: Option<Network>,
     /// Gives each pixel a score for each label.
     pub network: Network,
-    /// The couplings between neighbours.
-    pub field: Field,
+    /// The couplings between pixels. Without them, each pixel goes by its own scores.
+    pub field: Option<Field>,
 }
 
 /// The labels of some pixels that lie side by side.
@@ -83,15 +86,29 @@ impl Segmenter {
     /// Hands each pixel's label to `take` once, in memory that does not grow with the image.
     /// Fails if the image has other bands than the model.
     pub fn predict_runs(&self, image: &dyn Raster, take: &mut dyn FnMut(Run)) -> Result<()> {
-        self.predict_tiles(image, &tiles(image.layout().width, image.layout().height), take)
+        self.predict_tiles(image, &self.tiles(image), None, take)
     }
 
-    /// [`Self::predict_runs`] for the cores of some tiles.
-    pub fn predict_tiles(&self, image: &dyn Raster, tiles: &[Tile], take: &mut dyn FnMut(Run)) -> Result<()> {
+    /// The tiles in which it labels an image.
+    pub fn tiles(&self, image: &dyn Raster) -> Vec<Tile> {
+        tiles(image.layout().width, image.layout().height, self.context.is_some())
+    }
+
+    /// [`Self::predict_runs`] for the cores of some tiles. A cache saves time if they are labelled again.
+    pub fn predict_tiles(
+        &self,
+        image: &dyn Raster,
+        tiles: &[Tile],
+        cache: Option<&FeatureCache>,
+        take: &mut dyn FnMut(Run),
+    ) -> Result<()> {
         let exposure = self.bands.exposure(image)?;
         for tile in tiles {
             let (channels, has_data) = self.bands.read(image, &exposure, &tile.window);
-            let mut features = Features::new(channels, tile.window[0].len());
+            let mut features = match cache {
+                Some(cache) => cache.features(channels, tile.window[0].len()),
+                None => Features::new(channels, tile.window[0].len()),
+            };
             self.context.iter().for_each(|context| context.add_context_to(&mut features));
             self.label_tile(tile, &features, &has_data, image.layout().width, take);
         }
@@ -107,24 +124,25 @@ impl Segmenter {
         take: &mut dyn FnMut(Run),
     ) {
         let ([columns, rows], [left, top]) = (&tile.core, tile.window.clone().map(|span| span.start));
-        let scored = (rows.start - top).saturating_sub(Field::SWEEPS)
-            ..features.height.min(rows.end - top + Field::SWEEPS);
-        let (stride, count) = (features.width.next_multiple_of(LANES), self.label_count());
-        let mut scores = Vec::with_capacity(scored.len() * self.labels.len() * stride / LANES);
-        self.network.scan(features, scored.clone(), 0, |row, _| scores.extend_from_slice(row));
-        let shares = self.field.marginals(&scores, features, scored.clone(), Field::SWEEPS);
-        let shares: &[f32] = bytemuck::cast_slice(&shares);
+        let scored = (rows.start - top).saturating_sub(Field::REACH)
+            ..features.height.min(rows.end - top + Field::REACH);
+        let (mut scores, count) = (self.network.scores(features, scored.clone(), 0), self.label_count());
+        if let Some(field) = &self.field {
+            let colours = features.colours().map(|plane| &plane[scored.start * features.width..]).collect();
+            let messages = Messages::new(probabilities(scores.clone()), colours, features.width);
+            field.couple(&mut scores, messages);
+        }
+        let shares = probabilities(scores);
         let (mut labels, mut marginals) = (vec![0; columns.len()], vec![0.0; columns.len() * count]);
         for y in rows.clone() {
-            let shares =
-                &shares[(y - top - scored.start) * self.labels.len() * stride + columns.start - left..];
+            let first = (y - top - scored.start) * features.width + columns.start - left;
             let has_data = &has_data[(y - top) * features.width + columns.start - left..];
             for (x, (best, marginals)) in labels.iter_mut().zip(marginals.chunks_exact_mut(count)).enumerate()
             {
                 let mut highest = 0.0;
                 *best = UNLABELLED;
-                for (output, &label) in self.labels.iter().enumerate() {
-                    let share = if has_data[x] { shares[output * stride + x] } else { 0.0 };
+                for (shares, &label) in shares.iter().zip(&self.labels) {
+                    let share = if has_data[x] { shares[first + x] } else { 0.0 };
                     marginals[usize::from(label)] = share;
                     (*best, highest) = if share > highest { (label, share) } else { (*best, highest) };
                 }

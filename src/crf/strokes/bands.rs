@@ -24,7 +24,7 @@ impl<'a> InColour<'a> {
         let layout = image.layout();
         let is_plain = layout.channels <= 4 && image.alpha() == layout.has_alpha().then(|| layout.colours());
         let mixing = || {
-            let bands = Bands::of(&[image]);
+            let bands = Bands::of(&[image], 0, std::iter::empty());
             let exposure = bands.exposure(image).ok()?;
             let count = band_count(image).min(3);
             let (mut squares, mut furthest) = (vec![f32::MIN_POSITIVE; count], vec![0.0_f32; count]);

@@ -57,6 +57,8 @@ export class Labeller {
   /** @type {Bridge<Service>} */
   #bridge = new Bridge("label");
   #chosen = "";
+  /** @type {Entry[]} The entries as they last showed. */
+  #seen = [];
   /** Counts the changes to the worker's paint and labels. */
   #revision = 0;
   /** @type {Promise<unknown>} */
@@ -76,8 +78,18 @@ export class Labeller {
 
   /** @returns {Entry | undefined} The one that shows. */
   get entry() {
-    const { entries } = this.state;
-    return entries.find(({ id }) => id === this.#chosen) ?? entries[0];
+    const { entries, lastPainted } = this.state;
+    const withId = (/** @type {string} */ wanted) => entries.find(({ id }) => id === wanted);
+    if (entries !== this.#seen) {
+      // Undo and Redo show the image that they change, and a reload the one that was painted last.
+      const counts = new Map(this.#seen.map(({ id, strokes }) => [id, strokes.length]));
+      const changed = entries.find(({ id, strokes }) => counts.has(id) && counts.get(id) !== strokes.length);
+      const place = this.#seen.findIndex(({ id }) => id === this.#chosen);
+      const next = place < 0 ? (withId(lastPainted) ?? entries[0]) : (entries[place] ?? entries.at(-1));
+      this.#chosen = (changed ?? withId(this.#chosen) ?? next)?.id ?? "";
+      this.#seen = entries;
+    }
+    return withId(this.#chosen);
   }
 
   get hasUnsavedStrokes() {
@@ -97,7 +109,7 @@ export class Labeller {
 
   /** @param {string} id */
   choose(id) {
-    this.#chosen = id;
+    if (this.state.entries.some((entry) => entry.id === id)) this.#chosen = id;
     this.app.changed();
   }
 
@@ -209,9 +221,9 @@ export class Labeller {
     else if (!learned.isTraining) await this.#redraw();
     while (learned.isTraining) {
       signal.throwIfAborted();
-      const { progress, isNew } = await this.call("train");
-      learned.curve = progress ? [...learned.curve, progress] : learned.curve;
-      Object.assign(learned, { isTraining: progress !== undefined, hasModel: learned.hasModel || isNew });
+      const { reports, isTraining, isNew } = await this.call("train");
+      learned.curve = [...learned.curve, ...reports];
+      Object.assign(learned, { isTraining, hasModel: learned.hasModel || isNew });
       this.app.changed();
       if (isNew) await this.#label(entry, signal, learned.isTraining);
     }

@@ -21,10 +21,11 @@ import { keep } from "../../ui/state/document.js";
  * @property {Entry[]} entries
  * @property {string[]} names The name of each label.
  * @property {File | null} model A saved model. It labels the images until something is painted.
+ * @property {string} lastPainted The id of the image that got the last stroke.
  */
 
 /** @type {State} */
-const EMPTY = { entries: [], names: ["Background", "Object"], model: null };
+const EMPTY = { entries: [], names: ["Background", "Object"], model: null, lastPainted: "" };
 
 /** @type {(document: Document) => State} */
 export const stateOf = (document) => ({ ...EMPTY, ...document.kept.label });
@@ -37,7 +38,14 @@ export const startAfresh = update(() => EMPTY);
 /** @type {(id: string, change: (entry: Entry) => Partial<Entry>) => (document: Document) => Document} */
 export const updateEntry = (id, change) =>
   update(({ entries }) => ({
+    lastPainted: id,
     entries: entries.map((entry) => (entry.id === id ? { ...entry, ...change(entry) } : entry)),
+  }));
+
+/** Takes out all the images of one file. @param {Source} source */
+export const removeFile = ({ path, file }) =>
+  update(({ entries }) => ({
+    entries: entries.filter((one) => one.path !== path || one.file.size !== file.size),
   }));
 
 /** @type {(names: string[], count: number) => string[]} At least so many names. */

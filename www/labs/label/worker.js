@@ -4,11 +4,13 @@ import { canReadBlobs, hostFile } from "../../api/images/host.js";
 import { readFirstPage } from "../../api/images/read.js";
 import { bindings, compiled } from "../../api/init.js";
 
-/** @import { ArchiveHandle, MasksHandle, PlanesHandle, SegmenterHandle, SheetHandle, TrainingHandle, Viewed } from "#wasm" */
+/** @import { ArchiveHandle, CacheHandle, MasksHandle, PlanesHandle, SegmenterHandle, SheetHandle, TrainingHandle, Viewed } from "#wasm" */
 /** @import { Entry, Source } from "./state.js" */
 
 /** The same strokes always give the same model, so Undo brings back the picture as it was. */
 const SEED = 1;
+/** Training answers the page after about this many milliseconds, so that its curve moves. */
+const TRAINING_MS = 30;
 const IS_MODEL = /\.model$/i;
 
 /**
@@ -42,6 +44,8 @@ class Session {
   #model;
   /** @type {ArchiveHandle | undefined} */
   #archive;
+  /** @type {CacheHandle | undefined} */
+  #cache;
 
   /**
    * What a file is: so many images, a model with these names, or neither. Throws if it is damaged.
@@ -112,7 +116,7 @@ class Session {
       }
       const all = new (bindings().PaintedHandle)();
       for (const { sheet } of examples) all.add(sheet);
-      this.#training = all.train(SEED);
+      this.#training = all.train(SEED, this.#features);
     } else if (saved && labels.length === 0) this.#setModel(await readModel(saved));
     else for (const sheet of this.#sheets.values()) sheet.forgetLabels();
     return { labels, isTraining: this.#training !== undefined, hasModel: this.#model !== undefined };
@@ -121,21 +125,25 @@ class Session {
   /** Trains a little further. There is a new model at the draft, and at the end. */
   train() {
     const training = /** @type {TrainingHandle} */ (this.#training);
-    const progress = training.advance();
+    const end = performance.now() + TRAINING_MS;
+    const reports = [];
+    let progress;
+    do if ((progress = training.advance())) reports.push(progress);
+    while (progress && !training.hasDraft() && performance.now() < end);
     const isNew = !progress || training.hasDraft();
     if (isNew) this.#setModel(training.model());
     if (!progress) (training.free(), (this.#training = undefined));
-    return { progress, isNew };
+    return { reports, isTraining: progress !== undefined, isNew };
   }
 
   /** @type {(id: string, x: number, y: number) => void} */
   startLabelling(id, x, y) {
-    this.#sheets.get(id)?.startLabelling(x, y);
+    this.#sheets.get(id)?.startLabelling(this.#trained, x, y);
   }
 
   /** Gives how many tiles are left. @param {string} id */
   labelTile(id) {
-    return this.#sheets.get(id)?.labelTile(this.#trained) ?? 0;
+    return this.#sheets.get(id)?.labelTile(this.#trained, this.#features) ?? 0;
   }
 
   /**
@@ -200,7 +208,11 @@ class Session {
 
   free() {
     const handles = [this.#open?.planes, this.#masks?.handle, this.#training, this.#model, this.#archive];
-    for (const handle of [...this.#sheets.values(), ...handles]) handle?.free();
+    for (const handle of [...this.#sheets.values(), ...handles, this.#cache]) handle?.free();
+  }
+
+  get #features() {
+    return (this.#cache ??= bindings().CacheHandle.create());
   }
 
   get #trained() {
