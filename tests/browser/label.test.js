@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { csvParse } from "d3-dsv";
 import { init, loadSegmenter, writeImage } from "../../dist/index.js";
 import { launch } from "../support/browser.js";
-import { drag, playground, reloaded } from "../support/lab.js";
+import { drag, eventually, playground, reloaded } from "../support/lab.js";
 import { labelled, worstOverlap } from "../support/labelled.js";
 import { drop, stored } from "../support/own-files.js";
 
@@ -59,6 +59,28 @@ test("two strokes label a folder, outlast a reload, and are saved", async (t) =>
     assert.ok(archive.includes(name), name);
 });
 
+test("Undo and a reload show the image that was painted", async (t) => {
+  const { page, lab: before } = await opened(t);
+  await drop(before, images);
+  await before.text("Paint a stroke of Object");
+  await drag(page, before.element.locator("canvas.painting"), [0.5, 0.32], [0.5, 0.68]);
+  await before.text("Now choose Background");
+  await before.press("Next image");
+  await before.text("2 of 2");
+  await before.press("Undo");
+  await before.text("1 of 2");
+  await before.press("Next image");
+  await before.text("Paint a stroke of Object");
+  await eventually(async () => {
+    await drag(page, before.element.locator("canvas.painting"), [0.4, 0.32], [0.4, 0.68]);
+    assert.match(await before.field("Image").innerText(), /b\.png \(painted\)/);
+  });
+  await before.field("Name of label 1").fill("Cell");
+  await stored(page, "Cell");
+  page.on("dialog", (dialog) => dialog.accept());
+  await (await reloaded(page)).text("2 of 2");
+});
+
 test("a mask trains the model, which finds the image that is unlike it", async (t) => {
   const { lab } = await opened(t);
   const odd = labelled(
@@ -75,6 +97,9 @@ test("a mask trains the model, which finds the image that is unlike it", async (
   await lab.text("1 of 3");
   await lab.press("Go to the least sure image");
   await lab.text("3 of 3");
+  await lab.text("Red shows where the model is unsure");
+  await lab.press("Remove this file");
+  await lab.text("2 of 2");
 
   const saved = await lab.download("Save the model");
   await lab.press("Start afresh");

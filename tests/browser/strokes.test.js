@@ -56,6 +56,22 @@ test("a dropped photograph is painted by mouse and keys, outlasts a reload, and 
   assert.doesNotMatch(page.url(), /#config=/, "no link carries the photograph");
 });
 
+test("a reopened experiment takes its photograph again, and keeps its strokes", async (t) => {
+  const { page, lab: first } = await playground(t, browser, "#lesson=strokes");
+  await first.edit(() => drop(first, { "ball.png": photograph }));
+  await paint(page, first, [0.45, 0.5], [0.55, 0.5]);
+  await first.press("Background");
+  await paint(page, first, [0.1, 0.1], [0.9, 0.1]);
+  const config = await first.config();
+  const { lab } = await playground(t, browser, "#lesson=strokes");
+  await lab.edit(() => lab.element.evaluate((lab, config) => void (lab.config = config), config));
+  await lab.text("This is a small copy");
+  await lab.pick("Use my photograph", { "ball.png": photograph });
+  await lab.element.getByText("This is a small copy").waitFor({ state: "detached" });
+  assert.equal((await lab.config()).problem.strokes.length, 2);
+  assert.equal((await readImage(await lab.download("Save the mask"))).width, WIDTH);
+});
+
 test("on the sample, the eraser takes a label away, Undo brings it back, and a mask keeps three labels", async (t) => {
   const { page, lab } = await playground(t, browser, "#lesson=strokes");
   await lab.press("Eraser");

@@ -10,10 +10,11 @@ import { exported } from "../../ui/views/exported.js";
 import { alert, choices, filePicker, iconButton, select } from "../../ui/views/parts.js";
 import { undoButtons } from "../../ui/views/transport.js";
 import { chip } from "../crf/tiles.js";
-import { LabelBrush, colourOf, easel } from "./easel.js";
+import { ObjectBrush } from "../strokes/painter.js";
+import { colourOf, easel } from "./easel.js";
 import { Labeller, summary } from "./labeller.js";
 import { goToLeastSure, saveAreas, saveMasks, saveModel, saveStrokes } from "./results.js";
-import { isPainted, nameOf, startAfresh, update, updateEntry, withCount } from "./state.js";
+import { isPainted, nameOf, removeFile, startAfresh, update, updateEntry, withCount } from "./state.js";
 
 /** @import { Theme } from "../../ui/draw/palette.js" */
 /** @import { Entry } from "./state.js" */
@@ -98,7 +99,7 @@ function imageList(labeller, entry) {
 /** @param {Labeller} labeller */
 function brushes(labeller) {
   const { app, state, zoom } = labeller;
-  const brush = app.part(LabelBrush);
+  const brush = app.part(ObjectBrush);
   // Undo may have taken away the brush's label.
   if (brush.label !== UNLABELLED) brush.label = Math.min(brush.label, state.names.length - 1);
   const pick = (/** @type {number} */ label) => ((zoom.isMoveTool = false), brush.choose(label));
@@ -119,16 +120,18 @@ function brushes(labeller) {
     </div>
     ${state.names.length < MOST_PAINTED_LABELS ? html`<button @click=${add}>Add a label</button>` : nothing}
     ${select("Brush size", SIZES, labeller.radius, (radius) => ((labeller.radius = Number(radius)), app.changed()))}
-    <span class="row end">${undoButtons(app)}</span>
   </div>`;
 }
 
 /** What to do next. @param {Labeller} labeller */
-function advice({ learned, state: { names, model, entries } }) {
+function advice({ learned, layer, state: { names, model, entries } }) {
   if (!learned) return entries.some(isPainted) ? "Learning…" : "Reading…";
   if (learned.isTraining) return "Learning…";
   if (learned.labels.length === 0 && model)
     return `Labelled by ${model.name}. Painting trains a new model in its place.`;
+  if (learned.hasModel && layer === "doubt") return "Red shows where the model is unsure. Paint there.";
+  if (learned.hasModel && model)
+    return `Labelled by your paint, and not by ${model.name}. Clear the paint to use that.`;
   if (learned.hasModel) return "Paint where it is wrong or unsure, then save the masks.";
   if (learned.labels.length === 0) return `Paint a stroke of ${names[1]}, and then one of ${names[0]}.`;
   return `Now choose ${names[learned.labels[0] === 0 ? 1 : 0]} above, and paint some of that too.`;
@@ -199,7 +202,7 @@ function side(labeller, entry, theme) {
       <button class="primary" ?disabled=${!hasModel} @click=${() => saveMasks(labeller)}>
         Save the masks
       </button>
-      <small>for every image, with the three below</small>
+      <small>One ZIP file has a mask for every image, and also these three:</small>
     </div>
     <div class="row">
       ${button("Save the areas", saveAreas)}${button("Save the model", saveModel)}${button("Save the strokes", saveStrokes, hasPaint)}
@@ -208,6 +211,7 @@ function side(labeller, entry, theme) {
     <h3>Images</h3>
     <div class="row">
       ${pickers(labeller)}${button("Clear this image's paint", clear, isPainted(entry))}
+      ${button("Remove this file", () => app.edit(removeFile(entry)), true)}
       ${button("Start afresh", () => app.edit(startAfresh), true)}${cutOutButton(labeller)}
     </div>`;
 }
@@ -230,7 +234,10 @@ export function page(app, theme) {
     <div class="labeller">
       <div class="card stack">
         ${brushes(labeller)}
-        ${error ? alert(summary([error.replace(/^./, (first) => first.toUpperCase())])) : html`<p class="label-advice" role="status">${advice(labeller)}</p>`}
+        <div class="row label-advice">
+          ${error ? alert(summary([error.replace(/^./, (first) => first.toUpperCase())])) : html`<p role="status">${advice(labeller)}</p>`}
+          <span class="row end">${undoButtons(app)}</span>
+        </div>
         ${easel(labeller, entry)}
         <div class="row">
           ${imageList(labeller, entry)} ${choices("What the picture shows", LAYERS, labeller.layer, setLayer)}

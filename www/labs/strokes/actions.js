@@ -8,6 +8,21 @@ import { Job } from "../../ui/state/job.js";
 /** @import { App, Race } from "../../ui/app.js" */
 /** @import { Stroke, StrokesScene } from "#wasm" */
 
+/** The race holds a copy of the photograph with at most this many pixels a side, which is enough to paint on. */
+const LONGEST_SIDE = 640;
+
+/** The copy of the user's photograph, if there is one, and its file, which a saved experiment lacks. @param {App} app */
+function photographOf({ experiment, document }) {
+  const { image } = /** @type {any} */ (experiment.config.problem);
+  return { copy: image instanceof Object ? image : undefined, file: document.kept.strokes?.[image?.id] };
+}
+
+/** Whether the photograph may have been shrunk, and its file is not at hand. @param {App} app */
+export function hasOnlyCopy(app) {
+  const { copy, file } = photographOf(app);
+  return !file && copy?.id !== undefined && Math.max(copy.width, copy.height) === LONGEST_SIDE;
+}
+
 /** @type {(app: App, name: string, value: unknown) => Promise<any>} */
 const ask = (app, name, value) => app.runner.call((session) => session.ask("strokes", name, value), false);
 
@@ -18,9 +33,14 @@ const ask = (app, name, value) => app.runner.call((session) => session.ask("stro
  */
 export function openPhotograph(app, [file]) {
   return app.edit(async (document) => {
+    const shrunk = await ask(app, "readPhotograph", { file, longestSide: LONGEST_SIDE });
+    const { copy } = photographOf(app);
+    const isSame = (/** @type {number} */ value, /** @type {number} */ at) => value === copy.data[at];
+    // The photograph of a reopened experiment keeps its strokes.
+    if (hasOnlyCopy(app) && shrunk.data.every(isSame)) return keep("strokes", { [copy.id]: file })(document);
     // The id ties the copy to its file, since a saved experiment may bring another photograph.
     const [id] = crypto.getRandomValues(new Uint32Array(1));
-    const image = { ...(await ask(app, "readPhotograph", file)), id };
+    const image = { ...shrunk, id };
     const config = await app.runner.withProblemSettings(document.experiment.config, { image });
     return keep("strokes", { [id]: file })(setExperiment({ config })(document));
   });
@@ -54,10 +74,8 @@ export function save({ app, racer }, kind) {
     // The last strokes may still be on their way, and the racers on theirs to the time that is set.
     await app.store.settled;
     await app.player.seek(app.player.time);
-    const { image } = /** @type {any} */ (app.experiment.config.problem);
-    const file = app.document.kept.strokes?.[image?.id];
-    const source = file ?? (image instanceof Object ? image : undefined);
-    const { blob, extension } = await ask(app, "saveLabels", { kind, source, racer });
+    const { copy, file } = photographOf(app);
+    const { blob, extension } = await ask(app, "saveLabels", { kind, source: file ?? copy, racer });
     await app.exporter.save(`${file ? stemOf(file.name) : "photograph"}-${kind}.${extension}`, blob);
   };
   return app.job(Saving).start([], () => app.attempt(work));

@@ -2,13 +2,12 @@
 
 import { html, nothing } from "lit";
 import { UNLABELLED } from "#limits";
-import { drawing, stretchPicture } from "../../ui/draw/canvas.js";
+import { stretchPicture } from "../../ui/draw/canvas.js";
 import { exported } from "../../ui/views/exported.js";
 import { choices, filePicker } from "../../ui/views/parts.js";
-import { Brush, HOW_TO_PAINT } from "../crf/brush.js";
 import { chip } from "../crf/tiles.js";
-import { Saving, changeStrokes, openPhotograph, save } from "./actions.js";
-import { drawCursor, drawStroke } from "./drawing.js";
+import { Saving, changeStrokes, hasOnlyCopy, openPhotograph, save } from "./actions.js";
+import { ObjectBrush, drawStroke, painter } from "./painter.js";
 import { Zoom } from "./zoom.js";
 
 /** @import { Race } from "../../ui/app.js" */
@@ -23,9 +22,8 @@ const LAYERS = [
   ["photograph", "Photo"],
 ];
 
-class PhotoBrush extends Brush {
-  label = 1;
-}
+/** The brush of this lab, which is apart from that of the labeller. */
+class PhotoBrush extends ObjectBrush {}
 
 /** @param {number} label */
 const nameOf = (label) => (label === 0 ? "Background" : `Object ${label}`);
@@ -68,46 +66,26 @@ function photograph({ app, setup, frame, view, labels, racer }, brush, zoom) {
   const { picture } = /** @type {StrokesView} */ (frame.view);
   const sides = [photograph.width, photograph.height];
   zoom.follow(Object(app.experiment.config.problem).image?.id ?? String(sides), photograph);
-  /** @type {(line: import("../crf/brush.js").Line) => Stroke} */
-  const strokeOf = ({ label, points }) => ({
-    label,
-    radius: Math.ceil((label === ERASER ? RADIUS.eraser : RADIUS.brush) / zoom.scale),
-    points: points.flatMap((point) =>
-      zoom.toImage(point).map((at) => Math.round((1000 * at) / Math.max(...sides))),
-    ),
-  });
-  const on = zoom.around(brush, (line) => {
-    const stroke = strokeOf(line);
-    return changeStrokes(app, (strokes) => [...strokes, stroke]);
-  });
-  /** @type {import("../../ui/draw/canvas.js").Draw} */
-  const draw = (context, width, height) => {
-    const pending = zoom.isMoving ? [] : brush.pending.map(strokeOf);
-    const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...pending];
-    context.save();
-    zoom.enter(context);
-    stretchPicture(context, picture ?? photograph, [0, 0, sides[0], sides[1]]);
-    const paint = paintOf(shown, colours, context, zoom);
-    context.restore();
-    context.drawImage(paint, 0, 0, width, height);
-    drawCursor(context, brush, width, height);
-  };
-  const [across, down] = brush.cursor.map((at) => Math.round(100 * at));
   const state = painted.length < 2 ? "" : `, as ${labels[racer]} labels it`;
+  const canvas = painter(brush, zoom, {
+    description: `The photograph with ${strokes.length} strokes${state}`,
+    inputs: [photograph, picture],
+    strokeOf: (label, points) => ({
+      label,
+      radius: Math.ceil((label === ERASER ? RADIUS.eraser : RADIUS.brush) / zoom.scale),
+      points: points.flat().map((at) => Math.round((1000 * at) / Math.max(...sides))),
+    }),
+    add: (stroke) => changeStrokes(app, (strokes) => [...strokes, stroke]),
+    draw(context, pending) {
+      const shown = [...(view.layer === "cutOut" && picture ? [] : strokes), ...pending];
+      stretchPicture(context, picture ?? photograph, [0, 0, sides[0], sides[1]]);
+      const paint = paintOf(shown, colours, context, zoom);
+      context.resetTransform();
+      context.drawImage(paint, 0, 0);
+    },
+  });
   return html`<div class="easel" .style="--shape: ${sides[0] / sides[1]}">
-    <canvas
-      class="painting ${zoom.isMoveTool ? "moving" : ""}"
-      role="img"
-      tabindex="0"
-      aria-label="The photograph with ${strokes.length} strokes${state}. ${HOW_TO_PAINT} The brush is ${across}% across and ${down}% down."
-      @pointerdown=${on.pointerdown}
-      @wheel=${on.wheel}
-      @keydown=${on.keydown}
-      @keyup=${on.keyup}
-      @blur=${on.blur}
-      ${drawing([photograph, picture, brush.pending, brush.cursor, brush.hasCursor, zoom.scale, zoom.centre], draw, zoom.resize)}
-    ></canvas>
-    ${canCutOut(painted) ? nothing : html`<p role="status">${advice(painted)}</p>`}
+    ${canvas} ${canCutOut(painted) ? nothing : html`<p role="status">${advice(painted)}</p>`}
   </div>`;
 }
 
@@ -165,5 +143,6 @@ export function strokesStage(race) {
         >${isSaving ? html`<small role="status">Saving…</small>` : nothing}${saver("mask")}${saver("cut-out")}</span
       >
     </div>
+    ${hasOnlyCopy(app) ? html`<small>This is a small copy. To save at full size, choose your photograph again. The strokes stay.</small>` : nothing}
     ${app.choices.drawer ? nothing : exported(app.exporter)}`;
 }

@@ -7,15 +7,12 @@ import { bindings } from "../../api/init.js";
 
 /** @import { ImageInput } from "../../api/images/image.js" */
 
-/** The race holds a copy of the photograph with at most this many pixels a side, which is enough to paint on. */
-const LONGEST_SIDE = 640;
-
 /**
  * @param {unknown} _race
- * @param {File} file
+ * @param {{ file: File, longestSide: number }} job
  */
-export async function readPhotograph(_race, file) {
-  return bindings().shrinkPhotograph(await readImage(file, { color: true }), LONGEST_SIDE);
+export async function readPhotograph(_race, { file, longestSide }) {
+  return bindings().shrinkPhotograph(await readImage(file, { color: true }), longestSide);
 }
 
 /**
