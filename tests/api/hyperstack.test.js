@@ -87,12 +87,14 @@ test("a volume of slanted fibres that never moves is not sheared", () => {
       ["Z", 6],
     ],
   };
-  const pages = Array.from({ length: 18 }, (_, page) => ({
-    ...draw(SIZE, (x, y) => scene(x - 1.5 * (page % 6), y)),
-    metadata,
-  }));
-  for (const { motion, shiftZ } of registerStack(pages))
-    assert.ok(Math.hypot(motion.shiftX, motion.shiftY, shiftZ) < 1e-3);
+  for (const slant of [0.4, 1, 1.5, 3]) {
+    const pages = Array.from({ length: 18 }, (_, page) => ({
+      ...draw(SIZE, (x, y) => scene(x - slant * (page % 6), y)),
+      metadata,
+    }));
+    for (const { motion, shiftZ } of registerStack(pages))
+      assert.ok(Math.hypot(motion.shiftX, motion.shiftY, shiftZ) < 1e-3, `a slant of ${slant}`);
+  }
 });
 
 test("the command saves a hyperstack that tifffile opens with its axes, calibration and values", async () => {

@@ -95,6 +95,8 @@ impl DepthTracker {
         const NEW_DRIFT: f64 = 3.0;
         /// Another place in the plane must do so by this many, since it is the best of up to a million.
         const NEW_PLACE: f64 = 6.0;
+        /// It must also be better by this factor, since slanted fibres match about as well one slice on and to the side.
+        const AS_GOOD: f64 = 1.04;
         /// The keyframe is replaced once a volume matches it under this share as well as the first did.
         const FADED: f64 = 0.5;
         /// One that falls under this share has not merely faded.
@@ -108,7 +110,7 @@ impl DepthTracker {
         let Some((best, elsewhere)) = best_by(|one| one.in_place).zip(best_by(|one| one.anywhere)) else {
             return Depth { shift: self.last, is_misplaced: false };
         };
-        if elsewhere.anywhere - best.in_place > NEW_PLACE * best.error() {
+        if elsewhere.anywhere - AS_GOOD * best.in_place > NEW_PLACE * best.error() {
             return Depth { shift: offset + elsewhere.shift, is_misplaced: true };
         }
         // A scene fades little by little. One that fades at once, and leaps in depth too, matches only by chance.
@@ -132,7 +134,7 @@ impl DepthTracker {
 /// How well each slice of one volume correlates with the slice that is `shift` further on in another.
 struct Likeness {
     shift: isize,
-    /// The best correlation within a pixel of where the slices lie, and that at any place in the plane.
+    /// The correlation where the slices lie, and the best at any place in the plane.
     in_place: f64,
     anywhere: f64,
     /// The count of the pixels that were compared.
@@ -148,10 +150,10 @@ impl Likeness {
         let size = pairs.first()?[0].size;
         let products = Fft::new(size).correlate_all(pairs.iter().map(|pair| pair.map(|one| &one.spectrum)));
         let [first_power, second_power] = [0, 1].map(|k| pairs.iter().map(|pair| pair[k].power).sum::<f64>());
-        let near = (0..9).map(|at| products.real(at % 3 - 1, at / 3 - 1)).fold(f32::MIN, f32::max);
-        let highest = products.peaks(1.0).first().map_or(near, |&(height, _)| height);
+        let unmoved = products.real(0, 0);
+        let highest = products.peaks(1.0).first().map_or(unmoved, |&(height, _)| height);
         let [in_place, anywhere] =
-            [near, highest].map(|product| f64::from(product) / (first_power * second_power).sqrt());
+            [unmoved, highest].map(|product| f64::from(product) / (first_power * second_power).sqrt());
         let count = (pairs.len() * size[0] * size[1]) as f64;
         in_place.is_finite().then_some(Self { shift, in_place, anywhere, count })
     }
