@@ -1,13 +1,15 @@
 // Times `warp` beside OpenCV's, `registerStack` beside pystackreg and dense flow, and the command on a long movie.
 //
-//   node bench/images.js
+//   node bench/images.js [FOLDER]
+//
+// FOLDER holds registration/stacks/moon.tif, a real movie that the air bends.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { init, mapPoints, registerStack, warp, writeImage } from "../dist/index.js";
+import { init, mapPoints, readImages, registerStack, warp, warpStack, writeImage } from "../dist/index.js";
 import { root } from "../scripts/lib/shell.js";
 import { apply, draw, errorOf, landscape, movieOf, normals, similarity } from "../tests/support/pictures.js";
 import { timePeer } from "./python.js";
@@ -92,6 +94,41 @@ def work():
   return beside(row, `OpenCV's DIS flow (${medianError(theirs.result).toPrecision(2)} px)`, theirs.ms);
 }
 
+/**
+ * A real movie has no known motions, so its score is each aligned frame's correlation with the mean of the others.
+ * @returns {Promise<Row>}
+ */
+async function onMoon(path) {
+  const frames = await readImages(readFileSync(path));
+  const runs = repeat(3, () =>
+    timed(() => warpStack(frames, registerStack(frames, { model: "deformable" }))),
+  );
+  const stacks = { given: frames, straight: warpStack(frames, registerStack(frames)), bent: runs[0].result };
+  const files = {};
+  for (const [name, stack] of Object.entries(stacks)) files[`${name}.tif`] = (await writeImage(stack)).bytes;
+  const { ms, result } = timePeer(
+    `def score(stack):
+    inner = np.float64(stack)[:, 20:-20, 20:-20].reshape(len(stack), -1)
+    return np.mean([np.corrcoef(frame, inner.sum(0) - frame)[0, 1] for frame in inner])
+given, grid = tifffile.imread("given.tif"), np.float32(np.indices(${JSON.stringify([frames[0].height, frames[0].width])})[::-1].transpose(1, 2, 0))
+grey = cv2.normalize(given, None, 0, 255, cv2.NORM_MINMAX).astype("uint8")
+ours = [score(tifffile.imread(name)) for name in ("straight.tif", "bent.tif")]
+def work():
+    method = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    flows = [method.calc(grey[0], frame, None) for frame in grey]
+    return [*ours, score([cv2.remap(frame, grid + flow, None, cv2.INTER_CUBIC) for frame, flow in zip(given, flows)])]`,
+    files,
+  );
+  const [straight, bent, theirs] = result.map((score) => score.toFixed(4));
+  assert.ok(result[1] > result[0], `bending lowered the correlation from ${straight} to ${bent}`);
+  const row = {
+    work: "The moon, bent and resampled",
+    ms: median(runs),
+    check: `correlation ${bent}, from ${straight}`,
+  };
+  return beside(row, `OpenCV's DIS flow (${theirs})`, ms);
+}
+
 /** The command, on a movie that plays `frames` forwards and backwards. @returns {Promise<Row>} */
 async function command(frames, count, scratch) {
   const stored = frames.map(({ data }) => ({
@@ -131,7 +168,7 @@ async function command(frames, count, scratch) {
 }
 
 /** @returns {Promise<Row[]>} */
-export async function benchImages() {
+export async function benchImages(folder) {
   await init();
   const scratch = mkdtempSync(join(tmpdir(), "descent-lab-"));
   try {
@@ -147,6 +184,7 @@ export async function benchImages() {
         "RIGID_BODY",
       ),
       await besideDenseFlow(),
+      ...(folder ? [await onMoon(join(folder, "registration/stacks/moon.tif"))] : []),
       await command(drifting.frames, 100, scratch),
       await command(drifting.frames, 1000, scratch),
     ];
