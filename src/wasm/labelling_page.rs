@@ -53,14 +53,14 @@ impl PlanesHandle {
     }
 
     /// Decodes one.
-    pub fn read(&mut self, index: usize) -> Js<SheetHandle> {
-        self.0.read(index).map(SheetHandle::of).map_err(thrown)
+    pub fn read(&mut self, index: usize) -> Js<LabelImageHandle> {
+        self.0.read(index).map(LabelImageHandle::of).map_err(thrown)
     }
 }
 
 /// One image, with what is painted on it and what a model makes of it.
 #[wasm_bindgen]
-pub struct SheetHandle {
+pub struct LabelImageHandle {
     plane: Plane,
     mask: Option<Painting>,
     painting: Painting,
@@ -69,7 +69,7 @@ pub struct SheetHandle {
     waiting: Vec<Tile>,
 }
 
-impl SheetHandle {
+impl LabelImageHandle {
     fn of(plane: Plane) -> Self {
         Self {
             painting: Painting::blank(plane.layout()),
@@ -82,7 +82,7 @@ impl SheetHandle {
 }
 
 #[wasm_bindgen]
-impl SheetHandle {
+impl LabelImageHandle {
     /// For an image that the browser has decoded.
     #[wasm_bindgen(constructor)]
     pub fn new(image: &JsValue) -> Js<Self> {
@@ -195,7 +195,7 @@ impl MasksHandle {
     }
 
     /// Takes the next.
-    pub fn add(&mut self, name: String, mask: &SheetHandle) {
+    pub fn add(&mut self, name: String, mask: &LabelImageHandle) {
         self.files.push((name, mask.plane.clone()));
     }
 
@@ -224,8 +224,8 @@ impl PaintedHandle {
     }
 
     /// Takes one, as it is now painted.
-    pub fn add(&mut self, sheet: &SheetHandle) {
-        self.0.push((sheet.plane.clone(), sheet.painting.clone()));
+    pub fn add(&mut self, image: &LabelImageHandle) {
+        self.0.push((image.plane.clone(), image.painting.clone()));
     }
 
     /// Begins to train, and frees this handle.
@@ -262,8 +262,8 @@ impl ArchiveHandle {
     }
 
     /// Labels the next image of a file.
-    pub fn label(&mut self, sheet: &SheetHandle, model: &SegmenterHandle) -> Js<()> {
-        self.labelled.add(&sheet.plane, &model.0).map_err(thrown)
+    pub fn label(&mut self, image: &LabelImageHandle, model: &SegmenterHandle) -> Js<()> {
+        self.labelled.add(&image.plane, &model.0).map_err(thrown)
     }
 
     /// Ends the file called `name`, and adds its masks under `stem`. With no stem they are dropped.
@@ -278,10 +278,10 @@ impl ArchiveHandle {
 
     /// Adds what is painted on an image, as a mask.
     #[wasm_bindgen(js_name = addPaint)]
-    pub fn add_paint(&mut self, stem: &str, sheet: &SheetHandle) -> Js<()> {
+    pub fn add_paint(&mut self, stem: &str, image: &LabelImageHandle) -> Js<()> {
         let mut bytes = Vec::new();
         let format =
-            mask_image(&sheet.painting.labels, &sheet.plane).and_then(|mask| write_image(&mask, &mut bytes));
+            mask_image(&image.painting.labels, &image.plane).and_then(|mask| write_image(&mask, &mut bytes));
         Ok(self.put(&format!("{stem}.{}", format.map_err(thrown)?.extension()), &bytes)?)
     }
 

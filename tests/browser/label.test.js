@@ -81,6 +81,17 @@ test("Undo and a reload show the image that was painted", async (t) => {
   await (await reloaded(page)).text("2 of 2");
 });
 
+test("two files of one name and size are both taken", async (t) => {
+  const { lab } = await opened(t);
+  const tiff = async ({ image }) => (await writeImage({ ...image, metadata: { format: "tiff" } })).bytes;
+  const [one, other] = [await tiff(first), await tiff(second)];
+  const length = Math.max(one.length, other.length);
+  await drop(lab, { "img.tif": Buffer.concat([one], length) });
+  await lab.text("1 of 1");
+  await drop(lab, { "img.tif": Buffer.concat([other], length) });
+  await lab.text("1 of 2");
+});
+
 test("a mask trains the model, which finds the image that is unlike it", async (t) => {
   const { lab } = await opened(t);
   const odd = labelled(

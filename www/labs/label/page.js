@@ -11,7 +11,7 @@ import { alert, choices, filePicker, iconButton, select } from "../../ui/views/p
 import { undoButtons } from "../../ui/views/transport.js";
 import { chip } from "../crf/tiles.js";
 import { ObjectBrush } from "../strokes/painter.js";
-import { colourOf, easel } from "./easel.js";
+import { colourOf, imagePicture } from "./picture.js";
 import { Labeller, summary } from "./labeller.js";
 import { goToLeastSure, saveAreas, saveMasks, saveModel, saveStrokes } from "./results.js";
 import { isPainted, nameOf, removeFile, startAfresh, update, updateEntry, withCount } from "./state.js";
@@ -238,7 +238,7 @@ export function page(app, theme) {
           ${error ? alert(summary([error.replace(/^./, (first) => first.toUpperCase())])) : html`<p role="status">${advice(labeller)}</p>`}
           <span class="row end">${undoButtons(app)}</span>
         </div>
-        ${easel(labeller, entry)}
+        ${imagePicture(labeller, entry)}
         <div class="row">
           ${imageList(labeller, entry)} ${choices("What the picture shows", LAYERS, labeller.layer, setLayer)}
           <span class="row end">${labeller.zoom.buttons()}</span>

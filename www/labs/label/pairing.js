@@ -30,8 +30,11 @@ function sharedFolders(one, other) {
   return parting < 0 ? first.length : parting;
 }
 
-/** @param {Source} source The same for a file that is dropped twice. */
-const identity = ({ path, plane, file }) => `${path}/${plane}/${file.size}`;
+/** @param {Source} source The same for a file that is dropped twice. Uncompressed images often share a name and a size. */
+export const fileKey = ({ path, file }) => `${path}/${file.size}/${file.lastModified}`;
+
+/** @param {Source} source */
+const identity = (source) => `${fileKey(source)}/${source.plane}`;
 
 /**
  * Adds some sources. One that is named as the mask of an image becomes that, and any other is an image. Of several

@@ -1,6 +1,7 @@
 // What the user has made in the labeller, which the document keeps, and the actions that change it.
 
 import { keep } from "../../ui/state/document.js";
+import { fileKey } from "./pairing.js";
 
 /** @import { BrushStroke } from "#wasm" */
 /** @import { Document } from "../../ui/state/document.js" */
@@ -43,10 +44,8 @@ export const updateEntry = (id, change) =>
   }));
 
 /** Takes out all the images of one file. @param {Source} source */
-export const removeFile = ({ path, file }) =>
-  update(({ entries }) => ({
-    entries: entries.filter((one) => one.path !== path || one.file.size !== file.size),
-  }));
+export const removeFile = (source) =>
+  update(({ entries }) => ({ entries: entries.filter((one) => fileKey(one) !== fileKey(source)) }));
 
 /** @type {(names: string[], count: number) => string[]} At least so many names. */
 export const withCount = (names, count) =>

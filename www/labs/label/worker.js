@@ -3,8 +3,9 @@
 import { canReadBlobs, hostFile } from "../../api/images/host.js";
 import { readFirstPage } from "../../api/images/read.js";
 import { bindings, compiled } from "../../api/init.js";
+import { fileKey } from "./pairing.js";
 
-/** @import { ArchiveHandle, CacheHandle, MasksHandle, PlanesHandle, SegmenterHandle, SheetHandle, TrainingHandle, Viewed } from "#wasm" */
+/** @import { ArchiveHandle, CacheHandle, MasksHandle, PlanesHandle, SegmenterHandle, LabelImageHandle, TrainingHandle, Viewed } from "#wasm" */
 /** @import { Entry, Source } from "./state.js" */
 
 /** The same strokes always give the same model, so Undo brings back the picture as it was. */
@@ -32,9 +33,9 @@ async function hosted(file) {
 const readModel = async (file) => new (bindings().SegmenterHandle)(new Uint8Array(await file.arrayBuffer()));
 
 class Session {
-  /** @type {Map<string, SheetHandle>} The images that are painted, and the one that shows. */
-  #sheets = new Map();
-  /** @type {{ path: string, size: number, planes: PlanesHandle } | undefined} The last file, whose pages may be many. */
+  /** @type {Map<string, LabelImageHandle>} The images that are painted, and the one that shows. */
+  #images = new Map();
+  /** @type {{ key: string, planes: PlanesHandle } | undefined} The last file, whose pages may be many. */
   #open;
   /** @type {{ ids: string[], handle: MasksHandle, labelCount: number } | undefined} */
   #masks;
@@ -75,7 +76,7 @@ class Session {
    */
   async checkMasks(entries) {
     await this.#readMasks(entries);
-    for (const entry of entries.filter(({ mask }) => mask)) (await this.#painted(entry)).sheet.forgetLabels();
+    for (const entry of entries.filter(({ mask }) => mask)) (await this.#painted(entry)).image.forgetLabels();
     return this.#masks?.labelCount ?? 0;
   }
 
@@ -86,9 +87,9 @@ class Session {
    */
   async show(shown, painted) {
     const kept = new Set([shown, ...painted].map(({ id }) => id));
-    for (const [id, sheet] of this.#sheets) if (!kept.has(id)) (sheet.free(), this.#sheets.delete(id));
+    for (const [id, image] of this.#images) if (!kept.has(id)) (image.free(), this.#images.delete(id));
     await this.#readMasks(painted);
-    const [width, height, bands] = (await this.#painted(shown)).sheet.shape();
+    const [width, height, bands] = (await this.#painted(shown)).image.shape();
     return { id: shown.id, width, height, bands, colours: bindings().labelColours() };
   }
 
@@ -107,18 +108,18 @@ class Session {
     const labels = [...new Set(used.flatMap(({ present }) => [...present]))];
     if (labels.length >= 2) {
       const examples = used.filter(({ present }) => present.length > 0);
-      const odd = examples.find(({ sheet }) => sheet.shape()[2] !== examples[0].sheet.shape()[2]);
+      const odd = examples.find(({ image }) => image.shape()[2] !== examples[0].image.shape()[2]);
       if (odd) {
         const [one, other] = [examples[0], odd].map(
-          ({ entry, sheet }) => `${entry.path} has ${sheet.shape()[2]}`,
+          ({ entry, image }) => `${entry.path} has ${image.shape()[2]}`,
         );
         throw new Error(`Painted images must have the same count of bands, but ${one} and ${other}.`);
       }
       const all = new (bindings().PaintedHandle)();
-      for (const { sheet } of examples) all.add(sheet);
+      for (const { image } of examples) all.add(image);
       this.#training = all.train(SEED, this.#features);
     } else if (saved && labels.length === 0) this.#setModel(await readModel(saved));
-    else for (const sheet of this.#sheets.values()) sheet.forgetLabels();
+    else for (const image of this.#images.values()) image.forgetLabels();
     return { labels, isTraining: this.#training !== undefined, hasModel: this.#model !== undefined };
   }
 
@@ -138,27 +139,27 @@ class Session {
 
   /** @type {(id: string, x: number, y: number) => void} */
   startLabelling(id, x, y) {
-    this.#sheets.get(id)?.startLabelling(this.#trained, x, y);
+    this.#images.get(id)?.startLabelling(this.#trained, x, y);
   }
 
   /** Gives how many tiles are left. @param {string} id */
   labelTile(id) {
-    return this.#sheets.get(id)?.labelTile(this.#trained, this.#features) ?? 0;
+    return this.#images.get(id)?.labelTile(this.#trained, this.#features) ?? 0;
   }
 
   /**
    * @param {string} id
-   * @param {Parameters<SheetHandle["picture"]>[0]} layer
+   * @param {Parameters<LabelImageHandle["picture"]>[0]} layer
    * @param {Viewed} viewed
    */
   picture(id, layer, viewed) {
-    const pixels = this.#sheets.get(id)?.picture(layer, viewed);
+    const pixels = this.#images.get(id)?.picture(layer, viewed);
     return pixels && createImageBitmap(pixels);
   }
 
   /** @param {Source} source */
   doubt(source) {
-    return this.#using(source, (sheet) => sheet.doubt(this.#trained));
+    return this.#using(source, (image) => image.doubt(this.#trained));
   }
 
   beginArchive() {
@@ -168,7 +169,7 @@ class Session {
 
   /** @param {Source} source */
   addLabels(source) {
-    return this.#using(source, (sheet) => this.#archive?.label(sheet, this.#trained));
+    return this.#using(source, (image) => this.#archive?.label(image, this.#trained));
   }
 
   /** @type {(name: string, stem: string | undefined) => void} With no stem, the file is left out. */
@@ -178,7 +179,7 @@ class Session {
 
   /** @type {(entry: Entry, stem: string) => Promise<void>} */
   async addPaint(entry, stem) {
-    this.#archive?.addPaint(stem, (await this.#painted(entry)).sheet);
+    this.#archive?.addPaint(stem, (await this.#painted(entry)).image);
   }
 
   /** @type {(name: string, blob: Blob) => Promise<void>} */
@@ -208,7 +209,7 @@ class Session {
 
   free() {
     const handles = [this.#open?.planes, this.#masks?.handle, this.#training, this.#model, this.#archive];
-    for (const handle of [...this.#sheets.values(), ...handles, this.#cache]) handle?.free();
+    for (const handle of [...this.#images.values(), ...handles, this.#cache]) handle?.free();
   }
 
   get #features() {
@@ -227,13 +228,14 @@ class Session {
   }
 
   /** The caller frees it. @param {Source} source */
-  async #read({ file, path, plane }) {
-    if (plane === 0 || this.#open?.path !== path || this.#open.size !== file.size) {
+  async #read(source) {
+    const { file, plane } = source;
+    if (plane === 0 || this.#open?.key !== fileKey(source)) {
       const { host, needsBrowser } = await hosted(file);
-      if (needsBrowser) return new (bindings().SheetHandle)(await readFirstPage(file, "colour"));
+      if (needsBrowser) return new (bindings().LabelImageHandle)(await readFirstPage(file, "colour"));
       const planes = new (bindings().PlanesHandle)(host);
       this.#open?.planes.free();
-      this.#open = { path, size: file.size, planes };
+      this.#open = { key: fileKey(source), planes };
     }
     return this.#open.planes.read(plane);
   }
@@ -241,24 +243,24 @@ class Session {
   /**
    * @template Result
    * @param {Source} source
-   * @param {(sheet: SheetHandle) => Result} work
+   * @param {(image: LabelImageHandle) => Result} work
    */
   async #using(source, work) {
-    const sheet = await this.#read(source);
+    const image = await this.#read(source);
     try {
-      return work(sheet);
+      return work(image);
     } finally {
-      sheet.free();
+      image.free();
     }
   }
 
   /** An entry's image with its mask and its strokes, and the labels that those have. @param {Entry} entry */
   async #painted(entry) {
-    const sheet = this.#sheets.get(entry.id) ?? (await this.#read(entry));
-    this.#sheets.set(entry.id, sheet);
-    if (entry.mask && this.#masks) sheet.useMask(this.#masks.handle, this.#masks.ids.indexOf(entry.mask.id));
-    else sheet.forgetMask();
-    return { sheet, present: sheet.paint(entry.strokes) };
+    const image = this.#images.get(entry.id) ?? (await this.#read(entry));
+    this.#images.set(entry.id, image);
+    if (entry.mask && this.#masks) image.useMask(this.#masks.handle, this.#masks.ids.indexOf(entry.mask.id));
+    else image.forgetMask();
+    return { image, present: image.paint(entry.strokes) };
   }
 
   /** @param {Entry[]} entries */
@@ -268,7 +270,7 @@ class Session {
     if (String(ids) === String(this.#masks?.ids)) return;
     this.#masks?.handle.free();
     const read = (this.#masks = { ids: ["unread"], handle: new (bindings().MasksHandle)(), labelCount: 0 });
-    for (const mask of masks) await this.#using(mask, (sheet) => read.handle.add(mask.path, sheet));
+    for (const mask of masks) await this.#using(mask, (image) => read.handle.add(mask.path, image));
     Object.assign(read, { labelCount: read.handle.read(), ids });
   }
 }

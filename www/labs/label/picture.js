@@ -20,7 +20,7 @@ export const colourOf = ({ shown }, label) =>
  * @param {Labeller} labeller
  * @param {Entry} entry
  */
-export function easel(labeller, entry) {
+export function imagePicture(labeller, entry) {
   const { app, zoom, layer } = labeller;
   const drawn = labeller.drawn();
   return painter(app.part(ObjectBrush), zoom, {
