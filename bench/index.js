@@ -10,7 +10,7 @@ import { benchPython } from "./python.js";
 const folder = process.argv.slice(2, 3).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
 
 await import("../scripts/build.js");
-for (const name of ["crf", "race", "fit", "register", "images", "page", "page-images", "lessons"]) {
+for (const name of ["crf", "race", "fit", "register", "images", "page", "page-images", "lessons", "label"]) {
   say(`Benchmark: ${name}`);
   run(process.execPath, [`bench/${name}.js`, ...folder]);
 }
@@ -19,6 +19,7 @@ for (const [name, ...given] of [
   ["module"],
   ["native"],
   ["lasso"],
+  ["label", ...folder],
   ...folder.map((path) => ["graphs", path]),
 ]) {
   say(`Benchmark: ${name}, from Python`);

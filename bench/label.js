@@ -1,17 +1,13 @@
-// Measures labelling: natively by bench/label.py, and then the delay after a stroke in Chromium.
+// Measures in Chromium how soon new labels are drawn after a stroke. bench/label.py measures labelling natively.
 //
-//   node bench/label.js [FOLDER]
+//   node bench/label.js
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
 import { init, writeImage } from "../dist/index.js";
-import { ensureBrowsers, find } from "../scripts/lib/browsers.js";
-import { installWheel, pythonWith } from "../scripts/lib/python.js";
-import { run } from "../scripts/lib/shell.js";
-import { LEAN } from "../tests/support/browser.js";
 import { PLAYGROUND, drag, labIn } from "../tests/support/lab.js";
 import { labelled } from "../tests/support/labelled.js";
 import { drop } from "../tests/support/own-files.js";
+import { inChromium } from "./chromium.js";
 import { median, runAlone } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
@@ -112,26 +108,12 @@ async function afterStroke(browser, channels, count) {
 
 /** @returns {Promise<Row[]>} */
 export async function benchLabelPage() {
-  ensureBrowsers();
   await init();
-  const browser = await chromium.launch({ executablePath: find("chromium"), args: LEAN });
-  try {
-    const rows = [];
-    for (const [channels, count] of [
-      [1, 1],
-      [3, 1],
-      [3, 4],
-    ])
-      rows.push(...(await afterStroke(browser, channels, count)));
-    return rows;
-  } finally {
-    await browser.close();
-  }
+  return inChromium(async (browser) => [
+    ...(await afterStroke(browser, 1, 1)),
+    ...(await afterStroke(browser, 3, 1)),
+    ...(await afterStroke(browser, 3, 4)),
+  ]);
 }
 
-await runAlone(import.meta.url, async (folder) => {
-  const python = pythonWith("forest", ["scikit-image", "scikit-learn"]);
-  Object.assign(process.env, installWheel().env);
-  run(python, ["bench/label.py", ...(folder ? [folder] : [])]);
-  return benchLabelPage();
-});
+await runAlone(import.meta.url, benchLabelPage);
