@@ -4,7 +4,7 @@ use super::bottom::FURTHEST;
 use super::constrained::looks_convex;
 use super::constraint::{Constraint, read_constraints, read_parameters};
 use super::overview::Overview;
-use super::region::Region;
+use super::region::{Region, in_plane};
 use super::steps::Steps;
 use super::{BuiltIn, Shape};
 use crate::formula::{Formula, LONGEST_FORMULA};
@@ -31,11 +31,6 @@ pub struct SurfaceProblem {
     has_gap: bool,
     noise: f64,
     seed: u64,
-}
-
-/// A point in one or two variables, as one in two.
-pub(super) fn in_plane(x: &[f64]) -> [f64; 2] {
-    [x[0], x.get(1).copied().unwrap_or(0.0)]
 }
 
 pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {

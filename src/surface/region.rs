@@ -4,7 +4,6 @@
 //! each time that it lands outside, the polygon is cut along a tangent. That needs a convex region, but no convex formula.
 
 use super::constraint::Constraint;
-use super::problem::in_plane;
 use crate::optim::vector::dot;
 use crate::optim::{FeasibleSet, LogBarrier};
 use std::array::from_fn;
@@ -68,6 +67,11 @@ impl Cut {
 
 fn between(a: Point, b: Point, share: f64) -> Point {
     from_fn(|i| a[i] + share * (b[i] - a[i]))
+}
+
+/// A point in one or two variables, as one in two.
+pub(super) fn in_plane(x: &[f64]) -> [f64; 2] {
+    [x[0], x.get(1).copied().unwrap_or(0.0)]
 }
 
 /// A square grid of points about `centre`, or in one variable a row of them.

@@ -1,7 +1,8 @@
 //! What the page draws of a surface.
 
 use super::constrained::{ActiveConstraint, balance};
-use super::problem::{in_plane, read};
+use super::problem::read;
+use super::region::in_plane;
 use super::theory::{LinearRule, StabilityMap, predicted_rate};
 use super::{QuadraticModel, SurfaceMap, SurfaceProblem};
 use crate::formula::Formula;

@@ -1,6 +1,6 @@
 //! A surface drawn over one window: contours for two variables, and a curve for one.
 
-use super::problem::in_plane;
+use super::region::in_plane;
 use super::{ContourMap, HeightGrid, SurfaceProblem};
 use crate::lab::Float64Array;
 use serde::Serialize;
