@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine, pixels
-from .arrays import UNLABELLED
 from .record import Record
 from .supervision import Progress, supervised
 
@@ -66,13 +65,6 @@ class Segmenter:
         return f"Segmenter(bands={self.bands}, names={self.names})"
 
 
-def _label_page(name: str, labels: ArrayLike) -> pixels.Page:
-    array = pixels.image_array(name, labels)
-    if isinstance(array, np.ma.MaskedArray):
-        array = np.where(np.ma.getmaskarray(array), np.float32(UNLABELLED), array.data)
-    return pixels.page(name, array)
-
-
 def train_segmenter(
     images: Iterable[ArrayLike],
     labels: Iterable[ArrayLike],
@@ -99,7 +91,7 @@ def train_segmenter(
     pages = [pixels.page(f"images[{index}]", image) for index, image in enumerate(images)]
     if any(has_alpha and not np.isin(array[..., -1], (0, 255)).all() for _, array, _, has_alpha in pages):
         pages = [(name, array, notes, False) for name, array, notes, _ in pages]
-    masks = [_label_page(f"labels[{index}]", mask) for index, mask in enumerate(labels)]
+    masks = [pixels.label_page(f"labels[{index}]", mask) for index, mask in enumerate(labels)]
     with supervised("Training", None, progress) as how:
         return Segmenter(_engine.Segmenter.train(pages, masks, seed, names, how))
 

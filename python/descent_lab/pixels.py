@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _engine
+from .arrays import UNLABELLED
 from .record import Record, as_records
 
 Array = NDArray[Any]
@@ -114,6 +115,14 @@ def exact_page(name: str, given: Any, *, may_have_alpha: bool = False) -> Page:
     if is_wide and max(int(np.ma.filled(array, 0).max()), -int(np.ma.filled(array, 0).min())) > EXACT:
         raise ValueError(f"{name} has whole numbers over 2**53, which would be rounded. Number them afresh.")
     return page(name, array, may_have_alpha=may_have_alpha)
+
+
+def label_page(name: str, given: Any) -> Page:
+    """The same for a map of labels, in which a masked pixel has none."""
+    array = image_array(name, given)
+    if isinstance(array, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(array), np.float32(UNLABELLED), array.data)
+    return page(name, array)
 
 
 def checked_fill(fill: float | None, dtype: np.dtype[Any]) -> float:

@@ -1,10 +1,8 @@
 """Labels a photograph from a few painted strokes."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine, pixels
-from .arrays import UNLABELLED
 from .record import Record
 from .supervision import Progress, supervised
 
@@ -26,10 +24,7 @@ def segment(
         workers: The most threads to use.
         progress: True for a bar, or a function that is told the share that is done.
     """
-    painted = pixels.image_array("strokes", strokes)
-    if isinstance(painted, np.ma.MaskedArray):
-        painted = np.where(np.ma.getmaskarray(painted), np.float32(UNLABELLED), painted.data)
-    pages = pixels.page_to_match("image", image), pixels.page("strokes", painted)
+    pages = pixels.page_to_match("image", image), pixels.label_page("strokes", strokes)
     with supervised("Labelling", workers, progress) as how:
         count, labels, shares = _engine.segment(*pages, bool(marginals), how)
     size = pages[0][1].shape[:2]

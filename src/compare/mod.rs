@@ -156,8 +156,3 @@ impl Mapping for ScreenMapping<'_> {
         }
     }
 }
-
-/// Takes a pixel to its place in the same picture with `factor` times as many pixels a side.
-fn zoom(factor: f64) -> Matrix {
-    Motion::new([0.0, 0.0, 0.0, factor]).between([-0.5; 2], [-0.5; 2])
-}

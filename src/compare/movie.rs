@@ -1,6 +1,6 @@
 //! The frames of a stack before and after alignment, and their means, which are sharp only if they are aligned.
 
-use super::{Preview, zoom};
+use super::Preview;
 use crate::align::Transform;
 use crate::imaging::paint::{self, Picture};
 use crate::imaging::{Image, Layout, Raster, resample_linear, shrink_grey};
@@ -39,15 +39,15 @@ impl MovieView {
     pub fn draw(&self, frame: impl Raster, bytes: bool, transform: Option<&Transform>) -> BeforeAndAfter {
         let (preview, unmoved) = (Preview::new(frame, LONGEST, bytes), Matrix::IDENTITY.into());
         let [before, after] = [&unmoved, transform.unwrap_or(&unmoved)]
-            .map(|moved| preview.picture(&preview.seen(&zoom(self.step), moved, self.screen)));
+            .map(|moved| preview.picture(&preview.seen(&Matrix::zoom(self.step), moved, self.screen)));
         BeforeAndAfter { before, after }
     }
 
     /// Adds an aligned frame to the means.
     pub fn add(&mut self, frame: &dyn Raster, Transform { matrix, bend }: &Transform) {
         let (before, size) = (shrink_grey(frame, self.step), [self.screen.width, self.screen.height]);
-        let outer = matrix.then(&zoom(self.step.recip()));
-        let after = resample_linear(&before, size, &zoom(self.step), bend.as_ref(), &outer);
+        let outer = matrix.then(&Matrix::zoom(self.step.recip()));
+        let after = resample_linear(&before, size, &Matrix::zoom(self.step), bend.as_ref(), &outer);
         for (totals, image) in self.totals.iter_mut().zip([before, after]) {
             let rows = totals.chunks_exact_mut(size[0]).zip(image.data().chunks_exact(image.width()));
             for (totals, row) in rows {

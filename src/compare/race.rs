@@ -1,6 +1,6 @@
 //! A pair of the user's images as a problem for the registration lab.
 
-use super::{Preview, zoom};
+use super::Preview;
 use crate::imaging::{Image, Raster, shrink_grey};
 use crate::registration::{Matrix, Model};
 
@@ -34,9 +34,9 @@ impl RaceSetup {
         let (first, mut second) = (shrink_grey(&fixed.full, step), shrink_grey(&moving.full, moving_step));
         let [x, y] = second.centre();
         let mut centred = Matrix::translation(first.centre())
-            .then(&zoom(step))
+            .then(&Matrix::zoom(step))
             .then(matrix)
-            .then(&zoom(moving_step.recip()))
+            .then(&Matrix::zoom(moving_step.recip()))
             .then(&Matrix::translation([-x, -y]));
         if growth < 0.0 {
             let width = second.width();

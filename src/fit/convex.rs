@@ -75,7 +75,7 @@ impl FitProblem {
     }
 
     /// The least and the greatest curvature of a row's loss in its output. A kink has none, so it is given that of a
-    /// bowl as wide as the targets' spread, which suits both a subgradient step and ADMM.
+    /// parabola as wide as the targets' spread, which suits both a subgradient step and ADMM.
     pub(super) fn loss_curvature(&self) -> [f64; 2] {
         let spread = match self.table.classes.is_empty() {
             true => Some(Scaling::of(&self.table.targets).deviation)

@@ -4,6 +4,7 @@
 
 use super::FitProblem;
 use super::problem::{Scaling, extent};
+use super::row_loss::{RowLoss, best_class, class_scores};
 use crate::settings::Value;
 use crate::{Error, Race, Result};
 use serde::Serialize;
@@ -82,8 +83,8 @@ impl FitProblem {
         if classes.is_empty() {
             return Ok(Some(Prediction { value: outputs[0].into(), probabilities: None }));
         }
-        let odds = if let [odds] = *outputs { vec![0.0, odds] } else { outputs.to_vec() };
-        let best = (0..odds.len()).fold(0, |best, next| if odds[next] > odds[best] { next } else { best });
+        let odds = class_scores(outputs);
+        let best = best_class(&odds);
         let shares: Vec<f64> = odds.iter().map(|log_odds| (log_odds - odds[best]).exp()).collect();
         let sum: f64 = shares.iter().sum();
         let probabilities =
@@ -94,8 +95,7 @@ impl FitProblem {
         };
         Ok(Some(Prediction {
             value,
-            probabilities: matches!(self.row_loss, super::row_loss::RowLoss::Usual)
-                .then(|| Value::object(probabilities)),
+            probabilities: matches!(self.row_loss, RowLoss::Usual).then(|| Value::object(probabilities)),
         }))
     }
 }

@@ -3,7 +3,7 @@
 use super::FitProblem;
 use super::network::Pass;
 use super::problem::FitObjective;
-use super::row_loss::{RowLoss, hinge_of_several};
+use super::row_loss::{RowLoss, best_class, hinge_of_several};
 use super::separation::SEPARABLE;
 use crate::Result;
 use crate::optim::vector::{add_scaled, dot};
@@ -19,8 +19,7 @@ fn log_loss(outputs: &[f64], class: usize, slopes: &mut [f64]) -> (f64, bool) {
         slopes[0] = sign / (1.0 + (-sign * odds).exp());
         return ((sign * odds).max(0.0) + (-odds.abs()).exp().ln_1p(), usize::from(odds > 0.0) != class);
     }
-    let best =
-        (0..outputs.len()).fold(0, |best, next| if outputs[next] > outputs[best] { next } else { best });
+    let best = best_class(outputs);
     slopes.iter_mut().zip(outputs).for_each(|(slope, output)| *slope = (output - outputs[best]).exp());
     let sum: f64 = slopes.iter().sum();
     slopes.iter_mut().for_each(|slope| *slope /= sum);

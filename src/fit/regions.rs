@@ -1,6 +1,7 @@
 //! Where a model predicts each class, in the plane of two features.
 
 use super::FitProblem;
+use super::row_loss::{RowLoss, class_scores};
 use super::view::{MAP_SIDE, thinned};
 use crate::surface::{ContourMap, HeightGrid};
 
@@ -10,7 +11,7 @@ const TINTED_ODDS: [f64; 3] = [1.0, 3.0, 9.0];
 impl FitProblem {
     /// Whether it classifies by a loss of the margin, and so predicts no probabilities.
     pub(super) fn has_margin(&self) -> bool {
-        !self.table.classes.is_empty() && !matches!(self.row_loss, super::row_loss::RowLoss::Usual)
+        !self.table.classes.is_empty() && !matches!(self.row_loss, RowLoss::Usual)
     }
 
     /// A map for each class over the features with these indices.
@@ -43,8 +44,7 @@ impl FitProblem {
             // With one feature, the two axes are the same one.
             features[up] = y;
             features[across] = x;
-            let outputs = self.predict(params, &features, &mut pass);
-            all_odds.push(if let [odds] = *outputs { vec![0.0, odds] } else { outputs.to_vec() });
+            all_odds.push(class_scores(self.predict(params, &features, &mut pass)));
             0.0
         });
         // The hinge loss has no odds. Its tints begin at the boundary, and at the margin.

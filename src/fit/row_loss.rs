@@ -76,13 +76,21 @@ impl RowLoss {
     }
 }
 
+/// The class with the highest score. A tie goes to the first.
+pub fn best_class(scores: &[f64]) -> usize {
+    (0..scores.len()).fold(0, |best, next| if scores[next] > scores[best] { next } else { best })
+}
+
+/// A score for each class, from a model's outputs. A single output is the second class's, against the first's 0.
+pub fn class_scores(outputs: &[f64]) -> Vec<f64> {
+    if let [odds] = *outputs { vec![0.0, odds] } else { outputs.to_vec() }
+}
+
 /// The hinge loss of several classes (Weston and Watkins 1999), and whether the class is missed. It fills in `slopes`.
 pub fn hinge_of_several(outputs: &[f64], class: usize, slopes: &mut [f64]) -> (f64, bool) {
     let shortfall =
         |other: usize| if other == class { 0.0 } else { (1.0 + outputs[other] - outputs[class]).max(0.0) };
     (0..outputs.len()).for_each(|other| slopes[other] = f64::from(shortfall(other) > 0.0));
     slopes[class] = -slopes.iter().sum::<f64>();
-    let best =
-        (0..outputs.len()).fold(0, |best, next| if outputs[next] > outputs[best] { next } else { best });
-    ((0..outputs.len()).map(shortfall).sum(), best != class)
+    ((0..outputs.len()).map(shortfall).sum(), best_class(outputs) != class)
 }

@@ -133,17 +133,15 @@ pub(super) fn read(form: &mut Form, seed: u64) -> Result<Arc<dyn Problem>> {
         network.random_start(scale, &mut generator(seed, Purpose::Noise, 0))
     };
 
-    let scaling = |is_wanted: bool, value: &dyn Fn(usize) -> f64| match is_wanted {
-        true => Scaling::of(&training.iter().map(|&row| value(row)).collect::<Vec<_>>()),
-        false => Scaling::NONE,
-    };
     let width = inputs.len();
     let input_scalings = match standardize {
         true => Scaling::of_columns(training.iter().map(|&row| &cells[row * width..][..width]), width),
         false => vec![Scaling::NONE; width],
     };
-    let output_scaling =
-        scaling(standardize && !network.is_linear() && table.classes.is_empty(), &|row| table.targets[row]);
+    let output_scaling = match standardize && !network.is_linear() && table.classes.is_empty() {
+        true => Scaling::of(&Vec::from_iter(training.iter().map(|&row| table.targets[row]))),
+        false => Scaling::NONE,
+    };
     // A constant target is only shifted.
     let is_constant = output_scaling.deviation.is_infinite();
     let output_scaling =
