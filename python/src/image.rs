@@ -1,7 +1,7 @@
 //! Images across the boundary. The engine reads an array where it lies, whatever its strides.
 
 use crate::convert::{refusal, to_python};
-use descent_lab::files::{self, HEAP, Image, MOST_BANDS, SampleType, Samples, Store};
+use descent_lab::files::{self, HEAP, Image, MOST_BANDS, SampleType, Samples, Store, WhiteIsZero};
 use descent_lab::imaging::Layout;
 use numpy::{PyArray1, PyArrayDescrMethods, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -14,6 +14,39 @@ pub struct Notes {
     metadata: files::Metadata,
     alpha: Option<usize>,
     bit_depth: u32,
+    /// See [`fractional_sum`].
+    sum: Option<f64>,
+}
+
+/// The sum of an image's numbers, if saving it would round some of them to the whole numbers of its file.
+fn fractional_sum(image: &Image) -> Option<f64> {
+    if !image.sample_type().is_float() || image.file_type().is_float() {
+        return None;
+    }
+    let (mut row, mut sum, mut has_fractions) = (vec![0.0_f64; image.layout.row_length()], 0.0, false);
+    for y in 0..image.layout.height {
+        image.samples.read(y * row.len(), &mut row);
+        for value in row.iter().filter(|value| value.is_finite()) {
+            (sum, has_fractions) = (sum + value, has_fractions | (*value != *value as i64 as f64));
+        }
+    }
+    has_fractions.then_some(sum)
+}
+
+impl Notes {
+    /// `image` with these notes. If its array has since been given other fractions, as by `image /= 255`, it no longer
+    /// has the number type of its file.
+    fn applied_to(&self, image: Image) -> Image {
+        let alpha = self.alpha.filter(|&alpha| alpha < image.layout.channels);
+        let own_depth = image.bit_depth;
+        let mut image = Image { metadata: self.metadata.clone(), alpha, bit_depth: self.bit_depth, ..image };
+        if fractional_sum(&image).is_some_and(|sum| Some(sum) != self.sum) {
+            (image.bit_depth, image.metadata.sample_type, image.metadata.stored_bits) =
+                (own_depth, None, None);
+            image.metadata.white_is_zero.take_if(|meaning| *meaning == WhiteIsZero::Inverted);
+        }
+        image
+    }
 }
 
 #[pymethods]
@@ -65,10 +98,7 @@ impl Page<'_> {
         let samples = Samples::in_store(sample_type, array.len(), Arc::new(store), HEAP);
         let image = Image::new(layout, samples).map_err(|error| refusal(engine_error(error)))?;
         Ok(match notes.as_ref().map(Bound::get) {
-            Some(Notes { metadata, alpha, bit_depth }) => {
-                let alpha = alpha.filter(|&alpha| alpha < channels);
-                Image { metadata: metadata.clone(), alpha, bit_depth: *bit_depth, ..image }
-            }
+            Some(notes) => notes.applied_to(image),
             None => Image { alpha: has_alpha.then(|| channels - 1), ..image },
         })
     }
@@ -173,9 +203,10 @@ pub fn from_image(py: Python<'_>, image: Image) -> PyResult<Made<'_>> {
         SampleType::Float32 => array::<f32>,
         SampleType::Float64 => array::<f64>,
     };
+    let sum = fractional_sum(&image);
     Ok((
         to_array(py, &image)?,
-        Notes { metadata: image.metadata, alpha: image.alpha, bit_depth: image.bit_depth },
+        Notes { sum, metadata: image.metadata, alpha: image.alpha, bit_depth: image.bit_depth },
     ))
 }
 

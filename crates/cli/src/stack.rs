@@ -1,6 +1,6 @@
 //! `descent-lab align STACK`
 
-use crate::output::stems;
+use crate::output::{Draft, stems};
 use crate::reporter::brief;
 use crate::{Job, Stop};
 use descent_lab_files::{Error, FramePlan, FrameReport, Result, Stack, StackOptions, motion_table};
@@ -60,18 +60,20 @@ pub fn align(path: &str, files: &[String], job: &mut Job) -> std::result::Result
             job.reporter.progress("Averaging", done);
             Ok(())
         };
-        let (mean, ()) =
-            job.out.draft(|sink| stack.save_mean(&plans, &are_aligned, sink, &mut on_progress))?;
-        let outputs = job.out.keep([(mean, mean_name)])?;
-        job.reporter.add(
-            path,
-            "Averaged the aligned frames.",
-            &outputs,
-            serde_json::json!({ "status": "aligned" }),
-        );
+        let mean = job.out.draft(|sink| stack.save_mean(&plans, &are_aligned, sink, &mut on_progress));
+        // The frames are saved even if they have no mean.
+        match mean.and_then(|(mean, ())| job.out.keep([(mean, mean_name)])) {
+            Ok(outputs) => job.reporter.add(
+                path,
+                "Averaged the aligned frames.",
+                &outputs,
+                serde_json::json!({ "status": "aligned" }),
+            ),
+            Err(error) => job.reporter.fail(path, error),
+        }
     }
     if is_one_file {
-        return Ok(save_whole(path, &stem, &mut stack, &reports, &plans, job)?);
+        return Ok(save_whole((path, &stem), &mut stack, &reports, &plans, None, job)?);
     }
 
     let interpolations = stack.interpolations(&plans, job.options.interpolation);
@@ -90,14 +92,14 @@ pub fn align(path: &str, files: &[String], job: &mut Job) -> std::result::Result
     Ok(())
 }
 
-/// Saves the stack in one file as one TIFF, with its table of motions.
-pub fn save_whole(
-    path: &str,
-    stem: &str,
+/// Saves the stack in one file as one TIFF, with its table of motions and any named `transform` file.
+pub fn save_whole<'a>(
+    (path, stem): (&str, &str),
     stack: &mut Stack,
     reports: &[FrameReport],
     plans: &[FramePlan],
-    job: &mut Job,
+    transform: Option<(Draft<'a>, String)>,
+    job: &mut Job<'a, '_>,
 ) -> Result<()> {
     let (interpolations, count) =
         (stack.interpolations(plans, job.options.interpolation), stack.frames().page_count());
@@ -108,7 +110,7 @@ pub fn save_whole(
     };
     let (image, _) = job.out.draft(|sink| stack.save(plans, &interpolations, sink, &mut on_page))?;
     let table = job.out.draft_text(&motion_table(reports, stack.frames(), &[])?)?;
-    let outputs = job.out.keep([image, table].into_iter().zip(names_for(stem)))?;
+    let outputs = job.out.keep([image, table].into_iter().zip(names_for(stem)).chain(transform))?;
     job.reporter.add_frames(path, reports, &outputs);
     Ok(())
 }
@@ -123,6 +125,9 @@ fn save_one_of_many(
     job: &mut Job,
 ) -> Result<()> {
     let mut file = Stack::open(vec![job.system.input(path)])?;
+    // The folder also has a place for each slice that a file has lost.
+    let count = file.frames().all.len().min(plans.len());
+    let (reports, plans) = (&reports[..count], &plans[..count]);
     let (draft, format) = job
         .out
         .draft(|sink| file.save(plans, interpolations, sink, &mut |_, error| error.map_or(Ok(()), Err)))?;

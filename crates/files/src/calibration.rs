@@ -60,6 +60,11 @@ impl Calibration {
         is_sound.then(|| Self { resolution: Some(resolution), unit: unit.map(Into::into), ..Self::default() })
     }
 
+    /// The values of one of GeoTIFF's tags. There are none if it is missing.
+    fn geo_values(&self, tag: &str) -> &[f64] {
+        self.geo_tags.get(tag).map_or(&[], |tag| &tag.values)
+    }
+
     /// The millimetres in its unit.
     pub(crate) fn unit_length(&self) -> Option<f64> {
         Some(known_unit(self.unit.as_deref()?)?.0)
@@ -83,8 +88,7 @@ impl Calibration {
 
     /// The area of one pixel and its unit, such as "µm²", if the file gives the pixels a true size.
     pub fn pixel_area(&self) -> Option<(f64, String)> {
-        let values = |tag: &str| self.geo_tags.get(tag).map_or(&[][..], |tag| &tag.values);
-        let on_map = match (values(TRANSFORMATION), values(PIXEL_SCALE)) {
+        let on_map = match (self.geo_values(TRANSFORMATION), self.geo_values(PIXEL_SCALE)) {
             (&[a, b, _, _, c, d, ..], _) => Some((a * d - b * c).abs()),
             (_, &[across, down, ..]) => Some((across * down).abs()),
             _ => None,
@@ -92,7 +96,12 @@ impl Calibration {
         if let Some(area) = on_map {
             // GeoTIFF's key 1024 is 2 for latitude and longitude, and its key 3076 has EPSG's code for a map's unit.
             let key = |id: f64| {
-                values(KEYS).as_chunks::<4>().0.iter().find(|key| key[0] == id).map(|key| key[3] as u32)
+                self.geo_values(KEYS)
+                    .as_chunks::<4>()
+                    .0
+                    .iter()
+                    .find(|key| key[0] == id)
+                    .map(|key| key[3] as u32)
             };
             let unit = match (key(1024.0), key(3076.0)) {
                 (Some(2), _) => "degree",
@@ -132,8 +141,11 @@ impl Calibration {
         if let Some(shift) = matrix.as_shift() {
             return Some(self.clone().shifted(shift).geo_tags);
         }
-        let values = |tag: &str| self.geo_tags.get(tag).map_or(&[][..], |tag| &tag.values);
-        let to_map = match (values(TRANSFORMATION), values(PIXEL_SCALE), values(TIE_POINTS)) {
+        let to_map = match (
+            self.geo_values(TRANSFORMATION),
+            self.geo_values(PIXEL_SCALE),
+            self.geo_values(TIE_POINTS),
+        ) {
             (&[a, b, _, x, c, d, _, y, ..], ..) => [[a, b, x], [c, d, y]],
             (_, &[across, down, _], &[column, row, _, x, y, _]) => {
                 [[across, 0.0, x - across * column], [0.0, -down, y + down * row]]
@@ -141,7 +153,8 @@ impl Calibration {
             _ => return None,
         };
         // GeoTIFF counts from the corner of the first pixel, unless its key 1025 says that pixels are points.
-        let half = if values(KEYS).as_chunks().0.contains(&[1025.0, 0.0, 1.0, 2.0]) { 0.0 } else { 0.5 };
+        let half =
+            if self.geo_values(KEYS).as_chunks().0.contains(&[1025.0, 0.0, 1.0, 2.0]) { 0.0 } else { 0.5 };
         let to_own = Matrix::translation([-half; 2]).then(matrix).then(&Matrix::translation([half; 2]));
         let Matrix([[a, b, x], [c, d, y], _]) = to_own.then(&Matrix([to_map[0], to_map[1], [0.0, 0.0, 1.0]]));
         let rows = [[a, b, 0.0, x], [c, d, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];

@@ -161,11 +161,10 @@ impl Image {
     /// The image as alignment compares it, with all its bands and at full precision.
     pub fn matched(&self) -> Matched {
         let bands: Vec<usize> = (0..self.layout.channels).filter(|&band| Some(band) != self.alpha).collect();
-        let is_wide = self.sample_type().size() >= 4 && self.sample_type() != SampleType::Float32;
         let is_mixed = !matches!(bands.len(), 1 | 3);
         // Rounding loses nothing that matters unless all values are far from zero, compared with their range.
         let offset = |[least, most]: [f64; 2]| if least.abs() > most - least { least } else { 0.0 };
-        let offsets = match is_wide {
+        let offsets = match self.sample_type().is_wide() {
             true => self.samples.ranges(self.layout.channels).into_iter().map(offset).collect(),
             false => vec![0.0; self.layout.channels],
         };

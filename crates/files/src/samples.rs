@@ -90,6 +90,11 @@ impl SampleType {
         matches!(self, Self::Uint8 | Self::Uint16 | Self::Uint32)
     }
 
+    /// Whether some of its numbers would be rounded in a 32-bit float.
+    pub(crate) fn is_wide(self) -> bool {
+        matches!(self, Self::Uint32 | Self::Int32 | Self::Float64)
+    }
+
     /// Its least and its greatest number, which for floats are infinite.
     pub fn range(self) -> [f64; 2] {
         with_type!(self, T => [f64::NEG_INFINITY, f64::INFINITY].map(|end| T::from_sample(end).to_f64()))
@@ -101,7 +106,7 @@ impl SampleType {
         match (self, other) {
             _ if self == other => self,
             (Uint8 | Uint16, Uint8 | Uint16) => Uint16,
-            (Uint32 | Int32 | Float64, _) | (_, Uint32 | Int32 | Float64) => Float64,
+            _ if self.is_wide() || other.is_wide() => Float64,
             _ => Float32,
         }
     }

@@ -34,14 +34,12 @@ pub fn to_stored(image: &Image, sample_type: SampleType, file: Destination) -> R
     if image.sample_type() == sample_type && !marks_floats && (!adds_alpha || can_be_transparent) {
         return Ok(image);
     }
-    // A 32-bit float holds every other type's numbers exactly, but for these.
-    let is_wide = |one: SampleType| one.size() >= 4 && one != SampleType::Float32;
     let can_mark = !sample_type.is_float() && file != Destination::Stack && own_alpha.is_none();
     let gains_alpha = can_be_transparent && has_holes(&image);
     if can_mark && !can_be_transparent && image.metadata.no_data.is_none() && has_holes(&image) {
         image.metadata.no_data = free_value(&image, sample_type, file);
     }
-    let convert = if is_wide(sample_type) || is_wide(image.sample_type()) {
+    let convert = if sample_type.is_wide() || image.sample_type().is_wide() {
         converted::<f64>
     } else {
         converted::<f32>

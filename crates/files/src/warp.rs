@@ -139,8 +139,7 @@ pub fn warp(moving: &Image, motion: &Motion, options: &WarpOptions) -> Result<Im
     let mut result = moving.blank(resampling().layout().check("the result")?, sample_type)?;
     resample(resampling, &mut result)?;
     let is_rounded = |row: &[f64]| row.iter().any(|&value| (f64::from(value as f32) - value).abs() > 0.0);
-    let is_wide = own.size() >= 4 && own != SampleType::Float32;
-    if interpolation == Interpolation::Nearest && is_wide && moving.any_row(|_, row| is_rounded(row)) {
+    if interpolation == Interpolation::Nearest && own.is_wide() && moving.any_row(|_, row| is_rounded(row)) {
         result = with_exact_values(
             &result,
             moving,

@@ -61,17 +61,20 @@ impl Frames {
         let (first, frames) =
             (parts[0], Vec::from_iter(self.all.iter().filter(|frame| frame.series == series)));
         let mut pages: Vec<usize> = frames.iter().flat_map(|frame| frame.pages.clone()).collect();
-        let are_alike =
-            parts.iter().all(|part| part.axes == first.axes && part.axes.page_count() == part.pages.len());
-        let has_time_first = first.axes.0.iter().skip(1).all(|&(axis, _)| axis != TIME);
+        // A long recording is often split into files, of which the last has fewer times.
+        let continues = |part: &&Series| {
+            let has_time_first = part.axes.0.iter().skip(1).all(|&(axis, _)| axis != TIME);
+            has_time_first
+                && part.axes.without(TIME) == first.axes.without(TIME)
+                && part.axes.page_count() == part.pages.len()
+        };
         let axes = if parts.len() == 1 {
             pages.sort_unstable();
             first.axes.clone()
-        } else if are_alike && has_time_first {
+        } else if parts.iter().all(continues) {
             pages.sort_unstable();
-            Axes::new(
-                [(TIME, parts.len() * first.axes.length(TIME))].into_iter().chain(first.axes.without(TIME).0),
-            )
+            let times = parts.iter().map(|part| part.axes.length(TIME)).sum();
+            Axes::new([(TIME, times)].into_iter().chain(first.axes.without(TIME).0))
         } else if frames.iter().all(|frame| frame.pages.len() == frames[0].pages.len()) {
             Axes::new([(TIME, frames.len()), (CHANNEL, frames[0].pages.len())])
         } else {

@@ -6,11 +6,12 @@ use crate::series::{CHANNEL, SLICE};
 use crate::{
     Axes, Error, Format, Image, Metadata, Motion, Result, SampleType, Sink, WarpOptions, warp, write_images,
 };
-use descent_lab_imaging::Interpolation;
+use descent_lab_imaging::{Interpolation, Layout};
 
 impl Stack {
     /// Writes the mean of the frames that `are_aligned`, as a TIFF of 32-bit floats. It has a page for each series and
-    /// channel, and for each slice of volumes in time. A pixel is the mean of the frames that cover it.
+    /// channel, and for each slice of volumes in time. A pixel is the mean of the frames that cover it, and are not
+    /// transparent there.
     ///
     /// `on_progress` is told the share that is done. Fails if no frame of a series is aligned.
     pub fn save_mean(
@@ -35,11 +36,10 @@ impl Stack {
                 let mut mean = Mean::default();
                 for frame in times.iter().map(|volume| volume[slice]) {
                     let source = sources[frames.all[frame].pages[channel]].filter(|_| are_aligned[frame]);
-                    if let (Some(source), Some(shape)) = (source, plans[frame].shape) {
-                        mean.add(
-                            &self.read(source)?,
-                            &Motion { size: shape.size, ..plans[frame].motion.clone() },
-                        )?;
+                    // A page that cannot be read is reported when the stack is aligned or saved.
+                    let page = source.and_then(|source| self.read(source).ok());
+                    if let (Some(page), Some(shape)) = (page, plans[frame].shape) {
+                        mean.add(&page, &Motion { size: shape.size, ..plans[frame].motion.clone() })?;
                     }
                     done += 1.0;
                     on_progress(done / frames.page_count() as f64)?;
@@ -57,7 +57,10 @@ impl Stack {
 /// A running mean of aligned pages.
 #[derive(Default)]
 struct Mean {
+    /// The first page with the most bands.
     first: Option<Image>,
+    /// Its count of bands, without alpha.
+    bands: usize,
     /// The sum and the count of each number.
     totals: Vec<(f64, u32)>,
 }
@@ -69,20 +72,37 @@ impl Mean {
             motion,
             &WarpOptions { interpolation: Some(Interpolation::Cubic), ..WarpOptions::default() },
         )?;
-        let values = aligned.samples.to_vec::<f32>();
-        if self.first.get_or_insert(aligned.clone()).layout != aligned.layout {
+        let (Layout { width, height, channels }, alpha) = (aligned.layout, aligned.alpha);
+        let own = Vec::from_iter((0..channels).filter(|&band| Some(band) != alpha));
+        if own.len() > 1 && self.bands > 1 && own.len() != self.bands {
             return Err(Error::refused("the frames differ in their bands, so they have no mean"));
         }
-        self.totals.resize(values.len(), (0.0, 0));
-        for (total, value) in self.totals.iter_mut().zip(values).filter(|(_, value)| value.is_finite()) {
-            *total = (total.0 + f64::from(value), total.1 + 1);
+        // Among colour frames, a grey one counts in every band.
+        if own.len() > self.bands {
+            self.totals.resize(width * height, (0.0, 0));
+            self.totals =
+                self.totals.iter().flat_map(|&total| std::iter::repeat_n(total, own.len())).collect();
+            (self.first, self.bands) = (Some(aligned.clone()), own.len());
+        }
+        // A pixel that is mostly transparent has its colour from its neighbours.
+        let visible = alpha.map(|alpha| (alpha, aligned.samples.ranges(channels)[alpha][1] as f32 / 2.0));
+        let values = aligned.samples.to_vec::<f32>();
+        let pixels = self.totals.chunks_exact_mut(self.bands).zip(values.chunks_exact(channels));
+        for (totals, pixel) in
+            pixels.filter(|(_, pixel)| visible.is_none_or(|(alpha, least)| pixel[alpha] > least))
+        {
+            let values = own.iter().cycle().map(|&band| pixel[band]);
+            for (total, value) in totals.iter_mut().zip(values).filter(|(_, value)| value.is_finite()) {
+                *total = (total.0 + f64::from(value), total.1 + 1);
+            }
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Image> {
         let first = self.first.ok_or_else(|| Error::refused("no frame was aligned, so there is no mean"))?;
-        let mut mean = first.blank(first.layout, SampleType::Float32)?;
+        let mut mean = first.blank(Layout { channels: self.bands, ..first.layout }, SampleType::Float32)?;
+        mean.alpha = None;
         mean.samples
             .write(0, &Vec::from_iter(self.totals.iter().map(|&(sum, count)| sum / f64::from(count))));
         let Metadata { calibration, is_rgb, image_j, .. } = first.metadata;

@@ -12,19 +12,19 @@ pub use motions::{FrameReport, StackOptions, find_motions, motion_table};
 pub use resample::{common_interpolation, warp_pages};
 pub use save::FramePlan;
 
-use crate::{Colours, Contents, Error, Image, ImageFile, Input, Result, Shape};
+use crate::{CHANNEL, Colours, Contents, Error, Image, ImageFile, Input, Result, SLICE, Shape, TIME};
 use descent_lab_imaging::geometry::MotionSummary;
 
 /// The pages of one file, or of many files in turn. Only one file is open at a time.
 pub struct Stack {
     inputs: Vec<Input>,
-    contents: Vec<Contents>,
+    losses: Vec<String>,
     frames: Frames,
     open: Option<(usize, ImageFile)>,
 }
 
 impl Stack {
-    /// Counts the pages of the files. One that cannot be opened keeps its place as a frame that cannot be read.
+    /// Counts the pages of the files. One that cannot be opened keeps its place, with pages that cannot be read.
     /// Fails if none can be opened.
     pub fn open(inputs: Vec<Input>) -> Result<Self> {
         let (mut open, mut failure) = (None, None);
@@ -36,16 +36,15 @@ impl Stack {
             }
         };
         let found: Vec<Option<Contents>> = inputs.iter().enumerate().map(&mut look).collect();
-        let Some(first) = found.iter().flatten().next() else {
+        if found.iter().all(Option::is_none) {
             return Err(failure.unwrap_or_else(|| Error::refused("a stack needs at least one file")));
+        }
+        let loss = |(input, contents): (&Input, &Option<Contents>)| {
+            let count = contents.as_ref().filter(|contents| contents.missing_pages > 0)?.page_count();
+            Some(format!("{} is cut short: only its first {count} pages are whole.", input.name))
         };
-        // It is taken to have had the channels of the others.
-        let is_one_frame = matches!(&first.series[..], [only] if only.frames().len() == 1);
-        let stand_in =
-            if is_one_frame { Contents { missing_pages: 0, ..first.clone() } } else { Contents::plain(1) };
-        let contents: Vec<Contents> =
-            found.into_iter().map(|one| one.unwrap_or_else(|| stand_in.clone())).collect();
-        Ok(Self { inputs, frames: Frames::of(&contents), contents, open })
+        let losses = inputs.iter().zip(&found).filter_map(loss).collect();
+        Ok(Self { inputs, losses, frames: Frames::of(&intended_contents(&found)), open })
     }
 
     /// Takes the pages of all the files to be in the order that a user has stated. See [`Frames::with_axes`].
@@ -61,11 +60,7 @@ impl Stack {
 
     /// A sentence for each file that is cut short, and so has lost pages.
     pub fn losses(&self) -> Vec<String> {
-        let cut = self.inputs.iter().zip(&self.contents).filter(|(_, contents)| contents.missing_pages > 0);
-        cut.map(|(input, contents)| {
-            format!("{} is cut short: only its first {} pages are whole.", input.name, contents.page_count())
-        })
-        .collect()
+        self.losses.clone()
     }
 
     /// A sentence for each thing about these reports that a user might not expect.
@@ -109,7 +104,11 @@ impl Stack {
             Some((_, file)) => file,
             None => ImageFile::open(&self.inputs[index])?,
         };
-        self.open.insert((index, file)).1.read(page, Colours::Stored)
+        let (_, file) = self.open.insert((index, file));
+        if page >= file.contents().page_count() {
+            return Err(self.inputs[index].explain(Error::refused("it is cut short"), None));
+        }
+        file.read(page, Colours::Stored)
     }
 
     /// The first page that can be read. Fails if there is none.
@@ -130,6 +129,27 @@ impl Stack {
     ) -> Result<Vec<FrameReport>> {
         find_motions(&self.frames.clone(), &mut |page| self.read(page), options, on_reports)
     }
+}
+
+/// What each file was meant to hold. One that could not be opened, or that ends within its first volume, is taken to
+/// have had the slices and channels of a whole one. Otherwise it would make the slices of all pass for times.
+fn intended_contents(found: &[Option<Contents>]) -> Vec<Contents> {
+    let has_depth_or_channels = |contents: &&Contents| {
+        contents.series.iter().any(|one| one.axes.length(SLICE) > 1 || one.axes.length(CHANNEL) > 1)
+    };
+    let whole = found.iter().flatten().filter(|one| one.missing_pages == 0).find(has_depth_or_channels);
+    let is_partial_volume = |own: &Contents, whole: &Contents| match (&own.series[..], &whole.series[..]) {
+        ([part], [usual]) if own.missing_pages > 0 && usual.axes.length(SLICE) > 1 => {
+            part.pages.len() < usual.axes.without(TIME).page_count()
+        }
+        _ => false,
+    };
+    let intended = |own: &Option<Contents>| match (own, whole) {
+        (Some(own), Some(whole)) if is_partial_volume(own, whole) => whole.clone(),
+        (Some(own), _) => own.clone(),
+        (None, whole) => whole.cloned().unwrap_or(Contents::plain(1)),
+    };
+    found.iter().map(intended).collect()
 }
 
 /// A sentence on how much the frames change in size or shape, if they do. Users measure lengths on the result.

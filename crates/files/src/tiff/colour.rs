@@ -178,8 +178,7 @@ fn with_holes(image: Image, stored: &Image, mask: Option<&Image>) -> Result<Imag
     if !has_marks && !mask.is_some_and(|mask| mask.any_row(|_, row: &[u8]| row.contains(&0))) {
         return Ok(image);
     }
-    let floats =
-        if own.size() < 4 || own == SampleType::Float32 { SampleType::Float32 } else { SampleType::Float64 };
+    let floats = if own.is_wide() { SampleType::Float64 } else { SampleType::Float32 };
     let (mut as_stored, mut covered) =
         (vec![0.0; stored.layout.row_length()], vec![1_u8; stored.layout.width]);
     let mut result = image.map_rows(channels, floats, |y, row: &[f64], made| {

@@ -19,13 +19,15 @@ pub struct Grey<'a> {
     opaque: f32,
     /// The shade behind a drawing.
     backdrop: Option<f32>,
+    /// Whether it has alpha, and all that is visible is black.
+    is_black: bool,
 }
 
 impl<'a> Grey<'a> {
     /// Wraps `source`, and reads it through once if it has alpha. Its largest alpha counts as opaque.
     pub fn new(source: &'a dyn Raster) -> Self {
         let layout = source.layout();
-        let mut grey = Self { source, opaque: 0.0, backdrop: None };
+        let mut grey = Self { source, opaque: 0.0, backdrop: None, is_black: false };
         if !layout.has_alpha() {
             return grey;
         }
@@ -43,12 +45,19 @@ impl<'a> Grey<'a> {
                 (total, last) = (total + f64::from(shade), shade);
             }
         }
+        grey.is_black = total == 0.0;
         // Smoothed edges mix a drawing's colours, but they change its opacity even more often.
         if changes < (visible / FLAT_RUN).max(opacity_changes) {
             let is_pale = total / f64::from(visible) > PALE * f64::from(grey.opaque);
             grey.backdrop = Some(if is_pale { 0.0 } else { grey.opaque });
         }
         grey
+    }
+
+    /// Wraps a mask. What is transparent in it is 0, unless it is painted in black alone, which shows only on white.
+    pub(crate) fn of_mask(source: &'a dyn Raster) -> Self {
+        let grey = Self::new(source);
+        Self { backdrop: grey.backdrop.map(|shade| if grey.is_black { shade } else { 0.0 }), ..grey }
     }
 
     /// For a drawing on a transparent ground: the shade that is put behind it, and the alpha that is opaque.

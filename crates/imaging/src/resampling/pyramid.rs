@@ -18,13 +18,13 @@ pub struct Level {
 
 impl Level {
     /// The matrix that takes this level's pixels to the original's.
-    pub fn to_original(&self) -> [[f64; 3]; 3] {
-        Matrix::zoom(self.step).0
+    pub fn to_original(&self) -> Matrix {
+        Matrix::zoom(self.step)
     }
 
     /// The matrix that takes the original's pixels to this level's.
-    pub fn to_level(&self) -> [[f64; 3]; 3] {
-        Matrix::zoom(self.step.recip()).0
+    pub fn to_level(&self) -> Matrix {
+        Matrix::zoom(self.step.recip())
     }
 }
 
@@ -128,7 +128,7 @@ mod tests {
             [1., 1.5, 2., 3., 4., 6., 8.]
         );
         for level in &pyramid.levels {
-            let [x, y, _] = level.to_original().map(|row| 4.0 * row[0] + 3.0 * row[1] + row[2]);
+            let [x, y] = level.to_original().apply([4.0, 3.0]);
             assert!((f64::from(level.image.at(4, 3)) - (2.0 * x - 3.0 * y)).abs() < 1e-4);
         }
     }

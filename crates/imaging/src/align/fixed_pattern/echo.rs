@@ -77,7 +77,7 @@ pub fn find_faint_scene(pair: &PreparedPair, scene: &Scene, options: &Options) -
         let needs_echo = pair.is_still(&answer) || scene.is_faint;
         return (needs_echo && is_only_pattern_still(frames)).then(|| doubt(answer, Vec::new()));
     };
-    let rough = Matrix(level.to_level()).then(&echo.matrix).then(&Matrix(level.to_original()));
+    let rough = level.to_level().then(&echo.matrix).then(&level.to_original());
     // The echo is good to about a pixel of its level.
     let from_echo = pair.fixed.content.mean_distance(&rough, &answer);
     if !pair.is_still(&answer) && from_echo < pair.tolerance(&pair.overlap(&answer)?) + level.step {
@@ -102,8 +102,8 @@ fn strongest_echo<'a>(pair: &PreparedPair<'a>, still: &Matrix) -> Option<(Echo, 
         let Some(index) = pair.fixed.pyramid.levels.iter().position(fits) else { break };
         let [fixed, moving] = [pair.fixed, pair.moving].map(|image| &image.pyramid.levels[index]);
         let size = fixed.image.size();
-        let outer = still.then(&Matrix(moving.to_level()));
-        let laid = resample_linear(&moving.image, size, &Matrix(fixed.to_original()), None, &outer);
+        let outer = still.then(&moving.to_level());
+        let laid = resample_linear(&moving.image, size, &fixed.to_original(), None, &outer);
         let difference = FrameDifference::new(&fixed.image, &laid, fixed.step / pair.fixed.finest_step());
         let echo = difference.search(turn_range);
         if let Some(echo) = echo.filter(|one| best.as_ref().is_none_or(|best| one.score > best.0.score)) {
@@ -258,7 +258,7 @@ fn whitened(detail: &Image) -> Image {
     detail.with_data(white.iter().map(|value| (value / deviation).clamp(-CLIP, CLIP)).collect())
 }
 
-/// The grid with these real and imaginary difference. It is 0 where they have no data.
+/// The grid with these real and imaginary parts. It is 0 where they have no data.
 fn grid_of(fft: &Fft, [real, imaginary]: [&[f32]; 2], width: usize) -> ComplexGrid {
     fft.grid(
         [0; 2],

@@ -90,8 +90,8 @@ fn enlarged(coarse: &Level, fine: &Level) -> Image {
     let padded = Image::from_fn(width + 2 * BORDER, height + 2 * BORDER, |x, y| {
         coarse.image.at(within(x, width), within(y, height))
     });
-    let outer = Matrix(coarse.to_level()).then(&Matrix::translation([BORDER as f64; 2]));
-    resample_linear(&padded, fine.image.size(), &Matrix(fine.to_original()), None, &outer)
+    let outer = coarse.to_level().then(&Matrix::translation([BORDER as f64; 2]));
+    resample_linear(&padded, fine.image.size(), &fine.to_original(), None, &outer)
 }
 
 fn with_data(level: &Level, pixels: Vec<f32>) -> Level {

@@ -5,7 +5,8 @@ use crate::raster::{Image, combine, or_zero};
 
 /// Each pixel's gradient as a complex number, squared so that the sign of the contrast is lost.
 ///
-/// This is a normalized gradient field. Strong and middling edges count about the same, since no direction is longer than 1. It is 0 where there is no data.
+/// This is a normalized gradient field. Strong and middling edges count about the same, since no direction is longer
+/// than 1. It is 0 where there is no data.
 pub struct Edges {
     /// The count of columns.
     pub width: usize,

@@ -2,7 +2,7 @@
 
 use super::descriptor::{Descriptor, describe, dominant_direction};
 use crate::filters::smooth_interior;
-use crate::geometry::{Matrix, Point};
+use crate::geometry::Point;
 use crate::raster::Image;
 use crate::resampling::Level;
 use crate::statistics::{best_first, parabolic_peak};
@@ -36,7 +36,7 @@ pub fn detect_keypoints(level: &Level, most: usize) -> Vec<Keypoint> {
     }
     let blurred = smooth_interior(&level.image);
     let response = hessian_determinant(&blurred);
-    let to_original = Matrix(level.to_original());
+    let to_original = level.to_original();
     let mut blobs = Vec::new();
     for top in (MARGIN..height - MARGIN).step_by(CELL) {
         for left in (MARGIN..width - MARGIN).step_by(CELL) {

@@ -3,7 +3,7 @@
 use super::edges::Edges;
 use crate::filters::fft::{ComplexGrid, Fft};
 use crate::filters::smooth;
-use crate::geometry::{Matrix, Point};
+use crate::geometry::Point;
 use crate::raster::combine;
 use crate::resampling::Level;
 use wide::f32x4;
@@ -34,12 +34,7 @@ impl OrientationField {
         });
         let cell = |k: usize| if edges.strength[k].is_nan() { [0.0; 2] } else { [re[k], im[k]] };
         let cells = (0..re.len()).map(cell).collect();
-        Self {
-            size,
-            cells,
-            centre: Matrix(level.to_original()).apply(level.image.centre()),
-            step: level.step,
-        }
+        Self { size, cells, centre: level.to_original().apply(level.image.centre()), step: level.step }
     }
 
     /// The field on a lattice of `pitch` pixels about the image's centre, turned by `degrees`. Each cell takes the nearest value.

@@ -6,10 +6,10 @@ use super::intensity::{normalize, repair_pixels};
 use super::keypoints::{Keypoint, detect_keypoints};
 use super::margins::{remove_frame, remove_surround};
 use super::orientation::OrientationField;
-use crate::geometry::{Matrix, Rect};
-use crate::raster::{Image, Raster};
+use crate::geometry::Rect;
+use crate::raster::{Grey, Image, Raster};
 use crate::resampling::{Level, Pyramid, shrink_grey};
-use std::sync::OnceLock;
+use std::cell::OnceCell;
 
 /// A larger image is averaged down by a whole factor, which bounds time and memory.
 const MOST_WORKING_PIXELS: f64 = 4.2e6;
@@ -28,9 +28,9 @@ pub struct Prepared {
 /// The features of one level. Each is computed when it is first needed.
 #[derive(Default)]
 struct Features {
-    edges: OnceLock<Edges>,
-    field: OnceLock<OrientationField>,
-    keypoints: OnceLock<Vec<Keypoint>>,
+    edges: OnceCell<Edges>,
+    field: OnceCell<OrientationField>,
+    keypoints: OnceCell<Vec<Keypoint>>,
 }
 
 impl Prepared {
@@ -40,7 +40,9 @@ impl Prepared {
         let step = ((layout.width * layout.height) as f64 / MOST_WORKING_PIXELS).sqrt().ceil();
         let mut image = shrink_grey(source, step);
         if let Some(mask) = mask {
-            for (pixel, kept) in image.data_mut().iter_mut().zip(shrink_grey(mask, step).data()) {
+            for (pixel, kept) in
+                image.data_mut().iter_mut().zip(shrink_grey(&Grey::of_mask(mask), step).data())
+            {
                 *pixel = if kept.abs() > 0.0 { *pixel } else { f32::NAN };
             }
         }
@@ -54,7 +56,7 @@ impl Prepared {
 
     /// Builds on intensities that need no more preparing.
     pub fn from_level(base: Level, whole: Rect) -> Self {
-        let content = around_data(&base.image).map_or(whole, |rect| rect.mapped(&Matrix(base.to_original())));
+        let content = around_data(&base.image).map_or(whole, |rect| rect.mapped(&base.to_original()));
         let pyramid = Pyramid::new(base);
         Self {
             features: pyramid.levels.iter().map(|_| Features::default()).collect(),
@@ -139,9 +141,3 @@ fn around_data(image: &Image) -> Option<Rect> {
     }
     around
 }
-
-/// Threads may share a prepared image, so this must compile.
-const _: () = {
-    const fn can_be_shared<T: Send + Sync>() {}
-    can_be_shared::<Prepared>();
-};

@@ -83,7 +83,7 @@ fn views_of(image: &Prepared, pixels: usize) -> Vec<TiltedView> {
             size,
             &Matrix::IDENTITY,
             None,
-            &from_view.then(&Matrix(source.to_level())),
+            &from_view.then(&source.to_level()),
         );
         // A straight edge makes no keypoint, and a pyramid with no missing data is much quicker to build.
         image.data_mut().iter_mut().for_each(|pixel| *pixel = if pixel.is_nan() { 0.5 } else { *pixel });

@@ -42,7 +42,7 @@ fn centre_of_mass(image: &Prepared) -> Point {
         let (mass, terms) = (f64::from(or_zero(shade).clamp(0.0, 1.0)), [index % width, index / width, 1]);
         sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += mass * term as f64);
     }
-    Matrix(level.to_original()).apply([sums[0] / sums[2], sums[1] / sums[2]])
+    level.to_original().apply([sums[0] / sums[2], sums[1] / sums[2]])
 }
 
 /// A compass search from `pose`. Gives the best score, and its pose.
@@ -52,9 +52,8 @@ fn climb(fixed: &Level, moving: &Level, mut pose: Pose) -> (f64, Pose) {
     /// This bounds the time on a slope that never ends.
     const MOST_MOVES: usize = 8;
     let score = |pose: &Pose| {
-        let outer = pose.matrix().then(&Matrix(moving.to_level()));
-        let laid =
-            resample_linear(&moving.image, fixed.image.size(), &Matrix(fixed.to_original()), None, &outer);
+        let outer = pose.matrix().then(&moving.to_level());
+        let laid = resample_linear(&moving.image, fixed.image.size(), &fixed.to_original(), None, &outer);
         shared_information(&fixed.image, &laid)
     };
     let (mut best, radius) = (score(&pose), (fixed.image.data().len() as f64).sqrt() / 3.0);

@@ -51,8 +51,8 @@ impl CostVolume {
         const SMALL_DEGREES: f64 = 20.0;
         let (fixed, edges) = (&pair.fixed.pyramid.levels[level], pair.fixed.edges(level));
         let moving = pair.moving.level_near(fixed.step * overlap.pose.scale);
-        let to_original = Matrix(fixed.to_original());
-        let region = overlap.rect.mapped(&Matrix(fixed.to_level()));
+        let to_original = fixed.to_original();
+        let region = overlap.rect.mapped(&fixed.to_level());
         let room = [0, 1].map(|k| {
             fixed.image.size()[k].min(region.high[k] as usize + 2).saturating_sub(region.low[k] as usize)
         });
@@ -62,7 +62,7 @@ impl CostVolume {
         let inner = Matrix::translation(first.map(|first| first as f64 - MARGIN as f64)).then(&to_original);
         let size = counts.map(|count| count * BLOCK_SIDE + 2 * MARGIN);
         let warp = |transform: &Transform| {
-            let outer = transform.matrix.then(&Matrix(moving.to_level()));
+            let outer = transform.matrix.then(&moving.to_level());
             WarpedEdges::new(Edges::new(&resample_linear(
                 &moving.image,
                 size,

@@ -47,7 +47,7 @@ impl<'a> Tiles<'a> {
         let [fixed, moving] = pair.originals.unwrap_or([pair.fixed, pair.moving]);
         let (fixed, filtered) = (&fixed.pyramid.levels[level], &pair.fixed.pyramid.levels[level].image);
         let moving = moving.level_near(fixed.step * overlap.pose.scale);
-        let region = overlap.rect.mapped(&Matrix(fixed.to_level()));
+        let region = overlap.rect.mapped(&fixed.to_level());
         // The spline and the slopes need two pixels before a tile and three after it.
         let lengths = fixed.image.size();
         let first = region.low.map(|low| low as usize + 2);
@@ -101,7 +101,7 @@ impl<'a> Tiles<'a> {
         let (step, offset) = (self.fixed.step, (self.fixed.step - 1.0) / 2.0);
         let to_original = |point: Point| point.map(|coordinate| coordinate * step + offset);
         let into_level = Transform {
-            matrix: transform.matrix.then(&Matrix(self.moving.to_level())),
+            matrix: transform.matrix.then(&self.moving.to_level()),
             bend: transform.bend.clone(),
         };
         let (mut constraints, mut sampled) = (Vec::with_capacity(self.tiles.len()), Patch::EMPTY);
