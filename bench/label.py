@@ -1,4 +1,4 @@
-"""Scores and times native labelling, beside a random forest. `node bench/label.js [FOLDER]` runs it.
+"""Scores and times native labelling, beside a random forest. `npm run bench` runs it.
 
 FOLDER has `reference/forest.py`, and in `labelling` a folder for each set. A set has `train-N.png` and `test-N.png`, each
 with a `-mask.png`, and each training image with a `-strokes.png` too. Without FOLDER, it draws a set and has no forest.
