@@ -81,17 +81,19 @@ async function alignAndSave(browser, files, verdict, button) {
   return { ...tasks, alignedMs, mb };
 }
 
+/** @type {(files: string, ours: Awaited<ReturnType<typeof alignAndSave>>, peer: string, peerMs: number) => Row[]} */
+const rowsOf = (files, { ms, wall, alignedMs, mb, check }, peer, peerMs) => [
+  beside({ work: `Read, align and save ${files}`, ms: wall, mb, check: "by the verdict" }, peer, peerMs),
+  { work: "Of that, until the verdict", ms: alignedMs, check: "by the verdict" },
+  { work: "Longest task, meanwhile", ms, check },
+];
+
 /** @param {Browser} browser @returns {Promise<Row[]>} */
 async function largePair(browser) {
   const [first, second] = await photographs(browser);
   const files = { "a.jpg": first, "b.jpg": second };
-  const { ms, wall, alignedMs, mb, check } = await alignAndSave(
-    browser,
-    files,
-    /turned 12° clockwise/,
-    "Save aligned image",
-  );
-  assert.ok(mb > 150, "the renderer that holds both images was measured");
+  const ours = await alignAndSave(browser, files, /turned 12° clockwise/, "Save aligned image");
+  assert.ok(ours.mb > 150, "the renderer that holds both images was measured");
   // OpenCV matches copies that are an eighth as wide, which is quick and less exact.
   const theirs = timePeer(
     `${SIFT}
@@ -102,17 +104,7 @@ def work():
     cv2.imwrite("aligned.png", cv2.warpPerspective(moving, zoom @ small @ np.linalg.inv(zoom), (6000, 4000), flags=flags))`,
     files,
   );
-  const row = {
-    work: "Read, align and save two 24-megapixel photographs",
-    ms: wall,
-    mb,
-    check: "turned 12°",
-  };
-  return [
-    beside(row, "OpenCV's SIFT, natively", theirs.ms),
-    { work: "Of that, until the verdict", ms: alignedMs, check: row.check },
-    { work: "Longest task, meanwhile", ms, check },
-  ];
+  return rowsOf("two 24-megapixel photographs", ours, "OpenCV's SIFT, natively", theirs.ms);
 }
 
 /** @param {Browser} browser @returns {Promise<Row[]>} */
@@ -126,12 +118,7 @@ async function longMovie(browser) {
   const loop = [...stored, ...stored.toReversed()];
   const { bytes } = await writeImage(Array.from({ length: count }, (_, at) => loop[at % loop.length]));
   const files = { "movie.tif": bytes };
-  const { ms, wall, alignedMs, mb, check } = await alignAndSave(
-    browser,
-    files,
-    /Aligned all 1000 frames/,
-    "Save aligned stack",
-  );
+  const ours = await alignAndSave(browser, files, /Aligned all 1000 frames/, "Save aligned stack");
   const theirs = timePeer(
     `def work():
     frames, matrix = tifffile.imread("movie.tif"), np.eye(2, 3, dtype=np.float32)
@@ -143,17 +130,7 @@ async function longMovie(browser) {
     files,
     1,
   );
-  const row = {
-    work: `Read, align and save ${count} frames of 512 × 512`,
-    ms: wall,
-    mb,
-    check: "all aligned",
-  };
-  return [
-    beside(row, "OpenCV's ECC, natively", theirs.ms),
-    { work: "Of that, until the verdict", ms: alignedMs, check: row.check },
-    { work: "Longest task, meanwhile", ms, check },
-  ];
+  return rowsOf(`${count} frames of 512 × 512`, ours, "OpenCV's ECC, natively", theirs.ms);
 }
 
 await runAlone(import.meta.url, () =>
