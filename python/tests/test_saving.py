@@ -118,3 +118,11 @@ def test_an_image_with_a_page_for_each_channel_gets_its_transform_file(tmp_path)
     places = tifffile.imread(tmp_path / channels["outputs"][-1])
     np.testing.assert_allclose(places[:, 60, 60], [57, 54], atol=0.05)
     assert times["outputs"][-1].endswith("times-motions.csv")
+
+
+def test_the_mean_of_signed_numbers_from_imagej_has_their_own_values(tmp_path):
+    signed = np.array([volume(time)[0] for time in range(3)], np.int32) - 100
+    line = {"axes": "TYX", "cf": 0, "c0": -32768.0, "c1": 1.0, "vunit": "Gray Value"}
+    tifffile.imwrite(tmp_path / "cells.tif", np.uint16(signed + 32768), imagej=True, metadata=line)
+    assert align(tmp_path, "cells.tif", "--mean")[0] == 0
+    np.testing.assert_allclose(tifffile.imread(tmp_path / "out/cells-mean.tif"), signed[0], atol=1.5)

@@ -103,9 +103,14 @@ impl Mean {
         let first = self.first.ok_or_else(|| Error::refused("no frame was aligned, so there is no mean"))?;
         let mut mean = first.blank(Layout { channels: self.bands, ..first.layout }, SampleType::Float32)?;
         mean.alpha = None;
-        mean.samples
-            .write(0, &Vec::from_iter(self.totals.iter().map(|&(sum, count)| sum / f64::from(count))));
         let Metadata { calibration, is_rgb, image_j, .. } = first.metadata;
+        // ImageJ stores signed 16 bits with an offset, and undoes that by its function 0, a straight line. It applies no
+        // function to floats, so the line is applied here.
+        let term = |key: &str| image_j.get(key)?.parse::<f64>().ok();
+        let (offset, gain) =
+            term("c0").zip(term("c1")).filter(|_| term("cf") == Some(0.0)).unwrap_or((0.0, 1.0));
+        let values = self.totals.iter().map(|&(sum, count)| offset + gain * sum / f64::from(count));
+        mean.samples.write(0, &Vec::from_iter(values));
         let image_j = image_j.into_iter().filter(|(key, _)| key == "spacing").collect();
         (mean.bit_depth, mean.metadata) = (
             32,
