@@ -111,7 +111,7 @@ async function onMoon(path) {
     inner = np.float64(stack)[:, 20:-20, 20:-20].reshape(len(stack), -1)
     return np.mean([np.corrcoef(frame, inner.sum(0) - frame)[0, 1] for frame in inner])
 given, grid = tifffile.imread("given.tif"), np.float32(np.indices(${JSON.stringify([frames[0].height, frames[0].width])})[::-1].transpose(1, 2, 0))
-grey = cv2.normalize(given, None, 0, 255, cv2.NORM_MINMAX).astype("uint8")
+grey = np.uint8((given - given.min()) * (255 / np.ptp(given)))
 ours = [score(tifffile.imread(name)) for name in ("straight.tif", "bent.tif")]
 def work():
     method = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)

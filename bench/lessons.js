@@ -88,7 +88,7 @@ async function checking(browser) {
   await page.getByRole("progressbar").waitFor();
   await lab.element.getByText(`${HAND_INS} of ${HAND_INS} done`).waitFor({ timeout: 600_000 });
   const ms = performance.now() - began;
-  const check = (await lab.element.locator(".marks .row span").textContent()).trim();
+  const check = (await lab.element.locator(".marks .row span").first().textContent()).trim();
   assert.match(check, /30 breach/);
   await page.close();
   return { work: `Checking ${HAND_INS} hand-ins`, ms, check };

@@ -12,10 +12,14 @@ import { programFolders } from "../../scripts/lib/toolchain.js";
 const read = (path) => readFileSync(join(root, path), "utf8");
 const isQuickBuild = read("build/payload.js").split("\n")[0].endsWith("quick");
 
-test("the one-file page is under 4 MB, gzipped", { skip: isQuickBuild && "a quick build is larger" }, () => {
-  const { length } = gzipSync(read("dist/index.html"));
-  assert.ok(length < 4_000_000, `it is ${length} bytes`);
-});
+test(
+  "the one-file page is under 3.5 MB, gzipped",
+  { skip: isQuickBuild && "a quick build is larger" },
+  () => {
+    const { length } = gzipSync(read("dist/index.html"));
+    assert.ok(length < 3_500_000, `it is ${length} bytes`);
+  },
+);
 
 test("the package and the one-file page carry the notice of each library that they hold", () => {
   const sectionsOf = (text) => [...text.matchAll(/^== (.*) ==\n\n([^]*?)(?=^== |\*\/|(?![^]))/gm)];
