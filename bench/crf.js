@@ -48,24 +48,21 @@ async function besideUgm(folder) {
   const gap = Math.max(Math.abs(reached / wanted - 1), Math.abs(ours[0].nll / reached - 1));
   if (!(gap < 0.005))
     throw new Error(`NLL ${reached}, measured as ${ours[0].nll}, is not the plain ${wanted}`);
-  const [ms, besideMs] = [median(ours), median(theirs) / PLAIN_OVER_UGM];
+  const plainMs = median(theirs);
   const loopy = {
     work: "UGM's demo, 300 SGD steps",
-    ms,
+    ms: median(ours),
     check: `NLL ${reached.toFixed(1)} against ${wanted.toFixed(1)}`,
-    beside: `the plain CRF ÷ ${PLAIN_OVER_UGM}`,
-    besideMs,
-    ratio: besideMs / ms,
   };
   const byBound = {
     work: "The same by tree-reweighted BP",
     ms: median(bounded),
-    check: `${percent(bounded[0].pixelError)} of pixels wrong; ${(median(bounded) / median(theirs)).toFixed(3)} of the plain CRF`,
-    beside: "the plain CRF",
-    besideMs: median(theirs),
-    ratio: median(theirs) / median(bounded),
+    check: `${percent(bounded[0].pixelError)} of pixels wrong; ${(median(bounded) / plainMs).toFixed(3)} of the plain CRF`,
   };
-  return [loopy, byBound];
+  return [
+    beside(loopy, `the plain CRF ÷ ${PLAIN_OVER_UGM}`, plainMs / PLAIN_OVER_UGM),
+    beside(byBound, "the plain CRF", plainMs),
+  ];
 }
 
 /**

@@ -7,7 +7,7 @@
 import assert from "node:assert/strict";
 import { createRace, init, study } from "../dist/index.js";
 import { benchGrowth } from "./growth.js";
-import { cpuClock, median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
+import { beside, cpuClock, median, plainYardstick, repeat, runAlone, timed } from "./timing.js";
 
 /** @import { Row } from "./timing.js" */
 
@@ -38,8 +38,7 @@ async function figure(folder) {
     ms: median(ours),
     check: `each rule converged in at least ${converged} runs`,
   };
-  if (!yardstick) return row;
-  return { ...row, beside: "the plain CRF", besideMs: median(theirs), ratio: median(theirs) / row.ms };
+  return yardstick ? beside(row, "the plain CRF", median(theirs)) : row;
 }
 
 /** @returns {Promise<Row>} */
@@ -50,14 +49,8 @@ async function twoWorkers(realizations) {
     two.push(await timedStudy(realizations, 2));
   }
   assert.deepEqual(two[0].result, one[0].result);
-  return {
-    work: `A study of ${realizations} seeds on two workers`,
-    ms: median(two),
-    check: "the same numbers",
-    beside: "one worker",
-    besideMs: median(one),
-    ratio: median(one) / median(two),
-  };
+  const work = `A study of ${realizations} seeds on two workers`;
+  return beside({ work, ms: median(two), check: "the same numbers" }, "one worker", median(one));
 }
 
 /** @returns {Row} */
