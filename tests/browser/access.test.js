@@ -137,6 +137,35 @@ test("a lesson is completed by keyboard alone, with the focus in sight", async (
   assert.equal((await focused())[0], "Share");
 });
 
+test("in a short window, the keyboard scrolls a panel that has no control of its own", async (t) => {
+  const { page, lab } = await playground(t, browser, "#lesson=elimination", {
+    viewport: { width: 1280, height: 560 },
+  });
+  await lab.element.getByText("What to notice").click();
+  await page.mouse.wheel(0, 400);
+  const panel = lab.element.locator(".reading .tab");
+  await panel.focus();
+  await eventually(async () => {
+    await page.keyboard.press("ArrowDown");
+    assert.ok(await panel.evaluate(({ scrollTop }) => scrollTop > 0));
+  });
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() =>
+    window.axe.run({ runOnly: ["scrollable-region-focusable"] }),
+  );
+  assert.deepEqual(violations, []);
+});
+
+test("a plot that has just shrunk does not make its panel scroll", async (t) => {
+  const { lab } = await playground(t, browser, "#lesson=stability");
+  await lab.element.locator(".tab .area").waitFor();
+  const [content, box] = await lab.element.locator(".tab").evaluate((panel) => {
+    panel.style.maxHeight = "200px";
+    return [panel.scrollHeight, panel.clientHeight];
+  });
+  assert.equal(content, box);
+});
+
 test("a control that goes away hands the focus to a neighbour", async (t) => {
   const { lab } = await playground(t, browser, "#lesson=valley");
   await lab.openWorkbench();

@@ -75,8 +75,11 @@ export function tabs(race, chosen) {
     : nothing;
 }
 
-/** @type {(race: Race, shown: [string, Panel]) => unknown} */
-export const panel = (race, [key, { render, isStill, showsResult }]) =>
+/**
+ * A panel scrolls in a short window, which the keyboard can do only if it takes the focus.
+ * @type {(race: Race, shown: [string, Panel]) => unknown}
+ */
+export const panel = (race, [key, { name, render, isStill, showsResult }]) =>
   (isStill || showsResult) && race.app.awaitsPrediction
     ? html`<p class="empty">This shows once you have predicted.</p>`
-    : keyed(key, html`<div class="tab">${render(race)}</div>`);
+    : keyed(key, html`<div class="tab" tabindex="0" role="group" aria-label=${name}>${render(race)}</div>`);
