@@ -1,6 +1,6 @@
 //! The stages of alignment, in order.
 
-use super::deform::{deform, no_bend};
+use super::deform::{deform, no_bend, test_against_bend};
 use super::fixed_pattern::{
     Filtered, Scene, find_faint_scene, is_unmoved, may_have_pattern, separate_layers,
 };
@@ -108,6 +108,9 @@ fn search(pair: &PreparedPair, options: &Options, mut progress: Progress) -> Sce
     verdict.put_distant_rivals_first(pair);
     if options.start.is_none() && scene.filtered.is_none() {
         offer_nearest_rival(pair, options, verdict);
+    }
+    if options.model.is_none() && scene.filtered.is_none() && !scene.is_faint {
+        test_against_bend(pair, verdict);
     }
     // A similarity has no mirror, unless the start gives it one.
     let forbids_mirror = options.start.is_none() && options.model.is_some_and(|model| model < Model::Affine);

@@ -40,7 +40,7 @@ pub const VISIBLE_RESIDUAL: f64 = 0.6;
 /// Where the parts that match fit well, a bend must divide the residual by this. One that reaches the far side of a fold
 /// does that easily. Between faint images of flat ground, a bend that only follows chance divides it by up to 2.2.
 pub const FOLD_GAIN: f64 = 3.0;
-/// A match that only a bend proves must leave under this many tolerances, once the parts that do not match are counted.
+/// A faint match must leave under this many tolerances, once the parts that do not match are counted.
 pub const FAR_RESIDUAL: f64 = 2.0;
 
 /// A rival that does this well, as a share of the best motion, leaves the choice open.

@@ -4,10 +4,13 @@ use crate::align::prepare::{Overlap, PreparedPair};
 use crate::align::progress::Progress;
 use crate::align::refine::{CostVolume, SEARCH_RADIUS, TIGHT_SIGMA, Tiles, mean_residual};
 use crate::align::result::Reason;
-use crate::align::thresholds::{DECISIVE_MARGIN, FAR_RESIDUAL, SIGNIFICANT_EVIDENCE};
+use crate::align::thresholds::{
+    CLEAR_DIFFERENCE, DECISIVE_MARGIN, FAR_RESIDUAL, RESIDUAL_QUANTILE, SIGNIFICANT_EVIDENCE,
+};
 use crate::align::verify::{Answer, Verdict, measure_residual, overall_residual, risk_of_imprecision};
 use crate::fitting::{Constraint, solve_bend};
-use crate::geometry::{Bend, Matrix, Model, Transform, restrict_to};
+use crate::geometry::{Bend, Matrix, Model, Transform, distance, restrict_to};
+use crate::statistics::quantile;
 use std::f64::consts::SQRT_2;
 
 /// A round of block matching: the side of the overlap in pixels, and the cells of the grid along that side.
@@ -57,10 +60,35 @@ pub fn deform(pair: &PreparedPair, straight: &Verdict, mut progress: Progress) -
         let overall = overall_residual(pair, &transform, level, residual);
         verdict.test(overall / (FAR_RESIDUAL * tolerance), Reason::Model);
         verdict.test(risk_of_imprecision(&volume, Model::Similarity, tolerance), Reason::Ambiguous);
-        let beside = evidence_beside(pair, &overlap, &transform.matrix, volume.step);
+        let beside = bent_evidence_beside(pair, &overlap, &transform.matrix, volume.step);
         verdict.test(DECISIVE_MARGIN * beside / evidence, Reason::Unrelated);
     }
     (chance <= 1.0).then_some((verdict, transform.bend?))
+}
+
+/// Refuses the matrix of a faint match, if a bend matches clearly better and lies far from it.
+///
+/// In noise, the blocks find only the parts of a bent scene that the matrix lays in place, so the test of fit passes.
+pub fn test_against_bend(pair: &PreparedPair, verdict: &mut Verdict) {
+    /// Where the overlap has about this side in pixels, noise is weak, and there are still more blocks than cells.
+    const SIDE: f64 = 90.0;
+    let is_faint = verdict.reason().is_none() && !verdict.is_conclusive();
+    let Some(best) = verdict.best.filter(|_| is_faint) else { return };
+    let Some(overlap) = pair.overlap(&best.matrix) else { return };
+    let bent = fit_coarsely(pair, &overlap, best.matrix, Progress::silent());
+    let volume_of = |transform| CostVolume::new(pair, transform, &overlap, pair.level_of(&overlap, SIDE));
+    let evidence_of = |volume: &CostVolume| volume.support(&volume.matrix).corner_evidence;
+    let (straight, volume) = (best.matrix.into(), volume_of(&bent));
+    if evidence_of(&volume) < evidence_of(&volume_of(&straight)) + CLEAR_DIFFERENCE {
+        return;
+    }
+    let gap_at = |place| distance(best.matrix.apply(place), bent.map(place)) / overlap.pose.scale;
+    let gap = quantile(volume.detailed().into_iter().map(gap_at).collect(), RESIDUAL_QUANTILE);
+    let most = FAR_RESIDUAL * pair.tolerance(&overlap);
+    if gap > most {
+        verdict.best = Some(Answer { residual: gap, ..best });
+        verdict.test(gap / most, Reason::Model);
+    }
 }
 
 /// The corner evidence for `transform` at the level of the fine round, or at the next coarser one if that has more.
@@ -75,7 +103,7 @@ fn corner_evidence(pair: &PreparedPair, overlap: &Overlap, transform: &Transform
 /// The corner evidence that a bend finds once `matrix` is shifted out of the reach of blocks with pixels of this `step`.
 ///
 /// Unrelated images may share a fine lattice, such as a halftone screen, and a bend locks onto that anywhere.
-fn evidence_beside(pair: &PreparedPair, overlap: &Overlap, matrix: &Matrix, step: f64) -> f64 {
+fn bent_evidence_beside(pair: &PreparedPair, overlap: &Overlap, matrix: &Matrix, step: f64) -> f64 {
     /// So many search radii away, the true match is out of reach even where it bends towards the shift.
     const RADII: f64 = 5.0;
     let shift = Matrix::translation([RADII * SEARCH_RADIUS as f64 * step; 2]);
@@ -188,7 +216,7 @@ fn displacement(transform: &Transform, point: [f64; 2]) -> [f64; 2] {
 mod tests {
     use super::*;
     use crate::align::prepare::Prepared;
-    use crate::geometry::{Point, distance};
+    use crate::geometry::Point;
     use crate::raster::Image;
 
     fn waves(seed: f64, [x, y]: Point) -> f64 {

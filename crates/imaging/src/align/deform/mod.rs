@@ -2,4 +2,4 @@
 
 mod estimate;
 
-pub use estimate::{deform, no_bend};
+pub use estimate::{deform, no_bend, test_against_bend};

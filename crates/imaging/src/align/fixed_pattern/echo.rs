@@ -7,15 +7,17 @@
 //! The scene's second copy is its *echo*, as in cepstral analysis. Scores are z-scores: standard deviations of chance.
 
 use super::detect::may_have_pattern;
+use super::dust::has_moved_behind_dust;
 use super::layers::{SUBJECT_SPREAD, Scene};
 use super::sharpness::is_only_pattern_still;
+use super::spread::Spread;
 use crate::align::options::Options;
 use crate::align::prepare::{Prepared, PreparedPair};
 use crate::align::result::Reason;
 use crate::align::verify::{Answer, Verdict, verify};
 use crate::filters::fft::{ComplexGrid, Fft};
 use crate::filters::{high_pass, smooth};
-use crate::geometry::{Matrix, Model, Point, Pose};
+use crate::geometry::{Matrix, Model, Pose};
 use crate::raster::{Image, combine, count_known, or_zero, sum_of_products, where_known};
 use crate::resampling::{Level, resample_linear};
 
@@ -73,9 +75,12 @@ pub fn find_faint_scene(pair: &PreparedPair, scene: &Scene, options: &Options) -
     };
     let Some((echo, difference, level)) = strongest_echo(pair, &still) else {
         let frames = [pair.fixed, pair.moving].map(|image| &image.pyramid.levels[0].image);
-        // A motion that shows through the pattern with no filtering is no faint scene's.
-        let needs_echo = pair.is_still(&answer) || scene.is_faint;
-        return (needs_echo && is_only_pattern_still(frames)).then(|| doubt(answer, Vec::new()));
+        let is_doubtful = match pair.is_still(&answer) {
+            true => is_only_pattern_still(frames) || has_moved_behind_dust(pair, &answer),
+            // A motion that shows through the pattern with no filtering is no faint scene's.
+            false => scene.is_faint && is_only_pattern_still(frames),
+        };
+        return is_doubtful.then(|| doubt(answer, Vec::new()));
     };
     let rough = level.to_level().then(&echo.matrix).then(&level.to_original());
     // The echo is good to about a pixel of its level.
@@ -188,20 +193,20 @@ impl FrameDifference {
     /// Whether the score of `matrix` comes from a motion, and from more of the picture than a subject would cover.
     fn is_layer(&self, matrix: &Matrix) -> bool {
         let [mean, difference] = self.warped(matrix);
-        let (mut directed, mut squares, mut by_score, mut by_area) = (0.0, 0.0, [0.0; 6], [0.0; 6]);
+        let (mut directed, mut squares) = (0.0, 0.0);
+        let (mut by_score, mut by_area) = (Spread::default(), Spread::default());
         for (at, (&moved_m, &moved_d)) in mean.data().iter().zip(difference.data()).enumerate() {
             let (m, d) = (self.mean.data()[at], self.difference.data()[at]);
             let term = f64::from(m * moved_d - d * moved_m);
             if !term.is_nan() {
                 let place = [at % mean.width(), at / mean.width()].map(|index| index as f64);
                 (directed, squares) = (directed + term, squares + term * term);
-                add_moments(&mut by_score, place, f64::from(MEAN_WEIGHT) * term - f64::from(d * moved_d));
-                add_moments(&mut by_area, place, 1.0);
+                by_score.add(place, f64::from(MEAN_WEIGHT) * term - f64::from(d * moved_d));
+                by_area.add(place, 1.0);
             }
         }
         let is_directed = directed > DIRECTION_Z * (CORRELATION_AREA * squares).sqrt();
-        (is_directed || self.has_single_copy(matrix))
-            && weighted_area(by_score) > SUBJECT_SPREAD * weighted_area(by_area)
+        (is_directed || self.has_single_copy(matrix)) && by_score.area() > SUBJECT_SPREAD * by_area.area()
     }
 
     /// Whether the difference plainly holds a negative copy of itself under `matrix`, and little at half or twice that
@@ -265,15 +270,4 @@ fn grid_of(fft: &Fft, [real, imaginary]: [&[f32]; 2], width: usize) -> ComplexGr
         width,
         real.iter().zip(imaginary).map(|(&real, &imaginary)| [or_zero(real), or_zero(imaginary)]),
     )
-}
-
-/// Adds a weighted point to the sums of 1, x, y, xx, xy and yy.
-fn add_moments(sums: &mut [f64; 6], [x, y]: Point, weight: f64) {
-    sums.iter_mut().zip([1.0, x, y, x * x, x * y, y * y]).for_each(|(sum, term)| *sum += weight * term);
-}
-
-/// The root of the determinant of the covariance that such sums give, which is in proportion to the points' area.
-fn weighted_area(sums: [f64; 6]) -> f64 {
-    let [_, x, y, xx, xy, yy] = sums.map(|sum| sum / sums[0]);
-    ((xx - x * x).max(0.0) * (yy - y * y) - (xy - x * y).powi(2)).max(0.0).sqrt()
 }

@@ -4,10 +4,12 @@
 //! scene matches at its own.
 
 mod detect;
+mod dust;
 mod echo;
 mod layers;
 mod repair;
 mod sharpness;
+mod spread;
 mod suppress;
 
 pub use detect::{may_have_pattern, share_detail};

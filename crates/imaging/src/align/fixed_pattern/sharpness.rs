@@ -18,7 +18,7 @@ const SQUARES: [f64; 4] = [2.0, 4.0, 8.0, 16.0];
 /// A shrunken image needs this many pixels for that correlation to be known to about 0.05.
 const LEAST_PIXELS: usize = 500;
 /// A still scene lies within this many pixels. The pattern may hide two thirds of the true motion.
-const STILL: f64 = 0.4;
+pub const STILL: f64 = 0.4;
 
 /// Whether two frames share a sensor's pattern, and no scene that is plainly still behind it.
 pub fn is_only_pattern_still(frames: [&Image; 2]) -> bool {

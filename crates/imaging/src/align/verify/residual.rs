@@ -44,7 +44,7 @@ pub fn overall_residual(pair: &PreparedPair, transform: &Transform, level: usize
         let reach = (BLOCK_SIDE as f64 / 2.0) * volume.step;
         let is_on =
             |block: Point, place: Point| (0..2).all(|axis| (block[axis] - place[axis]).abs() <= reach);
-        let (marks, inliers) = (volume.landmarks(), volume.inliers());
+        let (marks, inliers) = (Vec::from_iter(scene_landmarks(pair, transform, &volume)), volume.inliers());
         unmatched.retain(|&place| {
             let error =
                 marks.iter().find(|mark| is_on(mark.at, place)).map(|mark| distance(mark.at, mark.place()));
@@ -70,6 +70,18 @@ pub fn overall_residual(pair: &PreparedPair, transform: &Transform, level: usize
     quantile(errors, RESIDUAL_QUANTILE).max(measured)
 }
 
+/// The landmarks of a `volume` around `transform`, without those that lie where a fixed pattern would put them.
+fn scene_landmarks<'a>(
+    pair: &PreparedPair,
+    transform: &Transform,
+    volume: &'a CostVolume,
+) -> impl Iterator<Item = &'a Landmark> {
+    let is_filtered = pair.originals.is_some();
+    let is_scene =
+        move |mark: &&Landmark| !is_filtered || distance(mark.at, transform.map(mark.place())) > volume.step;
+    volume.landmarks().iter().filter(is_scene)
+}
+
 fn block_residual(pair: &PreparedPair, measured: &Transform, volume: &CostVolume, matrix: &Matrix) -> f64 {
     let (Some(overlap), Some(back)) = (pair.overlap(&measured.matrix), matrix.inverse()) else {
         return f64::INFINITY;
@@ -78,12 +90,7 @@ fn block_residual(pair: &PreparedPair, measured: &Transform, volume: &CostVolume
     // A place behind the horizon is NaN, and counts as the farthest.
     let error = |at: Point, place: Point| distance(at, change.apply(place)).min(f64::MAX);
     let errors_of_landmarks = |volume: &CostVolume, least_shift: f64| -> Vec<f64> {
-        // A fixed pattern is no part of the scene.
-        let is_scene = |mark: &&Landmark| {
-            pair.originals.is_none() || distance(mark.at, measured.map(mark.place())) > volume.step
-        };
-        let marks = volume.landmarks().iter().filter(is_scene);
-        marks
+        scene_landmarks(pair, measured, volume)
             .filter(|mark| distance(mark.at, mark.place()) >= least_shift)
             .map(|mark| error(mark.at, mark.place()))
             .collect()
