@@ -4,6 +4,7 @@
 //! a frame now and then. Once it has found a pattern, it aligns every frame.
 
 use super::frame::Frame;
+use super::lucas_kanade::measure;
 use super::options::Motions;
 use super::tracker::{Match, corners_agree};
 use crate::align::{Alignment, Options, Reason, UNMOVED, has_moving_layer, register, share_detail};
@@ -39,7 +40,8 @@ impl PatternCheck {
             return;
         }
         let is_suspect = match corners_agree(tracked, &Matrix::IDENTITY, &self.first, UNMOVED) {
-            true => has_moving_layer(images),
+            // Frames that share a pattern correlate where they lie. Distant slices of a volume need not.
+            true => measure(images[0], images[1]).is_some() && has_moving_layer(images),
             false => share_detail(images),
         };
         self.suspicions += usize::from(is_suspect);

@@ -6,9 +6,10 @@
 use super::frame::Frame;
 use super::lucas_kanade::{Growth, gains_throughout, measure};
 use super::options::Motions;
+use super::outline::{OutlineMatch, match_by_outline};
 use super::refine::refine_in_change;
 use super::template::Template;
-use super::tracker::{Match, Tracker};
+use super::tracker::{Match, SAME_SCENE, SLIGHT, Tracker};
 use crate::align::{CLOSE_RIVAL, Reason, holds_throughout};
 use crate::geometry::{Matrix, Rect};
 use crate::raster::Image;
@@ -60,11 +61,7 @@ impl Follower {
         let origin = self.template.origin;
         self.tracker.is_changing = self.template.is_changing();
         let guess = Matrix::translation(origin).then(&self.last);
-        let tracked = self.tracker.find(&self.template.frame(frame.step), frame, &guess)?;
-        let tracked = Match { template_error: self.template.error, ..tracked };
-        let reanchored = self.try_to_reanchor(frame, &tracked).filter(|_| !self.tracker.motions.are_slices);
-        let is_reanchored = reanchored.is_some();
-        let found = reanchored.map_or_else(|| self.unless_unproved(tracked, frame, &guess), Ok)?;
+        let (found, is_reanchored) = self.find(frame, &guess)?;
 
         let matrix = Matrix::translation(origin.map(|at| -at)).then(&found.matrix);
         if let Some(aligned) = &found.aligned {
@@ -91,6 +88,27 @@ impl Follower {
         Ok(Match { matrix, ..found })
     }
 
+    /// A frame's match with the template, and whether that was measured against the keyframe.
+    fn find(&mut self, frame: &Frame, last: &Matrix) -> Result<(Match, bool), Reason> {
+        let template = self.template.frame(frame.step);
+        let tracked = self.tracker.find(&template, frame, last);
+        let template_error = self.template.error;
+        if let Some(OutlineMatch { found, has_changed }) =
+            match_by_outline(&self.tracker, &template, frame, tracked.as_ref().ok(), last)
+        {
+            // A mean of outlines of several sizes is like none of them.
+            if has_changed {
+                self.template.forget();
+            }
+            return Ok((Match { template_error, ..found }, false));
+        }
+        let tracked = Match { template_error, ..tracked? };
+        match self.try_to_reanchor(frame, &tracked).filter(|_| !self.tracker.motions.are_slices) {
+            Some(reanchored) => Ok((reanchored, true)),
+            None => Ok((self.unless_unproved(tracked, frame, last)?, false)),
+        }
+    }
+
     /// `tracked`, or else the `last` frame's motion, if the scene has changed too much to prove the difference.
     ///
     /// From one section to the next, each structure shifts its own way. Their mean is never exactly zero, and would
@@ -98,10 +116,6 @@ impl Follower {
     fn unless_unproved(&self, tracked: Match, frame: &Frame, last: &Matrix) -> Result<Match, Reason> {
         /// With nine parts to judge by, chance exceeds this many standard errors about once in a hundred frames.
         const STANDARD_ERRORS: f64 = 3.0;
-        /// A frame that correlates this well shows the same structures, so however they err, they err little.
-        const SAME_SCENE: f64 = 0.9;
-        /// A move of under this many pixels changes each part too little for the parts to be compared.
-        const SLIGHT: f64 = 1.0;
         let (template, are_slices) = (self.template.image(), self.tracker.motions.are_slices);
         let has_changed = self.template.has_changed || are_slices || !frame.is_noisy();
         let moved = Rect::of_image(template.size()).mean_distance(&tracked.matrix, last);
@@ -163,7 +177,13 @@ impl Follower {
         let (direct, _) =
             refine_in_change(keyframe.image(), &frame.fine, start, tracked.model, Growth::NONE)?;
         let is_better = direct.error.hypot(keyframe.error) < tracked.error.hypot(tracked.template_error);
-        (is_better && direct.correlation > RECOGNIZABLE).then(|| {
+        // An outline that has changed since the keyframe draws the fit to one of its sides.
+        let is_true_move = || {
+            let lay = |matrix| resample_cubic(&frame.fine, keyframe.image().size(), matrix);
+            Rect::of_image(keyframe.image().size()).mean_distance(&start, &direct.matrix) < SLIGHT
+                || gains_throughout(keyframe.image(), &lay(&start), &lay(&direct.matrix))
+        };
+        (is_better && direct.correlation > RECOGNIZABLE && is_true_move()).then(|| {
             let matrix = Matrix::translation(template.origin).then(&direct.matrix);
             let aligned = Some(resample_cubic(&frame.fine, template.image().size(), &matrix));
             Match {

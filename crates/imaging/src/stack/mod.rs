@@ -23,6 +23,7 @@ mod follower;
 mod frame;
 mod lucas_kanade;
 mod options;
+mod outline;
 mod refine;
 mod scenes;
 mod template;

@@ -100,6 +100,11 @@ impl Template {
         self.blend(aligned, offset, 1.0);
     }
 
+    /// Lets the next frame replace all earlier ones, wherever it has data.
+    pub fn forget(&mut self) {
+        (self.memory, self.has_changed) = (0.0, true);
+    }
+
     /// Adds a frame that lies on the canvas, just as it is.
     pub fn add(&mut self, aligned: &Image) {
         self.blend(aligned, 0.0, 1.0);

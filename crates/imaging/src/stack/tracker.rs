@@ -23,6 +23,10 @@ const PLAIN_PEAK: f64 = 2.0 * SIGNIFICANT_PEAK;
 const SAME_MOTION: f64 = 1.0;
 /// Frames that are too small or too plain to have a high peak also match if their detail correlates this well.
 const SURE_CORRELATION: f64 = 0.9;
+/// A frame that correlates this well shows the same structures, so however they err, they err little.
+pub const SAME_SCENE: f64 = 0.9;
+/// A move of under this many pixels changes each part too little for the parts to be compared.
+pub const SLIGHT: f64 = 1.0;
 /// A frame that correlates under this share as well as the last may match only in part, so the search checks it.
 const USUAL_SHARE: f64 = 0.6;
 /// A full search costs as much as a hundred tracked frames, and seldom succeeds on noisy ones. So of the noisy
@@ -165,8 +169,10 @@ impl Tracker {
         let is_near = |found: &Match| {
             !was_found || corners_agree(&found.matrix, guess, &template.fine, JUMP * template.step)
         };
+        // Noise was not why a clean frame was refused, and one side of an outline matches many a mean.
+        let is_same_scene = |found: &Match| was_found || frame.is_noisy() || found.correlation > SAME_SCENE;
         let weighting = if was_found || frame.is_noisy() { Weighting::Contrast } else { Weighting::Even };
-        let found = fixed.track(template, frame, guess, weighting).filter(is_near)?;
+        let found = fixed.track(template, frame, guess, weighting).filter(is_near).filter(is_same_scene)?;
         self.last_correlation = Some(found.correlation);
         Some(found)
     }

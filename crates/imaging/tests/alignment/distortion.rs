@@ -83,21 +83,51 @@ fn an_outline_that_grows_is_not_a_zoom_and_a_zoom_is() {
     assert!(align_with(&frames, 0, Motions { are_slices: true, ..AUTO })[9].model <= Some(Model::Rigid));
 }
 
+/// How much smaller the radius of a slice of the head is than that of the first.
+fn shrinkage(index: u64) -> f64 {
+    0.25 * (index * index) as f64
+}
+
+/// A slice as at the top of a head, moved by `shift`. The front of the rim moves back by `lean` times what it shrinks.
+fn slice_of_head(index: u64, lean: f64, shift: Point) -> Image {
+    let (shrunk, turn) = (shrinkage(index), index as f64 / 3.0);
+    draw(|[x, y]| {
+        let point @ [x, y] = [x - shift[0], y - shift[1]];
+        let depth = 66.0 - shrunk - (x - 99.5).hypot(y - 80.0 - lean * shrunk);
+        let inside = turn.cos() * hills(5)(point) + turn.sin() * hills(6)(point);
+        let rim = (6.0 + (150.0 - y) / 20.0) * (-depth * depth / 30.0).exp();
+        rim + (2.0 + 0.5 * inside) / (1.0 + (-depth).exp())
+    })
+}
+
 #[test]
 fn an_outline_that_shrinks_to_one_side_is_not_a_shift() {
-    // As at the top of a head, the front of the rim moves back while its rear stays.
-    let slice = |index: u64| {
-        let (radius, turn) = (70.0 - 0.25 * (index * index) as f64, index as f64 / 3.0);
-        draw(|point @ [x, y]| {
-            let depth = radius - (x - 99.5).hypot(y - (150.0 - radius));
-            let inside = turn.cos() * hills(5)(point) + turn.sin() * hills(6)(point);
-            let rim = (6.0 + (150.0 - y) / 20.0) * (-depth * depth / 30.0).exp();
-            rim + (2.0 + 0.5 * inside) / (1.0 + (-depth).exp())
-        })
-    };
-    let found = align_with(&film(11, 0.05, slice), 0, Motions { are_slices: true, ..AUTO });
+    let frames = film(11, 0.05, |index| slice_of_head(index, 1.0, [0.0; 2]));
+    let found = align_with(&frames, 0, Motions { are_slices: true, ..AUTO });
     let errors = Vec::from_iter(found.iter().filter(|one| one.reason.is_none()).map(still_error));
     assert!(errors.len() > 7 && errors.iter().all(|&error| error < 2.0), "{errors:.1?}");
+}
+
+#[test]
+fn a_volume_stays_in_place_from_either_end_even_if_it_is_taken_for_a_movie() {
+    let frames = film(14, 0.05, |index| slice_of_head(index, 0.2, [0.0; 2]));
+    for (reference, are_slices) in [(0, false), (13, false), (0, true), (13, true)] {
+        let found = align_with(&frames, reference, Motions { are_slices, ..AUTO });
+        let errors = Vec::from_iter(found.iter().filter(|one| one.reason.is_none()).map(still_error));
+        assert!(errors.iter().all(|&error| error < 2.0), "{reference}, {are_slices}: {errors:.1?}");
+        assert!(errors.len() == frames.len() || !are_slices);
+    }
+}
+
+#[test]
+fn shifted_slices_are_aligned_by_their_middles_and_not_by_one_side() {
+    let shift = |index: u64| [[0.0, 0.0], [9.0, -5.0], [-4.0, -11.0]][index as usize % 3];
+    let frames = film(14, 0.05, |index| slice_of_head(index, 0.0, shift(index)));
+    for (index, found) in (0..).zip(align_with(&frames, 0, Motions { are_slices: true, ..AUTO })) {
+        let error = error_of(&found, &Matrix::translation(shift(index)));
+        // A match of one side would be off by all that the radius has shrunk.
+        assert!(error < 1.0 + 0.25 * shrinkage(index), "slice {index} is {error} px off");
+    }
 }
 
 #[test]
