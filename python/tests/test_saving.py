@@ -52,6 +52,20 @@ def test_files_with_different_counts_of_times_are_one_hyperstack(tmp_path):
     assert_steady(tmp_path, entries, 5)
 
 
+def test_volumes_with_different_counts_of_slices_are_refused_unless_they_are_called_a_movie(tmp_path):
+    (tmp_path / "cells").mkdir()
+    for name, times in {"a": range(3), "b": range(3, 5)}.items():
+        pages = np.array([volume(time)[0] for time in times])
+        tifffile.imwrite(tmp_path / f"cells/{name}.tif", pages, imagej=True, metadata={"axes": "ZYX"})
+    status, entries = align(tmp_path, "cells")
+    assert status == 1
+    assert "differ in their counts of slices" in json.dumps(entries)
+    assert not list(tmp_path.glob("out/*.tif"))
+    status, entries = align(tmp_path, "cells", "--axes", "T")
+    assert status == 0
+    np.testing.assert_allclose(shift_of(entries[-1]["frames"][4]), [-4, -8], atol=0.05)
+
+
 @pytest.mark.parametrize("share", [0, 0.55])
 def test_a_damaged_file_does_not_turn_the_slices_of_a_folder_into_times(share, tmp_path):
     for time in range(4):

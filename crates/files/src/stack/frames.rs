@@ -22,6 +22,8 @@ pub(super) struct Sequence {
     pub axes: Axes,
     /// Whether all its files give their channels the same names.
     pub has_one_naming: bool,
+    /// Whether some of its files hold volumes, and all together make no hyperstack.
+    pub has_unlike_volumes: bool,
 }
 
 /// The frames of a stack.
@@ -68,10 +70,11 @@ impl Frames {
                 && part.axes.without(TIME) == first.axes.without(TIME)
                 && part.axes.page_count() == part.pages.len()
         };
+        let is_one_recording = parts.len() == 1 || parts.iter().all(continues);
         let axes = if parts.len() == 1 {
             pages.sort_unstable();
             first.axes.clone()
-        } else if parts.iter().all(continues) {
+        } else if is_one_recording {
             pages.sort_unstable();
             let times = parts.iter().map(|part| part.axes.length(TIME)).sum();
             Axes::new([(TIME, times)].into_iter().chain(first.axes.without(TIME).0))
@@ -84,6 +87,20 @@ impl Frames {
             pages,
             axes,
             has_one_naming: parts.iter().all(|part| part.channel_names == first.channel_names),
+            has_unlike_volumes: !is_one_recording && parts.iter().any(|part| part.axes.length(SLICE) > 1),
+        }
+    }
+
+    /// Fails if the files hold volumes that differ in their slices or channels. Those may be the times of a hyperstack,
+    /// or the parts of a movie that were saved as slices, and taking the first for the second would shear them.
+    pub(super) fn check_volumes(&self) -> Result<()> {
+        match self.series.iter().any(|series| series.has_unlike_volumes) {
+            true => Err(Error::refused(
+                "the files say that they hold slices, but differ in their counts of slices or channels, so they are not \
+                 the times of one volume. If they are the parts of one movie, state the axes, which are the order of \
+                 the pages, as \"T\", or as \"T, C=2\" for two channels",
+            )),
+            false => Ok(()),
         }
     }
 

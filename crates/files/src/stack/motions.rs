@@ -57,6 +57,7 @@ pub fn find_motions(
     options: &StackOptions,
     on_reports: &mut dyn FnMut(&[FrameReport], f64) -> Result<()>,
 ) -> Result<Vec<FrameReport>> {
+    frames.check_volumes()?;
     let channels = frames.all.iter().map(|frame| frame.pages.len()).min().unwrap_or(1);
     if options.channel >= channels {
         return Err(Error::invalid(
