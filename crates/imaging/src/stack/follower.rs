@@ -96,8 +96,9 @@ impl Follower {
         if let Some(OutlineMatch { found, has_changed }) =
             match_by_outline(&self.tracker, &template, frame, tracked.as_ref().ok(), last)
         {
-            // A mean of outlines of several sizes is like none of them.
             if has_changed {
+                self.tracker.has_changing_outline = true;
+                // A mean of outlines of several sizes is like none of them.
                 self.template.forget();
             }
             return Ok((Match { template_error, ..found }, false));

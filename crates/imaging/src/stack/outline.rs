@@ -25,7 +25,7 @@ const PLAINLY_ALIKE: f64 = 0.75;
 const VISIBLE_CHANGE: f64 = 1.0;
 /// Such a change makes the parts of a frame disagree, and so gives a standard error of over this many pixels.
 const PARTS_AGREE: f64 = 0.25;
-/// That change must also explain this share of what a rigid motion leaves uncorrelated.
+/// That change, or a turn, must explain this share of what is uncorrelated without it.
 const EXPLAINED: f64 = 0.15;
 
 /// What a frame's outline says of its motion.
@@ -35,7 +35,7 @@ pub struct OutlineMatch {
     pub has_changed: bool,
 }
 
-/// The match of a clean slice, or of a clean frame whose outline has changed. `tracked` is what tracking found, if anything.
+/// The match of a clean frame whose outline has changed. `tracked` is what tracking found, if anything.
 ///
 /// An outline that changes may lean as far as it grows, so a shorter move is not made, and the `last` motion is kept.
 pub fn match_by_outline(
@@ -57,15 +57,29 @@ pub fn match_by_outline(
     }
     let starts = Vec::from_iter(tracked.map(|tracked| tracked.matrix).into_iter().chain([*last]));
     let least = if tracked.is_some() { ALIKE } else { PLAINLY_ALIKE };
-    let outline = Outline::fit(template, frame, &starts, model).filter(|fit| fit.correlation > least)?;
-    let (change, correlation) = (outline.change(), outline.correlation);
-    let rigid = correlation_under(template, frame, &starts[0]);
-    let has_changed = change > VISIBLE_CHANGE && correlation - rigid > EXPLAINED * (1.0 - rigid);
-    // In a movie, a change of size that holds for the fine detail too is a zoom.
-    if !are_slices && (!has_changed || holds_throughout(&template.fine, &frame.fine, &outline.stretched)) {
+    let outline = Outline::fit(template, frame, &starts).filter(|fit| fit.correlation > least)?;
+    let (change, correlation) = (outline.change(model), outline.correlation);
+    let explains = |better: f64, worse: f64| better - worse > EXPLAINED * (1.0 - worse);
+    let under = |matrix: &Matrix| correlation_under(template, frame, matrix);
+    let unstretched = under(&starts[0]);
+    let has_changed = change > VISIBLE_CHANGE && explains(correlation, unstretched);
+    // A blurred slice changes its size without a gain in correlation.
+    let is_changed_slice = are_slices && change > VISIBLE_CHANGE && !explains(unstretched, correlation);
+    // Fine detail that stays in place proves tracking right, and detail that stretches too proves a zoom.
+    let holds = |matrix: &Matrix| holds_throughout(&template.fine, &frame.fine, matrix);
+    let is_tracking_right = |tracked: &Match| {
+        !(has_changed || is_changed_slice)
+            || holds(&tracked.matrix)
+            || !are_slices && holds(&outline.stretched)
+    };
+    if tracked.is_some_and(is_tracking_right) {
         return None;
     }
-    let matrix = if outline.distance_from(last) > change + SLIGHT { outline.rigid } else { *last };
+    // A stretch can turn an ellipse into itself, so any turn is tracking's, and must earn its place.
+    let [shifted, turned] = [last, &starts[0]].map(|matrix| outline.centred(matrix));
+    let moved =
+        if model == Model::Rigid && explains(under(&turned), under(&shifted)) { turned } else { shifted };
+    let matrix = if outline.distance_between(&moved, last) > change + SLIGHT { moved } else { *last };
     // A lean that is anything up to the change has about half of that as its standard deviation.
     let error = tracked.map_or(0.0, Match::own_error).max(change / 2.0);
     let found = Match {
@@ -83,8 +97,8 @@ pub fn match_by_outline(
 struct Outline {
     /// The affine motion that fits best.
     stretched: Matrix,
-    /// The same without its change of size and shape, about the middle of the detail.
-    rigid: Matrix,
+    /// The middle of the template's detail.
+    middle: Point,
     /// How well the detail correlates under the affine motion.
     correlation: f64,
     /// The places of the template's detail, each with its share of the power.
@@ -92,8 +106,8 @@ struct Outline {
 }
 
 impl Outline {
-    /// Fits from each of the `starts`, and keeps the best. The rigid part is within `model`.
-    fn fit(template: &Frame, frame: &Frame, starts: &[Matrix], model: Model) -> Option<Self> {
+    /// Fits from each of the `starts`, and keeps the best.
+    fn fit(template: &Frame, frame: &Frame, starts: &[Matrix]) -> Option<Self> {
         let blurred = BLURS.map(|sigma| [template, frame].map(|image| blur(&image.coarse, sigma)));
         let fit = |start: &Matrix| {
             let mut matrix = start.rescaled(template.step.recip());
@@ -106,19 +120,24 @@ impl Outline {
         let (correlation, stretched) = starts.iter().filter_map(fit).max_by(|a, b| a.0.total_cmp(&b.0))?;
         let detail = places_of_detail(&template.coarse, template.step);
         let middle = [0, 1].map(|axis| detail.iter().map(|(place, share)| share * place[axis]).sum());
-        Some(Self { stretched, rigid: restrict_to(&stretched, model, middle), correlation, detail })
+        Some(Self { stretched, middle, correlation, detail })
     }
 
-    /// How far the outline has grown or shrunk.
-    fn change(&self) -> f64 {
-        self.distance_from(&self.stretched)
+    /// How far the outline has grown or shrunk, beyond what a motion of `model` can follow.
+    fn change(&self, model: Model) -> f64 {
+        self.distance_between(&self.stretched, &restrict_to(&self.stretched, model, self.middle))
     }
 
-    /// The root mean square distance of the detail under the rigid motion from its place under `other`.
-    fn distance_from(&self, other: &Matrix) -> f64 {
-        let square = |&(place, share): &(Point, f64)| {
-            share * distance(self.rigid.apply(place), other.apply(place)).powi(2)
-        };
+    /// `matrix`, shifted so that it takes the middle to where the affine motion does.
+    fn centred(&self, matrix: &Matrix) -> Matrix {
+        let [from, to] = [matrix, &self.stretched].map(|matrix| matrix.apply(self.middle));
+        matrix.then(&Matrix::translation([to[0] - from[0], to[1] - from[1]]))
+    }
+
+    /// The root mean square distance between where two motions take the detail.
+    fn distance_between(&self, a: &Matrix, b: &Matrix) -> f64 {
+        let square =
+            |&(place, share): &(Point, f64)| share * distance(a.apply(place), b.apply(place)).powi(2);
         self.detail.iter().map(square).sum::<f64>().sqrt()
     }
 }

@@ -121,12 +121,22 @@ pub struct Tracker {
     noisy_losses: usize,
     /// Whether the scene is changing, however slightly.
     pub is_changing: bool,
+    /// Whether an outline has grown or shrunk without its detail. A later change of size is more of the same.
+    pub has_changing_outline: bool,
 }
 
 impl Tracker {
     pub fn new(motions: Motions) -> Self {
         let model = motions.model.unwrap_or(Model::Translation);
-        Self { motions, model, last_correlation: None, usual_move: 0.0, noisy_losses: 0, is_changing: false }
+        Self {
+            motions,
+            model,
+            last_correlation: None,
+            usual_move: 0.0,
+            noisy_losses: 0,
+            is_changing: false,
+            has_changing_outline: false,
+        }
     }
 
     /// The motion of `frame`, which is likely to be near `guess`, or why it has none.
@@ -265,6 +275,7 @@ impl Tracker {
     fn is_proved(&self, template: &Frame, frame: &Frame, found: &Match) -> bool {
         found.model <= self.model.max(Model::Rigid)
             || found.model <= self.motions.most_general()
+                && !self.has_changing_outline
                 && holds_throughout(&template.fine, &frame.fine, &found.matrix)
     }
 

@@ -131,6 +131,40 @@ fn shifted_slices_are_aligned_by_their_middles_and_not_by_one_side() {
 }
 
 #[test]
+fn slices_are_turned_only_if_their_detail_turns() {
+    let slices = Motions { are_slices: true, ..AUTO };
+    // Out of focus, a tilted ellipse becomes round.
+    let blurred = |index: u64| {
+        let blur = 22.0 - index as f64;
+        draw(|[x, y]| {
+            let (along, across) =
+                (0.94 * (x - 99.5) + 0.34 * (y - 79.5), 0.94 * (y - 79.5) - 0.34 * (x - 99.5));
+            spot([along / blur.hypot(20.0), across / blur.hypot(10.0)], [0.0; 2], 1.0)
+        })
+    };
+    for found in align_with(&film(20, 0.005, blurred), 0, slices) {
+        assert!(found.reason.is_some() || still_error(&found) < 1.0, "{found:?}");
+    }
+    let turn = |index: u64| motion(&[0.0, 0.0, [0.0, 5.0, -4.0][index as usize % 3]]);
+    let section = |index: u64| {
+        let (sin, cos) = (0.3 * index as f64).sin_cos();
+        moved(|point| cos * hills(7)(point) + sin * hills(8)(point), &turn(index))
+    };
+    for (index, found) in (0..).zip(align_with(&film(8, 0.1, section), 0, slices)) {
+        assert!(error_of(&found, &turn(index)) < 1.0, "section {index}");
+    }
+}
+
+#[test]
+fn a_movie_that_was_saved_as_slices_is_aligned_to_a_fraction_of_a_pixel() {
+    let drift = |index: u64| Matrix::translation([0.3 * index as f64, 0.4 * (index % 2) as f64]);
+    let frames = film(8, 0.1, |index| moved(hills(1), &drift(index)));
+    for (index, found) in (0..).zip(align_with(&frames, 0, Motions { are_slices: true, ..AUTO })) {
+        assert!(error_of(&found, &drift(index)) < 0.05, "frame {index}");
+    }
+}
+
+#[test]
 fn sections_whose_parts_wander_stay_in_place_unless_they_were_shifted() {
     let section = |index: u64| {
         let (shift, depth) = (if index >= 8 { 9.0 } else { 0.0 }, index as f64);
