@@ -143,7 +143,7 @@ test("in a short window, the keyboard scrolls a panel that has no control of its
   });
   await lab.element.getByText("What to notice").click();
   await page.mouse.wheel(0, 400);
-  const panel = lab.element.locator(".reading .tab");
+  const panel = lab.element.locator(".reading .tab[tabindex]");
   await panel.focus();
   await eventually(async () => {
     await page.keyboard.press("ArrowDown");

@@ -6,16 +6,8 @@ import { micromark } from "micromark";
 import { gfmFootnote, gfmFootnoteHtml } from "micromark-extension-gfm-footnote";
 import { gfmTable, gfmTableHtml } from "micromark-extension-gfm-table";
 import { math } from "micromark-extension-math";
-import {
-  DEFINES,
-  LABEL,
-  REFERENCE,
-  numbered,
-  offerScrolling,
-  referenceTo,
-  scopeOf,
-  typeset,
-} from "./maths.js";
+import { DEFINES, LABEL, REFERENCE, numbered, referenceTo, scopeOf, typeset } from "./maths.js";
+import { offerScrolling } from "./host/scrolling.js";
 
 /** @import { Lesson } from "../formats/lesson.js" */
 /** @import { Scope } from "./maths.js" */

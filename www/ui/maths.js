@@ -4,6 +4,7 @@
 import temml from "temml/temml.js";
 import "temml/contrib/physics/physics.js";
 import "temml/contrib/texvc/texvc.js";
+import { offerScrolling } from "./host/scrolling.js";
 
 /** @typedef {{ tex: string, isDisplay: boolean }} Formula */
 
@@ -20,20 +21,6 @@ export const DEFINES = /\\(?:(?:re)?newcommand|providecommand|DeclareMathOperato
 export const LABEL = /\\label\s*\{([^}]*)\}/g;
 export const REFERENCE = /\\(eq)?ref\s*\{([^}]*)\}/g;
 const TAG = /\\tag\*?\s*\{([^}]*)\}/;
-
-/** @type {ResizeObserver | undefined} */
-let overflows;
-
-/** What is too wide scrolls, which the keyboard can do only if it takes the focus. @param {Element} element */
-export function offerScrolling(element) {
-  overflows ??= new ResizeObserver((entries) => {
-    for (const { target } of entries) {
-      if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", "0");
-      else target.removeAttribute("tabindex");
-    }
-  });
-  overflows.observe(element);
-}
 
 /**
  * Lets each definition replace any that there is. A lesson's macros are known before the formula that defines them is

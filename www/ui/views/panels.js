@@ -2,6 +2,8 @@
 
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
+import { ref } from "lit/directives/ref.js";
+import { offerScrolling } from "../host/scrolling.js";
 import { curves } from "./curves.js";
 import { customPlot } from "./custom-plot.js";
 import { inside } from "./inside.js";
@@ -75,11 +77,13 @@ export function tabs(race, chosen) {
     : nothing;
 }
 
-/**
- * A panel scrolls in a short window, which the keyboard can do only if it takes the focus.
- * @type {(race: Race, shown: [string, Panel]) => unknown}
- */
+/** @type {(race: Race, shown: [string, Panel]) => unknown} */
 export const panel = (race, [key, { name, render, isStill, showsResult }]) =>
   (isStill || showsResult) && race.app.awaitsPrediction
     ? html`<p class="empty">This shows once you have predicted.</p>`
-    : keyed(key, html`<div class="tab" tabindex="0" role="group" aria-label=${name}>${render(race)}</div>`);
+    : keyed(
+        key,
+        html`<div class="tab" role="group" aria-label=${name} ${ref((tab) => tab && offerScrolling(tab))}>
+          ${render(race)}
+        </div>`,
+      );
