@@ -62,7 +62,9 @@ export function timeScale(about, clock) {
     };
   const [name, unit] = about.passCost ? ["passes", about.passCost] : [about.costUnit, 1];
   const label = about.passCost ? "Passes over the data" : `Cost, in ${name}`;
-  return { label, unit, words: (/** @type {number} */ time) => `${number(time / unit)} ${name}` };
+  const words = (/** @type {number} */ time) =>
+    time === about.passCost ? "1 pass" : `${number(time / unit)} ${name}`;
+  return { label, unit, words };
 }
 
 /** What stands in place of a status that would mislead, such as "diverged" for code that threw. */

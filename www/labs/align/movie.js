@@ -98,7 +98,8 @@ export class Movie {
     // A reference that is typed before the frames are counted can only be refused by the engine.
     const message = error
       .replace("options.reference", "The reference frame")
-      .replace("options.axes", "The order of the pages");
+      .replace("options.axes", "The order of the pages")
+      .replace(/^the /, "The ");
     return {
       ...result,
       error: message,

@@ -76,7 +76,8 @@ export function rangeOf(curves, goal, isLinear = false) {
   const start = Math.max(0, ...curves.map((curve) => Math.abs(curve[0])).filter(Number.isFinite));
   if (start > 0 && !isLinear)
     [low, high] = [Math.max(low, -MOST_GROWTH * start), Math.min(high, MOST_GROWTH * start)];
-  if (!(high > 1e-100 && high < 1e100) && low >= 0) return { range: [0.1, 10], isLog: true };
+  const isDrawable = (high > 1e-100 && high < 1e100) || (isLinear && high === 0);
+  if (!isDrawable && low >= 0) return { range: [0.1, 10], isLog: true };
   if (low < 0 || isLinear) {
     const margin = 0.05 * (high - low) || 1;
     return { range: [low - margin, high + margin], isLog: false };
