@@ -1,7 +1,7 @@
 //! The order in which frames are aligned, and when their outcomes are final.
 
 use super::bending::{Bender, is_one_scene};
-use super::first_frames::{HeldFrame, realign_first_frames};
+use super::first_frames::{HeldFrame, realign_first_frames, start_elsewhere};
 use super::fixed_pattern::PatternCheck;
 use super::follower::Follower;
 use super::frame::{Frame, Steps};
@@ -135,11 +135,7 @@ struct Movie {
 impl Movie {
     fn new(index: usize, frame: Frame, steps: Steps, motions: Motions) -> Self {
         let (follower, pattern) = (Follower::new(&frame, motions), PatternCheck::new(&frame, motions));
-        let found = Ok(Match {
-            aligned: Some(frame.fine.clone()),
-            ..Match::exact(Matrix::IDENTITY, follower.tracker.model)
-        });
-        let held = vec![HeldFrame { index, frame, found }];
+        let held = vec![HeldFrame { index, frame, found: Ok(follower.first_match()) }];
         Self {
             steps,
             follower,
@@ -171,6 +167,11 @@ impl Movie {
 
     /// Gives the outcomes of the held frames.
     fn release(&mut self, reference: usize) -> Vec<Outcome> {
+        let motions = self.follower.tracker.motions;
+        let new_start = self.is_first_batch().then(|| start_elsewhere(&mut self.held, motions)).flatten();
+        if let Some((place, follower)) = new_start {
+            (self.follower, self.pattern) = (follower, PatternCheck::new(&self.held[place].frame, motions));
+        }
         self.check_for_pattern();
         let mut held = std::mem::take(&mut self.held);
         let stand_in = self.is_first_batch().then(|| self.settle_reference(&mut held, reference)).flatten();

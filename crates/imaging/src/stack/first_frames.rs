@@ -2,6 +2,7 @@
 
 use super::follower::Follower;
 use super::frame::Frame;
+use super::options::Motions;
 use super::scenes::first_scene;
 use super::template::Template;
 use super::tracker::{Match, Tracker};
@@ -20,6 +21,36 @@ pub struct HeldFrame {
     pub index: usize,
     pub frame: Frame,
     pub found: Result<Match, Reason>,
+}
+
+/// If a clean reference has matched no frame, follows the `held` frames again from the first that others do match.
+///
+/// Gives that frame's place among them, and the new follower.
+pub fn start_elsewhere(held: &mut [HeldFrame], motions: Motions) -> Option<(usize, Follower)> {
+    /// So many frames in a row must match the new start.
+    const RUN: usize = 2;
+    let (reference, others) = held.split_first()?;
+    // Noisy frames may match only the mean of all.
+    if others.iter().any(|held| held.found.is_ok()) || others.iter().all(|held| held.frame.is_noisy()) {
+        return None;
+    }
+    let reference = reference.index;
+    let follow = |follower: &mut Follower, held: &HeldFrame| {
+        if held.index.abs_diff(reference) == 1 {
+            follower.return_to_keyframe();
+        }
+        follower.follow(&held.frame, true)
+    };
+    let is_start = |&place: &usize| {
+        let mut follower = Follower::new(&held[place].frame, motions);
+        held[place + 1..].iter().take(RUN).all(|next| follow(&mut follower, next).is_ok())
+    };
+    let place = (1..held.len() - 1).find(is_start)?;
+    let mut follower = Follower::new(&held[place].frame, motions);
+    held[0].found = Err(Reason::Unrelated);
+    held[place].found = Ok(follower.first_match());
+    held[place + 1..].iter_mut().for_each(|next| next.found = follow(&mut follower, next));
+    Some((place, follower))
 }
 
 /// Aligns the `held` frames again if that may help, and starts the `follower` afresh from their new mean.

@@ -45,6 +45,14 @@ impl Follower {
         }
     }
 
+    /// The match of the frame that it has just started with.
+    pub fn first_match(&self) -> Match {
+        Match {
+            aligned: Some(self.template.image().clone()),
+            ..Match::exact(Matrix::IDENTITY, self.tracker.model)
+        }
+    }
+
     /// Prepares for a frame beside the reference.
     pub fn return_to_keyframe(&mut self) {
         self.last = Matrix::IDENTITY;

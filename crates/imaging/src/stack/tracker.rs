@@ -157,7 +157,23 @@ impl Tracker {
             {
                 found
             }
-            _ => self.search_afresh(template, frame, guess, tracked.is_some())?,
+            _ => {
+                let searched = self.search_afresh(template, frame, guess, tracked.is_some())?;
+                // A frame that matches this well near the last has two motions, as a round spot has when it is turned.
+                let is_rival = |near: Match| {
+                    near.correlation > SAME_SCENE
+                        && !corners_agree(
+                            &near.matrix,
+                            &searched.matrix,
+                            &template.fine,
+                            JUMP * template.step,
+                        )
+                };
+                if !is_doubted && tracked.is_some_and(is_rival) {
+                    return Err(Reason::Ambiguous);
+                }
+                searched
+            }
         };
         if found.aligned.is_some() {
             (self.last_correlation, self.model) = (Some(found.correlation), found.model);

@@ -55,6 +55,17 @@ fn another_scene_is_refused_after_a_cut_or_on_every_other_page() {
 }
 
 #[test]
+fn a_reference_of_another_scene_hands_its_place_to_the_next_frame() {
+    let shift = |index: u64| Matrix::translation([0, 1].map(|axis| 12.0 * uniform(3, [index as i64, axis])));
+    let frames = film(30, 0.1, |index| moved(hills(if index == 0 { 2 } else { 1 }), &shift(index)));
+    let found = align_with(&frames, 0, AUTO);
+    assert!(found[0].reason.is_some());
+    for (index, found) in (0..).zip(&found).skip(1) {
+        assert!(error_of(found, &shift(1).inverse().unwrap().then(&shift(index))) < 0.1, "frame {index}");
+    }
+}
+
+#[test]
 fn stripes_do_not_slide() {
     for (noise, slant) in [(0.1, 0.0), (1.5, 0.3)] {
         let frames = film(5, noise, |_| draw(|[x, y]| ((x + slant * y) / 2.0).cos()));

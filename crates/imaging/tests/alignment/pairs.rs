@@ -151,3 +151,13 @@ fn align_bends_only_where_no_matrix_fits() {
     let turned = moved(hills(14), &motion(&[1.0, 2.0, 30.0]));
     assert_eq!(align(&moving, &turned, None, &Options::default(), &mut |_| {}), by_default(&moving, &turned));
 }
+
+#[test]
+fn a_clean_scene_that_has_moved_by_under_a_pixel_is_not_taken_for_two_layers() {
+    for (seed, length) in (1..).zip([0.03, 0.1, 0.25, 0.45, 0.7]) {
+        let scene = move |point: Point| (3.0 * hills(seed)(point.map(|at| 2.0 * at))).tanh();
+        let truth = Matrix::translation([0.8 * length, -0.6 * length]);
+        let found = by_default(&draw(scene), &moved(scene, &truth));
+        assert!(error_of(&found, &truth) < 0.05, "{length}");
+    }
+}

@@ -51,6 +51,8 @@ struct Echo {
 struct FrameDifference {
     mean: Image,
     difference: Image,
+    /// Before whitening, the root mean square of the difference over that of the mean.
+    strength: f64,
 }
 
 /// A better verdict than the `scene` has, if a faint layer moves all over the picture, and not by the verdict's motion.
@@ -110,7 +112,8 @@ fn strongest_echo<'a>(pair: &PreparedPair<'a>, still: &Matrix) -> Option<(Echo, 
         let outer = still.then(&moving.to_level());
         let laid = resample_linear(&moving.image, size, &fixed.to_original(), None, &outer);
         let difference = FrameDifference::new(&fixed.image, &laid, fixed.step / pair.fixed.finest_step());
-        let echo = difference.search(turn_range);
+        let shift = pair.fixed.content.mean_distance(still, &Matrix::IDENTITY) / fixed.step;
+        let echo = difference.search(turn_range).filter(|echo| difference.exceeds_interpolation(echo, shift));
         if let Some(echo) = echo.filter(|one| best.as_ref().is_none_or(|best| one.score > best.0.score)) {
             best = Some((echo, difference, fixed));
         }
@@ -145,7 +148,9 @@ impl FrameDifference {
                 .clamp(-most, most);
             difference = combine(&difference, &term, |difference, term| difference - amount * term);
         }
-        Self { mean: whitened(&mean_image), difference: whitened(&first.with_data(difference)) }
+        let strength =
+            f64::from(sum_of_products(&difference, &difference) / sum_of_products(mean, mean)).sqrt();
+        Self { strength, mean: whitened(&mean_image), difference: whitened(&first.with_data(difference)) }
     }
 
     /// The motion with the highest score, if it is beyond chance and is a whole layer's.
@@ -181,6 +186,19 @@ impl FrameDifference {
             }
         }
         (best.score > SIGNIFICANT_Z && self.is_layer(&best.matrix)).then_some(best)
+    }
+
+    /// Whether `echo` is stronger than what is left of a scene that was laid on itself, by a `shift` in pixels of the level.
+    ///
+    /// No interpolation is exact. In clean frames its error follows the scene's slopes, as a layer that moves a little does.
+    fn exceeds_interpolation(&self, echo: &Echo, shift: f64) -> bool {
+        /// The share of the mean that an echo must have for each pixel of the shift. On photographs, interpolation
+        /// gave up to 0.34, and scenes behind a pattern 0.7 or more.
+        const SHARE_A_PIXEL: f64 = 0.5;
+        /// Rounding to whole shades leaves about as much as a shift of this many pixels.
+        const ROUNDING: f64 = 0.01;
+        let correlation = echo.score * (CORRELATION_AREA / f64::from(count_known(self.mean.data()))).sqrt();
+        self.strength * correlation > SHARE_A_PIXEL * (shift + ROUNDING)
     }
 
     /// The mean and the difference at the places where `matrix` sends each pixel.
