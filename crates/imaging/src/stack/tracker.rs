@@ -159,20 +159,15 @@ impl Tracker {
             }
             _ => {
                 let searched = self.search_afresh(template, frame, guess, tracked.is_some())?;
-                // A frame that matches this well near the last has two motions, as a round spot has when it is turned.
-                let is_rival = |near: Match| {
-                    near.correlation > SAME_SCENE
-                        && !corners_agree(
-                            &near.matrix,
-                            &searched.matrix,
-                            &template.fine,
-                            JUMP * template.step,
-                        )
-                };
-                if !is_doubted && tracked.is_some_and(is_rival) {
-                    return Err(Reason::Ambiguous);
+                // A frame that matches this well near the last needs no other motion. A search may turn a round spot.
+                let pixels = JUMP * template.step;
+                match tracked.filter(|near| !is_doubted && near.correlation > SAME_SCENE) {
+                    Some(near) if corners_agree(&near.matrix, &searched.matrix, &template.fine, pixels) => {
+                        near
+                    }
+                    Some(_) => return Err(Reason::Ambiguous),
+                    None => searched,
                 }
-                searched
             }
         };
         if found.aligned.is_some() {

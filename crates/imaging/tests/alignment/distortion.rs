@@ -65,6 +65,16 @@ fn a_reference_of_another_scene_hands_its_place_to_the_next_frame() {
     }
 }
 
+/// With this noise, a search finds a turn of the bead that just passes its tests.
+#[test]
+fn a_round_bead_is_not_turned() {
+    let bead = draw(|point| spot(point, [70.0, 152.0], 5.0));
+    let frames = Vec::from_iter((0..4).map(|index| noisy(&bead, 0.02 / (1 + index) as f64, 156 + index)));
+    for found in align_with(&frames, 0, Motions { are_slices: true, ..AUTO }) {
+        assert!(found.reason.is_some() || still_error(&found) < 1.0, "{found:?}");
+    }
+}
+
 #[test]
 fn stripes_do_not_slide() {
     for (noise, slant) in [(0.1, 0.0), (1.5, 0.3)] {

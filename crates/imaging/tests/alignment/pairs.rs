@@ -154,10 +154,14 @@ fn align_bends_only_where_no_matrix_fits() {
 
 #[test]
 fn a_clean_scene_that_has_moved_by_under_a_pixel_is_not_taken_for_two_layers() {
-    for (seed, length) in (1..).zip([0.03, 0.1, 0.25, 0.45, 0.7]) {
-        let scene = move |point: Point| (3.0 * hills(seed)(point.map(|at| 2.0 * at))).tanh();
+    // Each case has a seed, the fineness and the sharpness of the hills, the noise, and the length of the shift.
+    let fine = (1..).zip([0.03, 0.1, 0.25, 0.45, 0.7]).map(|(seed, length)| (seed, 2.0, 3.0, 0.0, length));
+    for (seed, fineness, sharpness, noise, length) in
+        fine.chain([(2, 0.5, 3.0, 0.03, 0.7), (5, 1.0, 1.0, 0.0, 0.7)])
+    {
+        let scene = move |point: Point| (sharpness * hills(seed)(point.map(|at| fineness * at))).tanh();
         let truth = Matrix::translation([0.8 * length, -0.6 * length]);
-        let found = by_default(&draw(scene), &moved(scene, &truth));
-        assert!(error_of(&found, &truth) < 0.05, "{length}");
+        let found = by_default(&noisy(&draw(scene), noise, 1), &noisy(&moved(scene, &truth), noise, 2));
+        assert!(error_of(&found, &truth) < 0.1 && found.best.unwrap().bend.is_none(), "{seed}, {length}");
     }
 }

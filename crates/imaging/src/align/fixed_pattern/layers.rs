@@ -26,6 +26,8 @@ use std::ops::Range;
 
 /// The still layer is within this many pixels of no motion. A scene that has moved seldom is.
 const EXACTLY_STILL: f64 = 0.3;
+/// A fit that lies between two layers leaves a residual of over this many pixels. One layer alone leaves about 0.05.
+const ONE_LAYER: f64 = 0.2;
 /// A moving layer that spreads over more than this share of the detail is the scene.
 const SCENE_SPREAD: f64 = 0.6;
 /// One that spreads over less than this share may be a subject.
@@ -66,14 +68,18 @@ pub fn is_unmoved(pair: &PreparedPair, verdict: &Verdict) -> bool {
 /// `None` if nothing is exactly still, so that the images need an ordinary search.
 pub fn separate_layers(pair: &PreparedPair, options: &Options, progress: Progress) -> Option<Scene> {
     let mut still = verify_still_layer(pair, options.model)?;
-    let still_matrix = still.best?.matrix;
+    let Answer { matrix: still_matrix, residual, .. } = still.best?;
+    let is_exactly_still = pair.are_within(&still_matrix, &Matrix::IDENTITY, EXACTLY_STILL);
+    // A scene that has moved a little leaves its slopes in what has changed, and those match at too long a motion.
+    if !is_exactly_still && residual < ONE_LAYER && still.reason().is_none() {
+        return None;
+    }
     let filtered = Filtered::new(pair);
     let layers = Layers::new(&filtered)?;
     // A start at no motion chooses the still layer.
     if options.start.is_some_and(|start| pair.is_still(&start)) {
         return Some(Scene::unfiltered(still));
     }
-    let is_exactly_still = pair.are_within(&still_matrix, &Matrix::IDENTITY, EXACTLY_STILL);
     let is_overlay = is_exactly_still && layers.has_changed() && layers.is_overlay(pair);
 
     // Under an overlay the pictures may differ in any way. Two frames of one camera differ little.
